@@ -1,0 +1,1 @@
+"""Minimal dtype and stride reproductions, run across framework releases."""

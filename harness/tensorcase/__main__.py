@@ -1,0 +1,3 @@
+from tensorcase.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Environments: recipes, published releases, building and the cache."""

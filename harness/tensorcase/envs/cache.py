@@ -1,0 +1,126 @@
+"""The cache folder: where environments live, who is using them, and removing them."""
+
+import json
+import math
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from filelock import FileLock, ReadWriteLock, Timeout
+
+from tensorcase.errors import Broken, UsageError
+from tensorcase.files import disk_usage, readable_size
+
+MARKER = "built.json"
+DEFAULT_MAX_GB = 30.0
+
+Progress = Callable[[str], None]
+
+
+def folder(*parts: str) -> Path:
+    """A folder of the cache, created if need be."""
+    home = os.environ.get("TENSORCASE_HOME") or platformdirs.user_cache_dir("tensorcase")
+    path = Path(home, *parts).expanduser().absolute()
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot use {home} as the cache: {error.strerror}. Set TENSORCASE_HOME.") from None
+    return path
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir=folder("tmp"), prefix="", ignore_cleanup_errors=True) as path:
+        yield Path(path)
+
+
+def entries() -> list[Path]:
+    """Every environment's folder, whole or not."""
+    return sorted(path for path in folder("envs").iterdir() if path.is_dir())
+
+
+def marker(root: Path) -> dict[str, Any] | None:
+    """What a finished build wrote last. Without it, the folder holds nothing that can be used."""
+    try:
+        facts: dict[str, Any] = json.loads((root / MARKER).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    return facts
+
+
+def last_used(root: Path) -> float:
+    return (root / MARKER).stat().st_mtime if marker(root) else 0.0
+
+
+def _use_lock(name: str) -> ReadWriteLock:
+    return ReadWriteLock(folder("locks") / f"{name}.use", is_singleton=False)
+
+
+@contextmanager
+def using(name: str) -> Iterator[None]:
+    """Keep an environment from being removed. Any number of processes may hold this at once."""
+    with _use_lock(name).read_lock():
+        yield
+
+
+@contextmanager
+def building(name: str, progress: Progress) -> Iterator[None]:
+    lock = FileLock(folder("locks") / f"{name}.build")
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        progress(f"{name}: waiting for another process that is building it")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def delete(root: Path) -> None:
+    (root / MARKER).unlink(missing_ok=True)  # first, so that a removal cut short leaves nothing that looks built
+    if root.exists():
+        shutil.rmtree(root)
+
+
+def remove(root: Path) -> bool:
+    """Remove an environment, unless it is in use."""
+    try:
+        with _use_lock(root.name).write_lock(timeout=0.2):
+            delete(root)
+    except Timeout:
+        return False
+    return True
+
+
+def cap() -> float:
+    """The most bytes that environments may occupy."""
+    text = os.environ.get("TENSORCASE_MAX_GB") or str(DEFAULT_MAX_GB)
+    try:
+        gigabytes = float(text)
+    except ValueError:
+        gigabytes = math.nan
+    if not gigabytes > 0:
+        raise UsageError(f"TENSORCASE_MAX_GB is {text!r}, but should be a positive number of gigabytes, or inf")
+    return gigabytes * 1e9
+
+
+def make_room(name: str, needed: float, progress: Progress) -> None:
+    """Evict the least recently used environments until `needed` more bytes fit under the cap."""
+    if cap() == math.inf:
+        return
+    if needed > cap():
+        raise Broken(f"it needs about {readable_size(needed)}, but TENSORCASE_MAX_GB allows {readable_size(cap())}")
+    sizes = {root: disk_usage(root) for root in entries()}
+    for root in sorted(sizes, key=last_used):
+        if sum(sizes.values()) + needed <= cap():
+            return
+        if root.name != name and remove(root):
+            progress(f"{name}: evicted {root.name} ({readable_size(sizes.pop(root))}) to stay under the disk cap")
+    if sum(sizes.values()) + needed > cap():
+        progress(f"{name}: going over the disk cap for now, since the other environments are in use")

@@ -1,0 +1,66 @@
+"""An interpreter that is ready to start, with the variables that it may see."""
+
+import hashlib
+import os
+import shlex
+import site
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensorcase.envs import cache
+from tensorcase.envs.recipes import FRAMEWORKS
+
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+# On some processors older OpenBLAS builds compute wrong results without the OPENBLAS settings.
+HARDWARE_SETTINGS = ("CUDA_", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+
+@dataclass(frozen=True)
+class Environment:
+    framework: str
+    version: str | None  # the release that it should hold, if one was asked for
+    executable: Path
+    variables: Mapping[str, str]
+    shims: Sequence[str] = ()
+
+
+def _clean_variables(home: Path, *kept: str) -> dict[str, str]:
+    variables = {
+        name: value for name, value in os.environ.items() if name.startswith(HARDWARE_SETTINGS) or name in kept
+    }
+    python = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}
+    return {**variables, **ONE_THREAD, **python, "HOME": str(home), "LANG": "C.UTF-8"}
+
+
+def as_it_is(framework: str, interpreter: str) -> Environment:
+    """The user's own interpreter. Its home is in the cache, since frameworks write there."""
+    home = cache.folder("homes", hashlib.sha256(os.fsencode(interpreter)).hexdigest()[:12])
+    variables = _clean_variables(home, "PATH", "LD_LIBRARY_PATH")
+    return Environment(framework, None, Path(interpreter), {**variables, "PYTHONUSERBASE": site.getuserbase()})
+
+
+def built(framework: str, version: str, base: Path, layer: Path) -> Environment:
+    """A cached environment. `layer` is the base itself, or a folder of extra packages on top of it."""
+    shim = FRAMEWORKS[framework].recipe(version).shim
+    # The CUDA driver and nvcc are the machine's own, and may be found through these.
+    kept = ("PATH", "LD_LIBRARY_PATH") if os.path.exists("/dev/nvidiactl") else ()
+    variables = {"PATH": os.defpath, **_clean_variables(base / "home", *kept), "PYTHONNOUSERSITE": "1"}
+    return Environment(framework, version, layer / "python", variables, [shim["why"]] if shim else [])
+
+
+def write_launcher(framework: str, version: str, python: str, base: Path, layer: Path) -> None:
+    """Write `python`, which starts the interpreter with its recipe's settings, for workers and people alike."""
+    prefix = base / "conda"
+    settings = {
+        name: text.format(prefix=prefix, python=python) for name, text in FRAMEWORKS[framework].variables.items()
+    }
+    lines = [f"export {name}={shlex.quote(text)}" for name, text in {**settings, "HOME": str(base / "home")}.items()]
+    paths = {"PATH": f"{layer}/venv/bin:{prefix}/bin"}
+    if FRAMEWORKS[framework].recipe(version).library_path:
+        paths["LD_LIBRARY_PATH"] = f"{prefix}/lib"
+    lines += [f'export {name}={shlex.quote(text)}"${{{name}:+:${name}}}"' for name, text in paths.items()]
+    lines.append(f'exec {shlex.quote(f"{layer}/venv/bin/python")} "$@"')
+    launcher = layer / "python"
+    launcher.write_text("\n".join(["#!/bin/sh", *lines, ""]), "utf-8")
+    launcher.chmod(0o755)

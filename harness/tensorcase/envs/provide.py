@@ -1,0 +1,87 @@
+"""Hand out a target's environment, building it first if need be."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from tensorcase.envs import build, cache, environment, extras, releases, targets
+from tensorcase.envs.environment import Environment
+from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.envs.targets import Target
+from tensorcase.errors import Broken, NotRun, UsageError
+from tensorcase.files import disk_usage, readable_size, write_whole
+
+
+@contextmanager
+def provide(target: Target, check: Callable[[Environment], None], progress: cache.Progress) -> Iterator[Environment]:
+    """The environment, safe from removal until the block ends. A build counts only once `check` accepts it."""
+    if target.broken:
+        raise Broken(target.broken)
+    if target.not_run:
+        raise NotRun(target.not_run)
+    if target.interpreter:
+        yield environment.as_it_is(target.framework, target.interpreter)
+        return
+    assert target.version is not None
+    name = targets.cached_name(target.framework, target.version) or _release(target.framework, target.version).name
+    framework, version = targets.split_name(name)
+    base = layer = cache.folder("envs") / name
+
+    def ensure(root: Path, fill: Callable[[], None]) -> None:
+        stamp = {"recipe": _fingerprint(framework, version), "root": str(root)}  # a venv does not survive a move
+        if cache.marker(root) == stamp:
+            return
+        with cache.building(name, progress):
+            if cache.marker(root) == stamp:
+                return
+            started = time.monotonic()
+            try:
+                cache.delete(root)
+                fill()
+                progress(f"{name}: checking that it computes correctly")
+                check(environment.built(framework, version, base, root))
+                write_whole(root / cache.MARKER, json.dumps(stamp).encode())
+            except OSError as error:
+                raise Broken(f"cannot build {name}: {error}") from None
+            finally:
+                if not cache.marker(root):
+                    cache.delete(root)
+            progress(f"{name}: built in {time.monotonic() - started:.0f} s, {readable_size(disk_usage(root))}")
+            cache.make_room(name, 0, progress)
+
+    def add_extras() -> None:
+        progress(f"{name}: adding {', '.join(wanted)}")
+        extras.build(framework, version, base, layer, wanted)
+
+    with cache.using(name):
+        ensure(base, lambda: build.build(_release(framework, version), base, progress))
+        os.utime(base / cache.MARKER)
+        if wanted := extras.unsatisfied(base, target.extras):
+            layer = base / "with" / _digest(wanted)
+            ensure(layer, add_extras)
+        yield environment.built(framework, version, base, layer)
+
+
+def _release(framework: str, version: str) -> releases.Release:
+    try:
+        release = releases.find(framework, version)
+    except UsageError as error:  # names that the user typed were checked earlier; this one is a matrix's
+        raise Broken(str(error)) from None
+    if release.python is None:
+        raise NotRun(f"{release.name} has no build for {releases.PLATFORM}")
+    return release
+
+
+def _fingerprint(framework: str, version: str) -> str:
+    """Changes when the recipe would build something else."""
+    recipe = asdict(FRAMEWORKS[framework].recipe(version)) | {"versions": None, "gigabytes": None}
+    return _digest([recipe, FRAMEWORKS[framework].variables])
+
+
+def _digest(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:12]

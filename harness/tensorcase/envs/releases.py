@@ -1,0 +1,111 @@
+"""A framework's published releases, and how each can be installed on this platform."""
+
+import bisect
+import functools
+import platform
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from packaging import tags
+from packaging.specifiers import SpecifierSet
+from packaging.utils import parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
+from tensorcase.envs.recipes import FRAMEWORKS, Framework
+from tensorcase.errors import Broken, NotRun, UsageError
+
+if TYPE_CHECKING:
+    from tensorcase.envs.index import File
+
+PLATFORM = f"{sys.platform}-{platform.machine()}"
+
+
+@dataclass(frozen=True)
+class Release:
+    framework: str
+    version: str
+    distribution: str
+    python: str | None  # None: no build for this platform
+    uploaded: datetime | None
+    yanked: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.framework}-{self.version}"
+
+
+def public(version: str) -> Version:
+    """Versions compare by PEP 440, without `+local`."""
+    return Version(Version(version).public)
+
+
+@functools.cache
+def published(name: str) -> list[Release]:
+    """Every release, oldest first."""
+    from tensorcase.envs import index
+
+    framework = FRAMEWORKS[name]
+    found: dict[Version, Release] = {}
+    for distribution in framework.distributions:
+        by_version = defaultdict(list)
+        for file in index.files(distribution):
+            with suppress(InvalidVersion):
+                by_version[public(file.version)].append(file)
+        for version, files in by_version.items():
+            if version not in found or found[version].python is None:
+                found[version] = _release(framework, distribution, str(version), files)
+    if not found:
+        raise Broken(f"the package index lists no release of {' or '.join(framework.distributions)}")
+    return [found[version] for version in sorted(found)]
+
+
+def final(name: str) -> list[Release]:
+    """The final releases that have a build for this platform, oldest first."""
+    return [r for r in published(name) if r.python and not r.yanked and not Version(r.version).is_prerelease]
+
+
+def latest(name: str) -> Release:
+    if not final(name):
+        raise NotRun(f"no release of {name} has a build for {PLATFORM}")
+    return final(name)[-1]
+
+
+def find(name: str, version: str) -> Release:
+    for release in published(name):
+        if Version(release.version) == Version(version):
+            return release
+    choices = final(name) or published(name)
+    position = bisect.bisect(choices, Version(version), key=lambda release: Version(release.version))
+    nearest = ", ".join(release.name for release in choices[max(0, position - 2) : position + 2])
+    raise UsageError(f"{name} has no release {version}. The nearest are {nearest}.")
+
+
+def _release(framework: Framework, distribution: str, version: str, files: list["File"]) -> Release:
+    oldest = Version(framework.recipe(version).python).minor
+    supported = not framework.platforms or PLATFORM in framework.platforms
+    for minor in range(oldest, oldest + 20 if supported else oldest):
+        if usable := [file for file in files if _installable(file, minor)]:
+            dates = [file.uploaded for file in usable if file.uploaded]
+            yanked = all(file.yanked for file in usable)
+            return Release(framework.name, version, distribution, f"3.{minor}", max(dates, default=None), yanked)
+    return Release(framework.name, version, distribution, None, None, False)
+
+
+def _installable(file: "File", minor: int) -> bool:
+    try:
+        if f"3.{minor}.99" not in SpecifierSet(file.requires_python or ""):
+            return False
+        return not file.name.endswith(".whl") or not _tags(minor).isdisjoint(parse_wheel_filename(file.name)[3])
+    except ValueError:
+        # packaging may refuse tags that uv accepts, such as k2's "py3.10-none-any".
+        return file.name.endswith("-none-any.whl")
+
+
+@functools.cache
+def _tags(minor: int) -> frozenset[tags.Tag]:
+    abi = f"cp3{minor}m" if minor < 8 else f"cp3{minor}"
+    return frozenset([*tags.cpython_tags((3, minor), [abi]), *tags.compatible_tags((3, minor), f"cp3{minor}")])

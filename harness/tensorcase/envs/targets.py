@@ -1,0 +1,95 @@
+"""From what the user typed to the environments of a run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.version import InvalidVersion, Version
+
+from tensorcase.envs import cache, releases
+from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.errors import Broken, NotRun, UsageError
+from tensorcase.files import write_whole
+
+
+@dataclass(frozen=True)
+class Target:
+    """An environment that a run will use, built or not. It is plain data, so that xdist can carry it."""
+
+    name: str  # as typed: `torch-latest` stays so, and a new release shows as a change
+    framework: str
+    version: str | None = None  # None for an interpreter of the user's, and where `latest` could not be resolved
+    interpreter: str | None = None
+    extras: Sequence[str] = ()
+    broken: str | None = None
+    not_run: str | None = None
+
+
+def split_name(name: str) -> tuple[str, str]:
+    framework, _, version = name.partition("-")
+    if framework not in FRAMEWORKS:
+        examples = ", ".join(f"{each.name}-{each.first}" for each in FRAMEWORKS.values())
+        raise UsageError(f"{name!r} is not an environment. Name a framework and a release, as in {examples}.")
+    try:
+        if version == "latest" or not Version(version).local:
+            return framework, version
+    except InvalidVersion:
+        pass
+    raise UsageError(
+        f"{name!r} is not an environment: after {framework}- comes a release number or 'latest'. "
+        "For any other build, install it in a venv and use --python."
+    )
+
+
+def check_extras(extras: Sequence[str]) -> None:
+    for extra in extras:
+        try:
+            Requirement(extra)
+        except InvalidRequirement as error:
+            raise UsageError(f"--with {extra!r} is not a requirement: {str(error).splitlines()[0]}") from None
+
+
+def cached_name(framework: str, version: str) -> str | None:
+    """The cache's folder for a release, however its version was spelt."""
+    for root in cache.entries():
+        name, _, spelling = root.name.partition("-")
+        if name == framework and Version(spelling) == Version(version):
+            return root.name
+    return None
+
+
+def is_built(target: Target) -> bool:
+    name = target.version and cached_name(target.framework, target.version)
+    return bool(target.interpreter or (name and cache.marker(cache.folder("envs") / name)))
+
+
+def last_latest(framework: str) -> str | None:
+    note = cache.folder("latest") / framework
+    return note.read_text("utf-8") if note.exists() else None
+
+
+def resolve(name: str, progress: cache.Progress, *, extras: Sequence[str] = (), verify: bool = True) -> Target:
+    """Settle which release a name means. Only `latest`, and with `verify` an unbuilt release, need the network."""
+    framework, version = split_name(name)
+    try:
+        if version == "latest":
+            version = _latest(framework, progress)
+        elif verify and not is_built(Target(name, framework, version)):
+            version = releases.find(framework, version).version
+    except Broken as error:
+        return Target(name, framework, None if version == "latest" else version, broken=str(error))
+    except NotRun as error:
+        return Target(name, framework, not_run=str(error))
+    return Target(name, framework, version, extras=list(extras))
+
+
+def _latest(framework: str, progress: cache.Progress) -> str:
+    try:
+        version = releases.latest(framework).version
+    except Broken:
+        if not (last := last_latest(framework)):
+            raise
+        progress(f"{framework}-latest: the package index cannot be reached; using {last}, the last one seen")
+        return last
+    write_whole(cache.folder("latest") / framework, version.encode())
+    return version

@@ -1,0 +1,63 @@
+"""Running uv and the conda installer, with all their scratch files in one folder."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensorcase.errors import Broken
+from tensorcase.process import guarded
+
+HEARTBEAT_SECONDS = 10
+
+
+def redact(text: str) -> str:
+    """Hide credentials in URLs: an index's address may carry a token, and messages end up in results."""
+    text = re.sub(r"(?<=://)[^/\s]+@", "***@", text)
+    return re.sub(r"(://[^\s?]{1,500}\?)[^\s`)]+", r"\1***", text)
+
+
+@dataclass(frozen=True)
+class Tools:
+    folder: Path  # deleted after the build: uv hard-links from its cache, which would otherwise keep the disk full
+    ignore_variables: Sequence[str] = ()
+    heartbeat: Callable[[float], None] = lambda seconds: None
+
+    def uv(self, *arguments: str | Path) -> str:
+        import uv
+
+        return self._run("uv", [uv.find_uv_bin(), *arguments, "--cache-dir", self.folder / "uv", "--color", "never"])
+
+    def conda(self, *arguments: str | Path) -> str:
+        return self._run("conda-forge", [sys.executable, "-BPm", "tensorcase.envs.conda", self.folder, *arguments])
+
+    def _run(self, tool: str, command: list[str | Path]) -> str:
+        variables = {name: value for name, value in os.environ.items() if name not in self.ignore_variables}
+        variables |= {
+            "TMPDIR": str(self.folder),
+            "RATTLER_CACHE_DIR": str(self.folder / "rattler"),
+            "UV_PYTHON_DOWNLOADS": "never",
+            "UV_PYTHON_INSTALL_DIR": str(self.folder / "pythons"),
+            "UV_LINK_MODE": "hardlink",  # symbolic links would dangle once the cache is gone
+        }
+        started = time.monotonic()
+        with (
+            tempfile.TemporaryFile("w+", dir=self.folder, errors="replace") as out,
+            tempfile.TemporaryFile("w+", dir=self.folder, errors="replace") as err,
+            guarded(command, env=variables, stdout=out, stderr=err) as process,
+        ):
+            while process.returncode is None:
+                try:
+                    process.wait(HEARTBEAT_SECONDS)
+                except subprocess.TimeoutExpired:
+                    self.heartbeat(time.monotonic() - started)
+            out.seek(0)
+            err.seek(0)
+            if process.returncode:
+                raise Broken(f"{tool} failed: {redact(err.read().strip())[-3000:]}")
+            return out.read()

@@ -1,0 +1,84 @@
+"""Prove that an environment computes. Paddle 2.5.1 imports beside NumPy 2, and then gives garbage."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import sys
+import traceback
+from email.parser import HeaderParser
+from pathlib import Path
+from typing import Any
+
+from . import child
+from .adapters import Adapter
+
+X = [[1.0, 2.0, 3.0], [4.0, 5.0, -6.0]]
+W = [[0.5, -1.0], [2.0, 0.25], [-3.0, 1.5]]
+PRODUCT = [[-4.5, 4.0], [30.0, -11.75]]  # X @ W
+GRADIENT = [[231.0, -86.0], [282.0, -101.5], [-387.0, 165.0]]  # of sum((X @ W) ** 2), with respect to W
+
+
+def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
+    ending = child.run(examine, adapter, request)
+    report: dict[str, Any] = {"error": None, "no_device": None}
+    for record in ending.records:
+        report.update(record)
+    if not report.pop("final", False):
+        report["error"] = f"the health check {ending.describe(request['timeout'])}\n{ending.early_output}"
+    return report
+
+
+def examine(adapter: Adapter, request: dict[str, Any], reporter: child.Reporter) -> None:
+    try:
+        adapter.load()
+        folders = _distribution_folders()
+        reporter.send(
+            {
+                "version": adapter.version(),
+                "python": platform.python_version(),
+                "platform": platform.platform(),
+                "packages": dict(sorted(_name_and_version(folder) for folder in folders)),
+                "from_source": any(_built_from_source(folder, adapter.name) for folder in folders),
+            }
+        )
+        if adapter.device == "cuda" and not adapter.has_cuda():
+            reporter.finish({"no_device": f"this {adapter.name} build finds no CUDA device"})
+        else:
+            reporter.finish({"error": _wrong_numbers(adapter)})
+    except Exception:
+        reporter.finish({"error": traceback.format_exc()})
+    os._exit(0)
+
+
+def _wrong_numbers(adapter: Adapter) -> str | None:
+    import numpy as np
+
+    product, gradient = adapter.product_and_gradient(np.array(X, "float32"), np.array(W, "float32"))
+    comparisons = [("a matrix product", product, PRODUCT), ("its gradient", gradient, GRADIENT)]
+    for what, got, wanted in comparisons + adapter.own_health_comparisons():
+        if np.shape(got) != np.shape(wanted) or not np.allclose(got, wanted, rtol=1e-3):
+            return f"with NumPy {np.__version__}, {what} is {np.asarray(got).tolist()}, but should be {wanted}"
+    return None
+
+
+def _distribution_folders() -> list[Path]:
+    """Python 3.7 has no importlib.metadata. Where a name is installed twice, the first on the path counts."""
+    found = {}
+    for entry in reversed(sys.path):
+        for file in Path(entry).glob("*.dist-info/METADATA"):
+            found[file.parent.name.partition("-")[0].lower()] = file.parent
+    return list(found.values())
+
+
+def _name_and_version(folder: Path) -> tuple[str, str]:
+    fields = HeaderParser().parsestr((folder / "METADATA").read_text("utf-8", errors="replace"))
+    return str(fields["Name"]).lower().replace("_", "-"), str(fields["Version"])
+
+
+def _built_from_source(folder: Path, framework: str) -> bool:
+    origin = folder / "direct_url.json"
+    return (
+        folder.name.startswith(framework) and origin.exists() and "archive_info" not in json.loads(origin.read_bytes())
+    )

@@ -1,0 +1,81 @@
+"""Find and kill every descendant of this process.
+
+As a script, `reaper.py FD COMMAND...` guards a command: when the command ends or the far end of FD closes, all that
+the command started is killed. The kernel closes FD however the controller dies, so this also holds after SIGKILL.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import glob
+import os
+import select
+import signal
+import sys
+from collections.abc import Set as AbstractSet
+from contextlib import suppress
+
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def adopt_orphans() -> None:
+    """Become the parent of any descendant whose own parent dies, so that daemons can be found too."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def children() -> set[int]:
+    found = set()
+    for path in glob.glob("/proc/[0-9]*/stat"):
+        with suppress(OSError, IndexError), open(path, "rb") as file:
+            if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                found.add(int(path.split("/")[2]))
+    return found
+
+
+def kill_descendants(leader: int, spare: AbstractSet[int] = frozenset()) -> None:
+    """Kill the leader's process group, then each generation of orphans that this hands to us."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+    while True:
+        doomed = children() - spare
+        if not doomed:
+            return
+        for pid in doomed:
+            with suppress(ProcessLookupError, ChildProcessError):
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+
+
+def exit_code(status: int) -> int:
+    """A wait status as subprocess gives it: the exit status, or minus the signal."""
+    return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+
+
+def guard(lifeline: int, command: list[str]) -> int:
+    adopt_orphans()
+    os.set_inheritable(lifeline, False)
+    pid = os.fork()
+    if pid == 0:
+        os.setpgid(0, 0)
+        try:
+            os.execv(command[0], command)
+        except OSError as error:
+            print(f"cannot run {command[0]}: {error.strerror}", file=sys.stderr, flush=True)
+        os._exit(127)
+    # The command's pipes must close when it dies, so the guard keeps none of them.
+    os.dup2(lifeline, 0)
+    os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+    try:
+        while not select.select([0], [], [], 0.02)[0]:
+            ended, status = os.waitpid(pid, os.WNOHANG)
+            if ended:
+                code = exit_code(status)
+                return 128 - code if code < 0 else code
+        return 1
+    finally:
+        kill_descendants(pid)
+
+
+if __name__ == "__main__":
+    sys.exit(guard(int(sys.argv[1]), sys.argv[2:]))

@@ -1,0 +1,32 @@
+"""Import the framework once, then answer each request from a child."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import traceback
+
+from . import adapters, cases, channel, health, reaper
+
+JOBS = {"health": health.run, "case": cases.run}
+
+
+def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None:
+    requests, replies = int(requests_fd), int(replies_fd)
+    for descriptor in requests, replies:
+        os.set_inheritable(descriptor, False)
+    adapter = adapters.create(framework, device)
+    try:
+        adapter.configure()
+        if adapter.forkable:
+            adapter.load()
+    except BaseException:
+        channel.send(replies, {"error": traceback.format_exc()})
+        return
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Jittor's handler ends the parent when any child dies
+    reaper.adopt_orphans()
+    channel.send(replies, {})
+    for line in os.fdopen(requests):
+        request = json.loads(line)
+        channel.send(replies, JOBS[request["job"]](adapter, request))
