@@ -1,0 +1,1 @@
+"""Read, check, run and record case files."""

@@ -1,0 +1,65 @@
+"""What a case is, and what is expected of it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from packaging.version import Version
+
+from tensorcase.envs.releases import public
+
+DEVICES = ("cpu", "cuda")
+KINDS = ("bug", "misuse")
+FAILURES = ("wrong-result", "exception", "crash", "timeout")
+RECORDABLE = ("reproduced", "ok", "unsupported")
+
+
+@dataclass(frozen=True)
+class Symptom:
+    outcome: str
+    types: Sequence[str] = ()
+    patterns: Sequence[str] = ()
+
+    def matches(self, outcome: str, exception: str | None, text: str, output: str) -> bool:
+        if outcome != self.outcome or (self.types and exception not in self.types):
+            return False
+        if not self.patterns:
+            return text != "killed by SIGKILL"  # that is the kernel out of memory, or a person
+        return any(re.search(pattern, part) for pattern in self.patterns for part in (text, output))
+
+
+@dataclass(frozen=True)
+class Case:
+    path: Path
+    framework: str | None  # None: a plain script that names no framework, and runs in any environment
+    extras: Sequence[str] = ()
+    plain: bool = False
+    fresh: bool = False  # it needs an interpreter in which the framework has not been imported yet
+    summary: str = ""
+    report: str | None = None
+    kind: str = "bug"
+    workaround: str | None = None
+    devices: Sequence[str] = DEVICES
+    symptoms: Mapping[str, Symptom] = field(default_factory=dict)  # by device
+    observed: Mapping[str, Mapping[Version, str]] = field(default_factory=dict)  # by device
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    def runs_on(self, framework: str) -> bool:
+        return self.framework in (None, framework)
+
+    def expected(self, version: str | None, device: str) -> str | None:
+        """The verdict of an observed release, of one between two equal observations, or of one after the last."""
+        if self.plain:
+            return "ok"
+        if version is None:
+            return None
+        seen, release = self.observed.get(device, {}), public(version)
+        before = max((each for each in seen if each <= release), default=None)
+        after = min((each for each in seen if each >= release), default=before)
+        if before is None or after is None or seen[before] != seen[after]:
+            return None
+        return seen[before]

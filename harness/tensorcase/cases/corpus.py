@@ -1,0 +1,72 @@
+"""The project's own cases, and the cases that a command line names."""
+
+import difflib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import tensorcase
+from tensorcase.cases.case import Case
+from tensorcase.cases.reading import read
+from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.errors import UsageError
+
+PACKAGE = Path(tensorcase.__file__).resolve().parent
+INSTALLED = (PACKAGE / "corpus").is_dir()
+ROOT = PACKAGE / "corpus" if INSTALLED else PACKAGE.parents[1] / "cases"
+
+
+def paths() -> list[Path]:
+    return [path for framework in FRAMEWORKS for path in _scripts(ROOT / framework)]
+
+
+def is_installed(path: Path) -> bool:
+    return INSTALLED and path.resolve().is_relative_to(ROOT)
+
+
+def find(arguments: Sequence[str]) -> list[Case]:
+    """Each argument is a file, a folder, a case's id, or the start of some ids. With none, the whole corpus."""
+    found = [path for argument in arguments for path in _paths_for(argument)] if arguments else paths()
+    cases = [read(path) for path in {path.resolve(): path for path in found}.values()]
+    if not cases:
+        raise UsageError(f"there are no cases in {ROOT}. Install tensorcase again.")
+    refuse_duplicates(cases)
+    return cases
+
+
+def refuse_duplicates(cases: Sequence[Case]) -> None:
+    first: dict[str, Path] = {}
+    for case in cases:
+        if first.setdefault(case.id, case.path) != case.path:
+            raise UsageError(f"{first[case.id]} and {case.path} have the same id, {case.id}. Rename one.")
+
+
+def _paths_for(argument: str) -> list[Path]:
+    path = Path(argument).expanduser()
+    if os.path.isfile(path):
+        return [path]
+    if argument and os.path.isdir(path):
+        if not (scripts := _scripts(path)):
+            raise UsageError(f"{argument} holds no cases or scripts")
+        return scripts
+    known = {each.stem: each for each in paths()}
+    if argument in known:
+        return [known[argument]]
+    if family := [each for name, each in known.items() if name.startswith(f"{argument}-")]:
+        return family
+    close = difflib.get_close_matches(argument[:100], known, cutoff=0.4)
+    raise UsageError(
+        f"{argument!r} is neither a file nor a case." + (f" Nearest: {', '.join(close)}." if close else "")
+    )
+
+
+def _scripts(folder: Path) -> list[Path]:
+    found = []
+    for parent, folders, names in os.walk(folder):
+        if "pyvenv.cfg" in names or Path(parent).resolve() == ROOT / "properties":
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        scripts = [name for name in names if name.endswith(".py") and not name.startswith((".", "__"))]
+        found += [Path(parent, name) for name in scripts if name != "conftest.py"]
+    return sorted(found)

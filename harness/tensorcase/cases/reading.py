@@ -1,0 +1,158 @@
+"""Turn a file into a Case, or refuse it with its line and field. The file is never executed here."""
+
+import ast
+import re
+import warnings
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from tensorcase.cases import header as headers
+from tensorcase.cases.case import DEVICES, FAILURES, KINDS, RECORDABLE, Case, Symptom
+from tensorcase.cases.header import Field, Header
+from tensorcase.envs.recipes import FRAMEWORKS, outermost
+from tensorcase.envs.releases import public
+from tensorcase.errors import UsageError
+
+OURS = ("tool", "tensorcase")
+FIELDS = ("report", "kind", "workaround", "devices", "symptom", "observed")
+SYMPTOM_FIELDS = ("outcome", "type", "patterns")
+DISTRIBUTIONS = {name: each.name for each in FRAMEWORKS.values() for name in (each.name, *each.distributions)}
+
+
+def read(path: Path) -> Case:
+    return from_header(headers.read(path))
+
+
+def from_header(header: Header) -> Case:
+    named, extras = _dependencies(header)
+    if header.get(OURS) is None:
+        _refuse_misplaced_fields(header)
+        named = named or _imported(header.source)
+        return Case(header.path, named.pop() if len(named) == 1 else None, extras, plain=True, fresh=True)
+    if len(named) != 1:
+        raise header.error(("dependencies",), f"should name exactly one of {', '.join(FRAMEWORKS)}")
+    table = header.table(OURS, FIELDS)
+    devices = header.texts((*OURS, "devices"), DEVICES) if "devices" in table else list(DEVICES)
+    if not devices:
+        raise header.error((*OURS, "devices"), "is empty, so the case could never run")
+    header.table((*OURS, "observed"), devices)
+    return Case(
+        header.path,
+        named.pop(),
+        extras,
+        fresh="environ" in header.source,  # a variable that it sets must precede the framework's import
+        report=header.text((*OURS, "report")),
+        kind=header.text((*OURS, "kind"), KINDS) or "bug",
+        workaround=header.text((*OURS, "workaround")),
+        devices=devices,
+        symptoms={device: _symptom(header, device) for device in devices},
+        observed={device: _observed(header, device) for device in devices},
+        summary=ast.get_docstring(_code(header)) or "",
+    )
+
+
+def _dependencies(header: Header) -> tuple[set[str], list[str]]:
+    """The frameworks, whose releases the run chooses, and the other packages."""
+    named, extras = set(), []
+    for text in header.texts(("dependencies",)):
+        try:
+            name = canonicalize_name(Requirement(text).name)
+        except InvalidRequirement:
+            raise header.error(("dependencies",), f"{text!r} is not a requirement") from None
+        if name in DISTRIBUTIONS:
+            named.add(DISTRIBUTIONS[name])
+        elif text.lower() != "numpy":  # every environment has it
+            extras.append(text)
+    return outermost(named), extras
+
+
+def _imported(source: str) -> set[str]:
+    names = set(re.findall(r"^[ \t]*from[ \t]+(\w+)[\w.]*[ \t]+import\b", source, re.MULTILINE))
+    for modules in re.findall(r"^[ \t]*import[ \t]+([^#;\n]*)", source, re.MULTILINE):
+        names.update(re.findall(r"(?:^|,)[ \t]*(\w+)", modules))
+    return outermost(names & set(FRAMEWORKS))
+
+
+def _refuse_misplaced_fields(header: Header) -> None:
+    """A case whose table is missing or misspelt must not pass for a plain script."""
+    tools = header.get(("tool",))
+    for place in [(), *(("tool", name) for name in (tools if isinstance(tools, dict) else ()))]:
+        if header.get((*place, "symptom")) is not None:
+            raise header.error((*place, "symptom"), "belongs under [tool.tensorcase]")
+
+
+def _symptom(header: Header, device: str) -> Symptom:
+    base: Field = (*OURS, "symptom")
+    override = (*base, "cuda")
+    general = header.table(base, (*SYMPTOM_FIELDS, "cuda"))
+    specific = header.table(override, SYMPTOM_FIELDS)
+    if not general:
+        raise header.error(base, 'is missing. Say how the trigger fails, as in symptom = { outcome = "wrong-result" }')
+
+    def field(key: str) -> Field:
+        return (*override, key) if device == "cuda" and (key in specific or "outcome" in specific) else (*base, key)
+
+    outcome = header.text(field("outcome"), FAILURES)
+    if outcome is None:
+        raise header.error(field("outcome"), f"is missing, and should be one of {', '.join(FAILURES)}")
+    types, patterns = header.texts(field("type")), header.texts(field("patterns"))
+    for key, values in ("type", types), ("patterns", patterns):
+        if outcome == "exception" and not values:
+            raise header.error(field(key), "is missing. Without it, an unrelated exception would count as the bug.")
+    if types and outcome in ("crash", "timeout"):
+        raise header.error(field("type"), f"a {outcome} has no exception type")
+    for pattern in patterns:
+        try:
+            if re.search(pattern, ""):
+                raise header.error(field("patterns"), f"{pattern!r} matches any message")
+        except (re.error, OverflowError, RecursionError) as error:
+            raise header.error(field("patterns"), f"{pattern!r} is not a regular expression: {error}") from None
+    return Symptom(outcome, [name.rpartition(".")[2] for name in types], patterns)
+
+
+def _observed(header: Header, device: str) -> dict[Version, str]:
+    seen: dict[Version, str] = {}
+    for verdict in header.table((*OURS, "observed", device), RECORDABLE):
+        field = (*OURS, "observed", device, verdict)
+        for text in header.texts(field):
+            try:
+                version = public(text)
+            except InvalidVersion:
+                raise header.error(field, f"{text!r} is not a release number") from None
+            if seen.setdefault(version, verdict) != verdict:
+                raise header.error(field, f"{text} is also listed as {seen[version]}")
+    return seen
+
+
+def _code(header: Header) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(header.source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        line = getattr(error, "lineno", None) or 1
+        raise UsageError(f"{header.path}:{line}: not valid Python: {getattr(error, 'msg', error)}") from None
+    functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+    for name in "trigger", "control":
+        if name not in functions:
+            raise UsageError(f"{header.path}:{header.first}: {name}: is missing. A case has a `def {name}(device)`.")
+        node = functions[name]
+        arguments = [*node.args.posonlyargs, *node.args.args]
+        if not arguments or len(arguments) - len(node.args.defaults) > 1:
+            raise UsageError(f"{header.path}:{node.lineno}: {name}: should take one argument, the device")
+        if _yields(node):
+            raise UsageError(f"{header.path}:{node.lineno}: {name}: yields, so calling it would run nothing")
+    return module
+
+
+def _yields(function: ast.FunctionDef) -> bool:
+    pending: list[ast.AST] = list(function.body)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Yield | ast.YieldFrom):
+            return True
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            pending.extend(ast.iter_child_nodes(node))
+    return False

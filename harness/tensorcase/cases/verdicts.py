@@ -1,0 +1,75 @@
+"""Run a case in a session, and judge what happened."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from tensorcase.cases.case import RECORDABLE, Case
+from tensorcase.cases.result import Result
+from tensorcase.errors import Broken, NotRun
+from tensorcase.runner.session import Session
+from tensorcase.runner.worker import WorkerLost
+
+REPEATS = 2
+STAGES = {"start": "it could not start", "import": "it could not be loaded", "control": "the control failed"}
+
+
+def run(case: Case, session: Session, timeout: float, *, confirm: bool = False) -> Result:
+    """Anything unexpected is repeated in fresh interpreters; with `confirm`, so is anything not yet observed."""
+    blank = Result(
+        case.id, session.target.name, session.device, None, "not-run", kind="script" if case.plain else case.kind
+    )
+    if session.device not in case.devices:
+        return replace(blank, version=session.facts.version, message=f"this case needs --device {case.devices[0]}")
+    try:
+        session.start()
+        version = session.facts.version
+        blank = replace(blank, version=version, expected=case.expected(version, session.device))
+        first = _attempt(case, session, timeout, blank, fresh=case.fresh)
+        if not (first.surprising or (confirm and first.expected is None and first.verdict in RECORDABLE)):
+            return first
+        for _ in range(1 if first.outcome == "timeout" else REPEATS):
+            again = _attempt(case, session, timeout, blank, fresh=True)
+            if again.verdict != first.verdict:
+                failure = again if first.verdict == "ok" else first
+                message = f"first {first.verdict}, then {again.verdict}: {failure.message}"
+                return replace(failure, verdict="flaky", message=message)
+        return first
+    except NotRun as reason:
+        return replace(blank, version=session.facts.version, expected=None, message=str(reason))
+    except Broken as reason:
+        return replace(blank, version=session.facts.version, verdict="broken", message=str(reason))
+
+
+def _attempt(case: Case, session: Session, timeout: float, blank: Result, *, fresh: bool) -> Result:
+    session.start()
+    started = time.monotonic()
+    try:
+        seen = session.ask("case", timeout=timeout, path=str(case.path.absolute()), plain=case.plain, fresh=fresh)
+    except WorkerLost as error:  # not even the stage is known, so this cannot be taken for the symptom
+        return replace(blank, outcome="crash", verdict="broken", message=str(error))
+    verdict, message = _judge(case, session, seen)
+    return replace(
+        blank,
+        verdict=verdict,
+        message=message,
+        seconds=round(time.monotonic() - started, 3),
+        **{key: seen[key] for key in ("outcome", "exception", "traceback", "output")},
+    )
+
+
+def _judge(case: Case, session: Session, seen: dict[str, Any]) -> tuple[str, str]:
+    message = seen["message"]
+    if seen["unsupported"]:
+        return "unsupported", message or "the script exited with status 77"
+    if seen["missing"]:
+        advice = "Install it there." if session.target.interpreter else "Add it with --with."
+        return "broken", f"the package {seen['missing']} is not installed in {session.target.name}. {advice}"
+    if seen["stage"] != "trigger":
+        return "broken", f"{STAGES[seen['stage']]}: {message}"
+    if seen["outcome"] == "pass":
+        return "ok", ""
+    if case.plain:
+        return "reproduced", message
+    matches = case.symptoms[session.device].matches(seen["outcome"], seen["exception"], seen["text"], seen["output"])
+    return "reproduced" if matches else "changed", message

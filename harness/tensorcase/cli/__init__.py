@@ -1,0 +1,92 @@
+"""The `tensorcase` command. Each command's work is in a module of its own, imported late so that --help is quick."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from tensorcase.cli.options import Device, Envs, Framework, Json, Matrix, Processes, Pythons, Record, Timeout, With
+from tensorcase.errors import Broken, NotRun, UsageError
+
+app = typer.Typer(
+    help="Minimal dtype and stride reproductions for PyTorch, PaddlePaddle, Jittor and k2, run across releases.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+env_app = typer.Typer(help="List, build and remove cached environments.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(env_app, name="env")
+
+EnvNames = Annotated[list[str] | None, typer.Argument(metavar="ENV...", help="Such as torch-2.4.1 or paddle-latest.")]
+
+
+@app.command()
+def run(
+    cases: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CASE_OR_PATH]...", help="Case ids, case files, plain scripts or folders. Default: all."
+        ),
+    ] = None,
+    env: Envs = None,
+    matrix: Matrix = None,
+    python: Pythons = None,
+    extras: With = None,
+    framework: Framework = None,
+    device: Device = "cpu",
+    timeout: Timeout = 120.0,
+    processes: Processes = 1,
+    json_file: Json = None,
+    record: Record = False,
+) -> None:
+    """Run cases or plain scripts on framework releases."""
+    from tensorcase.cli.choice import Choice
+    from tensorcase.cli.run import run
+
+    choice = Choice(env or [], matrix, python or [], extras or [], framework, device, timeout, json_file)
+    raise typer.Exit(run(cases or [], choice, processes=processes, record=record))
+
+
+@env_app.command("list")
+def env_list() -> None:
+    """Show the cached environments, with their sizes."""
+    from tensorcase.cli import env
+
+    env.show()
+
+
+@env_app.command("build")
+def env_build(
+    names: EnvNames = None,
+    env: Envs = None,
+    matrix: Matrix = None,
+    extras: With = None,
+    framework: Framework = None,
+    device: Device = "cpu",
+) -> None:
+    """Build environments ahead of a run, and check their health."""
+    from tensorcase.cli.choice import Choice
+    from tensorcase.cli.env import build
+
+    raise typer.Exit(build(Choice([*(names or []), *(env or [])], matrix, [], extras or [], framework, device)))
+
+
+@env_app.command("remove")
+def env_remove(names: EnvNames = None, env: Envs = None, matrix: Matrix = None) -> None:
+    """Remove environments and free their disk space."""
+    from tensorcase.cli.env import remove
+
+    raise typer.Exit(remove([*(names or []), *(env or [])], matrix))
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
+    try:
+        app(prog_name="tensorcase")
+    except (UsageError, Broken, NotRun) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 3)

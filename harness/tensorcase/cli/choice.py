@@ -1,0 +1,44 @@
+"""The shared options, as one value."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensorcase.envs.targets import Target
+from tensorcase.plugin.plan import DEFAULT_TIMEOUT, Plan, make_plan
+from tensorcase.report.terminal import printable
+from tensorcase.runner.selection import select
+
+INTERRUPTED = 130
+
+
+def progress(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+@dataclass(frozen=True)
+class Choice:
+    envs: Sequence[str] = ()
+    matrix: str | None = None
+    pythons: Sequence[str] = ()
+    extras: Sequence[str] = ()
+    framework: str | None = None
+    device: str = "cpu"
+    timeout: float = DEFAULT_TIMEOUT
+    json_file: Path | None = None
+
+    def targets(self) -> list[Target]:
+        return select(
+            progress,
+            envs=self.envs,
+            matrix=self.matrix,
+            pythons=self.pythons,
+            extras=self.extras,
+            framework=self.framework,
+        )
+
+    def plan(self, *, record: bool = False) -> Plan:
+        return make_plan(
+            self.targets(), device=self.device, timeout=self.timeout, record=record, json_file=self.json_file
+        )

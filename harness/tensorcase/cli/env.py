@@ -1,0 +1,78 @@
+"""`tensorcase env`."""
+
+import math
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import datetime
+
+from packaging.version import Version
+
+from tensorcase.cli.choice import Choice, progress
+from tensorcase.envs import cache, targets
+from tensorcase.envs.recipes import MATRICES
+from tensorcase.errors import Broken, NotRun, UsageError
+from tensorcase.files import disk_usage, readable_size
+from tensorcase.report import terminal
+from tensorcase.runner.session import Session
+
+
+def show() -> None:
+    roots = sorted(
+        cache.entries(), key=lambda root: (root.name.partition("-")[0], Version(root.name.partition("-")[2]))
+    )
+    sizes = [disk_usage(root) for root in roots]
+    used = [
+        f"{datetime.fromtimestamp(cache.last_used(root)):%Y-%m-%d %H:%M}" if cache.marker(root) else "unfinished"
+        for root in roots
+    ]
+    if roots:
+        columns = [["environment", *(root.name for root in roots)], ["size", *map(readable_size, sizes)]]
+        print("\n".join(terminal.grid([*columns, ["last used", *used]])), end="\n\n")
+    limit = "no cap" if cache.cap() == math.inf else f"the cap is {readable_size(cache.cap())}"
+    print(f"{readable_size(sum(sizes)) if roots else 'No environments'} in {cache.folder('envs')}; {limit}.")
+
+
+def build(choice: Choice) -> int:
+    if not (choice.envs or choice.matrix):
+        raise UsageError("name the environments to build, as in torch-2.4.1, or give --matrix")
+    plan = choice.plan()
+    ready = broken = 0
+    for target in plan.targets:
+        with closing(Session(target, plan.device, progress)) as session:
+            try:
+                session.start()
+            except (Broken, NotRun) as error:
+                broken += isinstance(error, Broken)
+                verdict = "broken" if isinstance(error, Broken) else "not-run"
+                print("\n".join([f"{target.name}: {verdict}", *terminal.excerpt(str(error), 40)]))
+            else:
+                ready += 1
+                facts = session.facts
+                print(f"{target.name}: ready, {facts.version} on Python {facts.python}\n    {facts.executable}")
+    return 3 if broken or not ready else 0
+
+
+def remove(names: Sequence[str], matrix: str | None) -> int:
+    if matrix is not None and matrix not in MATRICES:
+        raise UsageError(f"--matrix is {matrix!r}, but should be one of {', '.join(MATRICES)}")
+    if not (names or matrix):
+        raise UsageError("name the environments to remove; `tensorcase env list` shows them")
+    found = {name: _cached(name) for name in [*names, *(MATRICES[matrix] if matrix else ())]}
+    if absent := [name for name in names if not found[name]]:
+        raise UsageError(f"not in the cache: {', '.join(absent)}. Nothing was removed; see `tensorcase env list`.")
+    status = 0
+    for name in dict.fromkeys(filter(None, found.values())):
+        root = cache.folder("envs") / name
+        size = disk_usage(root)
+        if cache.remove(root):
+            print(f"{name}: removed, {readable_size(size)} freed")
+        else:
+            progress(f"error: {name} is in use by a run, and was kept")
+            status = 2
+    return status
+
+
+def _cached(name: str) -> str | None:
+    framework, version = targets.split_name(name)
+    number = targets.last_latest(framework) if version == "latest" else version
+    return targets.cached_name(framework, number) if number else None

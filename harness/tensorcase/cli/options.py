@@ -1,0 +1,22 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Envs = Annotated[
+    list[str] | None,
+    Option("--env", metavar="ENV", help="An environment, such as k2-1.14 or torch-latest. Repeatable."),
+]
+Matrix = Annotated[str | None, Option("--matrix", metavar="NAME", help="founding, latest or full.")]
+Pythons = Annotated[
+    list[str] | None, Option("--python", metavar="PATH", help="An interpreter to use as it is, installing nothing.")
+]
+With = Annotated[list[str] | None, Option("--with", metavar="PACKAGE", help="A package to add on top. Repeatable.")]
+Framework = Annotated[str | None, Option("--framework", metavar="NAME", help="Only this framework's environments.")]
+Device = Annotated[str, Option("--device", metavar="DEVICE", help="cpu or cuda.")]
+Timeout = Annotated[float, Option("--timeout", metavar="SECONDS", help="The limit for one case.")]
+Processes = Annotated[int, Option("-n", metavar="N", min=1, max=256, help="How many processes to use.")]
+Json = Annotated[Path | None, Option("--json", metavar="FILE", help="Write the results there.")]
+Record = Annotated[bool, Option("--record", help="Accept what is seen, and write it down.")]

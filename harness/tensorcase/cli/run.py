@@ -1,0 +1,54 @@
+"""`tensorcase run`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from tensorcase.cases import corpus, recording
+from tensorcase.cases.result import Result
+from tensorcase.cli.choice import INTERRUPTED, Choice, progress
+from tensorcase.errors import UsageError
+from tensorcase.plugin import ANCHOR
+from tensorcase.plugin.front import launch
+from tensorcase.plugin.ledger import LEDGER
+from tensorcase.report import terminal
+
+
+def run(arguments: Sequence[str], choice: Choice, *, processes: int, record: bool) -> int:
+    cases = corpus.find(arguments)
+    plan = choice.plan(record=record)
+    frameworks = {target.framework for target in plan.targets}
+    chosen = [case for case in cases if any(map(case.runs_on, frameworks))]
+    idle = sorted({str(case.framework) for case in cases if not any(map(case.runs_on, frameworks))})
+    if not chosen:
+        raise UsageError(f"no environment of {' or '.join(idle)} was chosen. Add one, as in --env {idle[0]}-latest.")
+    if arguments and idle:
+        progress(
+            f"Leaving out {len(cases) - len(chosen)} of the cases: no environment of {' or '.join(idle)} was chosen."
+        )
+    if record:
+        for case in chosen:
+            recording.check_writable(case)
+    used = [target for target in plan.targets if any(case.runs_on(target.framework) for case in chosen)]
+    plan = replace(plan, targets=used, cases=[str(case.path.absolute()) for case in chosen])
+
+    front = launch(plan, [ANCHOR], _Narrator().tell, processes=processes, grouped=len(used) >= processes)
+    ledger = front.config.stash[LEDGER]
+    print("\n" + ledger.summary())
+    if front.interrupted:
+        progress("Interrupted: the results are incomplete.")
+        return INTERRUPTED
+    return 3 if front.faulted else ledger.status()
+
+
+class _Narrator:
+    """Prints results as they come, and a broken environment's reason only once."""
+
+    def __init__(self) -> None:
+        self._told: set[tuple[str, str]] = set()
+
+    def tell(self, payload: dict[str, Any]) -> None:
+        result = Result(**payload["result"])
+        repeated = result.verdict == "broken" and (result.env, result.message) in self._told
+        self._told.add((result.env, result.message))
+        print(terminal.headline(result) if repeated else terminal.describe(result))

@@ -1,0 +1,81 @@
+"""The pytest plugin. The checkout's conftest.py loads it; elsewhere, pass `-p tensorcase.plugin`."""
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from tensorcase.cases import corpus
+from tensorcase.plugin.items import PAYLOAD, TARGET, CaseFile, CaseItem, PlannedCases, is_ours
+from tensorcase.plugin.ledger import LEDGER, Ledger
+from tensorcase.plugin.plan import DEFAULT_TIMEOUT, as_pytest_error, plan_of
+
+ANCHOR = Path(__file__).resolve().with_name("anchor") / "pytest.ini"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("tensorcase").addoption
+    repeatable: dict[str, Any] = {"action": "append", "default": []}
+    add("--env", dest="tc_env", metavar="ENV", help="an environment, such as k2-1.14 (repeatable)", **repeatable)
+    add("--matrix", dest="tc_matrix", metavar="NAME", help="founding (the default), latest or full")
+    add("--python", dest="tc_python", metavar="PATH", help="an interpreter to use as it is", **repeatable)
+    add("--with", dest="tc_with", metavar="PACKAGE", help="a package to add on top (repeatable)", **repeatable)
+    add("--framework", dest="tc_framework", metavar="NAME", help="only this framework's environments")
+    add("--device", dest="tc_device", metavar="DEVICE", default="cpu", help="cpu (the default) or cuda")
+    add(
+        "--case-timeout", dest="tc_timeout", metavar="SECONDS", type=float, default=DEFAULT_TIMEOUT, help="for one case"
+    )
+    add("--json", dest="tc_json", metavar="FILE", type=Path, help="write the results there")
+    add("--record", dest="tc_record", action="store_true", help="write the verdicts into the case files")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if not hasattr(config, "workerinput"):
+        config.stash[LEDGER] = Ledger()
+        config.pluginmanager.register(config.stash[LEDGER])
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    plan_of(session.config)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    node.workerinput["tensorcase"] = plan_of(node.config).dumps()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
+    collectors = yield
+    if file_path == ANCHOR:
+        return [PlannedCases.from_parent(parent, path=file_path)]
+    # In place of pytest's own collectors, which would import the file here, in the controller.
+    return [CaseFile.from_parent(parent, path=file_path)] if is_ours(file_path, parent.session) else collectors
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Generator[None, None, None]:
+    """Environment by environment, so that each is started once."""
+    order = list(plan_of(config).order)
+    with as_pytest_error():
+        corpus.refuse_duplicates([item.case for item in items if isinstance(item, CaseItem)])
+    for item in items:
+        if TARGET in item.stash and config.getoption("loadgroup", False):
+            item.add_marker(pytest.mark.xdist_group(item.stash[TARGET].name))
+
+    def position(item: pytest.Item) -> tuple[int, list[str]]:
+        extras = list(item.case.extras) if isinstance(item, CaseItem) else []
+        return order.index(item.stash[TARGET].name) if TARGET in item.stash else -1, extras
+
+    items.sort(key=position)
+    yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.when == "call" and PAYLOAD in item.stash:
+        vars(report)["tensorcase"] = item.stash[PAYLOAD]  # xdist carries a report's attributes back
+        del item.stash[PAYLOAD]
+    return report

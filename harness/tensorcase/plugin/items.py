@@ -1,0 +1,84 @@
+"""Cases as pytest items, one for each environment."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from tensorcase.cases import corpus, header, reading, recording, verdicts
+from tensorcase.cases.case import Case
+from tensorcase.cases.result import SILENT
+from tensorcase.envs.targets import Target
+from tensorcase.errors import UsageError
+from tensorcase.plugin.plan import plan_of, sessions_of
+from tensorcase.report import terminal
+
+TARGET = pytest.StashKey[Target]()  # on every item that runs in an environment
+PAYLOAD = pytest.StashKey[dict[str, Any]]()  # what an item has for the controller's ledger
+
+
+def is_ours(path: Path, session: pytest.Session) -> bool:
+    """A case, anywhere; a plain script, if it is in the corpus or named on the command line."""
+    if path.suffix != ".py" or path.name in ("conftest.py", "__init__.py"):
+        return False
+    if path.resolve().is_relative_to(corpus.ROOT):
+        return not path.resolve().is_relative_to(corpus.ROOT / "properties")
+    if session.isinitpath(path) and not any(path.match(glob) for glob in session.config.getini("python_files")):
+        return True
+    lines = path.read_text("utf-8", errors="replace").splitlines()
+    return any(line.startswith("#") and header.OUR_TABLE.match(line) for line in lines)
+
+
+class CaseFile(pytest.File):
+    def paths(self) -> list[Path]:
+        return [self.path]
+
+    def collect(self) -> Iterator[pytest.Item]:
+        plan = plan_of(self.config)
+        for path in self.paths():
+            try:
+                case = reading.read(path)
+                if plan.record:
+                    recording.check_writable(case)
+            except UsageError as error:
+                raise self.CollectError(str(error)) from None
+            for target in plan.targets:
+                if case.runs_on(target.framework):
+                    name = f"{case.id}[{target.name}-{plan.device}]"
+                    yield CaseItem.from_parent(self, name=name, case=case, target=target)
+
+
+class PlannedCases(CaseFile):
+    def paths(self) -> list[Path]:
+        return [Path(path) for path in plan_of(self.config).cases]
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, case: Case, target: Target, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.case = case
+        self.stash[TARGET] = target
+
+    def runtest(self) -> None:
+        plan = plan_of(self.config)
+        session = sessions_of(self.config).get(self.stash[TARGET], self.case.extras)
+        result = verdicts.run(self.case, session, plan.timeout, confirm=plan.record)
+        obstacle = recording.obstacle(self.case, result, session.facts) if plan.record else None
+        result = replace(result, recorded=plan.record and not obstacle)
+        self.stash[PAYLOAD] = {
+            "result": asdict(result),
+            "facts": asdict(session.facts),
+            "path": str(self.case.path.absolute()),
+            "obstacle": obstacle,
+        }
+        self.user_properties.append(("verdict", result.verdict))
+        if result.red:
+            details = [f"--- {name}\n{text}" for name in ("traceback", "output") if (text := getattr(result, name))]
+            pytest.fail(terminal.printable("\n".join([terminal.describe(result), *details])), pytrace=False)
+        if result.verdict in SILENT:
+            pytest.skip(terminal.printable(f"{result.verdict}: {result.message}"))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

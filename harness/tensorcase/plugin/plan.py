@@ -1,0 +1,105 @@
+"""What a pytest run has been asked to do. It is settled once, in the controller, and handed to xdist's workers."""
+
+import json
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pytest
+
+from tensorcase.cases.case import DEVICES
+from tensorcase.envs.targets import Target, is_built
+from tensorcase.errors import UsageError
+from tensorcase.report.results_file import check_writable
+from tensorcase.runner.selection import select
+from tensorcase.runner.session import Sessions
+
+DEFAULT_TIMEOUT = 120.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    targets: Sequence[Target]
+    device: str = "cpu"
+    timeout: float = DEFAULT_TIMEOUT
+    record: bool = False
+    json: str | None = None
+    cases: Sequence[str] = ()  # paths, from `tensorcase run`; pytest collects its own
+    order: Sequence[str] = ()  # the targets' names, built ones first
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self))
+
+    @staticmethod
+    def loads(text: str) -> "Plan":
+        fields = json.loads(text)
+        return Plan(**{**fields, "targets": [Target(**target) for target in fields["targets"]]})
+
+
+PLAN = pytest.StashKey[Plan]()
+SESSIONS = pytest.StashKey[Sessions]()
+
+
+def make_plan(targets: Sequence[Target], *, device: str, timeout: float, record: bool, json_file: Path | None) -> Plan:
+    if device not in DEVICES:
+        raise UsageError(f"--device is {device!r}, but should be one of {', '.join(DEVICES)}")
+    if not 0 < timeout < math.inf:
+        raise UsageError(f"the timeout is {timeout:g}, but should be a positive number of seconds")
+    if json_file:
+        check_writable(json_file)
+    order = [target.name for target in sorted(targets, key=lambda target: not is_built(target))]
+    return Plan(targets, device, timeout, record, str(json_file.absolute()) if json_file else None, order=order)
+
+
+def plan_of(config: pytest.Config) -> Plan:
+    if PLAN not in config.stash:
+        if handed := getattr(config, "workerinput", {}).get("tensorcase"):
+            config.stash[PLAN] = Plan.loads(handed)
+        else:
+            with as_pytest_error():
+                config.stash[PLAN] = _from_options(config)
+    return config.stash[PLAN]
+
+
+def _from_options(config: pytest.Config) -> Plan:
+    options = config.option
+    targets = select(
+        lambda line: progress(config, line),
+        envs=options.tc_env,
+        matrix=options.tc_matrix,
+        pythons=options.tc_python,
+        extras=options.tc_with,
+        framework=options.tc_framework,
+    )
+    return make_plan(
+        targets,
+        device=options.tc_device,
+        timeout=options.tc_timeout,
+        record=options.tc_record,
+        json_file=options.tc_json,
+    )
+
+
+def sessions_of(config: pytest.Config) -> Sessions:
+    if SESSIONS not in config.stash:
+        config.stash[SESSIONS] = Sessions(plan_of(config).device, lambda line: progress(config, line))
+        config.add_cleanup(config.stash[SESSIONS].close)
+    return config.stash[SESSIONS]
+
+
+def progress(config: pytest.Config, line: str) -> None:
+    """To standard error, past pytest's capture. xdist's workers share the controller's."""
+    capture = config.pluginmanager.getplugin("capturemanager")
+    with capture.global_and_fixture_disabled() if capture else nullcontext():
+        print(line, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def as_pytest_error() -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise pytest.UsageError(str(error)) from None

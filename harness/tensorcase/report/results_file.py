@@ -1,0 +1,36 @@
+"""The file that `--json` writes."""
+
+import json
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from tensorcase.errors import UsageError
+from tensorcase.files import write_whole
+
+SCHEMA = 1
+
+
+def check_writable(path: Path) -> None:
+    """Before the run, so that an hour's results are not lost to a typo."""
+    if path.is_dir():
+        raise UsageError(f"--json {path} is a folder. Name a file.")
+    if path.suffix == ".py":
+        raise UsageError(f"--json {path} would overwrite a script. Name the results file, as in --json results.json.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"--json {path}: cannot create {path.parent}: {error.strerror}") from None
+    if not os.access(path if path.exists() and not path.is_file() else path.parent, os.W_OK):
+        raise UsageError(f"--json {path}: permission denied")
+
+
+def write(path: Path, command: str, *, complete: bool, **content: Any) -> None:
+    """`complete` is false for a run that was cut short."""
+    written = datetime.now(UTC).isoformat(timespec="seconds")
+    document = {"schema": SCHEMA, "command": command, "written": written, "complete": complete, **content}
+    try:
+        write_whole(path, json.dumps(document, indent=1).encode() + b"\n")
+    except OSError as error:
+        raise UsageError(f"--json {path}: {error.strerror}") from None
