@@ -7,6 +7,7 @@
 # workaround = "Keep the loss in float32: call .float32() on whatever is int64 or float64 before it meets the output."
 # devices = ["cpu"]
 # symptom = { outcome = "wrong-result", patterns = ["the gradient of a float32 parameter is float64"] }
+# observed.cpu = { reproduced = ["1.3.8.5", "1.3.11.0"] }
 # ///
 """After bmm, a float64 loss gives float32 parameters float64 gradients, because backward does not cast them back.
 

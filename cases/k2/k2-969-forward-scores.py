@@ -6,6 +6,7 @@
 # kind = "bug"
 # workaround = "Use (scores * 1).sum() in place of scores.sum()."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["Expected stride: 1. Given: 0"] }
+# observed.cpu = { reproduced = ["1.14", "1.15.1", "1.16", "1.23.4"] }
 # ///
 """The backward pass of get_forward_scores refuses the gradient that sum() sends, which has a stride of 0.
 

@@ -6,6 +6,7 @@
 # kind = "misuse"
 # workaround = "Put RandomAffine before Normalize in the transforms, or cast the batch to float32."
 # symptom = { outcome = "exception", type = ["ValueError", "RuntimeError"], patterns = ["The type of data we are trying to retrieve \\(float32\\) does not match the type of data \\(uint8\\) currently contained in the container", "kernel with key \\(\\w+, [^,]+, uint8\\) of kernel `conv2d` is not registered"] }
+# observed.cpu = { reproduced = ["2.5.1", "2.6.2", "3.0.0", "3.3.1"] }
 # ///
 """A convolution refuses a uint8 batch, with a message that names neither the layer nor the input.
 

@@ -47,7 +47,8 @@ class CaseFile(pytest.File):
             for target in plan.targets:
                 if case.runs_on(target.framework):
                     name = f"{case.id}[{target.name}-{plan.device}]"
-                    yield CaseItem.from_parent(self, name=name, case=case, target=target)
+                    nodeid = f"{self.nodeid}::{name}"  # left to pytest, it would not equal the one that --lf reads back
+                    yield CaseItem.from_parent(self, name=name, nodeid=nodeid, case=case, target=target)
 
 
 class PlannedCases(CaseFile):

@@ -1,0 +1,154 @@
+import functools
+import http.server
+import os
+import shutil
+import sys
+import threading
+from collections import namedtuple
+
+import pytest
+import uv
+from packaging.utils import parse_wheel_filename
+
+from helpers import TORCH, call, run, tensorcase, write_case
+from tensorcase.envs import build, cache, releases
+from tensorcase.envs.tools import redact
+from tensorcase.errors import Broken
+from tensorcase.files import disk_usage
+
+
+def only_index(url):
+    """uv's settings for one index and nothing else."""
+    cleared = {name: "" for name in os.environ if name.startswith("UV_") and ("INDEX" in name or "LINKS" in name)}
+    return {**cleared, "UV_NO_CONFIG": "1", "UV_DEFAULT_INDEX": url}
+
+
+@pytest.fixture
+def mirror(tmp_path):
+    """Real wheels on a loopback index that, like many mirrors, gives no upload dates or sizes."""
+    wanted = ["paddlepaddle==2.6.2", "numpy<2", "protobuf<6", "setuptools"]
+    options = ["--python-version", "3.11", "--only-binary", ":all:", "--dest", tmp_path / "wheels"]
+    assert call(sys.executable, "-m", "pip", "download", *options, *wanted).status == 0
+    for wheel in (tmp_path / "wheels").iterdir():
+        project = tmp_path / "simple" / parse_wheel_filename(wheel.name)[0]
+        project.mkdir(parents=True)
+        wheel.rename(project / wheel.name)
+    asked = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *arguments):
+            asked.append(self.path)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/simple", asked
+        server.shutdown()
+
+
+def test_an_environments_life_on_a_mirror_without_dates(tmp_path, mirror):
+    url, asked = mirror
+    home, elsewhere = tmp_path / "the cache", tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    outside = dict.fromkeys(["HOME", "TMPDIR", "XDG_CACHE_HOME"], str(elsewhere))
+    settings = {**only_index(url), **outside, "TENSORCASE_HOME": str(home), "cwd": elsewhere}
+
+    first = run("paddleseg-3471", "--env", "paddle-latest", **settings)
+    assert (first.result["env"], first.result["version"]) == ("paddle-latest", "2.6.2"), first.out
+    assert first.result["verdict"] == "reproduced"
+    assert any("paddlepaddle-2.6.2" in path for path in asked)
+    assert first.err.index("will download paddlepaddle") < first.err.index("is free") < first.err.index("installing")
+
+    offline = run("paddleseg-3471", "--env", "paddle-latest", **settings, UV_OFFLINE="1")
+    assert (offline.result["verdict"], "using 2.6.2, the last one seen" in offline.err) == ("reproduced", True)
+
+    assert "paddle-2.6.2  7" in tensorcase("env", "list", **settings).out  # some 750 MB
+    assert tensorcase("env", "remove", "paddle-latest", **settings).status == 0
+    assert disk_usage(home) < 1e6
+    assert list(elsewhere.iterdir()) == []
+
+
+def test_an_index_that_fails_is_broken_and_leaves_nothing_built(tmp_path):
+    settings = {**only_index((tmp_path / "empty").as_uri()), "TENSORCASE_HOME": str(tmp_path)}
+    done = run("collagen-68", "--env", TORCH, **settings)
+    assert (done.status, set(done.verdicts.values())) == (3, {"broken"})
+    assert "No environments" in tensorcase("env", "list", **settings).out
+
+
+def test_a_cpu_only_build_in_find_links_counts_as_its_release(tmp_path):
+    (tmp_path / "torch-2.9.0+cpu-cp312-cp312-manylinux_2_17_x86_64.whl").touch()
+    settings = {**only_index(tmp_path.as_uri()), "UV_FIND_LINKS": str(tmp_path), "TENSORCASE_HOME": str(tmp_path)}
+    assert "The nearest are torch-2.9.0." in tensorcase("env", "build", "torch-2.9.1", **settings).err
+
+
+def test_a_release_with_no_build_for_the_platform_is_not_run():
+    done = run("k2-969-arc-post", "--env", "k2-1.21")
+    assert (done.status, done.result["verdict"]) == (3, "not-run")
+    assert "no build for linux" in done.result["message"]
+
+
+def test_a_build_that_would_fill_the_disk_is_refused_before_it_downloads(tmp_path, monkeypatch):
+    monkeypatch.setenv("TENSORCASE_HOME", str(tmp_path))
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: namedtuple("Usage", "free")(1e8))
+    with pytest.raises(Broken, match="100 MB is free"):
+        build.build(releases.find("torch", "1.2.0"), tmp_path / "env", lambda line: None)
+    assert not (tmp_path / "env/conda").exists()
+
+
+def test_paddle_beside_numpy_2_imports_but_is_broken(tmp_path, launcher):
+    base = launcher("paddle-2.5.1").parent
+    python = tmp_path / "venv/bin/python"
+    assert call(uv.find_uv_bin(), "venv", "--python", base / "conda/bin/python", tmp_path / "venv").status == 0
+    assert call(uv.find_uv_bin(), "pip", "install", "--python", python, "numpy==2.0.2").status == 0
+    (build.site_packages(tmp_path) / "paddle.pth").write_text(str(build.site_packages(base)))
+    done = run("paddleseg-3471", "--python", python, LD_LIBRARY_PATH=str(base / "conda/lib"))
+    assert (done.status, done.result["verdict"]) == (3, "broken")
+    assert "health check: with NumPy 2.0.2" in done.result["message"]
+
+
+def test_an_interpreter_is_used_as_it_is(tmp_path, launcher):
+    python = launcher().parent / "venv/bin/python"
+    done = run("collagen-68", "--python", python, TENSORCASE_HOME=str(tmp_path), UV_OFFLINE="1")
+    assert (done.status, {result["env"] for result in done.results}) == (0, {"torch-local"})
+    assert done.document["environments"][0]["executable"] == str(python)
+
+
+def test_extra_packages_come_from_with_or_dependencies_and_leave_the_base_alone(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("import six, torch")
+    assert run(script, "--env", TORCH, "--with", "six").result["verdict"] == "ok"
+    case = write_case(tmp_path, top="import six", dependencies='["torch", "six"]')
+    assert run(case, "--env", TORCH).result["verdict"] == "reproduced"
+    without = run(script, "--env", TORCH)
+    assert (without.status, without.result["verdict"]) == (3, "broken")
+    assert "the package six is not installed" in without.result["message"]
+
+
+@pytest.fixture
+def three_cached(tmp_path, monkeypatch):
+    """Folders of 1 MB each, the first used longest ago."""
+    monkeypatch.setenv("TENSORCASE_HOME", str(tmp_path))
+    for number in 1, 2, 3:
+        root = cache.folder("envs", f"torch-{number}")
+        (root / "data").write_bytes(os.urandom(1_000_000))
+        (root / cache.MARKER).write_text('{"whole": true}')
+        os.utime(root / cache.MARKER, (number, number))
+
+
+@pytest.mark.usefixtures("three_cached")
+def test_the_cap_evicts_the_least_recently_used_but_none_in_use(monkeypatch):
+    monkeypatch.setenv("TENSORCASE_MAX_GB", "0.0035")
+    with cache.using("torch-1"):
+        cache.make_room("torch-4", 1e6, lambda line: None)
+    assert [root.name for root in cache.entries()] == ["torch-1", "torch-3"]
+
+
+@pytest.mark.usefixtures("three_cached")
+def test_remove_keeps_what_is_in_use_and_everything_after_a_typo():
+    with cache.using("torch-1"):
+        assert "in use" in tensorcase("env", "remove", "torch-1").err
+    assert tensorcase("env", "remove", "torch-2", "torch-9").status == 2
+    assert len(cache.entries()) == 3
+
+
+def test_credentials_in_an_address_are_hidden():
+    assert redact("at http://me:pw@index.test/simple?token=abc now") == "at http://***@index.test/simple?*** now"

@@ -1,0 +1,105 @@
+"""pytest, tox and the command line drive one engine."""
+
+import signal
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+import helpers
+from helpers import CHECKOUT, COMMAND, TORCH, call, pytest_command, run, with_json, write_case
+from tensorcase.cases.result import Result
+from tensorcase.envs.recipes import MATRICES
+from tensorcase.report import terminal
+
+
+def test_pytest_selects_spreads_and_reports_cases_as_usual(tmp_path):
+    arguments = ["cases", "--env", "k2-1.14", "-k", "k2-969 and not arc", "-n", "2", f"--junitxml={tmp_path}/out.xml"]
+    done = with_json(*pytest_command(*arguments), cwd=CHECKOUT)
+    assert done.status == 0
+    assert done.verdicts == {"k2-969-forward-scores": "reproduced", "k2-969-backward-scores": "reproduced"}
+    verdicts = [each.get("value") for each in ElementTree.parse(tmp_path / "out.xml").iter("property")]
+    assert verdicts == ["reproduced", "reproduced"]
+
+
+def test_last_failed_repeats_only_the_red_case(tmp_path):
+    write_case(tmp_path, "green")
+    write_case(tmp_path, "red", trigger="1 / 0")
+    command = [sys.executable, "-m", "pytest", "-p", "tensorcase.plugin", "--env", TORCH]
+    assert len(with_json(*command, cwd=tmp_path).results) == 2
+    assert with_json(*command, "--lf", cwd=tmp_path).verdicts == {"red": "changed"}
+
+
+def test_pytest_does_not_import_a_script_that_it_is_given(tmp_path):
+    (tmp_path / "train.py").write_text("import sys\nassert sys.version_info[:2] == (3, 7)")
+    done = with_json(*pytest_command("-p", "tensorcase.plugin", "train.py", "--env", TORCH), cwd=tmp_path)
+    assert (done.status, done.verdicts) == (0, {"train": "ok"})
+
+
+def test_run_ignores_the_users_pytest_configuration_and_leaves_nothing(tmp_path):
+    (tmp_path / "conftest.py").write_text("raise SystemExit('imported')")
+    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --collect-only")
+    write_case(tmp_path)
+    done = run("case.py", "--env", TORCH, cwd=tmp_path, PYTEST_ADDOPTS="-k nothing", PYTHONDONTWRITEBYTECODE="")
+    assert done.verdicts == {"case": "reproduced"}
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["case.py", "conftest.py", "pytest.ini"]
+
+
+def test_a_plain_script_shows_which_releases_it_fails_on(tmp_path):
+    (tmp_path / "mine.py").write_text("import torch\nassert torch.tensor([1]).div(2).item() == 0.5")
+    done = run(tmp_path / "mine.py", "--env", "torch-1.2.0", "--env", "torch-1.12.1")
+    assert [result["verdict"] for result in done.results] == ["reproduced", "ok"]
+    assert done.status == 1
+    assert "mine  reproduced!  ok" in done.out
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_process(tmp_path, stop):
+    pids = tmp_path / "pids"
+    trigger = f"""
+        daemon = subprocess.Popen(["sleep", "600"], start_new_session=True)
+        with open({str(pids)!r}, "w") as file:
+            print(os.getppid(), os.getpid(), daemon.pid, file=file)
+        daemon.wait()
+    """
+    write_case(tmp_path, "1-finishes")
+    write_case(tmp_path, "2-hangs", top="import os, subprocess", trigger=trigger)
+    command = [*COMMAND, "run", tmp_path, "--env", TORCH, "--json", tmp_path / "out.json"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        helpers.wait_until(lambda: pids.exists() and pids.read_text().endswith("\n"), 600)
+        process.send_signal(stop)
+    helpers.wait_until(lambda: not any(map(helpers.is_running, pids.read_text().split())), 20)
+    if stop != signal.SIGKILL:
+        assert process.returncode == 130
+        written = (tmp_path / "out.json").read_text()
+        assert '"complete": false' in written
+        assert "1-finishes" in written
+
+
+def test_tox_lists_exactly_the_matrices():
+    def listed(*options):
+        return set(call(sys.executable, "-m", "tox", "list", "--no-desc", *options, cwd=CHECKOUT).out.split())
+
+    assert listed() == {f"{env}-{runner}" for envs in MATRICES.values() for env in envs for runner in ("cpu", "gpu")}
+    for label in "founding", "latest":
+        assert listed("-m", label) == {f"{env}-cpu" for env in MATRICES[label]}
+
+
+def test_tox_runs_one_release(tmp_path):
+    command = [sys.executable, "-m", "tox", "--workdir", tmp_path, "-e", "k2-1.14-cpu", "--", "k2-969-arc-post"]
+    done = with_json(*command, cwd=CHECKOUT)
+    assert (done.status, done.result["env"], done.result["verdict"]) == (0, "k2-1.14", "reproduced")
+
+
+@pytest.mark.parametrize("releases", [1, 7, 30])
+@pytest.mark.parametrize("name", ["short", "a-long-name-" * 10, "名字" * 40])
+def test_the_table_fits_80_columns_and_shows_every_result(releases, name):
+    envs = [f"torch-2.{minor}.0" for minor in range(releases)]
+    text = terminal.summary([Result(name, env, "cpu", "pass", "ok") for env in envs], envs)
+    assert max(map(terminal.cell_len, text.splitlines())) <= 80
+    assert text.split().count("ok") == releases + 1
+
+
+def test_a_frameworks_output_cannot_drive_the_terminal():
+    assert terminal.printable("\x1b[31mred\x1b[0m \x1b]0;title\x07") == "red ?]0;title?"
