@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import BUG, TORCH, run, write_case
+from helpers import BUG, SYMPTOM, TORCH, run, write_case
 
 WRONG = "symptom = { outcome = 'wrong-result' }"
 CRASH = "symptom = { outcome = 'crash' }"
@@ -38,6 +38,8 @@ CASES = {
     "state-2-is-clean": ({"trigger": "assert torch.ones(1).dtype == torch.float32; open('f', 'x')"}, "pass", "ok"),
     "one-thread": ({"trigger": "assert torch.get_num_threads() == 1"}, "pass", "ok"),
     "no-secret": ({"trigger": "assert os.getenv('A_TOKEN') is None"}, "pass", "ok"),
+    "has-cpu-flag": ({"fields": f"{SYMPTOM}\ncpu-flags = ['sse2']"}, "exception", "reproduced"),
+    "lacks-cpu-flag": ({"fields": f"{SYMPTOM}\ncpu-flags = ['sse2', 'sve']"}, None, "not-run"),
     "cuda-only": ({"fields": f"{CRASH}\ndevices = ['cuda']"}, None, "not-run"),
 }
 

@@ -41,6 +41,7 @@ class Case:
     kind: str = "bug"
     workaround: str | None = None
     devices: Sequence[str] = DEVICES
+    cpu_flags: Sequence[str] = ()  # instruction sets without which the bug cannot show
     symptoms: Mapping[str, Symptom] = field(default_factory=dict)  # by device
     observed: Mapping[str, Mapping[Version, str]] = field(default_factory=dict)  # by device
 

@@ -17,7 +17,7 @@ from tensorcase.envs.releases import public
 from tensorcase.errors import UsageError
 
 OURS = ("tool", "tensorcase")
-FIELDS = ("report", "kind", "workaround", "devices", "symptom", "observed")
+FIELDS = ("report", "kind", "workaround", "devices", "cpu-flags", "symptom", "observed")
 SYMPTOM_FIELDS = ("outcome", "type", "patterns")
 DISTRIBUTIONS = {name: each.name for each in FRAMEWORKS.values() for name in (each.name, *each.distributions)}
 
@@ -48,6 +48,7 @@ def from_header(header: Header) -> Case:
         kind=header.text((*OURS, "kind"), KINDS) or "bug",
         workaround=header.text((*OURS, "workaround")),
         devices=devices,
+        cpu_flags=header.texts((*OURS, "cpu-flags")),
         symptoms={device: _symptom(header, device) for device in devices},
         observed={device: _observed(header, device) for device in devices},
         summary=ast.get_docstring(_code(header)) or "",

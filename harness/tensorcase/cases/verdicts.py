@@ -1,7 +1,10 @@
 """Run a case in a session, and judge what happened."""
 
+import functools
+import re
 import time
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from tensorcase.cases.case import RECORDABLE, Case
@@ -22,6 +25,8 @@ def run(case: Case, session: Session, timeout: float, *, confirm: bool = False) 
     if session.device not in case.devices:
         return replace(blank, version=session.facts.version, message=f"this case needs --device {case.devices[0]}")
     try:
+        if session.device == "cpu" and (lacking := [flag for flag in case.cpu_flags if flag not in _cpu_flags()]):
+            raise NotRun(f"this case needs a processor with {', '.join(lacking)}")
         session.start()
         version = session.facts.version
         blank = replace(blank, version=version, expected=case.expected(version, session.device))
@@ -39,6 +44,13 @@ def run(case: Case, session: Session, timeout: float, *, confirm: bool = False) 
         return replace(blank, version=session.facts.version, expected=None, message=str(reason))
     except Broken as reason:
         return replace(blank, version=session.facts.version, verdict="broken", message=str(reason))
+
+
+@functools.cache
+def _cpu_flags() -> set[str]:
+    info = Path("/proc/cpuinfo")
+    found = re.search(r"^(?:flags|Features)\s*:(.*)", info.read_text() if info.exists() else "", re.MULTILINE)
+    return set(found[1].split() if found else ())
 
 
 def _attempt(case: Case, session: Session, timeout: float, blank: Result, *, fresh: bool) -> Result:
