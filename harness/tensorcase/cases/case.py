@@ -26,7 +26,7 @@ class Symptom:
             return False
         if not self.patterns:
             return text != "killed by SIGKILL"  # that is the kernel out of memory, or a person
-        return any(re.search(pattern, part) for pattern in self.patterns for part in (text, output))
+        return any(re.search(pattern, part) for pattern in self.patterns for part in (text, output or text))
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,16 @@ class Case:
         return self.framework in (None, framework)
 
     def expected(self, version: str | None, device: str) -> str | None:
-        """The verdict of an observed release, of one between two equal observations, or of one after the last."""
         if self.plain:
             return "ok"
-        if version is None:
-            return None
-        seen, release = self.observed.get(device, {}), public(version)
-        before = max((each for each in seen if each <= release), default=None)
-        after = min((each for each in seen if each >= release), default=before)
-        if before is None or after is None or seen[before] != seen[after]:
-            return None
-        return seen[before]
+        return expectation(self.observed.get(device, {}), version) if version else None
+
+
+def expectation(seen: Mapping[Version, str], version: str) -> str | None:
+    """The verdict of an observed release, of one between two equal observations, or of one after the last."""
+    release = public(version)
+    before = max((each for each in seen if each <= release), default=None)
+    after = min((each for each in seen if each >= release), default=before)
+    if before is None or after is None or seen[before] != seen[after]:
+        return None
+    return seen[before]

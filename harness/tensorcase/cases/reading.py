@@ -27,7 +27,7 @@ def read(path: Path) -> Case:
 
 
 def from_header(header: Header) -> Case:
-    named, extras = _dependencies(header)
+    named, extras = dependencies(header)
     if header.get(OURS) is None:
         _refuse_misplaced_fields(header)
         named = named or _imported(header.source)
@@ -55,7 +55,7 @@ def from_header(header: Header) -> Case:
     )
 
 
-def _dependencies(header: Header) -> tuple[set[str], list[str]]:
+def dependencies(header: Header) -> tuple[set[str], list[str]]:
     """The frameworks, whose releases the run chooses, and the other packages."""
     named, extras = set(), []
     for text in header.texts(("dependencies",)):
@@ -107,7 +107,7 @@ def _symptom(header: Header, device: str) -> Symptom:
         raise header.error(field("type"), f"a {outcome} has no exception type")
     for pattern in patterns:
         try:
-            if re.search(pattern, ""):
+            if re.search(pattern, "") and re.search(pattern, "\0"):
                 raise header.error(field("patterns"), f"{pattern!r} matches any message")
         except (re.error, OverflowError, RecursionError) as error:
             raise header.error(field("patterns"), f"{pattern!r} is not a regular expression: {error}") from None
@@ -128,13 +128,17 @@ def _observed(header: Header, device: str) -> dict[Version, str]:
     return seen
 
 
-def _code(header: Header) -> ast.Module:
+def parse_python(header: Header) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(header.source)
+            return ast.parse(header.source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line = getattr(error, "lineno", None) or 1
         raise UsageError(f"{header.path}:{line}: not valid Python: {getattr(error, 'msg', error)}") from None
+
+
+def _code(header: Header) -> ast.Module:
+    module = parse_python(header)
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
     for name in "trigger", "control":
         if name not in functions:

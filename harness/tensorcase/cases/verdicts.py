@@ -36,9 +36,9 @@ def run(case: Case, session: Session, timeout: float, *, confirm: bool = False) 
         for _ in range(1 if first.outcome == "timeout" else REPEATS):
             again = _attempt(case, session, timeout, blank, fresh=True)
             if again.verdict != first.verdict:
+                told = [f"{each.verdict}: {each.message}".removesuffix(": ") for each in (first, again)]
                 failure = again if first.verdict == "ok" else first
-                message = f"first {first.verdict}, then {again.verdict}: {failure.message}"
-                return replace(failure, verdict="flaky", message=message)
+                return replace(failure, verdict="flaky", message=f"first {told[0]}\nthen {told[1]}")
         return first
     except NotRun as reason:
         return replace(blank, version=session.facts.version, expected=None, message=str(reason))
@@ -51,6 +51,13 @@ def _cpu_flags() -> set[str]:
     info = Path("/proc/cpuinfo")
     found = re.search(r"^(?:flags|Features)\s*:(.*)", info.read_text() if info.exists() else "", re.MULTILINE)
     return set(found[1].split() if found else ())
+
+
+def once(case: Case, session: Session, timeout: float, *, fresh: bool) -> Result:
+    """One run, with no repeats and no expectation."""
+    return _attempt(
+        case, session, timeout, Result(case.id, session.target.name, session.device, None, "not-run"), fresh=fresh
+    )
 
 
 def _attempt(case: Case, session: Session, timeout: float, blank: Result, *, fresh: bool) -> Result:

@@ -5,6 +5,7 @@ import sys
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from tensorcase.cli.options import Device, Envs, Framework, Json, Matrix, Processes, Pythons, Record, Timeout, With
 from tensorcase.errors import Broken, NotRun, UsageError
@@ -48,6 +49,37 @@ def run(
 
     choice = Choice(env or [], matrix, python or [], extras or [], framework, device, timeout, json_file)
     raise typer.Exit(run(cases or [], choice, processes=processes, record=record))
+
+
+@app.command()
+def sweep(
+    op: Annotated[list[str] | None, Option("--op", metavar="NAME", help="Only this operator. Repeatable.")] = None,
+    budget: Annotated[float, Option(metavar="SECONDS", help="For each environment, shrinking included.")] = 60.0,
+    seed: Annotated[int, Option(metavar="N", help="Of the drawn rounds, which follow the grid.")] = 0,
+    save: Annotated[str | None, Option(metavar="DIR", help="Write each finding there as a case.")] = None,
+    operators: Annotated[
+        str | None, Option(metavar="FILE", help="Sweep the operators that this file declares.")
+    ] = None,
+    against: Annotated[str | None, Option(metavar="ENV", help="Also compare each answer with this release's.")] = None,
+    env: Envs = None,
+    matrix: Matrix = None,
+    python: Pythons = None,
+    extras: With = None,
+    framework: Framework = None,
+    device: Device = "cpu",
+    timeout: Annotated[float, Option(metavar="SECONDS", help="After this long, one call counts as hanging.")] = 5.0,
+    processes: Annotated[int | None, Option("-n", metavar="N", min=1, max=256, help="Default: every core.")] = None,
+    json_file: Json = None,
+    record: Record = False,
+) -> None:
+    """Try operators on many dtypes, strides and shapes, and shrink what fails to minimal cases."""
+    from tensorcase.cli.choice import Choice
+    from tensorcase.cli.sweep import sweep
+    from tensorcase.sweep.settings import Settings
+
+    choice = Choice(env or [], matrix, python or [], extras or [], framework, device, timeout, json_file)
+    settings = Settings(budget, seed, op or [], operators, save)
+    raise typer.Exit(sweep(settings, choice, against=against, processes=processes, record=record))
 
 
 @env_app.command("list")

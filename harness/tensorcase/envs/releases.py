@@ -87,8 +87,12 @@ def find(name: str, version: str) -> Release:
 def _release(framework: Framework, distribution: str, version: str, files: list["File"]) -> Release:
     oldest = Version(framework.recipe(version).python).minor
     supported = not framework.platforms or PLATFORM in framework.platforms
-    for minor in range(oldest, oldest + 20 if supported else oldest):
-        if usable := [file for file in files if _installable(file, minor)]:
+    # uv prefers a build such as +cpu, which the user has gone out of their way to offer, but only if Python fits it.
+    special = [file for file in files if Version(file.version).local]
+    minors = range(oldest, oldest + 20)
+    attempts = [*((special, minor) for minor in (*minors, *range(oldest - 1, 6, -1))), *((files, m) for m in minors)]
+    for candidates, minor in attempts if supported else ():
+        if usable := [file for file in candidates if _installable(file, minor)]:
             dates = [file.uploaded for file in usable if file.uploaded]
             yanked = all(file.yanked for file in usable)
             return Release(framework.name, version, distribution, f"3.{minor}", max(dates, default=None), yanked)

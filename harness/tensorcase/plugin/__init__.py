@@ -7,9 +7,11 @@ from typing import Any
 import pytest
 
 from tensorcase.cases import corpus
+from tensorcase.plugin import properties
 from tensorcase.plugin.items import PAYLOAD, TARGET, CaseFile, CaseItem, PlannedCases, is_ours
 from tensorcase.plugin.ledger import LEDGER, Ledger
 from tensorcase.plugin.plan import DEFAULT_TIMEOUT, as_pytest_error, plan_of
+from tensorcase.plugin.sweep_ledger import SWEEP_LEDGER, SweepLedger
 
 ANCHOR = Path(__file__).resolve().with_name("anchor") / "pytest.ini"
 
@@ -28,12 +30,25 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     add("--json", dest="tc_json", metavar="FILE", type=Path, help="write the results there")
     add("--record", dest="tc_record", action="store_true", help="write the verdicts into the case files")
+    add("--budget", dest="tc_budget", metavar="SECONDS", type=float, help="also run the properties, for this long")
+    add("--op", dest="tc_op", metavar="NAME", help="sweep only this operator (repeatable)", **repeatable)
+    add("--seed", dest="tc_seed", metavar="N", type=int, default=0, help="of the sweep's drawn rounds")
+    add("--save", dest="tc_save", metavar="DIR", help="write each finding there as a case")
+    add("--operators", dest="tc_operators", metavar="FILE", help="sweep the operators that this file declares")
+    add("--against", dest="tc_against", metavar="ENV", help="also compare each answer with this release's")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput"):
         config.stash[LEDGER] = Ledger()
+        config.stash[SWEEP_LEDGER] = SweepLedger()
         config.pluginmanager.register(config.stash[LEDGER])
+        config.pluginmanager.register(config.stash[SWEEP_LEDGER])
+    config.pluginmanager.register(properties)
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    return (plan_of(config).sweep is None and collection_path.resolve() == properties.FOLDER) or None
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
@@ -61,8 +76,11 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     with as_pytest_error():
         corpus.refuse_duplicates([item.case for item in items if isinstance(item, CaseItem)])
     for item in items:
+        share = properties.share_of(item)
+        if share:
+            item.stash[TARGET] = share.target
         if TARGET in item.stash and config.getoption("loadgroup", False):
-            item.add_marker(pytest.mark.xdist_group(item.stash[TARGET].name))
+            item.add_marker(pytest.mark.xdist_group(f"share{share.number}" if share else item.stash[TARGET].name))
 
     def position(item: pytest.Item) -> tuple[int, list[str]]:
         extras = list(item.case.extras) if isinstance(item, CaseItem) else []

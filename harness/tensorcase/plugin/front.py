@@ -64,7 +64,7 @@ def launch(
             f"--rootdir={paths[0].parent}",
             f"--basetemp={scratch}/pytest",
         ]
-        arguments += [*ISOLATION, "--capture=no", "-p", "tensorcase.plugin"]
+        arguments += [*ISOLATION, "--capture=no", "--import-mode=importlib", "-p", "tensorcase.plugin"]
         if processes > 1:
             arguments += ["-p", "xdist.plugin", f"-n{processes}", f"--dist={'loadgroup' if grouped else 'load'}"]
         code = pytest.main(arguments, plugins=[front])

@@ -26,7 +26,7 @@ class Ledger:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         payload = getattr(report, "tensorcase", {})
         if "result" not in payload:
-            self._lost |= report.failed
+            self._lost |= report.failed and not payload
             return
         result, facts = Result(**payload["result"]), Facts(**payload["facts"])
         self.results.append(result)

@@ -5,19 +5,24 @@ import math
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import pytest
 
+from tensorcase.cases import corpus
 from tensorcase.cases.case import DEVICES
+from tensorcase.envs.cache import Progress
 from tensorcase.envs.targets import Target, is_built
 from tensorcase.errors import UsageError
-from tensorcase.report.results_file import check_writable
+from tensorcase.report.results_file import check_folder, check_writable
 from tensorcase.runner.selection import select
 from tensorcase.runner.session import Sessions
+from tensorcase.sweep import known
+from tensorcase.sweep.settings import Settings
 
 DEFAULT_TIMEOUT = 120.0
+DEFAULT_CHECK_LIMIT = 5.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,9 @@ class Plan:
     json: str | None = None
     cases: Sequence[str] = ()  # paths, from `tensorcase run`; pytest collects its own
     order: Sequence[str] = ()  # the targets' names, built ones first
+    sweep: Settings | None = None
+    against: Target | None = None
+    check_limit: float = DEFAULT_CHECK_LIMIT
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))
@@ -36,7 +44,10 @@ class Plan:
     @staticmethod
     def loads(text: str) -> "Plan":
         fields = json.loads(text)
-        return Plan(**{**fields, "targets": [Target(**target) for target in fields["targets"]]})
+        fields["targets"] = [Target(**target) for target in fields["targets"]]
+        fields["against"] = fields["against"] and Target(**fields["against"])
+        fields["sweep"] = fields["sweep"] and Settings(**fields["sweep"])
+        return Plan(**fields)
 
 
 PLAN = pytest.StashKey[Plan]()
@@ -52,6 +63,26 @@ def make_plan(targets: Sequence[Target], *, device: str, timeout: float, record:
         check_writable(json_file)
     order = [target.name for target in sorted(targets, key=lambda target: not is_built(target))]
     return Plan(targets, device, timeout, record, str(json_file.absolute()) if json_file else None, order=order)
+
+
+def with_sweep(plan: Plan, settings: Settings, against: str | None, progress: Progress) -> Plan:
+    frameworks = {target.framework for target in plan.targets}
+    settings.check(frameworks)
+    for framework in frameworks:
+        path = known.path_for(framework, settings.operators_file)
+        known.load(path)
+        if plan.record and corpus.is_installed(path):
+            raise UsageError("--record does not write into the installed findings. Run it in a checkout.")
+    if settings.save:
+        check_folder(Path(settings.save), "--save")
+    other = None
+    if against:
+        (other,) = select(progress, envs=[against], extras=plan.targets[0].extras)
+        if frameworks != {other.framework}:
+            raise UsageError(
+                f"--against {against} compares releases of one framework. Choose only {other.framework}'s."
+            )
+    return replace(plan, sweep=settings, against=other)
 
 
 def plan_of(config: pytest.Config) -> Plan:
@@ -74,13 +105,17 @@ def _from_options(config: pytest.Config) -> Plan:
         extras=options.tc_with,
         framework=options.tc_framework,
     )
-    return make_plan(
+    plan = make_plan(
         targets,
         device=options.tc_device,
         timeout=options.tc_timeout,
         record=options.tc_record,
         json_file=options.tc_json,
     )
+    if options.tc_budget is None:
+        return plan
+    settings = Settings(options.tc_budget, options.tc_seed, options.tc_op, options.tc_operators, options.tc_save)
+    return with_sweep(plan, settings, options.tc_against, lambda line: progress(config, line))
 
 
 def sessions_of(config: pytest.Config) -> Sessions:

@@ -26,6 +26,15 @@ def check_writable(path: Path) -> None:
         raise UsageError(f"--json {path}: permission denied")
 
 
+def check_folder(path: Path, option: str) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"{option} {path}: cannot make it a folder: {error.strerror}") from None
+    if not os.access(path, os.W_OK):
+        raise UsageError(f"{option} {path}: permission denied")
+
+
 def write(path: Path, command: str, *, complete: bool, **content: Any) -> None:
     """`complete` is false for a run that was cut short."""
     written = datetime.now(UTC).isoformat(timespec="seconds")

@@ -10,6 +10,7 @@ import resource
 import select
 import signal
 import sys
+import tempfile
 import time
 import traceback
 from contextlib import suppress
@@ -126,22 +127,26 @@ def _isolate(scratch: str, reports: int, early: int, late: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.chdir(scratch)
     os.environ["TMPDIR"] = scratch
-    if "tempfile" in sys.modules:
-        vars(sys.modules["tempfile"])["tempdir"] = None
+    tempfile.tempdir = None
     for old, new in (early, 1), (early, 2), (reports, FIRST_PRIVATE_FD), (late, FIRST_PRIVATE_FD + 1):
         os.dup2(old, new)
 
 
 def _start_interpreter(task: Task, adapter: adapters.Adapter, request: dict[str, Any]) -> None:
     entry = os.path.join(os.path.dirname(__file__), "main.py")
-    arguments = [task.__module__, task.__name__, adapter.name, adapter.device, json.dumps(request)]
+    with tempfile.NamedTemporaryFile("w", delete=False) as file:  # a batch of checks is too long for an argument
+        json.dump(request, file)
+    arguments = [task.__module__, task.__name__, adapter.name, adapter.device, file.name]
     os.execv(sys.executable, [sys.executable, entry, "child", *arguments])
 
 
-def main(module: str, task: str, framework: str, device: str, request: str) -> None:
+def main(module: str, task: str, framework: str, device: str, request_file: str) -> None:
     """Where a fresh interpreter starts."""
+    with open(request_file) as file:
+        request = json.load(file)
+    os.remove(request_file)
     function = getattr(importlib.import_module(module), task)
-    function(adapters.create(framework, device), json.loads(request), Reporter())
+    function(adapters.create(framework, device), request, Reporter())
 
 
 def _pump(sinks: dict[int, Any], timeout: float) -> bool:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import signal
 import traceback
 
-from . import adapters, cases, channel, health, reaper
+from . import adapters, channel, reaper
 
-JOBS = {"health": health.run, "case": cases.run}
+JOBS = {"health": ".health", "case": ".cases", "checks": ".sweep.batches", "script": ".sweep.writing"}
 
 
 def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None:
@@ -29,4 +30,5 @@ def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None
     channel.send(replies, {})
     for line in os.fdopen(requests):
         request = json.loads(line)
-        channel.send(replies, JOBS[request["job"]](adapter, request))
+        job = importlib.import_module(JOBS[request["job"]], __package__)  # late: a case must not pay for a sweep
+        channel.send(replies, job.run(adapter, request))

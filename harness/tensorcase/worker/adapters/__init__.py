@@ -5,8 +5,9 @@ from __future__ import annotations
 import importlib
 
 from .base import Adapter
+from .dialect import Dialect
 
-__all__ = ["Adapter", "create"]
+__all__ = ["Adapter", "Dialect", "create"]
 
 
 def create(framework: str, device: str) -> Adapter:

@@ -7,11 +7,14 @@ import signal
 from abc import ABC, abstractmethod
 from typing import Any
 
+from .dialect import Dialect
+
 FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGABRT)
 
 
 class Adapter(ABC):
     name: str  # the module to import
+    dialect_class: type[Dialect]
 
     def __init__(self, device: str) -> None:
         self.device = device
@@ -35,7 +38,13 @@ class Adapter(ABC):
             self.after_import()
 
     def after_import(self) -> None:  # noqa: B027
-        """Do once what each child would otherwise repeat."""
+        """Choose the device."""
+
+    def prepare_for_sweep(self) -> None:  # noqa: B027
+        """Import, in the parent, what each child's first backward pass otherwise would."""
+
+    def dialect(self) -> Dialect:
+        return self.dialect_class(self.module)
 
     def version(self) -> str:
         return str(self.module.__version__)

@@ -2,13 +2,22 @@ from __future__ import annotations
 
 import importlib
 import re
-from typing import Any
+from typing import Any, ClassVar
 
-from .torch import Torch
+from .torch import Torch, TorchDialect
+
+
+class K2Dialect(TorchDialect):
+    distribution = "k2"
+    imports: ClassVar = {"k2": "import k2", **TorchDialect.imports}
+
+    def other_forms(self, spelling: str, first: str) -> dict[str, str]:
+        return {}
 
 
 class K2(Torch):
     name = "k2"
+    dialect_class = K2Dialect
 
     def version(self) -> str:
         # Not every release has k2.__version__.

@@ -1,12 +1,106 @@
 from __future__ import annotations
 
-from typing import Any
+import re
+from typing import Any, ClassVar
 
+from ..sweep import dtypes
 from .base import Adapter
+from .dialect import Dialect, as_array
+
+TO_NUMPY = """def to_numpy(tensor):
+    return (tensor.astype("float32") if tensor.dtype == paddle.bfloat16 else tensor).numpy()"""
+
+SEND = '''def send(result, gradient):
+    """A loss whose backward hands `result` this very gradient. Passed to backward(), it would arrive contiguous."""
+
+    class Send(paddle.autograd.PyLayer):
+        forward = staticmethod(lambda context, result: paddle.zeros([1]))
+        backward = staticmethod(lambda context, unused: gradient)
+
+    return Send.apply(result)'''
+
+
+class PaddleDialect(Dialect):
+    distribution = "paddlepaddle"
+    imports: ClassVar = {"paddle": "import paddle", "F": "import paddle.nn.functional as F"}
+    helpers: ClassVar = {"to_numpy": TO_NUMPY, "send": SEND}
+    dtypes = tuple(dtype for dtype in dtypes.ALL if dtype not in ("uint16", "uint32", "uint64"))
+    layout_families = frozenset(["gapped", "permuted", "offset", "repeated", "unit", "flipped"])
+
+    def __init__(self, module: Any = None) -> None:
+        super().__init__(module)
+        self._helpers = {"paddle": module}
+        exec(f"{TO_NUMPY}\n{SEND}", self._helpers)
+
+    def other_forms(self, spelling: str, first: str) -> dict[str, str]:
+        forms = {}
+        if re.fullmatch(r"(paddle[\w.]*|F)\.\w+\(.*\)", spelling):
+            forms["out"] = f"{spelling[:-1]}, out=out)"
+        called = re.fullmatch(rf"((?:paddle|F)\.\w+(?=\({first}[,)])|{first}\.\w+)(\(.*\))", spelling)
+        if called and called.group(1).startswith("paddle."):
+            forms["in-place"] = f"{first}.{called.group(1)[7:]}_({called.group(2)[len(first) + 1 :].lstrip(', ')}"
+        elif called:
+            forms["in-place"] = f"{called.group(1)}_{called.group(2)}"
+        return forms
+
+    def tensor(self, values: Any, dtype: str, device: str) -> Any:
+        tensor = self.module.to_tensor(values, place="gpu" if device == "cuda" else "cpu")
+        return tensor.astype(dtype) if dtype == "bfloat16" else tensor
+
+    def tensor_source(self, values: str, dtype: str, device: str) -> str:
+        place = ', place="gpu"' if device == "cuda" else ""
+        source = f"paddle.to_tensor({as_array(values, dtypes.in_numpy(dtype))}{place})"
+        return f'{source}.astype("bfloat16")' if dtype == "bfloat16" else source
+
+    def view(self, storage: Any, shape: tuple[int, ...], strides: tuple[int, ...], offset: int) -> Any:
+        return self.module.as_strided(storage, list(shape), list(strides), offset * storage.element_size())
+
+    def view_source(
+        self, storage: str, dtype: str, shape: tuple[int, ...], strides: tuple[int, ...], offset: int
+    ) -> str:
+        in_bytes = offset * int(re.sub(r"\D", "", dtype) or 8) // 8
+        return f"{storage}.as_strided({list(shape)}, {list(strides)}{f', {in_bytes}' if offset else ''})"
+
+    def strides(self, tensor: Any) -> tuple[int, ...]:
+        return tuple(tensor.strides)
+
+    def is_tensor(self, value: Any) -> bool:
+        return isinstance(value, self.module.Tensor)
+
+    def numpy(self, tensor: Any) -> Any:
+        return self._helpers["to_numpy"](tensor)
+
+    def require_grad(self, tensor: Any) -> Any:
+        tensor.stop_gradient = False
+        return tensor
+
+    def require_grad_source(self, tensor: str) -> str:
+        return f"{tensor}.stop_gradient = False"
+
+    def has_history(self, tensor: Any) -> bool:
+        return not tensor.stop_gradient
+
+    def backward(self, results: list[Any], gradients: list[Any], inputs: list[Any], *, strided: bool) -> list[Any]:
+        if strided:
+            self.module.autograd.backward(list(map(self._helpers["send"], results, gradients)))
+        else:
+            self.module.autograd.backward(results, gradients)
+        return [tensor.grad for tensor in inputs]
+
+    def backward_source(
+        self, results: list[str], gradients: list[str], inputs: list[str], *, strided: bool
+    ) -> list[str]:
+        if strided:
+            return [f"paddle.autograd.backward([{', '.join(map('send({}, {})'.format, results, gradients))}])"]
+        return [f"paddle.autograd.backward([{', '.join(results)}], [{', '.join(gradients)}])"]
+
+    def preamble(self, device: str) -> list[str]:
+        return ['paddle.set_device("cpu")'] if device == "cpu" else []
 
 
 class Paddle(Adapter):
     name = "paddle"
+    dialect_class = PaddleDialect
 
     @property
     def forkable(self) -> bool:

@@ -1,17 +1,105 @@
 from __future__ import annotations
 
+import importlib
+import re
 import sys
-from typing import Any
+from contextlib import suppress
+from typing import Any, ClassVar
 
+from ..sweep import dtypes
 from .base import Adapter
+from .dialect import Dialect
+
+
+class TorchDialect(Dialect):
+    distribution = "torch"
+    imports: ClassVar = {"torch": "import torch", "F": "import torch.nn.functional as F"}
+    helpers: ClassVar = {
+        "to_numpy": "def to_numpy(tensor):\n    return np.reshape(tensor.tolist(), tuple(tensor.shape))"
+    }
+    dtypes = dtypes.ALL
+    layout_families = frozenset(["gapped", "permuted", "offset", "repeated", "unit", "conjugate"])
+    confession = "INTERNAL ASSERT FAILED"
+
+    def other_forms(self, spelling: str, first: str) -> dict[str, str]:
+        forms = {}
+        if re.fullmatch(r"(torch[\w.]*|F)\.\w+\(.*\)", spelling):
+            forms["out"] = f"{spelling[:-1]}, out=out)"
+        called = re.fullmatch(rf"(?:(torch|F)\.(\w+)\({first}(?:, |(?=\)))|{first}\.(\w+)\()(.*)\)", spelling)
+        if called and called.group(1) == "F":
+            forms["in-place"] = f"{spelling[:-1]}, inplace=True)"
+        elif called:
+            forms["in-place"] = f"{first}.{called.group(2) or called.group(3)}_({called.group(4)})"
+        return forms
+
+    def tensor(self, values: Any, dtype: str, device: str) -> Any:
+        if values.size == 0 or dtype == "bfloat16":  # old releases keep NumPy's odd strides, or cannot convert
+            return self.module.tensor(values.tolist(), dtype=getattr(self.module, dtype), device=device).reshape(
+                values.shape
+            )
+        return self.module.tensor(values, dtype=getattr(self.module, dtype), device=device)
+
+    def tensor_source(self, values: str, dtype: str, device: str) -> str:
+        place = "" if device == "cpu" else f', device="{device}"'
+        if values.startswith("np.zeros("):
+            return f"torch.zeros({values[len('np.zeros(') : values.rindex(',')]}, dtype=torch.{dtype}{place})"
+        return f"torch.tensor({values}, dtype=torch.{dtype}{place})"
+
+    def view(self, storage: Any, shape: tuple[int, ...], strides: tuple[int, ...], offset: int) -> Any:
+        return storage.as_strided(shape, strides, offset)
+
+    def view_source(
+        self, storage: str, dtype: str, shape: tuple[int, ...], strides: tuple[int, ...], offset: int
+    ) -> str:
+        return f"{storage}.as_strided({shape}, {strides}{f', {offset}' if offset else ''})"
+
+    def strides(self, tensor: Any) -> tuple[int, ...]:
+        return tuple(tensor.stride())
+
+    def is_tensor(self, value: Any) -> bool:
+        return isinstance(value, self.module.Tensor)
+
+    def numpy(self, tensor: Any) -> Any:
+        tensor = tensor.detach().cpu()
+        if hasattr(tensor, "resolve_neg"):
+            tensor = tensor.resolve_conj().resolve_neg()
+        return (tensor.float() if self.dtype(tensor) == "bfloat16" else tensor).numpy().copy()
+
+    def require_grad(self, tensor: Any) -> Any:
+        return tensor.requires_grad_()
+
+    def require_grad_source(self, tensor: str) -> str:
+        return f"{tensor}.requires_grad_()"
+
+    def has_history(self, tensor: Any) -> bool:
+        return bool(tensor.requires_grad)
+
+    def backward(self, results: list[Any], gradients: list[Any], inputs: list[Any], *, strided: bool) -> list[Any]:
+        self.module.autograd.backward(results, gradients)
+        return [tensor.grad for tensor in inputs]
+
+    def backward_source(
+        self, results: list[str], gradients: list[str], inputs: list[str], *, strided: bool
+    ) -> list[str]:
+        if len(results) == 1:
+            return [f"{results[0]}.backward({gradients[0]})"]
+        return [f"torch.autograd.backward([{', '.join(results)}], [{', '.join(gradients)}])"]
 
 
 class Torch(Adapter):
     name = "torch"
+    dialect_class = TorchDialect
 
     @property
     def torch(self) -> Any:
         return sys.modules["torch"]
+
+    def prepare_for_sweep(self) -> None:
+        with suppress(ImportError):
+            importlib.import_module("torch.fx.experimental.symbolic_shapes")
+
+    def dialect(self) -> Dialect:
+        return self.dialect_class(self.torch)
 
     def has_cuda(self) -> bool:
         return bool(self.torch.cuda.is_available())

@@ -1,0 +1,40 @@
+"""The five properties, over every operator: layout, dtype, gradient, memory and agreement. See docs/sweeps.md.
+
+    pytest cases/properties --env torch-latest --budget 60 --op conv2d
+
+Each check is judged beside the framework, in a batch, and a failure is shrunk there and then. So a Hypothesis test
+here only hands its checks over: one bug does not end a round, nor hide the next.
+"""
+
+from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
+
+from tensorcase.sweep.rounds import ROUND
+from tensorcase.sweep.strategies import checks
+
+ONE_ROUND = settings(
+    max_examples=ROUND,
+    phases=[Phase.generate],
+    database=None,
+    deadline=None,
+    derandomize=False,
+    suppress_health_check=list(HealthCheck),
+    verbosity=Verbosity.quiet,
+)
+
+
+def draw_round(run, subject, round_seed):
+    @seed(round_seed)
+    @ONE_ROUND
+    @given(checks(subject))
+    def properties_hold(check):
+        run.submit(check)
+
+    properties_hold()
+
+
+def test_properties_hold(sweep):
+    run = sweep.start()
+    run.run_grid()
+    for subject, round_seed in run.drawn_rounds():
+        draw_round(run, subject, round_seed)
+    assert not run.news, "\n".join(run.news)

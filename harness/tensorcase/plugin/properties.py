@@ -1,0 +1,122 @@
+"""The `sweep` fixture of cases/properties/: one item for each environment and each process's share of its operators."""
+
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import pytest
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from tensorcase.cases import corpus
+from tensorcase.envs import cache
+from tensorcase.envs.targets import Target
+from tensorcase.errors import Broken, NotRun
+from tensorcase.plugin.items import PAYLOAD
+from tensorcase.plugin.plan import plan_of, progress, sessions_of
+from tensorcase.report.terminal import printable
+from tensorcase.runner.session import Session
+from tensorcase.sweep import known
+from tensorcase.sweep.bench import Bench
+from tensorcase.sweep.casebook import Casebook
+from tensorcase.sweep.checks import Subject
+from tensorcase.sweep.rounds import Sweep
+
+FOLDER = corpus.ROOT / "properties"
+
+
+@dataclass(frozen=True)
+class Share:
+    target: Target
+    number: int
+    count: int
+
+
+def share_of(item: pytest.Item) -> Share | None:
+    share = getattr(getattr(item, "callspec", None), "params", {}).get("sweep")
+    return share if isinstance(share, Share) else None
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "sweep" not in metafunc.fixturenames or not metafunc.definition.path.resolve().is_relative_to(FOLDER):
+        return
+    plan = plan_of(metafunc.config)
+    if plan.sweep is None:
+        raise pytest.UsageError("the properties run only when --budget SECONDS is given")
+    processes = getattr(metafunc.config, "workerinput", {}).get("workercount", 1)
+    counts = [(target, min(processes, len(plan.sweep.operators(target.framework)))) for target in plan.targets]
+    shares = [Share(target, number, count) for target, count in counts for number in range(count)]
+    ids = [f"{share.target.name}-{plan.device}-{share.number + 1}of{share.count}" for share in shares]
+    metafunc.parametrize("sweep", shares, ids=ids, indirect=True)
+
+
+class LazySweep:
+    """What the fixture gives. The environment starts inside the test, so that its failure is the item's result."""
+
+    def __init__(self, item: pytest.Item, share: Share, stack: ExitStack) -> None:
+        self._item, self._share, self._stack = item, share, stack
+        plan = plan_of(item.config)
+        assert plan.sweep is not None
+        self._plan, self._settings = plan, plan.sweep
+        self._extras = plan.sweep.declarations().extras
+        self.session = sessions_of(item.config).get(share.target, self._extras)
+        self.sweep: Sweep | None = None
+
+    def start(self) -> Sweep:
+        plan, settings, share = self._plan, self._settings, self._share
+        self.session.start()
+        other = None
+        if plan.against:
+            target = replace(plan.against, extras=[*plan.against.extras, *self._extras])
+            other = self._stack.enter_context(closing(Session(target, plan.device, self._tell)))
+            other.start()
+        bench = Bench(self.session, other, plan.check_limit)
+        framework = share.target.framework
+        mine = list(settings.operators(framework).values())[share.number :: share.count]
+        subjects = [Subject(each, framework) for signatures in mine for each in signatures]
+        extras = [*share.target.extras, *self._extras]
+        casebook = Casebook(bench, extras, self._tell, scripts_for_known=bool(settings.save))
+        self.sweep = Sweep(bench, casebook, subjects, budget=settings.budget, seed=settings.seed, progress=self._tell)
+        self.sweep.start(known.load(known.path_for(framework, settings.operators_file)))
+        return self.sweep
+
+    def _tell(self, line: str) -> None:
+        share = self._share
+        part = f" [{share.number + 1}/{share.count}]" if share.count > 1 else ""
+        progress(self._item.config, printable(f"{share.target.name}{part}: {line}"))
+
+    def payload(self, **stop: str) -> dict[str, Any]:
+        content = self.sweep.as_json() if self.sweep else {}
+        return {"sweep": {**content, **stop}, "facts": asdict(self.session.facts)}
+
+
+@pytest.fixture
+def sweep(request: pytest.FixtureRequest) -> Iterator[LazySweep]:
+    set_hypothesis_home_dir(cache.folder("hypothesis"))
+    with ExitStack() as stack:
+        yield LazySweep(request.node, request.param, stack)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, object]:
+    lazy = pyfuncitem.funcargs.get("sweep")
+    if not isinstance(lazy, LazySweep):
+        return (yield)
+    stop: dict[str, str] = {}
+    try:
+        return (yield)
+    except NotRun as reason:
+        stop["not_run"] = str(reason)
+        pytest.skip(f"not-run: {reason}")
+    except Broken as reason:
+        stop["broken"] = str(reason)
+        pytest.fail(printable(f"broken: {reason}"), pytrace=False)
+    except Exception as error:
+        if not (isinstance(error, AssertionError) and lazy.sweep and lazy.sweep.news):
+            stop["broken"] = f"tensorcase itself failed: {type(error).__name__}: {error}"
+            raise
+        if not plan_of(pyfuncitem.config).record:
+            raise
+        return True
+    finally:
+        pyfuncitem.stash[PAYLOAD] = lazy.payload(**stop)

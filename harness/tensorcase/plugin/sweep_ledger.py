@@ -1,0 +1,131 @@
+"""The controller's account of a sweep: findings, coverage, `--save`, `--record`, `--json` and the exit status."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+from tensorcase.envs.releases import public
+from tensorcase.errors import UsageError
+from tensorcase.files import write_whole
+from tensorcase.plugin.plan import PLAN, Plan
+from tensorcase.report import results_file, sweep_summary
+from tensorcase.report.terminal import printable
+from tensorcase.runner.session import Facts
+from tensorcase.sweep import findings, known
+from tensorcase.sweep.operators import short_name
+from tensorcase.sweep.outcome import Outcome
+
+
+class SweepLedger:
+    def __init__(self) -> None:
+        self.outcomes: dict[str, Outcome] = {}
+        self.notes: list[str] = []
+        self._scripts: dict[tuple[str, str], str] = {}
+        self._accepted: set[tuple[str, str]] = set()
+        self._unsaved = False
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        payload = getattr(report, "tensorcase", {})
+        if "sweep" in payload:
+            facts = Facts(**payload["facts"])
+            self.outcomes.setdefault(facts.name, Outcome(facts)).add(payload["sweep"])
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        plan = session.config.stash.get(PLAN, None)
+        if plan is None or plan.sweep is None or session.config.option.collectonly:
+            return
+        self.outcomes = {each.name: self.outcomes[each.name] for each in plan.targets if each.name in self.outcomes}
+        finished = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+        for step in self._save_scripts, self._record, lambda plan: self._write_json(plan, complete=finished):
+            try:
+                step(plan)
+            except (UsageError, OSError) as error:
+                self.notes.append(f"error: {error}")
+                self._unsaved = True
+        if session.exitstatus == pytest.ExitCode.OK and self.outcomes and self.status():
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _save_scripts(self, plan: Plan) -> None:
+        if not (plan.sweep and plan.sweep.save):
+            return
+        for name, outcome in self.outcomes.items():
+            for entry in outcome.entries:
+                if entry.script:
+                    key = findings.key(entry.finding)
+                    path = _free_path(
+                        Path(plan.sweep.save), f"sweep-{name}-{short_name(entry.finding.op)}-{key}", entry.script
+                    )
+                    write_whole(path, entry.script.encode())
+                    self._scripts[name, key] = str(path.absolute())
+        self.notes.append(f"{len(self._scripts)} cases saved in {plan.sweep.save}")
+
+    def _record(self, plan: Plan) -> None:
+        if not (plan.record and plan.sweep):
+            return
+        for name, outcome in self.outcomes.items():
+            facts = outcome.facts
+            if not facts.published:
+                self.notes += [f"not recorded: {name} is not a published release"] * bool(outcome.entries)
+                continue
+            # A difference between two releases is a fact about neither alone.
+            entries = [entry for entry in outcome.entries if entry.finding.failure["rule"] != "release"]
+            seen = [(entry.finding, "reproduced" if entry.status in ("new", "known") else "ok") for entry in entries]
+            path = known.path_for(facts.framework, plan.sweep.operators_file)
+            if seen and known.record(path, seen, str(public(str(facts.version))), plan.device):
+                self.notes.append(f"{name}: recorded in {path}")
+            self._accepted |= {(name, findings.key(entry.finding)) for entry in entries}
+
+    def _write_json(self, plan: Plan, *, complete: bool) -> None:
+        if not (plan.json and plan.sweep):
+            return
+        outcomes = self.outcomes.values()
+        coverage = [
+            {"env": o.facts.name, "op": op, **counts} for o in outcomes for op, counts in sorted(o.coverage.items())
+        ]
+        results_file.write(
+            Path(plan.json),
+            "sweep",
+            complete=complete,
+            device=plan.device,
+            seed=plan.sweep.seed,
+            budget=plan.sweep.budget,
+            environments=[asdict(outcome.facts) | outcome.shortfalls() for outcome in outcomes],
+            checks=sum(each["checks"] for each in coverage),
+            operators=sorted({each["op"] for each in coverage if each["checks"]}),
+            findings=[each for outcome in outcomes for each in outcome.listed(("new", "known"), self._scripts)],
+            gone=[each for outcome in outcomes for each in outcome.listed(("gone",), self._scripts)],
+            coverage=coverage,
+        )
+
+    def status(self) -> int:
+        outcomes = self.outcomes.values()
+        if self._unsaved:
+            return 2
+        if any(outcome.broken for outcome in outcomes) or not any(outcome.tested for outcome in outcomes):
+            return 3
+        news = [
+            (o.facts.name, findings.key(e.finding)) for o in outcomes for e in o.entries if e.status in ("new", "gone")
+        ]
+        return int(not self._accepted.issuperset(news))
+
+    def summary(self) -> str:
+        parts = [sweep_summary.describe(outcome, self._scripts) for outcome in self.outcomes.values()]
+        return printable("\n".join(["\n\n".join(parts), *self.notes]))
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self.outcomes:
+            terminalreporter.section("tensorcase sweep")
+            terminalreporter.line(self.summary())
+
+
+def _free_path(folder: Path, stem: str, text: str) -> Path:
+    """A file that someone has since edited or recorded in is not overwritten."""
+    path, number = folder / f"{stem}.py", 1
+    while path.exists() and path.read_bytes() != text.encode():
+        number += 1
+        path = folder / f"{stem}-{number}.py"
+    return path
+
+
+SWEEP_LEDGER = pytest.StashKey[SweepLedger]()

@@ -1,0 +1,74 @@
+"""A sweep of one environment as plain text."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from tensorcase.report.terminal import WIDTH, excerpt, grid
+
+if TYPE_CHECKING:
+    from tensorcase.sweep.outcome import Outcome
+
+MOST_ROWS = 20  # of the table of operators; the results file has them all
+
+
+def describe(outcome: "Outcome", scripts: Mapping[tuple[str, str], str]) -> str:
+    name = outcome.facts.name
+    lines = []
+    for each in outcome.listed(("new", "gone", *["known"] * (len(outcome.coverage) <= MOST_ROWS)), scripts):
+        lines.append(f"{each['status']}: {each['op']} ({each['property']}, {each['outcome']})")
+        lines += textwrap.wrap(each["message"], WIDTH, initial_indent="    ", subsequent_indent="    ")
+        lines += [f"    {each['script']}"] * bool(each["script"])
+    if outcome.coverage:
+        lines += ["", *_table(outcome), *_totals(outcome)]
+    for verdict, reason in ("broken", outcome.broken), ("not-run", outcome.not_run):
+        lines += [f"{name}: {verdict}", *excerpt(reason, 40)] if reason else []
+    return "\n".join(lines).strip("\n")
+
+
+def _table(outcome: "Outcome") -> list[str]:
+    if len(outcome.coverage) > MOST_ROWS:
+        return []
+    rows = sorted(outcome.coverage.items())
+    columns = [["operator", *(op for op, _ in rows)]]
+    columns += [[key, *(f"{counts[key]:,}" for _, counts in rows)] for key in ("ran", "refused", "failed", "backward")]
+    for key in "dtypes", "layouts":
+        worked = (sum(bool(each.keys() & {"passed", "failed"}) for each in counts[key].values()) for _, counts in rows)
+        columns.append([key, *map(str, worked)])
+    return [*grid(columns), ""]
+
+
+def _totals(outcome: "Outcome") -> Iterator[str]:
+    coverage = outcome.coverage
+    ran, refused = (sum(counts[key] for counts in coverage.values()) for key in ("ran", "refused"))
+    statuses = Counter(entry.status for entry in outcome.entries)
+    yield from _wrap(
+        f"{outcome.facts.name}: {ran:,} checks ran on {len(outcome.tested)} operators, and {refused:,} were refused. "
+        f"Findings: {statuses['new']} new, {statuses['known']} known, {statuses['gone']} gone."
+    )
+    reached = {layout for counts in coverage.values() for layout in counts["layouts"]}
+    yield from _listing("Layouts that reached the framework", sorted(reached), 99)
+    untested = sorted(op for op, counts in coverage.items() if counts["untested"] and counts["checks"])
+    yield from _listing("Untested, since every check was refused", untested)
+    for op in untested if len(untested) <= 3 else ():
+        yield f"    {op}: {coverage[op]['refusal']}"
+    yield from _listing(
+        "Untested, since the budget ended", sorted(op for op, each in coverage.items() if not each["checks"])
+    )
+    unfinished = sum(not counts["grid_finished"] for counts in coverage.values())
+    if unfinished:
+        yield from _wrap(f"The grid is unfinished for {unfinished} of {len(coverage)} operators. Raise --budget.")
+    yield from _listing("Failures that did not recur alone, and are not findings", sorted(outcome.unconfirmed))
+    yield from _listing("Failures that the budget left no time to examine", sorted(outcome.unexamined))
+    if outcome.unreplayed:
+        yield f"The budget left no time to replay {outcome.unreplayed} known findings."
+
+
+def _listing(title: str, names: Sequence[str], most: int = 40) -> list[str]:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return _wrap(f"{title}: {', '.join(names[:most])}{more}.") if names else []
+
+
+def _wrap(text: str) -> list[str]:
+    return textwrap.wrap(text, WIDTH, subsequent_indent="    ", break_on_hyphens=False)

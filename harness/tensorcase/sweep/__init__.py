@@ -1,0 +1,1 @@
+"""Property sweeps: operators, the checks made of them, and the findings that failures become."""

@@ -1,0 +1,133 @@
+"""The findings of one sweep: replaying the known ones, and turning each new failure into one, once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from tensorcase.envs.cache import Progress
+from tensorcase.sweep import causes, findings
+from tensorcase.sweep.bench import Bench, Trial
+from tensorcase.sweep.causes import Failure
+from tensorcase.sweep.checks import Draft, Subject
+from tensorcase.sweep.findings import Finding
+from tensorcase.sweep.known import Known
+from tensorcase.sweep.operators import short_name
+from tensorcase.sweep.shrinking import Shrinker, rules_for
+
+MOST_ATTEMPTS = 3  # at failures alike that do not recur
+
+
+@dataclass(frozen=True)
+class Entry:
+    finding: Finding
+    status: str  # new, known, gone; or absent, where the release was not expected to have it
+    script: str | None = None
+
+
+class Casebook:
+    def __init__(self, bench: Bench, extras: Sequence[str], progress: Progress, *, scripts_for_known: bool) -> None:
+        self._bench, self._extras, self._progress = bench, extras, progress
+        self._scripts_for_known = scripts_for_known
+        self._entries: dict[str, list[Entry]] = defaultdict(list)
+        self._known: dict[str, Known] = {}
+        self._variants: dict[tuple[str, str], list[frozenset[str]]] = defaultdict(list)  # that shrank to a finding
+        self._attempts: Counter[tuple[str, str]] = Counter()
+        self._unexamined: set[tuple[str, str]] = set()
+        self.unreplayed = 0
+
+    def replay(self, known: Sequence[Known], subjects: Mapping[str, Subject]) -> None:
+        """A known finding has gone only when its own check passes, and its script does too."""
+        device = self._bench.session.device
+        known = [each for each in known if each.finding.op in subjects]
+        self._known = {findings.key(each.finding): each for each in known}
+        trials = [Trial(subjects[f.op], f.check, rules_for(f.failure)) for f in (each.finding for each in known)]
+        reports = self._bench.run(trials, seconds=self._bench.seconds_left / 2)
+        self.unreplayed = len(known) - len(reports)
+        for each, trial, report in zip(known, trials, reports, strict=False):
+            expected = each.expected(str(self._bench.session.facts.version), device)
+            # Another failure of the same check is another bug, which the grid will meet.
+            fails = any(
+                causes.signature(failure) == causes.signature(each.finding.failure) for failure in report["failures"]
+            )
+            script = None
+            if (
+                (fails and self._scripts_for_known)
+                or (not fails and expected == "reproduced")
+                or (fails and expected == "ok")
+            ):
+                if self._bench.seconds_left <= 0:
+                    self.unreplayed += 1
+                    continue
+                confirmed = findings.confirm(self._bench, trial.subject, each.finding, self._extras)
+                script = confirmed[1] if confirmed else None
+                fails = bool(confirmed) or (fails and expected != "ok")
+            if fails:
+                self._add(Entry(each.finding, "new" if expected == "ok" else "known", script))
+            elif report["status"] in ("passed", "refused"):
+                self._add(Entry(each.finding, "gone" if expected == "reproduced" else "absent"))
+
+    def _add(self, entry: Entry) -> None:
+        self._entries[short_name(entry.finding.op)].append(entry)
+        if entry.status in ("new", "gone"):
+            self._progress(f"{entry.status}: {entry.finding.op}, {entry.finding.message}"[:200])
+
+    def _present(self, op: str) -> list[Finding]:
+        """An exception is known by its message, whichever of the operator's signatures raised it."""
+        found = [entry.finding for entry in self._entries[short_name(op)] if entry.status in ("new", "known")]
+        return [each for each in found if each.op == op or each.failure["outcome"] == "exception"]
+
+    def would_hang(self, draft: Draft) -> bool:
+        """Each further check with the cause of a hang would only wait out the time limit."""
+        hangs = [each for each in self._present(draft.subject.name) if each.failure["outcome"] == "timeout"]
+        return any(causes.features(draft).issuperset(each.cause) for each in hangs)
+
+    def examine(self, draft: Draft, failure: Failure) -> None:
+        op, signature, features = draft.subject.name, causes.signature(failure), causes.features(draft)
+        if any(each.same_as(signature, features) for each in self._present(op)):
+            return
+        if any(variant <= features for variant in self._variants[op, signature]):
+            return
+        if self._bench.seconds_left <= 0:
+            self._unexamined.add((op, signature))
+            return
+        if self._attempts[op, signature] >= MOST_ATTEMPTS:
+            return
+        shrunk = Shrinker(self._bench, draft, failure).shrink()
+        if shrunk:
+            finding = findings.from_shrunk(shrunk)
+            if any(each.same_as(signature, causes.features(shrunk.draft)) for each in self._present(op)):
+                self._variants[op, signature].append(features)
+                return
+            if confirmed := findings.confirm(self._bench, draft.subject, finding, self._extras):
+                if not finding.same_as(signature, features):
+                    self._variants[op, signature].append(features)
+                self._accept(*confirmed)
+                return
+        self._attempts[op, signature] += 1
+
+    def _accept(self, finding: Finding, script: str) -> None:
+        session, entries = self._bench.session, self._entries[short_name(finding.op)]
+
+        def superseded(entry: Entry) -> bool:
+            """A narrower finding of this run was the same bug, met first by a longer way round."""
+            old = entry.finding
+            narrower = old.op == finding.op and finding.same_as(causes.signature(old.failure), frozenset(old.cause))
+            return findings.key(old) == findings.key(finding) or (narrower and entry.status == "new")
+
+        entries[:] = [entry for entry in entries if not superseded(entry)]
+        known = self._known.get(findings.key(finding))
+        expected = known.expected(str(session.facts.version), session.device) if known else "ok"
+        self._add(Entry(finding, "new" if expected == "ok" else "known", script))
+
+    def news(self) -> list[str]:
+        entries = [entry for entries in self._entries.values() for entry in entries if entry.status in ("new", "gone")]
+        return [f"{entry.status}: {entry.finding.op}, {entry.finding.message}" for entry in entries]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "findings": [asdict(entry) for entries in self._entries.values() for entry in entries],
+            "unconfirmed": sorted({op for op, _ in +self._attempts}),
+            "unexamined": sorted({op for op, _ in self._unexamined}),
+            "unreplayed": self.unreplayed,
+        }

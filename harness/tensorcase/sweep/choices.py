@@ -1,0 +1,61 @@
+"""A check is made by a series of named choices. The grid, Hypothesis and the shrinker all answer them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Kind = Literal["form", "rank", "size", "parameter", "dtype", "mix", "layout", "values", "grad", "seed"]
+
+# Lengths around the widths of vector registers, and long enough for a half-precision sum to stall.
+SMALL_SIZES = (1, 2, 3, 4, 5)
+LONG_SIZES = (8, 17, 33, 67, 130, 515, 4099)
+USUAL_SIZES = (3, 4, 5, 2)
+MOST_ELEMENTS = 60_000
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    name: str
+    kind: Kind
+    options: Sequence[Any]  # simplest first
+    usual: Any  # the ordinary answer, which is not always the simplest: a size of 1 would test little
+
+
+Answerer = Callable[[Question], Any]
+
+
+class Choices:
+    def __init__(self, answerer: Answerer) -> None:
+        self._answerer = answerer
+        self.questions: dict[str, Question] = {}
+        self.answers: dict[str, Any] = {}
+        self._sizes = 0
+        self._elements = 1
+
+    def pick(self, name: str, kind: Kind, options: Sequence[Any], usual: int = 0) -> Any:
+        if len(options) == 1:
+            return options[0]
+        if name not in self.answers:
+            self.questions[name] = question = Question(name, kind, options, options[usual])
+            self.answers[name] = self._answerer(question)
+        return self.answers[name]
+
+    def size(self, name: str) -> int:
+        if name not in self.answers:
+            long = [size for size in LONG_SIZES if size * self._elements * 4 <= MOST_ELEMENTS]
+            small = SMALL_SIZES if self._elements * 5 <= MOST_ELEMENTS else SMALL_SIZES[:2]
+            usual = min(USUAL_SIZES[self._sizes % len(USUAL_SIZES)], len(small))
+            self._elements *= max(1, self.pick(name, "size", [*small, *long, 0], usual - 1))
+            self._sizes += 1
+        size: int = self.answers[name]
+        return size
+
+
+def answering(answers: Mapping[str, Any]) -> Answerer:
+    """These answers where they are still on offer, and the usual ones elsewhere."""
+
+    def answer(question: Question) -> Any:
+        given = answers.get(question.name, question.usual)
+        return given if given in question.options else question.usual
+
+    return answer

@@ -1,0 +1,147 @@
+"""A finding: a shrunk failure whose standalone script fails alone, with a passing control."""
+
+import hashlib
+import json
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tensorcase.sweep import causes
+from tensorcase.sweep.bench import Bench
+from tensorcase.sweep.checks import Check, Subject
+from tensorcase.sweep.operators import short_name
+from tensorcase.sweep.shrinking import Shrunk
+from tensorcase.worker.sweep.layouts import FAMILIES
+
+# rule: (its property, what the answer was held against). A crash takes its property from its cause.
+RULES = {
+    "contiguous": ("layout", "as with contiguous operands"),
+    "accepts-layout": ("layout", ""),
+    "wider": ("dtype", "as in a wider dtype"),
+    "keeps-dtype": ("dtype", ""),
+    "backward": ("gradient", ""),
+    "gradient-form": ("gradient", ""),
+    "other-operands": ("gradient", "as when every operand needs a gradient"),
+    "differences": ("gradient", "by finite differences"),
+    "inputs": ("memory", "as before the call"),
+    "surroundings": ("memory", "once only the view is written"),
+    "form": ("agreement", "as from the plain call"),
+    "numpy": ("agreement", "as in NumPy"),
+    "cpu": ("agreement", "as on the CPU"),
+    "release": ("agreement", "as in the other release"),
+}
+SEVERITY = ("wrong-result", "crash", "timeout", "exception")  # a silent error is worse than a loud one
+
+
+@dataclass(frozen=True)
+class Finding:
+    op: str
+    property: str
+    message: str
+    workaround: str
+    cause: Sequence[str]
+    failure: dict[str, Any]
+    check: Check
+    control: Check | None
+
+    def same_as(self, signature: str, features: frozenset[str]) -> bool:
+        """Whether this accounts for a failure of the same operator."""
+        related = signature == causes.signature(self.failure)
+        return related and (self.failure["outcome"] == "exception" or features.issuperset(self.cause))
+
+
+def key(finding: Finding) -> str:
+    by_message = finding.failure["outcome"] == "exception"
+    identity = [short_name(finding.op)] if by_message else [finding.op, *finding.cause]
+    return hashlib.sha256(json.dumps([causes.signature(finding.failure), *identity]).encode()).hexdigest()[:8]
+
+
+def from_shrunk(shrunk: Shrunk) -> Finding:
+    failure = {**shrunk.failure, "text": causes.first_line(shrunk.failure["text"])[:240]}
+    by_layout = any(name.partition(" ")[2] in FAMILIES.values() for name in shrunk.cause)
+    by_cause = "layout" if by_layout else "gradient" if causes.is_backward(failure) else "dtype"
+    prop, reference = RULES.get(failure["rule"], (by_cause, ""))
+    if failure["outcome"] == "wrong-result":
+        subject = f"the storage of {failure['target']}" if prop == "memory" else failure["target"]
+        what = f"{subject} {failure['text']} {reference}".strip()
+    elif failure["outcome"] == "exception":
+        what = f"{failure['target']} raises {failure['type']}: {failure['text']}".removesuffix(": ")
+    else:
+        what = f"{failure['target']} {'' if failure['outcome'] == 'timeout' else 'is '}{failure['text']}".replace(
+            "is exited", "exited"
+        )
+    message = f"when {', '.join(shrunk.phrases)}: {what}".replace("when in the", "in the") if shrunk.phrases else what
+    control = shrunk.control.check if shrunk.control else None
+    return Finding(
+        shrunk.draft.subject.name,
+        prop,
+        message,
+        _workaround(shrunk),
+        shrunk.cause,
+        failure,
+        shrunk.draft.check,
+        control,
+    )
+
+
+def _workaround(shrunk: Shrunk) -> str:
+    if shrunk.remedy is None or shrunk.control is None:
+        return "None is known."
+    owner, _, family = shrunk.remedy.partition(" ")
+    if family in FAMILIES.values():
+        return f"Use a contiguous copy of {'the incoming gradient' if owner == 'gradient' else owner}."
+    before, after = shrunk.draft.check["operands"], shrunk.control.check["operands"]
+    casts = [f"{name} to {each['dtype']}" for name, each in after.items() if each["dtype"] != before[name]["dtype"]]
+    return f"Cast {' and '.join(casts)}." if casts else "Call it as the control does."
+
+
+def confirm(bench: Bench, subject: Subject, finding: Finding, extras: Sequence[str]) -> tuple[Finding, str] | None:
+    """The finding and its script, if that fails alone, in a process of its own."""
+    attempts = [finding]
+    if finding.control and finding.failure["outcome"] == "wrong-result":
+        # Memory that a kernel leaves unwritten may still hold the control's answer, which is also the right one.
+        attempts.append(replace(finding, control={**finding.control, "seed": finding.control.get("seed", 0) + 1}))
+    outcome = finding.failure["outcome"]
+    for attempt in attempts:
+        code, same_numbers = bench.code(subject, attempt.check, attempt.control, attempt.failure)
+        # A fork is a new process, but its heap is laid out as the worker's is. So what may depend on stray memory
+        # must also fail in a new interpreter, which costs a whole import.
+        steady = same_numbers or (outcome == "exception" and finding.failure["rule"] != "accepts-layout")
+        runs = [False] if steady or outcome == "timeout" else [False, True]
+        text = code and script(bench, subject, attempt, extras, code)
+        if text and all(bench.verdict(subject, text, fresh=fresh) == "reproduced" for fresh in runs):
+            return attempt, text
+    return None
+
+
+def script(bench: Bench, subject: Subject, finding: Finding, extras: Sequence[str], code: str) -> str:
+    facts, device = bench.session.facts, bench.session.device
+    header = [
+        "/// script",
+        f"dependencies = {json.dumps([subject.dialect.distribution, 'numpy', *extras])}",
+        "",
+        "[tool.tensorcase]",
+        f"workaround = {json.dumps(finding.workaround)}",
+        f'devices = ["{device}"]',
+        f"symptom = {_symptom(finding.failure)}",
+        *([f'observed.{device} = {{ reproduced = ["{str(facts.version).partition("+")[0]}"] }}'] * facts.published),
+        "///",
+    ]
+    note = (
+        "" if finding.control else " No variation of the call passes, so the control stops short of the failing step."
+    )
+    told = re.sub(r'[\\"]|[^ -~]', "'", f"{finding.op}, {finding.message.rstrip('.')}.{note}")
+    lines = textwrap.wrap(f'"""{told}', 116, break_long_words=False)
+    docstring = "\n".join(lines) + ("\n" if len(lines) > 1 else "") + '"""'
+    return "\n".join([*(f"# {line}".rstrip() for line in header), docstring, "", code])
+
+
+def _symptom(failure: dict[str, Any]) -> str:
+    if failure["outcome"] != "exception":
+        return f'{{ outcome = "{failure["outcome"]}" }}'
+    # Without paths, addresses and line numbers, which differ between builds.
+    start = re.split(r"\s\S*/|0x[0-9a-f]+", failure["text"])[0][:90].rstrip()
+    pattern = re.sub(r"\d+", r"\\d+", re.sub(r"[][().*+?^$|{}\\]", r"\\\g<0>", start)) or "^$"
+    return f'{{ outcome = "exception", type = {json.dumps(failure["type"])}, patterns = [{json.dumps(pattern)}] }}'

@@ -1,0 +1,59 @@
+"""What a sweep of one environment came to, put together from each process's share."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from tensorcase.runner.session import Facts
+from tensorcase.sweep import findings
+from tensorcase.sweep.casebook import Entry
+from tensorcase.sweep.findings import SEVERITY, Finding
+from tensorcase.sweep.operators import short_name
+
+
+@dataclass
+class Outcome:
+    facts: Facts
+    entries: list[Entry] = field(default_factory=list)
+    coverage: dict[str, dict[str, Any]] = field(default_factory=dict)
+    broken: str | None = None
+    not_run: str | None = None
+    unconfirmed: list[str] = field(default_factory=list)  # operators with a failure that did not recur alone
+    unexamined: list[str] = field(default_factory=list)  # operators with a failure that the budget left no time for
+    unreplayed: int = 0
+
+    def add(self, share: Mapping[str, Any]) -> None:
+        self.entries += [Entry(**{**each, "finding": Finding(**each["finding"])}) for each in share.get("findings", ())]
+        self.entries.sort(key=lambda entry: (SEVERITY.index(entry.finding.failure["outcome"]), entry.finding.op))
+        self.coverage |= share.get("coverage", {})
+        self.broken = self.broken or share.get("broken")
+        self.not_run = self.not_run or share.get("not_run")
+        self.unconfirmed += share.get("unconfirmed", [])
+        self.unexamined += share.get("unexamined", [])
+        self.unreplayed += share.get("unreplayed", 0)
+
+    @property
+    def tested(self) -> list[str]:
+        return [op for op, counts in self.coverage.items() if not counts["untested"]]
+
+    def shortfalls(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("broken", "not_run", "unconfirmed", "unexamined", "unreplayed")}
+
+    def listed(self, statuses: Collection[str], scripts: Mapping[tuple[str, str], str]) -> list[dict[str, Any]]:
+        """For the results file, worst first."""
+        return [
+            {
+                "id": (key := findings.key(entry.finding)),
+                "op": short_name(entry.finding.op),
+                "env": self.facts.name,
+                "status": entry.status,
+                "property": entry.finding.property,
+                "outcome": entry.finding.failure["outcome"],
+                "message": entry.finding.message,
+                "cause": entry.finding.cause,
+                "check": entry.finding.check,
+                "script": scripts.get((self.facts.name, key)),
+            }
+            for entry in self.entries
+            if entry.status in statuses
+        ]

@@ -1,0 +1,53 @@
+"""What a sweep has been asked to do."""
+
+import difflib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensorcase.errors import UsageError
+from tensorcase.sweep import declared
+from tensorcase.sweep.catalogue import CATALOGUE
+from tensorcase.sweep.declared import Declarations
+from tensorcase.sweep.operators import Operator, short_name
+
+
+@dataclass(frozen=True)
+class Settings:
+    budget: float
+    seed: int = 0
+    ops: Sequence[str] = ()
+    operators_file: str | None = None
+    save: str | None = None
+
+    def declarations(self) -> Declarations:
+        return declared.read(Path(self.operators_file)) if self.operators_file else Declarations(CATALOGUE, [])
+
+    def operators(self, framework: str) -> dict[str, list[Operator]]:
+        """Each chosen operator's signatures, under the framework's own name for it."""
+        chosen: dict[str, list[Operator]] = {}
+        for each in self.declarations().operators:
+            named = each.named_for(framework)
+            wanted = not self.ops or {short_name(each.name), short_name(named.name)} & set(self.ops)
+            if framework in each.spellings and wanted:
+                chosen.setdefault(short_name(named.name), []).append(named)
+        return chosen
+
+    def check(self, frameworks: set[str]) -> None:
+        if not 0 < self.budget < math.inf:
+            raise UsageError(f"--budget is {self.budget:g}, but should be a positive number of seconds")
+        everything = self.declarations().operators
+        spelt = [(each, framework) for each in everything for framework in frameworks if framework in each.spellings]
+        names = {short_name(name) for each, framework in spelt for name in (each.name, each.named_for(framework).name)}
+        chosen = " or ".join(sorted(frameworks))
+        if not names:
+            raise UsageError(
+                f"{self.operators_file} has no operator of {chosen}. Choose an environment of its framework."
+            )
+        for name in self.ops:
+            if name not in names:
+                close = difflib.get_close_matches(name[:100], names, cutoff=0.5)
+                raise UsageError(
+                    f"--op {name}: {chosen} has no such operator." + f" Nearest: {', '.join(close)}." * bool(close)
+                )

@@ -1,0 +1,118 @@
+"""Named ways to lay a shape out in storage. A name is an order of the axes, a spacing, or both joined by `+`."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from typing import NamedTuple
+
+CONTIGUOUS = "contiguous"
+MARGIN = 2
+
+# Each layout's family. A bug that shows in one member usually shows in the rest.
+FAMILIES = {
+    "stepped": "gapped",  # x[..., ::2]
+    "padded": "gapped",  # x[..., :n]
+    "outer-stepped": "gapped",  # x[::2]
+    "transposed": "permuted",
+    "channels_last": "permuted",
+    "reversed": "permuted",
+    "permuted": "permuted",  # as in permuted:1,0,2, from the outermost axis in
+    "offset": "offset",
+    "expanded": "repeated",  # stride 0 on every axis, or as in expanded:1 on one
+    "overlapping": "repeated",
+    "unit-zero": "unit",  # axes of size 1 may carry any stride
+    "unit-odd": "unit",
+    "flipped": "flipped",  # a negative step on the last axis, or as in flipped:0 on another
+    "conjugate": "conjugate",
+    "byte-swapped": "byte-swapped",
+}
+COMBINED = ("transposed+stepped", "transposed+padded", "channels_last+padded", "transposed+unit-odd")
+UNSTRIDED = ("conjugate", "byte-swapped")  # they change how the bytes are read, not where they are
+
+
+class Placement(NamedTuple):
+    strides: tuple[int, ...]  # in elements
+    offset: int
+    size: int  # of the storage: enough that a kernel which ignores the strides meets markers, not the heap
+
+
+def plain_name(layout: str) -> str:
+    return layout.partition(":")[0]
+
+
+def family(layout: str) -> str:
+    return FAMILIES.get(plain_name(layout.rpartition("+")[2]), CONTIGUOUS)
+
+
+def families(layout: str) -> set[str]:
+    return set(map(family, layout.split("+")))
+
+
+@functools.lru_cache(maxsize=4096)
+def place(layout: str, shape: tuple[int, ...]) -> Placement | None:
+    """None where the layout would be no different from the contiguous one."""
+    placement = _place(layout, shape)
+    if layout in UNSTRIDED:
+        return placement
+    plain = _place(CONTIGUOUS, shape)
+    moved = [size for size, a, b in zip(shape, placement.strides, plain.strides) if a != b]
+    if family(layout) == "unit":
+        return placement if 1 in moved else None
+    return placement if placement.offset or any(size != 1 for size in moved) else None
+
+
+def _place(layout: str, shape: tuple[int, ...]) -> Placement:
+    rank = len(shape)
+    order, spacing = _order(layout.partition("+")[0], rank), layout.rpartition("+")[2]
+    strides, step = [0] * rank, 1
+    for depth, axis in enumerate(reversed(order)):
+        if (spacing, depth) in (("stepped", 0), ("outer-stepped", rank - 1)):
+            step *= 2
+        strides[axis] = step
+        step *= max(shape[axis], 1) + (spacing == "padded" and depth == 0)
+    offset = 3 if spacing == "offset" else 0  # odd, so that the data is also misaligned for vector loads
+    spacing, _, argument = spacing.partition(":")
+    for axis, size in enumerate(shape):
+        if spacing == "expanded" and argument in ("", str(axis)):
+            strides[axis] = 0
+        elif spacing == "overlapping":
+            strides[axis] = 1
+        elif spacing in ("unit-zero", "unit-odd") and size == 1:
+            strides[axis] = 0 if spacing == "unit-zero" else 2 * step + 1
+        elif spacing == "flipped" and axis == int(argument or rank - 1) and size > 1:
+            offset, strides[axis] = strides[axis] * (size - 1), -strides[axis]
+    count = functools.reduce(int.__mul__, shape, 1)
+    extent = 1 + sum(max(stride, 0) * max(size - 1, 0) for size, stride in zip(shape, strides))
+    return Placement(tuple(strides), offset, offset + max(extent, count) + MARGIN)
+
+
+def _order(name: str, rank: int) -> list[int]:
+    axes = list(range(rank))
+    if name == "transposed":
+        return axes[:-2] + axes[-2:][::-1]
+    if name == "channels_last":
+        return axes[:1] + axes[2:] + axes[1:2]
+    if name == "reversed":
+        return axes[::-1]
+    if name.startswith("permuted:"):
+        order = [int(axis) for axis in name.partition(":")[2].split(",")]
+        return order if len(order) == rank else axes
+    return axes
+
+
+@functools.lru_cache(maxsize=4096)
+def names(shape: tuple[int, ...] | None, offered: frozenset[str]) -> tuple[str, ...]:
+    """The distinct layouts of a shape, simplest first. A result's shape, None, is not known before the call."""
+    candidates = [name for name in (*FAMILIES, *COMBINED) if name != "permuted"]
+    rank = 3 if shape is None else len(shape)
+    candidates += [f"expanded:{axis}" for axis in range(rank)] + ["flipped:0"]
+    candidates += ["permuted:" + ",".join(map(str, order)) for order in itertools.permutations(range(min(rank, 4)))][1:]
+    candidates = [name for name in candidates if family(name) in offered]
+    if shape is None:
+        return (CONTIGUOUS, *candidates)
+    distinct: dict[object, str] = {}
+    for name in candidates:
+        if place(name, shape) and (name != "channels_last" or rank > 2):
+            distinct.setdefault(name if name in (*UNSTRIDED, "channels_last") else place(name, shape), name)
+    return (CONTIGUOUS, *distinct.values())
