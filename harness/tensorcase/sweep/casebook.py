@@ -73,18 +73,16 @@ class Casebook:
             self._progress(f"{entry.status}: {entry.finding.op}, {entry.finding.message}"[:200])
 
     def _present(self, op: str) -> list[Finding]:
-        """An exception is known by its message, whichever of the operator's signatures raised it."""
-        found = [entry.finding for entry in self._entries[short_name(op)] if entry.status in ("new", "known")]
-        return [each for each in found if each.op == op or each.failure["outcome"] == "exception"]
+        return [entry.finding for entry in self._entries[short_name(op)] if entry.status in ("new", "known")]
 
     def would_hang(self, draft: Draft) -> bool:
         """Each further check with the cause of a hang would only wait out the time limit."""
         hangs = [each for each in self._present(draft.subject.name) if each.failure["outcome"] == "timeout"]
-        return any(causes.features(draft).issuperset(each.cause) for each in hangs)
+        return any(causes.features(draft).issuperset(each.cause) for each in hangs if each.op == draft.subject.name)
 
     def examine(self, draft: Draft, failure: Failure) -> None:
         op, signature, features = draft.subject.name, causes.signature(failure), causes.features(draft)
-        if any(each.same_as(signature, features) for each in self._present(op)):
+        if any(each.accounts_for(op, signature, features) for each in self._present(op)):
             return
         if any(variant <= features for variant in self._variants[op, signature]):
             return
@@ -96,11 +94,11 @@ class Casebook:
         shrunk = Shrinker(self._bench, draft, failure).shrink()
         if shrunk:
             finding = findings.from_shrunk(shrunk)
-            if any(each.same_as(signature, causes.features(shrunk.draft)) for each in self._present(op)):
+            if any(each.accounts_for(op, signature, causes.features(shrunk.draft)) for each in self._present(op)):
                 self._variants[op, signature].append(features)
                 return
             if confirmed := findings.confirm(self._bench, draft.subject, finding, self._extras):
-                if not finding.same_as(signature, features):
+                if not finding.accounts_for(op, signature, features):
                     self._variants[op, signature].append(features)
                 self._accept(*confirmed)
                 return
@@ -112,7 +110,7 @@ class Casebook:
         def superseded(entry: Entry) -> bool:
             """A narrower finding of this run was the same bug, met first by a longer way round."""
             old = entry.finding
-            narrower = old.op == finding.op and finding.same_as(causes.signature(old.failure), frozenset(old.cause))
+            narrower = finding.accounts_for(old.op, causes.signature(old.failure), frozenset(old.cause))
             return findings.key(old) == findings.key(finding) or (narrower and entry.status == "new")
 
         entries[:] = [entry for entry in entries if not superseded(entry)]

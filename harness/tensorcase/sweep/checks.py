@@ -8,6 +8,7 @@ from tensorcase.sweep.choices import Answerer, Choices, Question, answering
 from tensorcase.sweep.operators import Operator
 from tensorcase.sweep.signature import Declared, Impossible, Scope
 from tensorcase.worker import adapters
+from tensorcase.worker.adapters.dialect import is_one_call
 from tensorcase.worker.sweep import dtypes, layouts
 from tensorcase.worker.sweep.layouts import CONTIGUOUS
 
@@ -34,7 +35,7 @@ class Subject:
         first = next((name for name, value in usual.items() if isinstance(value, Declared)), None)
         if first is None:
             raise ValueError("it has no operand, such as x=real(n)")
-        derived = self.dialect.other_forms(spelling, first)
+        derived = self.dialect.other_forms(spelling, first) if is_one_call(spelling) else {}
         if {"assigns", "reshapes"} & set(self.operator.traits):
             derived.pop("in-place", None)
         self.forms = {"call": spelling, **derived, **self.operator.forms}

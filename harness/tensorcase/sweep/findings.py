@@ -46,16 +46,23 @@ class Finding:
     check: Check
     control: Check | None
 
-    def same_as(self, signature: str, features: frozenset[str]) -> bool:
-        """Whether this accounts for a failure of the same operator."""
-        related = signature == causes.signature(self.failure)
-        return related and (self.failure["outcome"] == "exception" or features.issuperset(self.cause))
+    def accounts_for(self, op: str, signature: str, features: frozenset[str]) -> bool:
+        """Whether a failure of this operator, under the same name or another, is this finding again."""
+        if signature != causes.signature(self.failure) or (op != self.op and not _spans_signatures(self)):
+            return False
+        return self.failure["outcome"] == "exception" or features.issuperset(self.cause)
+
+
+def _spans_signatures(finding: Finding) -> bool:
+    """x[mask] and x[index] share their dtypes and their `out`, but each reads its operands in its own way."""
+    by_operand = any(name.partition(" ")[0] in finding.check["operands"] for name in finding.cause)
+    return finding.failure["outcome"] == "exception" or (bool(finding.cause) and not by_operand)
 
 
 def key(finding: Finding) -> str:
-    by_message = finding.failure["outcome"] == "exception"
-    identity = [short_name(finding.op)] if by_message else [finding.op, *finding.cause]
-    return hashlib.sha256(json.dumps([causes.signature(finding.failure), *identity]).encode()).hexdigest()[:8]
+    op = short_name(finding.op) if _spans_signatures(finding) else finding.op
+    cause = [] if finding.failure["outcome"] == "exception" else finding.cause
+    return hashlib.sha256(json.dumps([op, causes.signature(finding.failure), *cause]).encode()).hexdigest()[:8]
 
 
 def from_shrunk(shrunk: Shrunk) -> Finding:

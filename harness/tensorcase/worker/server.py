@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import json
 import os
@@ -27,6 +28,7 @@ def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None
         return
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Jittor's handler ends the parent when any child dies
     reaper.adopt_orphans()
+    gc.freeze()  # a child's collector would otherwise touch, and so copy, every object of the framework
     channel.send(replies, {})
     for line in os.fdopen(requests):
         request = json.loads(line)

@@ -49,7 +49,7 @@ OPERATORS = [
     ),
     copies(
         "tensor/list",
-        "x=real(*S, raw=True)",
+        "x=real(m + 1, n, raw=True)",
         torch="torch.tensor(x.tolist(), dtype=getattr(torch, x.dtype.name))",
         paddle="paddle.to_tensor(x.tolist(), dtype=x.dtype.name)",
         aka={"paddle": "to_tensor"},
@@ -57,7 +57,7 @@ OPERATORS = [
     ),
     copies(
         "tensor/tensors",
-        "x=real(min(m, 5), n, grad=False)",
+        "x=real(min(m, 4) + 1, n, grad=False)",
         paddle="paddle.to_tensor(list(x))",
         aka={"paddle": "to_tensor"},
     ),

@@ -83,7 +83,7 @@ OPERATORS = [
     function(
         "multiplex([x, y], i)",
         "paddle",
-        "x=real(m, n), y=real(m, n), i=index(m, 1, below=2)",
+        "x=real(m, n), y=real(m, n), i=tensor('np.round(U)', m, 1, dtypes=['int32', 'int64'])",
         "exact",
         numpy="np.where(i, y, x)",
     ),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
@@ -22,7 +23,7 @@ class Dialect(ABC):
         self.module = module
 
     def other_forms(self, spelling: str, first: str) -> dict[str, str]:
-        """What the `out` and `in-place` forms would be called. Those that a release lacks are dropped."""
+        """What the `out` and `in-place` forms of one call would be. Those that a release lacks are dropped."""
         return {}
 
     @abstractmethod
@@ -77,6 +78,15 @@ class Dialect(ABC):
 
     def preamble(self, device: str) -> list[str]:
         return []
+
+
+def is_one_call(spelling: str) -> bool:
+    """Whether it is a call and no more, as `f(x).sum()` is not."""
+    body = ast.parse(spelling).body
+    call = body[0].value if len(body) == 1 and isinstance(body[0], ast.Expr) else None
+    return isinstance(call, ast.Call) and not any(
+        isinstance(node, (ast.Call, ast.Subscript)) for node in ast.walk(call.func)
+    )
 
 
 def as_array(values: str, dtype: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import mmap
 import os
 import signal
@@ -27,6 +28,7 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     """A report for each check, until `seconds` are up or, with `until_failure`, one fails."""
     if adapter.forkable:
         adapter.prepare_for_sweep()
+        gc.freeze()
     deadline = time.monotonic() + request["seconds"]
     reports: list[dict[str, Any]] = []
     stage = _stage_flag(request["scratch"])

@@ -23,6 +23,8 @@ NO_DERIVATIVE = re.compile(
     r"|automatic differentiation|does not require grad|ill-defined",
     re.I | re.S,
 )
+# rule: those after whose failure it would only say the same again
+REPEATS = {"numpy": ["wider"], "other-operands": ["wider"], "differences": ["wider", "other-operands"]}
 
 
 class Examination:
@@ -58,14 +60,16 @@ class Examination:
 
     def claims(self, rules: list[str] | None) -> Iterator[Claim]:
         """With None, by every rule."""
-        failed = set()
+        failed: set[str] = set()
         for rule, method in self.RULES.items():
             if rules is not None and rule not in rules:
                 continue
             if not self.subject.accepted and rule not in ("internal-error", "accepts-layout"):
                 continue
-            if rule in ("numpy", "form", "other-operands") and "wider" in failed:
-                continue  # they would say the same again
+            if not failed.isdisjoint(REPEATS.get(rule, ())):
+                continue
+            if rule in ("wider", "differences", "numpy") and self.call.form != "call" and self._plain.accepted:
+                continue  # it is held to the plain call, which meets these rules as a check of its own
             for claim in method(self):
                 failed.update([rule] if claim.comparison.problem else [])
                 yield claim
@@ -116,7 +120,8 @@ class Examination:
     def _accepts_layout(self) -> Iterator[Claim]:
         raised = self.subject.raised
         if raised and raised.stage == "forward" and not (self.call.extreme or self._confessed()):
-            explained = NAMES_THE_LAYOUT.search(raised.text)
+            swapped = any(each.layout == "byte-swapped" for each in self.call.operands.values())  # another dtype, too
+            explained = swapped or NAMES_THE_LAYOUT.search(raised.text)
             if not explained and self.packed.accepted:
                 yield from self._raising("accepts-layout")
 
@@ -220,7 +225,7 @@ class Examination:
         complex_ = any(each.dtype in dtypes.COMPLEX for each in self.call.data.values())
         if not spelling or "nonfinite" in self.call.kinds or (complex_ and self.call.kinds):
             return
-        if (self.call.form != "call" and self._plain.accepted) or self._narrows or self._may_wrap:
+        if self._narrows or self._may_wrap:
             return
         if self._comparable and self.packed.accepted:
             reference = self._in_numpy(spelling)
