@@ -6,7 +6,7 @@
 # kind = "bug"
 # workaround = "Upgrade to k2 1.16, or use (scores * 1).sum() in place of scores.sum()."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["Expected stride: 1. Given: 0"] }
-# observed.cpu = { reproduced = ["1.14", "1.15.1"], ok = ["1.16", "1.23.4"] }
+# observed.cpu = { reproduced = ["1.13", "1.14", "1.15.1"], ok = ["1.16", "1.23.4"] }
 # ///
 """The backward pass of get_arc_post refuses the gradient that sum() sends, which has a stride of 0.
 

@@ -6,7 +6,7 @@
 # kind = "bug"
 # workaround = "Cast the tensor to a float dtype before clipping."
 # symptom = { outcome = "wrong-result", patterns = ["clipped to \\[0.5, 4.5\\], \\[0, 2, 9\\] is \\[0, 2, 4\\]"] }
-# observed.cpu = { reproduced = ["2.5.1", "2.6.2", "3.0.0"], ok = ["3.3.1"] }
+# observed.cpu = { reproduced = ["2.5.1", "2.6.2", "3.0.0", "3.1.1"], ok = ["3.2.0", "3.2.1", "3.3.1"] }
 # ///
 """clip casts fractional bounds to an integer input's dtype, so a value can come out below the minimum."""
 

@@ -5,7 +5,7 @@ import re
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from tensorcase.cases.case import RECORDABLE, Case
 from tensorcase.cases.result import Result
@@ -13,12 +13,14 @@ from tensorcase.errors import Broken, NotRun
 from tensorcase.runner.session import Session
 from tensorcase.runner.worker import WorkerLost
 
+Repeat = Literal["unexpected", "unobserved", "always"]
+
 REPEATS = 2
 STAGES = {"start": "it could not start", "import": "it could not be loaded", "control": "the control failed"}
 
 
-def run(case: Case, session: Session, timeout: float, *, confirm: bool = False) -> Result:
-    """Anything unexpected is repeated in fresh interpreters; with `confirm`, so is anything not yet observed."""
+def run(case: Case, session: Session, timeout: float, *, repeat: Repeat = "unexpected") -> Result:
+    """Anything unexpected is repeated, in fresh interpreters. `repeat` can ask for more to be."""
     blank = Result(
         case.id, session.target.name, session.device, None, "not-run", kind="script" if case.plain else case.kind
     )
@@ -31,7 +33,8 @@ def run(case: Case, session: Session, timeout: float, *, confirm: bool = False) 
         version = session.facts.version
         blank = replace(blank, version=version, expected=case.expected(version, session.device))
         first = _attempt(case, session, timeout, blank, fresh=case.fresh)
-        if not (first.surprising or (confirm and first.expected is None and first.verdict in RECORDABLE)):
+        unobserved = first.expected is None and first.verdict in RECORDABLE
+        if not (first.surprising or repeat == "always" or (repeat == "unobserved" and unobserved)):
             return first
         for _ in range(1 if first.outcome == "timeout" else REPEATS):
             again = _attempt(case, session, timeout, blank, fresh=True)

@@ -82,6 +82,26 @@ def sweep(
     raise typer.Exit(sweep(settings, choice, against=against, processes=processes, record=record))
 
 
+@app.command()
+def bisect(
+    case: Annotated[str, typer.Argument(metavar="CASE_OR_PATH", help="A case's id, a case file or a plain script.")],
+    first: Annotated[str | None, Option("--from", metavar="VERSION", help="The oldest release to try.")] = None,
+    last: Annotated[str | None, Option("--to", metavar="VERSION", help="The newest release to try.")] = None,
+    extras: With = None,
+    framework: Annotated[str | None, Option(metavar="NAME", help="Where the imports do not tell.")] = None,
+    device: Device = "cpu",
+    timeout: Timeout = 120.0,
+    json_file: Json = None,
+    record: Record = False,
+) -> None:
+    """Find the adjacent releases between which a case came or went."""
+    from tensorcase.cli.bisect import bisect
+    from tensorcase.cli.choice import Choice
+
+    choice = Choice(extras=extras or [], framework=framework, device=device, timeout=timeout, json_file=json_file)
+    raise typer.Exit(bisect(case, choice, first=first, last=last, record=record))
+
+
 @env_app.command("list")
 def env_list() -> None:
     """Show the cached environments, with their sizes."""

@@ -65,7 +65,7 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         plan = plan_of(self.config)
         session = sessions_of(self.config).get(self.stash[TARGET], self.case.extras)
-        result = verdicts.run(self.case, session, plan.timeout, confirm=plan.record)
+        result = verdicts.run(self.case, session, plan.timeout, repeat="unobserved" if plan.record else "unexpected")
         obstacle = recording.obstacle(self.case, result, session.facts) if plan.record else None
         result = replace(result, recorded=plan.record and not obstacle)
         self.stash[PAYLOAD] = {

@@ -27,15 +27,16 @@ def excerpt(message: str, limit: int = MESSAGE_LINES) -> list[str]:
     return [f"    {line}" for line in (lines if len(lines) <= limit else [*lines[:limit], "[...]"])]
 
 
-def headline(result: Result) -> str:
+def headline(result: Result, *, news: bool = True) -> str:
     note = ""
-    if result.news:
+    if news and result.news:
         note = f" ({result.news})" if result.kind == "script" else f" ({result.news}: expected {result.expected})"
     return printable(f"{result.env}  {result.case}: {result.verdict}{note}")
 
 
-def describe(result: Result) -> str:
-    return "\n".join([headline(result), *excerpt(result.message, 40 if result.verdict == "broken" else MESSAGE_LINES)])
+def describe(result: Result, *, news: bool = True) -> str:
+    message = excerpt(result.message, 40 if result.verdict == "broken" else MESSAGE_LINES)
+    return "\n".join([headline(result, news=news), *message])
 
 
 def summary(results: Sequence[Result], envs: Sequence[str]) -> str:

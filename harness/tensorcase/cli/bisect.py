@@ -1,0 +1,129 @@
+"""`tensorcase bisect`. Each step depends on the last, so it drives sessions itself rather than through pytest."""
+
+from contextlib import closing
+from dataclasses import asdict
+
+from packaging.version import InvalidVersion, Version
+
+from tensorcase.cases import corpus, recording, verdicts
+from tensorcase.cases.bisection import Bisection
+from tensorcase.cases.case import Case
+from tensorcase.cases.result import Result
+from tensorcase.cli.choice import INTERRUPTED, Choice, progress
+from tensorcase.envs import releases, targets
+from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.envs.releases import Release
+from tensorcase.envs.targets import Target
+from tensorcase.errors import UsageError
+from tensorcase.plugin.plan import make_plan
+from tensorcase.report import markdown, results_file, terminal
+from tensorcase.runner.session import Facts, Session
+
+
+def bisect(argument: str, choice: Choice, *, first: str | None, last: str | None, record: bool) -> int:
+    case = _one_case(argument, choice, record=record)
+    make_plan([], device=choice.device, timeout=choice.timeout, record=record, json_file=choice.json_file)
+    framework = _framework(case, choice.framework)
+    span = _releases(framework, first, last)
+    found = Bisection(
+        case, choice.device, [each.version for each in span], [each.version for each in span if not each.python]
+    )
+    built = [each.version for each in span if targets.is_built(Target(each.name, framework, each.version))]
+    progress(f"{len(span)} releases of {framework}, {span[0].version} to {span[-1].version}; {len(built)} are built.")
+    facts: dict[str, Facts] = {}
+
+    def run(version: str) -> Result:
+        target = Target(f"{framework}-{version}", framework, version, extras=sorted({*choice.extras, *case.extras}))
+        with closing(Session(target, choice.device, progress)) as session:
+            result = verdicts.run(case, session, choice.timeout, repeat="always")
+        facts[target.name] = session.facts
+        if record and not recording.obstacle(case, result, session.facts):
+            recording.record(case.path, [result])
+        return result
+
+    interrupted = False
+    try:
+        found.search(built, run, lambda result: progress(terminal.describe(result, news=False)))
+    except KeyboardInterrupt:
+        interrupted = True
+    results = [found.results[position] for position in sorted(found.results)]
+    builds = sum(found.versions[position] not in built for position in found.results)
+    if choice.json_file:
+        results_file.write(
+            choice.json_file,
+            "bisect",
+            complete=not interrupted,
+            environments=[asdict(facts[result.env]) for result in results],
+            results=[asdict(result) for result in results],
+            changes=[] if interrupted else _changes(found),
+            builds=builds,
+        )
+    if interrupted:
+        progress("Interrupted. What has been built is kept, and the next bisection starts from it.")
+        return INTERRUPTED
+    progress(f"{len(results)} releases were run, of which {builds} had to be built.\n")
+    if not any(result.verdict in ("ok", "reproduced") for result in results) and not found.reproducing():
+        print(f"No release gave a verdict on {terminal.printable(case.id)}.")
+        return 3 if all(result.verdict in ("broken", "not-run") for result in results) else 1
+    options = [word for extra in choice.extras for word in ("--with", extra)] + ["--device", "cuda"] * (
+        choice.device == "cuda"
+    )
+    print(markdown.bisection(found, framework, ["tensorcase", "run", argument, *options]))
+    return 0 if found.changes() else 1
+
+
+def _changes(found: Bisection) -> list[dict[str, object]]:
+    return [
+        {
+            "before": change.before.env.partition("-")[2],
+            "after": change.after.env.partition("-")[2],
+            "from": change.before.verdict,
+            "to": change.after.verdict,
+            "between": change.between,
+        }
+        for change in found.changes()
+    ]
+
+
+def _one_case(argument: str, choice: Choice, *, record: bool) -> Case:
+    targets.check_extras(choice.extras)
+    case, *others = corpus.find([argument])
+    if others:
+        raise UsageError(
+            f"{argument} names several cases. Choose one of {', '.join(each.id for each in (case, *others))}."
+        )
+    if choice.device in ("cpu", "cuda") and choice.device not in case.devices:
+        raise UsageError(f"{case.id} needs --device {case.devices[0]}")
+    if record and case.plain:
+        raise UsageError(f"--record: {case.path} is a plain script, with no [tool.tensorcase] table to record in")
+    if record:
+        recording.check_writable(case)
+    return case
+
+
+def _framework(case: Case, chosen: str | None) -> str:
+    framework = chosen or case.framework
+    if framework not in FRAMEWORKS:
+        problem = f"--framework is {chosen!r}" if chosen else f"the imports of {case.path} do not name one framework"
+        raise UsageError(f"{problem}. Give --framework one of {', '.join(FRAMEWORKS)}.")
+    assert framework is not None
+    if not (case.plain or case.runs_on(framework)):
+        raise UsageError(f"--framework is {framework}, but {case.id} is a case of {case.framework}")
+    return framework
+
+
+def _releases(framework: str, first: str | None, last: str | None) -> list[Release]:
+    def number(option: str, text: str) -> Version:
+        text = text.removeprefix(f"{framework}-")
+        try:
+            return Version((releases.latest(framework) if text == "latest" else releases.find(framework, text)).version)
+        except InvalidVersion:
+            raise UsageError(f"{option} is {text!r}, but should be a release number or 'latest'") from None
+
+    low = number("--from", first) if first else Version(FRAMEWORKS[framework].first)
+    high = number("--to", last or "latest")
+    inside = [each for each in releases.published(framework) if low <= Version(each.version) <= high]
+    span = [each for each in inside if not (each.yanked or Version(each.version).is_prerelease)]
+    if len(span) < 2:
+        raise UsageError(f"there are not two releases of {framework} from {low} to {high}. --from is the older.")
+    return span
