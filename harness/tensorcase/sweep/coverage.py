@@ -25,6 +25,11 @@ class Coverage:
     drawn_rounds: int = 0
     _by_mix: dict[tuple[str, ...], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
+    @property
+    def absent(self) -> bool:
+        """Whether the release seems to lack the operator altogether."""
+        return set(self.statuses) == {"refused"} and str(self.refusal).startswith("AttributeError")
+
     def refused_mixes(self) -> set[tuple[str, ...]]:
         """The mixes of dtypes that have been refused more than once, and never accepted."""
         return {each for each, counts in self._by_mix.items() if counts["refused"] == counts.total() > 1}

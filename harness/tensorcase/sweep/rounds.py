@@ -49,20 +49,19 @@ class Sweep:
         return self._bench.seconds_left - self._reserve
 
     def start(self, known: Sequence[Known]) -> None:
-        """Learn which operators and forms this release has, and replay what is known of them."""
-        drafts = [make(subject, answering({"form": form})) for subject in self._subjects for form in subject.forms]
-        probes = [draft for draft in drafts if draft]
-        trials = [Trial(draft.subject, draft.check, []) for draft in probes]
-        absent = set()
-        for draft, report in zip(probes, self._bench.run(trials, seconds=self._seconds_left / 2), strict=False):
-            form = draft.check.get("form", "call")
-            if report["status"] == "refused" and form != "call":
-                del draft.subject.forms[form]
-            elif report["status"] == "refused" and report["text"].startswith("AttributeError"):
-                absent.add(draft.subject.name)
-                self._coverage[draft.subject.name].count(draft.check, report)
-                self._coverage[draft.subject.name].grid_finished = True
-        self._subjects = [subject for subject in self._subjects if subject.name not in absent]
+        """Learn which forms this release has, and replay what is known of its operators."""
+        self._phase = "trying each form"
+        drafts = [
+            make(each, answering({"form": form})) for each in self._subjects for form in each.forms if form != "call"
+        ]
+        trials = [Trial(draft.subject, draft.check, []) for draft in drafts if draft]
+        while trials and self._seconds_left > 0:
+            reports = self._bench.run(trials, seconds=min(self._seconds_left, self._bench.limit))
+            for trial, report in zip(trials, reports, strict=False):
+                if report["status"] == "refused":
+                    del trial.subject.forms[trial.check["form"]]
+            trials = trials[len(reports) :]
+            self._tell()
         self._casebook.replay(known, {subject.name: subject for subject in self._subjects})
 
     def run_grid(self) -> None:
@@ -82,7 +81,8 @@ class Sweep:
                 exhausted += [name] * (len(taken) < size)
             if not self.flush():
                 return
-            for name in exhausted:
+            self._subjects = [each for each in self._subjects if not self._coverage[each.name].absent]
+            for name in [name for name in grids if name in exhausted or self._coverage[name].absent]:
                 self._coverage[name].grid_finished = True
                 del grids[name]
             if not grids:

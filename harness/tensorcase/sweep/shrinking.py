@@ -4,6 +4,7 @@ Hypothesis shrinks only what it drew itself, and one call at a time. This works 
 its candidates in batches, so that a crash or a hang is one more answer.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from tensorcase.sweep.choices import Question
 from tensorcase.worker.sweep import dtypes, layouts
 
 RAISING = ("survives", "internal-error", "accepts-layout", "backward")
+MOST_HANGING_ELEMENTS = 2000  # a larger call may only be slow
 HANG_SHARE = 0.1  # of the time limit: a guess while shrinking is cheap, since the script gets the whole of it
 
 
@@ -58,7 +60,8 @@ class Shrinker:
             # A failure that needs a certain value may have it in the first element under another seed.
             if any(self._draft.answers[name] != value for name, value in self._simplest("size").items()):
                 self._adopt(self._revisions([{**self._simplest("rank", "size"), "seed": seed} for seed in SEEDS[:8]]))
-        return self._explain()
+        elements = sum(math.prod(each["shape"]) for each in self._draft.check["operands"].values())
+        return None if self._failure["outcome"] == "timeout" and elements > MOST_HANGING_ELEMENTS else self._explain()
 
     def _simplest(self, *kinds: str) -> dict[str, Any]:
         return {name: question.options[0] for name, question in self._draft.questions.items() if question.kind in kinds}

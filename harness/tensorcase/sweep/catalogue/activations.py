@@ -1,6 +1,6 @@
 """Activations."""
 
-from tensorcase.sweep.catalogue.spelling import ALL_THREE, TWO, function, functional
+from tensorcase.sweep.catalogue.spelling import ALL_THREE, TWO, functional
 
 X = "x=real(*S)"
 ALONG = "x=real(*S1), dim=axis(S1)"
@@ -63,5 +63,4 @@ OPERATORS = [
         numpy="x * (1 - p)",
         jittor="nn.dropout(x, p, True)",
     ),
-    function("bernoulli(x)", TWO, "x=tensor('np.round(U)', *S, grad=False, repeats=True)", numpy="np.array(x)"),
 ]

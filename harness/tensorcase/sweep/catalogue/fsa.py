@@ -29,10 +29,11 @@ FRAMES = "x=real(b, t + 1, c + 1)"
 VALUES = "x=real(n + 2)"
 INDEX = "tensor(f'np.floor(U * {{{}}})', k, dtypes=['int32', 'int64'], repeats=True)"
 SYMBOLS = "symbols=tensor(f'np.floor(U * {c}) + 1', b, s, dtypes=['int64', 'int32'], repeats=True)"
-BOUNDARY = "boundary=tensor(f'0 * U + np.array([0, 0, {s}, {t + 1}])', b, 4, dtypes=['int64', 'int32'])"
-SIMPLE = f"lm=real(b, s + 1, c + 1), am=real(b, t + 1, c + 1), {SYMBOLS}, {BOUNDARY}"
-JOINT = f"logits=real(b, t + 1, s + 1, c + 1), {SYMBOLS}, {BOUNDARY}"
-RANGES = "ranges=tensor(f'0 * U + np.arange({s + 1})', b, t + 1, s + 1, dtypes=['int64', 'int32'])"
+BOUNDARY = "boundary=tensor(f'0 * U + np.array([0, 0, {s}, {frames}])', b, 4, dtypes=['int64', 'int32'])"
+LENGTHS = "s=min(length, 33), frames=t + s"
+SIMPLE = f"{LENGTHS}, lm=real(b, s + 1, c + 1), am=real(b, frames, c + 1), {SYMBOLS}, {BOUNDARY}"
+JOINT = f"{LENGTHS}, logits=real(b, frames, s + 1, c + 1), {SYMBOLS}, {BOUNDARY}"
+RANGES = "ranges=tensor(f'0 * U + np.arange({s + 1})', b, frames, s + 1, dtypes=['int64', 'int32'])"
 
 
 def in_k2(name: str, arguments: str, spelling: str, traits: str = "", **more: Any) -> Operator:
@@ -72,8 +73,19 @@ OPERATORS = [
         precision=1e-3,
     ),
     in_k2("ctc_loss", FRAMES, "k2.ctc_loss(*dense(x), 1000.0, reduction='none')", "casts", precision=1e-3),
-    in_k2("index_select", f"x=real(n, *B[:1]), i={INDEX.format('n')}", "k2.index_select(x, i)", "exact", numpy="x[i]"),
-    in_k2("index_add", f"x=real(n), i={INDEX.format('n')}, y=real(k, grad=False)", "k2.index_add(i, y, x)", "assigns"),
+    in_k2(
+        "index_select",
+        f"x=real(n + 1, *B[:1]), i={INDEX.format('n + 1')}",
+        "k2.index_select(x, i)",
+        "exact",
+        numpy="x[i]",
+    ),
+    in_k2(
+        "index_add",
+        f"x=real(n + 1), i={INDEX.format('n + 1')}, y=real(k, grad=False)",
+        "k2.index_add(i, y, x)",
+        "assigns",
+    ),
     in_k2("ragged_sum", VALUES, "ragged(x).sum()"),
     in_k2("ragged_logsumexp", VALUES, "ragged(x).logsumexp()"),
     in_k2("ragged_max", VALUES, "ragged(x).max(-100)", "selects"),
@@ -93,16 +105,16 @@ OPERATORS = [
     ),
     in_k2("ragged_remove_values_leq", VALUES, "ragged(x).remove_values_leq(0).values", numpy="x[x > 0]"),
     in_k2("ragged_index", f"{VALUES}, i={INDEX.format('2')}", "ragged(x).index(i, 0)[0].values", "exact"),
-    in_k2("index_and_sum", f"x=real(n), i={INDEX.format('n')}", "k2.ragged.index_and_sum(x, ragged(i))"),
+    in_k2("index_and_sum", f"x=real(n + 1), i={INDEX.format('n + 1')}", "k2.ragged.index_and_sum(x, ragged(i))"),
     in_k2("create_ragged_tensor", "x=real(*S2)", "k2.RaggedTensor(x).values", "exact", numpy="x.ravel()"),
     in_k2(
         "mutual_information_recursion",
-        f"px=real(b, s, t + 2), py=real(b, s + 1, t + 1), {BOUNDARY}",
+        f"{LENGTHS}, px=real(b, s, frames + 1), py=real(b, s + 1, frames), {BOUNDARY}",
         "k2.mutual_information_recursion(px, py, boundary)",
     ),
     in_k2(
         "joint_mutual_information_recursion",
-        f"px=real(b, s, t + 2), py=real(b, s + 1, t + 1), {BOUNDARY}",
+        f"{LENGTHS}, px=real(b, s, frames + 1), py=real(b, s + 1, frames), {BOUNDARY}",
         "k2.joint_mutual_information_recursion([px], [py], boundary)",
     ),
     in_k2("get_rnnt_logprobs", SIMPLE, "k2.get_rnnt_logprobs(lm, am, symbols, 0, boundary=boundary)[1]"),
@@ -119,7 +131,7 @@ OPERATORS = [
     ),
     in_k2(
         "do_rnnt_pruning",
-        f"am=real(b, t + 1, c), lm=real(b, s + 1, c), {RANGES}",
+        f"{LENGTHS}, am=real(b, frames, c), lm=real(b, s + 1, c), {RANGES}",
         "k2.do_rnnt_pruning(am, lm, ranges)",
         "exact",
     ),

@@ -104,7 +104,7 @@ OPERATORS = [
     moves("rot90(x, turns)", TWO, f"{X2}, turns=pick(1, 2, 3)", "np.rot90(x, turns)"),
     function("tril(x, offset)", ALL_THREE, f"{X2}, {DIAGONAL}", "exact", numpy="np.tril(x, offset)"),
     function("triu(x, offset)", ALL_THREE, f"{X2}, {DIAGONAL}", "exact", numpy="np.triu(x, offset)"),
-    moves("diag(x, offset)", ALL_THREE, f"x=real(*pick([n], [n, n])), {DIAGONAL}", "np.diag(x, offset)"),
+    moves("diag(x, offset)", ALL_THREE, f"x=real(*[min(n, 67)] * pick(1, 2)), {DIAGONAL}", "np.diag(x, offset)"),
     moves("diagflat(x, offset)", TWO, f"x=real(min(m, 5), min(n, 5)), {DIAGONAL}", "np.diagflat(x, offset)"),
     moves("diagonal(x, offset)", TWO, f"{X2}, {DIAGONAL}", "np.diagonal(x, offset)"),
     moves("diag_embed(x, offset)", TWO, f"x=real(*B, min(n, 33)), {DIAGONAL}"),

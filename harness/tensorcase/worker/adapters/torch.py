@@ -60,10 +60,9 @@ class TorchDialect(Dialect):
         return isinstance(value, self.module.Tensor)
 
     def numpy(self, tensor: Any) -> Any:
-        tensor = tensor.detach().cpu()
-        if hasattr(tensor, "resolve_neg"):
-            tensor = tensor.resolve_conj().resolve_neg()
-        return (tensor.float() if self.dtype(tensor) == "bfloat16" else tensor).numpy().copy()
+        # A copy resolves the lazy kinds too: conjugates, negations and the zero tensors of some gradients.
+        dtype = self.module.float32 if self.dtype(tensor) == "bfloat16" else tensor.dtype
+        return self.module.empty(tensor.shape, dtype=dtype).copy_(tensor.detach()).numpy()
 
     def require_grad(self, tensor: Any) -> Any:
         return tensor.requires_grad_()

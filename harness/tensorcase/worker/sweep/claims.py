@@ -13,6 +13,8 @@ from .calls import Call
 from .comparing import ROUNDING, Comparison, Leeway, compare, loosest
 from .execution import Executor, Raised, Run
 
+DRIFT = 1e-5  # the error that each step along an axis may add, as in a recursion over time
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -31,7 +33,9 @@ def against(executor: Executor, rule: str, subject: Run, reference: Run) -> Iter
     involved = [*(each.dtype for each in call.data.values()), *subject.dtypes.values(), *reference.dtypes.values()]
     integers = all(dtypes.rank(each.dtype) < 2 for each in call.data.values())
     truncates = integers and "truncates" in traits
-    leeway = Leeway(loosest(involved), call.operator.precision, extreme=call.extreme, truncates=truncates)
+    longest = max((size for each in call.operands.values() for size in each.values.shape), default=1)
+    precision = max(call.operator.precision, DRIFT * longest)
+    leeway = Leeway(loosest(involved), precision, extreme=call.extreme, truncates=truncates)
     probe = Sensitivity(executor, call, leeway.dtype)
     tied = "selects" in traits and has_ties(call, leeway.dtype)
     indices = [subject.results[number] for number in call.operator.indices if number < len(subject.results)]
@@ -47,7 +51,9 @@ def against(executor: Executor, rule: str, subject: Run, reference: Run) -> Iter
 
         unrounded = not is_gradient and ("exact" in traits or (integers and got.dtype.kind in "biu"))
         sensitivity = partial(np.zeros, want.size) if unrounded else partial(probe.of, name, want.size)
-        comparison = compare(got, want, replace(leeway, separately=separately), sensitivity)
+        comparison = compare(
+            got, want, replace(leeway, separately=separately, floor=4.0 if is_gradient else 1.0), sensitivity
+        )
         if comparison.problem and reference.dtypes and _is_random(executor, reference, name, leeway):
             continue
         agreed &= is_gradient or not comparison.problem

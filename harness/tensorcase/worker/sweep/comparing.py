@@ -31,6 +31,7 @@ class Leeway:
     separately: bool = False  # each element is computed on its own
     extreme: bool = False  # the values reach the dtype's limits, so each is judged by its own size
     truncates: bool = False
+    floor: float = 1.0  # the size of the terms that it was summed from, where the answer itself is smaller
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def compare(got: Any, want: Any, leeway: Leeway, sensitivity: Callable[[], Any])
     elif leeway.extreme:
         atol = 2 * float(np.finfo(_carrier(leeway.dtype)).tiny)
     else:
-        atol = rtol * (1.0 if leeway.separately else max(1.0, float(size.max(initial=0))))
+        atol = rtol * (leeway.floor if leeway.separately else max(leeway.floor, float(size.max(initial=0))))
 
     def wrong(allowed: Any) -> Any:
         return judged & ~((np.abs(a - b) <= allowed + rtol * size) & np.isfinite(b) | (a == b) | (a != a) & (b != b))
@@ -94,7 +95,7 @@ def _representable(dtype: Any, want: Any, size: Any, leeway: Leeway) -> Any:
     top = float(np.finfo(_carrier(leeway.dtype)).max)
     if leeway.extreme:
         return (size <= top) | (~np.isfinite(want) if dtype.kind == "f" else False)
-    return size <= top / 16
+    return size <= top**0.75  # with room for what is computed on the way
 
 
 def _conclude(

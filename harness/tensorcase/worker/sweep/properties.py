@@ -20,7 +20,7 @@ NAMES_THE_LAYOUT = re.compile(
 )
 NO_DERIVATIVE = re.compile(
     r"derivative (for|of) .{0,200}not (implemented|supported)|not differentiable|modified by an inplace|inplace_version"
-    r"|automatic differentiation|does not require grad|ill-defined",
+    r"|automatic differentiation|does not require grad|ill-defined|implemented only for",
     re.I | re.S,
 )
 # rule: those after whose failure it would only say the same again
@@ -104,10 +104,14 @@ class Examination:
         return max(map(dtypes.rank, sources)) > dtypes.rank(target.dtype)
 
     @property
-    def _may_wrap(self) -> bool:
+    def _loses_by_convention(self) -> bool:
         """Small and unsigned integers wrap by convention, and a compound operator's answer does not show where."""
         narrow = any(each.dtype in dtypes.NARROW for each in self.call.data.values())
-        return narrow and "compound" in self.traits
+        # Likewise, many updates to one element of a half-precision target are each rounded to it.
+        halves = any(dtypes.group(each.dtype) == "half" and each.values.size > 200 for each in self.call.data.values())
+        return (narrow and "compound" in self.traits) or (
+            halves and "stores" in self.traits and "exact" not in self.traits
+        )
 
     @property
     def _plain(self) -> Run:
@@ -126,6 +130,9 @@ class Examination:
                 yield from self._raising("accepts-layout")
 
     def _backward(self) -> Iterator[Claim]:
+        data = self.call.data.values()
+        if any(not each.values.size for each in data) and any(each.dtype != "float32" for each in data):
+            return  # forward had nothing to compute, so it has not really accepted the dtype
         if self.subject.raised and not self.call.extreme and not NO_DERIVATIVE.search(self.subject.raised.text):
             yield from self._raising("backward")
 
@@ -162,7 +169,7 @@ class Examination:
             not (self._comparable and self.packed.accepted)
             or "by-dtype" in self.traits
             or self._narrows
-            or self._may_wrap
+            or self._loses_by_convention
         ):
             return
         if self.wide.accepted and (self.wide is self._cache["wide"] or not self.call.extreme):
@@ -225,7 +232,7 @@ class Examination:
         complex_ = any(each.dtype in dtypes.COMPLEX for each in self.call.data.values())
         if not spelling or "nonfinite" in self.call.kinds or (complex_ and self.call.kinds):
             return
-        if self._narrows or self._may_wrap:
+        if self._narrows or self._loses_by_convention:
             return
         if self._comparable and self.packed.accepted:
             reference = self._in_numpy(spelling)
