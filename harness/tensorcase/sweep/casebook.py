@@ -15,7 +15,7 @@ from tensorcase.sweep.known import Known
 from tensorcase.sweep.operators import short_name
 from tensorcase.sweep.shrinking import Shrinker, rules_for
 
-MOST_ATTEMPTS = 3  # at failures alike that do not recur
+MOST_ATTEMPTS = 2  # at failures alike that do not recur
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,8 @@ def _plan(subject: Subject) -> Iterator[Changes]:
     yield from vary({}, "dtype")
     variants = [*vary({}, "rank", "parameter")]
     yield from variants
+    for dtype in vary({}, "dtype", only=MAIN_DTYPES):
+        yield from vary(dtype, "layout", only=MAIN_LAYOUTS[:2])
     yield from vary({}, "size", only=(0, 1, 67))
     yield from vary({}, "layout", "mix", "values")
 

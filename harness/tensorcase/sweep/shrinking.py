@@ -5,7 +5,7 @@ its candidates in batches, so that a crash or a hang is one more answer.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,40 +40,46 @@ class Shrinker:
 
     def shrink(self) -> Shrunk | None:
         """None if the check does not fail alone: an earlier one had damaged the process."""
-        if not self._adopt([self._draft]):
+        if not self._adopt([*self._revisions(self._leaps()), self._draft]):
             return None
-        self._adopt(self._revisions([self._simplest("grad", "form", "values", "layout", "mix", "seed")]))
-        before = None
-        while before is not self._draft and self._bench.seconds_left > 0:
-            before = self._draft
-            for kinds in ("mix",), ("layout",), ("rank", "size"), ("grad", "values", "parameter"):
-                self._adopt(self._revisions([self._simplest(*kinds)]))
-            done: set[str] = set()
-            while self._bench.seconds_left > 0 and (moves := list(self._single_moves(done))):
-                old = self._draft.answers
-                if not self._adopt(self._revisions(moves)):
-                    break
-                for name in old:  # go on from the choice that moved, rather than from the first again
-                    done.add(name)
-                    if self._draft.answers.get(name) != old[name]:
-                        break
-            # A failure that needs a certain value may have it in the first element under another seed.
-            if any(self._draft.answers[name] != value for name, value in self._simplest("size").items()):
-                self._adopt(self._revisions([{**self._simplest("rank", "size"), "seed": seed} for seed in SEEDS[:8]]))
+        while self._bench.seconds_left > 0 and self._adopt(self._revisions(self._steps())):
+            pass
         elements = sum(math.prod(each["shape"]) for each in self._draft.check["operands"].values())
         return None if self._failure["outcome"] == "timeout" and elements > MOST_HANGING_ELEMENTS else self._explain()
 
     def _simplest(self, *kinds: str) -> dict[str, Any]:
         return {name: question.options[0] for name, question in self._draft.questions.items() if question.kind in kinds}
 
-    def _single_moves(self, done: set[str]) -> Iterator[dict[str, Any]]:
-        for name, question in self._draft.questions.items():
-            if name not in done:
-                yield from ({name: option} for option in _simpler(question, self._draft.answers[name]))
+    def _leaps(self) -> list[dict[str, Any]]:
+        """Guesses at the minimum, since each round trip costs a fork: tiny operands, and all that is unusual kept."""
+        draft = self._draft
+        plain = self._simplest("seed", *([] if causes.is_backward(self._failure) else ["grad"]))
+        sizes = [name for name in self._simplest("size") if draft.answers[name]]
+        lowest = self._simplest("rank")
+        ranks = [
+            {name: min(rank + more, draft.answers[name]) for name, rank in lowest.items()} for more in (0, 1, 2, 5)
+        ]
+        shapes = [{**rank, **dict.fromkeys(sizes, size)} for rank in ranks for size in (1, 2)]
+        return [{**plain, **shape} for shape in shapes]
+
+    def _steps(self) -> list[dict[str, Any]]:
+        """Each kind of choice at once, then each choice alone."""
+        draft = self._draft
+        kinds = ("form", "values", "layout", "mix"), ("grad",), ("layout",), ("size",), ("parameter",)
+        alone = [
+            {name: option} for name, each in draft.questions.items() for option in _simpler(each, draft.answers[name])
+        ]
+        # A failure that needs a certain value may have it in the first element under another seed.
+        tiny = self._simplest("rank", "size")
+        reseeded = [{**tiny, "seed": seed} for seed in SEEDS[:8] if not tiny.items() <= draft.answers.items()]
+        return [*(self._simplest(*each) for each in kinds), *alone, *reseeded]
 
     def _revisions(self, moves: Sequence[Mapping[str, Any]]) -> list[Draft]:
-        drafts = (self._draft.revised(move) for move in moves)
-        return [each for each in drafts if each and each.check != self._draft.check and each.check not in self._tried]
+        distinct: list[Draft] = []
+        for draft in filter(None, map(self._draft.revised, moves)):
+            if draft.check not in (self._draft.check, *self._tried, *(each.check for each in distinct)):
+                distinct.append(draft)
+        return distinct
 
     def _run(self, drafts: Sequence[Draft], *, until_failure: bool) -> list[Report]:
         trials = [Trial(draft.subject, draft.check, self._rules) for draft in drafts]

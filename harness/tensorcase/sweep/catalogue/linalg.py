@@ -62,7 +62,8 @@ OPERATORS = [
     function(
         "einsum(equation, x, y)",
         TWO,
-        "rows=min(m, 67), x=real(b, rows, k), y=real(b, k, rows), equation=pick('bij,bjk->bik', 'bij,bji->b', 'bij,cji->ijc')",
+        "rows=min(m, 67), x=real(b, rows, k), y=real(b, k, rows), "
+        "equation=pick('bij,bjk->bik', 'bij,bji->b', 'bij,cji->ijc')",
         numpy="np.einsum(equation, x, y)",
     ),
     function("trace(x)", TWO, "x=real(m, n)", numpy="np.trace(x)"),

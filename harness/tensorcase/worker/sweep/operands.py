@@ -45,7 +45,7 @@ class Operand:
 
     def storage(self) -> Any:
         assert self.placement is not None
-        storage = arrays.laid_out(self.values, *self.placement, self.marker)
+        storage = arrays.laid_out(self.values.astype(dtypes.in_numpy(self.dtype)), *self.placement, self.marker)
         return storage.conj() if self.layout == "conjugate" else storage
 
 

@@ -1,0 +1,136 @@
+"""Known findings, seeds, budgets and the sweep's other options, on real frameworks."""
+
+import re
+
+import pytest
+
+from helpers import CHECKOUT, COMMAND, TORCH, call, pytest_command, tensorcase, with_json
+
+HEADER = """\
+    # /// script
+    # dependencies = ["torch"]
+    # [tool.tensorcase.operators.mine]
+    # arguments = "x=real(n, grad=False)"
+    # call = "mine(x)"
+    # dtypes = ["float32"]
+    # ///
+""".replace("    #", "#")
+BUGGY = "def mine(x):\n    return x + (not x.is_contiguous())\n"
+MENDED = "def mine(x):\n    return x + 0\n"
+
+
+def sweep(*arguments, **options):
+    return with_json(*COMMAND, "sweep", *arguments, **options)
+
+
+def test_a_recorded_finding_is_green_until_it_goes_and_red_if_it_returns(tmp_path):
+    def step(code, *options):
+        (tmp_path / "mine.py").write_text(HEADER + code)
+        done = sweep("--env", TORCH, "--operators", "mine.py", "--budget", "3", *options, cwd=tmp_path)
+        return done.status, [each["status"] for each in done.document["findings"] + done.document["gone"]]
+
+    assert step(BUGGY) == (1, ["new"])
+    assert step(BUGGY, "--record") == (0, ["new"])
+    assert step(BUGGY, "--seed", "5") == (0, ["known"])
+    assert step(MENDED) == (1, ["gone"])
+    assert step(MENDED, "--record") == (0, ["gone"])
+    assert step(BUGGY) == (1, ["new"])
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.findings.jsonl", "mine.py"]
+
+
+def test_the_documented_operator_is_sound_and_its_documented_slip_is_found(tmp_path):
+    source = re.search(r"```python\n(# /// script.*?)```", (CHECKOUT / "docs/operators.md").read_text(), re.DOTALL)[1]
+    options = ["--env", "torch-1.12.1", "--operators", tmp_path / "cube.py", "--budget", "6"]
+    (tmp_path / "cube.py").write_text(source)
+    assert sweep(*options).status == 0
+    (tmp_path / "cube.py").write_text(source.replace("3 * x**2", "2 * x**2"))
+    assert [each["property"] for each in sweep(*options).document["findings"]] == ["gradient"]
+
+
+@pytest.mark.parametrize(
+    ("env", "op", "outcome", "told"),
+    [
+        ("torch-1.12.1", "masked_select", "wrong-result", "x is transposed"),
+        ("k2-1.14", "get_arc_post", "exception", "Expected stride: 1"),
+        ("paddle-2.5.1", "cross", "crash", "needs no gradient"),
+        ("jittor-1.3.8.5", "floor_divide", "crash", "SIGFPE"),
+    ],
+)
+def test_a_real_bug_of_each_framework_is_found_from_nothing(tmp_path, env, op, outcome, told):
+    # The operator is taken from the catalogue, and declared anew so that no known finding is replayed.
+    from tensorcase.sweep.settings import Settings
+
+    framework = env.partition("-")[0]
+    operator = Settings(1).operators(framework)[op][0]
+    fields = {"arguments": operator.arguments, "call": operator.spellings[framework]}
+    lines = ["/// script", f"dependencies = ['{framework}']", f"[tool.tensorcase.operators.{op}]"]
+    lines += [*(f"{key} = '''{text}'''" for key, text in fields.items()), "dtypes = ['float32']", "///"]
+    (tmp_path / "own.py").write_text("".join(f"# {line}\n" for line in lines) + operator.setup)
+    budget = "45" if framework == "jittor" else "8"
+    done = sweep("--env", env, "--operators", tmp_path / "own.py", "--budget", budget)
+    assert any(each["outcome"] == outcome and told in each["message"] for each in done.document["findings"]), done.out
+
+
+def test_against_finds_where_two_releases_disagree(tmp_path):
+    (tmp_path / "mine.py").write_text(HEADER + "def mine(x):\n    return x * hasattr(torch, 'linalg')\n")
+    options = ["--env", "torch-1.12.1", "--operators", tmp_path / "mine.py", "--budget", "5"]
+    (finding,) = sweep(*options, "--against", TORCH).document["findings"]
+    assert (finding["property"], "the other release" in finding["message"]) == ("agreement", True)
+
+
+def test_a_short_budget_says_that_the_grid_is_unfinished():
+    done = sweep("--env", TORCH, "--budget", "2")
+    assert "The grid is unfinished" in done.out
+    assert not all(each["grid_finished"] for each in done.document["coverage"])
+
+
+def test_a_sweep_that_tests_nothing_fails():
+    done = sweep("--env", TORCH, "--op", "fft", "--budget", "2")
+    assert (done.status, "Untested" in done.out) == (3, True)
+
+
+def test_under_pytest_the_properties_run_only_with_a_budget():
+    options = ["cases", "--env", "torch-1.12.1", "-k", "properties"]
+    assert call(*pytest_command(*options), cwd=CHECKOUT).status == pytest.ExitCode.NO_TESTS_COLLECTED
+    done = with_json(*pytest_command(*options, "--budget", "3", "--op", "sin", "--op", "cos", "-n", "2"), cwd=CHECKOUT)
+    assert (done.status, done.document["operators"]) == (0, ["cos", "sin"]), done.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (["--op", "conv2"], "Nearest: conv"),
+        (["--budget", "0"], "positive"),
+        (["--against", "k2-1.14"], "one framework"),
+        (["--save", __file__], "cannot make it a folder"),
+        (["--operators", __file__.replace("test_sweep_command", "conftest")], "declares no operator"),
+    ],
+)
+def test_bad_usage_names_the_cause(arguments, told):
+    done = tensorcase("sweep", "--env", TORCH, *arguments)
+    assert (done.status, told in done.err) == (2, True), done.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("real(n, grad", "real(n,, grad", ":4: operators.mine.arguments: cannot be evaluated"),
+        (
+            "x=real(n, grad=False)",
+            "x=3",
+            ":4: operators.mine.arguments: cannot be evaluated: ValueError: it has no operand",
+        ),
+        ('"mine(x)"', '"mine(x"', ":5: operators.mine.call: is not one line of Python"),
+        ("float32", "float", ":6: operators.mine.dtypes: is 'float'"),
+    ],
+)
+def test_a_malformed_declaration_is_refused_with_its_line_and_field(tmp_path, old, new, told):
+    (tmp_path / "mine.py").write_text(HEADER.replace(old, new) + MENDED)
+    done = tensorcase("sweep", "--env", TORCH, "--operators", tmp_path / "mine.py")
+    assert (done.status, told in done.err) == (2, True), done.err
+
+
+def test_an_operators_file_that_cannot_be_loaded_is_broken(tmp_path):
+    (tmp_path / "mine.py").write_text(HEADER + "import absent_package\n" + MENDED)
+    done = sweep("--env", TORCH, "--operators", tmp_path / "mine.py", "--budget", "3")
+    assert (done.status, "absent_package" in done.out) == (3, True)
