@@ -11,7 +11,7 @@ import uv
 from packaging.utils import parse_wheel_filename
 
 from helpers import TORCH, call, run, tensorcase, write_case
-from tensorcase.envs import build, cache, releases
+from tensorcase.envs import build, cache, releases, targets
 from tensorcase.envs.tools import redact
 from tensorcase.errors import Broken
 from tensorcase.files import disk_usage
@@ -65,6 +65,36 @@ def test_an_environments_life_on_a_mirror_without_dates(tmp_path, mirror):
     assert tensorcase("env", "remove", "paddle-latest", **settings).status == 0
     assert disk_usage(home) < 1e6
     assert list(elsewhere.iterdir()) == []
+
+
+def test_a_nightly_build_comes_from_the_frameworks_own_index(tmp_path, mirror):
+    url, asked = mirror
+    (tmp_path / "nightly").mkdir()
+    (tmp_path / "simple/paddlepaddle").rename(tmp_path / "nightly/paddlepaddle")
+    own = {"TENSORCASE_PADDLE_NIGHTLY_INDEX": url.replace("simple", "nightly")}
+    settings = {**only_index(url), **own, "TENSORCASE_HOME": str(tmp_path / "cache")}
+    done = run("paddleseg-3471", "--env", "paddle-nightly", **settings)
+    assert (done.result["env"], done.result["verdict"]) == ("paddle-nightly", "reproduced"), done.out
+    assert any(path.startswith("/nightly/paddlepaddle/paddlepaddle-") for path in asked)
+    assert "paddle-2.6.2+nightly: removed" in tensorcase("env", "remove", "paddle-nightly", **settings).out
+
+
+def test_nightly_is_the_newest_build_for_the_platform_and_cuda_has_its_own(tmp_path, monkeypatch):
+    wheels = ["3.0.0.dev20270101%2Bcpu-cp312-cp312-manylinux_2_17_x86_64", "3.0.0.dev20270102-cp312-cp312-win_amd64"]
+    wheels.append(wheels[0].replace("20270101", "20261231"))
+    (tmp_path / "torch").mkdir()
+    links = [f'<a href="torch-{name}.whl">torch-{name.replace("%2B", "+")}.whl</a>' for name in wheels]
+    (tmp_path / "torch/index.html").write_text("".join(links))
+    monkeypatch.setenv("TENSORCASE_HOME", str(tmp_path))
+    monkeypatch.setenv("TENSORCASE_TORCH_NIGHTLY_CUDA_INDEX", tmp_path.as_uri())
+    target = targets.resolve("torch-nightly", print, device="cuda")
+    assert (target.version, target.edition) == ("3.0.0.dev20270101", "nightly.cuda")
+    assert "no recipe for a nightly build" in targets.resolve("k2-nightly", print).not_run
+
+
+def test_on_cuda_paddle_takes_its_gpu_wheel():
+    target = targets.resolve("paddle-2.6.2", print, device="cuda")
+    assert releases.find("paddle", target.version, target.edition).distribution == "paddlepaddle-gpu"
 
 
 def test_an_index_that_fails_is_broken_and_leaves_nothing_built(tmp_path):

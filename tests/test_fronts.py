@@ -1,5 +1,7 @@
 """pytest, tox and the command line drive one engine."""
 
+import contextlib
+import os
 import signal
 import subprocess
 import sys
@@ -21,6 +23,27 @@ def test_pytest_selects_spreads_and_reports_cases_as_usual(tmp_path):
     assert done.verdicts == {"k2-969-forward-scores": "reproduced", "k2-969-backward-scores": "reproduced"}
     verdicts = [each.get("value") for each in ElementTree.parse(tmp_path / "out.xml").iter("property")]
     assert verdicts == ["reproduced", "reproduced"]
+
+
+def test_two_workers_with_caches_of_their_own_give_the_verdicts_of_a_local_run(tmp_path):
+    serve = (
+        "import execnet; from execnet.script import socketserver as s;"
+        "model = execnet.gateway_base.get_execmodel('thread');"
+        "sock = s.bind_and_listen('127.0.0.1:0', model); print(sock.getsockname()[1], flush=True); s.startserver(sock)"
+    )
+    arguments = ["--env", "paddle-2.6.2", "-k", "paddle", "-o", "testpaths=cases"]
+    with contextlib.ExitStack() as stack:
+        hosts = []
+        for name in "one", "two":
+            variables = {**os.environ, "TENSORCASE_HOME": str(tmp_path / name)}
+            server = subprocess.Popen([sys.executable, "-c", serve], env=variables, stdout=subprocess.PIPE, text=True)
+            stack.enter_context(server)
+            stack.callback(server.kill)
+            hosts += ["--tx", f"socket=127.0.0.1:{int(server.stdout.readline())}//chdir={CHECKOUT}"]
+        spread = with_json(*pytest_command(*arguments, "--dist", "load", *hosts), cwd=CHECKOUT)
+    assert all((tmp_path / name / "envs/paddle-2.6.2/built.json").exists() for name in ("one", "two")), spread.out
+    local = run("--env", "paddle-2.6.2", TENSORCASE_HOME=str(tmp_path / "one"))
+    assert (spread.status, spread.verdicts) == (0, local.verdicts)
 
 
 def test_last_failed_repeats_only_the_red_case(tmp_path):
@@ -81,7 +104,9 @@ def test_tox_lists_exactly_the_matrices():
     def listed(*options):
         return set(call(sys.executable, "-m", "tox", "list", "--no-desc", *options, cwd=CHECKOUT).out.split())
 
-    assert listed() == {f"{env}-{runner}" for envs in MATRICES.values() for env in envs for runner in ("cpu", "gpu")}
+    assert listed() - {"nightly"} == {
+        f"{env}-{runner}" for envs in MATRICES.values() for env in envs for runner in ("cpu", "gpu")
+    }
     for label in "founding", "latest":
         assert listed("-m", label) == {f"{env}-cpu" for env in MATRICES[label]}
 

@@ -55,11 +55,12 @@ class Bisection:
 
     def _judge(self, result: Result) -> Result:
         """A plain script has no symptom of its own, so its first failure gives it one."""
-        if not (self.case.plain and result.verdict == "reproduced"):
-            return result
+        script_fails = self.case.plain and result.verdict == "reproduced"
         pattern = LACKS_THE_API.get(str(result.exception))
-        if pattern and re.search(pattern, result.message):
+        if pattern and re.search(pattern, result.message) and (script_fails or result.verdict == "broken"):
             return replace(result, verdict="unsupported")
+        if not script_fails:
+            return result
         self._symptom = self._symptom or (result.outcome, result.exception)
         return result if self._symptom == (result.outcome, result.exception) else replace(result, verdict="changed")
 

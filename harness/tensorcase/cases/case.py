@@ -11,7 +11,7 @@ from tensorcase.envs.releases import public
 
 DEVICES = ("cpu", "cuda")
 KINDS = ("bug", "misuse")
-FAILURES = ("wrong-result", "exception", "crash", "timeout")
+FAILURES = ("wrong-result", "crash", "timeout", "exception")  # worst first: a silent error is worse than a loud one
 RECORDABLE = ("reproduced", "ok", "unsupported")
 
 
@@ -44,6 +44,7 @@ class Case:
     cpu_flags: Sequence[str] = ()  # instruction sets without which the bug cannot show
     symptoms: Mapping[str, Symptom] = field(default_factory=dict)  # by device
     observed: Mapping[str, Mapping[Version, str]] = field(default_factory=dict)  # by device
+    source: str = field(default="", compare=False, repr=False)
 
     @property
     def id(self) -> str:

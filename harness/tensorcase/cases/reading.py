@@ -31,7 +31,9 @@ def from_header(header: Header) -> Case:
     if header.get(OURS) is None:
         _refuse_misplaced_fields(header)
         named = named or _imported(header.source)
-        return Case(header.path, named.pop() if len(named) == 1 else None, extras, plain=True, fresh=True)
+        return Case(
+            header.path, named.pop() if len(named) == 1 else None, extras, plain=True, fresh=True, source=header.source
+        )
     if len(named) != 1:
         raise header.error(("dependencies",), f"should name exactly one of {', '.join(FRAMEWORKS)}")
     table = header.table(OURS, FIELDS)
@@ -51,6 +53,7 @@ def from_header(header: Header) -> Case:
         cpu_flags=header.texts((*OURS, "cpu-flags")),
         symptoms={device: _symptom(header, device) for device in devices},
         observed={device: _observed(header, device) for device in devices},
+        source=header.source,
         summary=ast.get_docstring(_code(header)) or "",
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+VERDICTS = ("reproduced", "ok", "changed", "flaky", "unsupported", "not-run", "broken")
 SILENT = ("not-run", "unsupported")  # verdicts that say nothing about a bug
 
 
@@ -34,7 +35,7 @@ class Result:
     @property
     def news(self) -> str | None:
         """What a verdict unlike its expectation means."""
-        if self.expected in (None, self.verdict) or self.verdict in ("broken", "changed", "flaky"):
+        if self.expected in (None, self.verdict) or self.verdict in ("broken", "changed", "flaky", "not-run"):
             return None
         if self.kind == "script":
             return "the script fails" if self.verdict == "reproduced" else "the script cannot run here"

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -102,6 +103,24 @@ def bisect(
     raise typer.Exit(bisect(case, choice, first=first, last=last, record=record))
 
 
+@app.command()
+def report(
+    results: Annotated[list[Path], typer.Argument(metavar="RESULTS...", help="Results files, or folders of them.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the site and summary.md go.")],
+    previous: Annotated[
+        list[Path] | None, Option(metavar="RESULTS", help="The earlier site, or the earlier results. Repeatable.")
+    ] = None,
+    expect: Annotated[
+        str | None, Option(metavar="MATRIX", help="Show any of its environments that is absent as missing.")
+    ] = None,
+    device: Annotated[str, Option(metavar="DEVICE", help="The device on which the matrix is expected.")] = "cpu",
+) -> None:
+    """Merge results files into a static site that leads with what changed."""
+    from tensorcase.cli.report import expected_shards, report
+
+    raise typer.Exit(report(results, previous or [], expected_shards(expect, device), out))
+
+
 @env_app.command("list")
 def env_list() -> None:
     """Show the cached environments, with their sizes."""
@@ -135,10 +154,14 @@ def env_remove(names: EnvNames = None, env: Envs = None, matrix: Matrix = None) 
 
 
 def main() -> None:
+    start(app, "tensorcase")
+
+
+def start(command: typer.Typer, name: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     try:
-        app(prog_name="tensorcase")
+        command(prog_name=name)
     except (UsageError, Broken, NotRun) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 3)

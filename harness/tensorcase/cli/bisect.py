@@ -28,12 +28,17 @@ def bisect(argument: str, choice: Choice, *, first: str | None, last: str | None
     found = Bisection(
         case, choice.device, [each.version for each in span], [each.version for each in span if not each.python]
     )
-    built = [each.version for each in span if targets.is_built(Target(each.name, framework, each.version))]
+    edition = targets.edition_for(framework, choice.device)
+    built = [
+        each.version for each in span if targets.is_built(Target(each.name, framework, each.version, edition=edition))
+    ]
     progress(f"{len(span)} releases of {framework}, {span[0].version} to {span[-1].version}; {len(built)} are built.")
     facts: dict[str, Facts] = {}
 
     def run(version: str) -> Result:
-        target = Target(f"{framework}-{version}", framework, version, extras=sorted({*choice.extras, *case.extras}))
+        target = Target(
+            f"{framework}-{version}", framework, version, extras=sorted({*choice.extras, *case.extras}), edition=edition
+        )
         with closing(Session(target, choice.device, progress)) as session:
             result = verdicts.run(case, session, choice.timeout, repeat="always")
         facts[target.name] = session.facts

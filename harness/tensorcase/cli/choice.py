@@ -36,6 +36,7 @@ class Choice:
             pythons=self.pythons,
             extras=self.extras,
             framework=self.framework,
+            device=self.device,
         )
 
     def plan(self, *, record: bool = False) -> Plan:

@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from tensorcase.cli.choice import Choice, progress
 from tensorcase.envs import cache, targets
-from tensorcase.envs.recipes import MATRICES
+from tensorcase.envs.recipes import matrix_named
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.files import disk_usage, readable_size
 from tensorcase.report import terminal
@@ -53,11 +53,9 @@ def build(choice: Choice) -> int:
 
 
 def remove(names: Sequence[str], matrix: str | None) -> int:
-    if matrix is not None and matrix not in MATRICES:
-        raise UsageError(f"--matrix is {matrix!r}, but should be one of {', '.join(MATRICES)}")
     if not (names or matrix):
         raise UsageError("name the environments to remove; `tensorcase env list` shows them")
-    found = {name: _cached(name) for name in [*names, *(MATRICES[matrix] if matrix else ())]}
+    found = {name: _cached(name) for name in [*names, *(matrix_named(matrix) if matrix else ())]}
     if absent := [name for name in names if not found[name]]:
         raise UsageError(f"not in the cache: {', '.join(absent)}. Nothing was removed; see `tensorcase env list`.")
     status = 0
@@ -73,6 +71,9 @@ def remove(names: Sequence[str], matrix: str | None) -> int:
 
 
 def _cached(name: str) -> str | None:
+    if name in (root.name for root in cache.entries()):
+        return name
     framework, version = targets.split_name(name)
-    number = targets.last_latest(framework) if version == "latest" else version
-    return targets.cached_name(framework, number) if number else None
+    edition = "nightly" if version == "nightly" else ""
+    number = targets.last_latest(framework, edition) if version in targets.MOVING else version
+    return targets.cached_name(framework, number, edition) if number else None

@@ -28,7 +28,8 @@ def build(release: Release, root: Path, progress: cache.Progress) -> None:
     recipe = framework.recipe(release.version)
     for name in "home", "work":
         (root / name).mkdir(parents=True)
-    tools = Tools(root / "work", framework.ignore_variables)
+    # An edition's own index says which build it is, whatever uv has been told to prefer.
+    tools = Tools(root / "work", [*framework.ignore_variables, *["UV_TORCH_BACKEND"] * bool(release.edition)])
     specs = [f"python={release.python}", *recipe.conda]
 
     progress(f"{release.name}: not built yet; working out what it needs")
@@ -68,6 +69,8 @@ def _resolve(release: Release, tools: Tools) -> tuple[list[str | Path], dict[str
     wanted.write_text("\n".join([f"{release.distribution}=={release.version}", *extra]), "utf-8")
 
     def attempt(*options: str) -> tuple[list[str | Path], dict[str, int | None]]:
+        if index := FRAMEWORKS[release.framework].edition(release.edition).index_for(release.framework):
+            options = (*options, "--index", index)
         target = ["--python", sys.executable, "--python-version", str(release.python)]
         lock = tomllib.loads(tools.uv("pip", "compile", wanted, "--format", "pylock.toml", *target, *options))
         files = {each["name"]: each.get("wheels", [each.get("sdist", {})])[0] for each in lock["packages"]}

@@ -28,8 +28,12 @@ class File:
     yanked: bool = False
 
 
-def files(distribution: str) -> list[File]:
-    settings = _uv_settings()
+def files(distribution: str, own_index: str | None = None) -> list[File]:
+    settings = (
+        _uv_settings()
+        if own_index is None
+        else {"--find-links": [], "--extra-index-url": [], "--index-url": [own_index]}
+    )
     found = []
     try:
         for location in settings["--find-links"]:

@@ -28,8 +28,8 @@ def provide(target: Target, check: Callable[[Environment], None], progress: cach
         yield environment.as_it_is(target.framework, target.interpreter)
         return
     assert target.version is not None
-    name = targets.cached_name(target.framework, target.version) or _release(target.framework, target.version).name
-    framework, version = targets.split_name(name)
+    name = targets.cached_name(target.framework, target.version, target.edition) or _release(target).name
+    framework, version = target.framework, target.version
     base = layer = cache.folder("envs") / name
 
     def ensure(root: Path, fill: Callable[[], None]) -> None:
@@ -59,7 +59,7 @@ def provide(target: Target, check: Callable[[Environment], None], progress: cach
         extras.build(framework, version, base, layer, wanted)
 
     with cache.using(name):
-        ensure(base, lambda: build.build(_release(framework, version), base, progress))
+        ensure(base, lambda: build.build(_release(target), base, progress))
         os.utime(base / cache.MARKER)
         if wanted := extras.unsatisfied(base, target.extras):
             layer = base / "with" / _digest(wanted)
@@ -67,9 +67,9 @@ def provide(target: Target, check: Callable[[Environment], None], progress: cach
         yield environment.built(framework, version, base, layer)
 
 
-def _release(framework: str, version: str) -> releases.Release:
+def _release(target: Target) -> releases.Release:
     try:
-        release = releases.find(framework, version)
+        release = releases.find(target.framework, str(target.version), target.edition)
     except UsageError as error:  # names that the user typed were checked earlier; this one is a matrix's
         raise Broken(str(error)) from None
     if release.python is None:

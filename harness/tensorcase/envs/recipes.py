@@ -1,13 +1,16 @@
 """The frameworks, recipes and matrices of recipes.toml, which explains each field."""
 
+import os
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
+
+from tensorcase.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,19 @@ class Recipe:
 
 
 @dataclass(frozen=True)
+class Edition:
+    """Builds of a framework other than its plain releases. The label is the local part of their folders' versions."""
+
+    label: str = ""
+    distributions: Sequence[str] = ()
+    index: str | None = None
+
+    def index_for(self, framework: str) -> str | None:
+        variable = f"TENSORCASE_{framework}_{self.label}_INDEX".upper().replace(".", "_")
+        return (self.label and os.environ.get(variable)) or self.index
+
+
+@dataclass(frozen=True)
 class Framework:
     name: str
     distributions: Sequence[str]
@@ -31,6 +47,11 @@ class Framework:
     platforms: Sequence[str] = ()
     ignore_variables: Sequence[str] = ()
     variables: Mapping[str, str] = field(default_factory=dict)
+    editions: Mapping[str, Edition] = field(default_factory=dict)
+
+    def edition(self, label: str) -> Edition:
+        edition = self.editions[label] if label else Edition()
+        return replace(edition, distributions=edition.distributions or self.distributions)
 
     def recipe(self, version: str) -> Recipe:
         base = Version(version).base_version
@@ -38,12 +59,22 @@ class Framework:
 
 
 def _framework(name: str, table: dict[str, Any]) -> Framework:
-    return Framework(name, **{**table, "recipes": [Recipe(**recipe) for recipe in table["recipes"]]})
+    recipes = [Recipe(**recipe) for recipe in table["recipes"]]
+    editions = {label: Edition(label, **fields) for label, fields in table.get("editions", {}).items()}
+    return Framework(name, **{**table, "recipes": recipes, "editions": editions})
 
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 FRAMEWORKS = {name: _framework(name, table) for name, table in _DATA["frameworks"].items()}
 MATRICES: dict[str, list[str]] = _DATA["matrices"]
+_NIGHTLY_BUILDS = [f"{name}-nightly" for name, framework in FRAMEWORKS.items() if "nightly" in framework.editions]
+MATRICES["nightly"] = list(dict.fromkeys([*MATRICES["full"], *MATRICES["latest"], *_NIGHTLY_BUILDS]))
+
+
+def matrix_named(name: str, option: str = "--matrix") -> list[str]:
+    if name not in MATRICES:
+        raise UsageError(f"{option} is {name!r}, but should be one of {', '.join(MATRICES)}")
+    return MATRICES[name]
 
 
 def outermost(names: set[str]) -> set[str]:

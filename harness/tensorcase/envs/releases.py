@@ -6,7 +6,7 @@ import platform
 import sys
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -32,10 +32,11 @@ class Release:
     python: str | None  # None: no build for this platform
     uploaded: datetime | None
     yanked: bool
+    edition: str = ""
 
     @property
     def name(self) -> str:
-        return f"{self.framework}-{self.version}"
+        return f"{self.framework}-{self.version}{f'+{self.edition}' if self.edition else ''}"
 
 
 def public(version: str) -> Version:
@@ -44,40 +45,45 @@ def public(version: str) -> Version:
 
 
 @functools.cache
-def published(name: str) -> list[Release]:
+def published(name: str, label: str = "") -> list[Release]:
     """Every release, oldest first."""
     from tensorcase.envs import index
 
-    framework = FRAMEWORKS[name]
+    framework, edition = FRAMEWORKS[name], FRAMEWORKS[name].edition(label)
     found: dict[Version, Release] = {}
-    for distribution in framework.distributions:
+    for distribution in edition.distributions:
         by_version = defaultdict(list)
-        for file in index.files(distribution):
+        for file in index.files(distribution, edition.index_for(name)):
             with suppress(InvalidVersion):
                 by_version[public(file.version)].append(file)
         for version, files in by_version.items():
             if version not in found or found[version].python is None:
-                found[version] = _release(framework, distribution, str(version), files)
+                found[version] = replace(_release(framework, distribution, str(version), files), edition=label)
     if not found:
-        raise Broken(f"the package index lists no release of {' or '.join(framework.distributions)}")
+        raise Broken(f"the package index lists no release of {' or '.join(edition.distributions)}")
     return [found[version] for version in sorted(found)]
 
 
-def final(name: str) -> list[Release]:
-    """The final releases that have a build for this platform, oldest first."""
-    return [r for r in published(name) if r.python and not r.yanked and not Version(r.version).is_prerelease]
+def final(name: str, edition: str = "") -> list[Release]:
+    """The final releases that have a build for this platform, oldest first. Every nightly build counts as one."""
+    usable = [release for release in published(name, edition) if release.python and not release.yanked]
+    return [
+        release for release in usable if edition.startswith("nightly") or not Version(release.version).is_prerelease
+    ]
 
 
-def latest(name: str) -> Release:
-    if not final(name):
+def latest(name: str, edition: str = "") -> Release:
+    if not final(name, edition):
         raise NotRun(f"no release of {name} has a build for {PLATFORM}")
-    return final(name)[-1]
+    return final(name, edition)[-1]
 
 
-def find(name: str, version: str) -> Release:
-    for release in published(name):
+def find(name: str, version: str, edition: str = "") -> Release:
+    for release in published(name, edition):
         if Version(release.version) == Version(version):
             return release
+    if edition:
+        raise NotRun(f"the package index has no {edition} build of {name} {version}")
     choices = final(name) or published(name)
     position = bisect.bisect(choices, Version(version), key=lambda release: Version(release.version))
     nearest = ", ".join(release.name for release in choices[max(0, position - 2) : position + 2])

@@ -11,6 +11,8 @@ from tensorcase.envs.recipes import FRAMEWORKS
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.files import write_whole
 
+MOVING = ("latest", "nightly")
+
 
 @dataclass(frozen=True)
 class Target:
@@ -23,6 +25,7 @@ class Target:
     extras: Sequence[str] = ()
     broken: str | None = None
     not_run: str | None = None
+    edition: str = ""  # see recipes.toml
 
 
 def split_name(name: str) -> tuple[str, str]:
@@ -31,12 +34,12 @@ def split_name(name: str) -> tuple[str, str]:
         examples = ", ".join(f"{each.name}-{each.first}" for each in FRAMEWORKS.values())
         raise UsageError(f"{name!r} is not an environment. Name a framework and a release, as in {examples}.")
     try:
-        if version == "latest" or not Version(version).local:
+        if version in MOVING or not Version(version).local:
             return framework, version
     except InvalidVersion:
         pass
     raise UsageError(
-        f"{name!r} is not an environment: after {framework}- comes a release number or 'latest'. "
+        f"{name!r} is not an environment: after {framework}- comes a release number, 'latest' or 'nightly'. "
         "For any other build, install it in a venv and use --python."
     )
 
@@ -49,47 +52,63 @@ def check_extras(extras: Sequence[str]) -> None:
             raise UsageError(f"--with {extra!r} is not a requirement: {str(error).splitlines()[0]}") from None
 
 
-def cached_name(framework: str, version: str) -> str | None:
+def edition_for(framework: str, device: str, *, nightly: bool = False) -> str:
+    """Raises NotRun where there is no such build."""
+    editions = FRAMEWORKS[framework].editions
+    if not nightly:
+        return device if device in editions else ""
+    label = "nightly" if device == "cpu" else f"nightly.{device}"
+    if label not in editions:
+        raise NotRun(f"there is no recipe for a nightly build of {framework} on {device}")
+    return label
+
+
+def cached_name(framework: str, version: str, edition: str = "") -> str | None:
     """The cache's folder for a release, however its version was spelt."""
     for root in cache.entries():
         name, _, spelling = root.name.partition("-")
-        if name == framework and Version(spelling) == Version(version):
+        if name == framework and Version(spelling) == Version(f"{version}+{edition}".rstrip("+")):
             return root.name
     return None
 
 
 def is_built(target: Target) -> bool:
-    name = target.version and cached_name(target.framework, target.version)
+    name = target.version and cached_name(target.framework, target.version, target.edition)
     return bool(target.interpreter or (name and cache.marker(cache.folder("envs") / name)))
 
 
-def last_latest(framework: str) -> str | None:
-    note = cache.folder("latest") / framework
+def last_latest(framework: str, edition: str = "") -> str | None:
+    note = cache.folder("latest") / f"{framework}{edition}"
     return note.read_text("utf-8") if note.exists() else None
 
 
-def resolve(name: str, progress: cache.Progress, *, extras: Sequence[str] = (), verify: bool = True) -> Target:
-    """Settle which release a name means. Only `latest`, and with `verify` an unbuilt release, need the network."""
+def resolve(
+    name: str, progress: cache.Progress, *, extras: Sequence[str] = (), verify: bool = True, device: str = "cpu"
+) -> Target:
+    """Settle which release a name means. Only a moving one, and with `verify` an unbuilt one, need the network."""
     framework, version = split_name(name)
     try:
-        if version == "latest":
-            version = _latest(framework, progress)
-        elif verify and not is_built(Target(name, framework, version)):
+        edition = edition_for(framework, device, nightly=version == "nightly")
+        if version in MOVING:
+            version = _newest(name, edition, progress)
+        elif verify and not is_built(Target(name, framework, version, edition=edition)):
             version = releases.find(framework, version).version
     except Broken as error:
-        return Target(name, framework, None if version == "latest" else version, broken=str(error))
+        return Target(name, framework, None if version in MOVING else version, broken=str(error))
     except NotRun as error:
         return Target(name, framework, not_run=str(error))
-    return Target(name, framework, version, extras=list(extras))
+    return Target(name, framework, version, extras=list(extras), edition=edition)
 
 
-def _latest(framework: str, progress: cache.Progress) -> str:
+def _newest(name: str, edition: str, progress: cache.Progress) -> str:
+    framework, label = split_name(name)
+    source = edition if label == "nightly" else ""  # `latest` is the same release on every device
     try:
-        version = releases.latest(framework).version
+        version = releases.latest(framework, source).version
     except Broken:
-        if not (last := last_latest(framework)):
+        if not (last := last_latest(framework, source)):
             raise
-        progress(f"{framework}-latest: the package index cannot be reached; using {last}, the last one seen")
+        progress(f"{name}: the package index cannot be reached; using {last}, the last one seen")
         return last
-    write_whole(cache.folder("latest") / framework, version.encode())
+    write_whole(cache.folder("latest") / f"{framework}{source}", version.encode())
     return version

@@ -1,5 +1,6 @@
 """Cases as pytest items, one for each environment."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from tensorcase.envs.targets import Target
 from tensorcase.errors import UsageError
 from tensorcase.plugin.plan import plan_of, sessions_of
 from tensorcase.report import terminal
+from tensorcase.report.results_file import describe_case
 
 TARGET = pytest.StashKey[Target]()  # on every item that runs in an environment
 PAYLOAD = pytest.StashKey[dict[str, Any]]()  # what an item has for the controller's ledger
@@ -71,7 +73,8 @@ class CaseItem(pytest.Item):
         self.stash[PAYLOAD] = {
             "result": asdict(result),
             "facts": asdict(session.facts),
-            "path": str(self.case.path.absolute()),
+            "path": os.path.relpath(self.case.path, self.config.rootpath),  # a worker's checkout may be elsewhere
+            "case": describe_case(self.case),
             "obstacle": obstacle,
         }
         self.user_properties.append(("verdict", result.verdict))

@@ -1,8 +1,10 @@
 """The controller's account of a run's cases: results, `--record`, `--json` and the exit status."""
 
+import os
 from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -18,6 +20,7 @@ class Ledger:
     def __init__(self) -> None:
         self.results: list[Result] = []
         self.facts: dict[str, Facts] = {}
+        self._cases: dict[str, dict[str, Any]] = {}
         self.notes: list[str] = []
         self.unsaved = False
         self._to_record: dict[str, list[Result]] = defaultdict(list)
@@ -30,6 +33,7 @@ class Ledger:
             return
         result, facts = Result(**payload["result"]), Facts(**payload["facts"])
         self.results.append(result)
+        self._cases[result.case] = payload["case"]
         if facts.name not in self.facts or not self.facts[facts.name].python:
             self.facts[facts.name] = facts
         if result.recorded:
@@ -45,14 +49,19 @@ class Ledger:
         names = [target.name for target in plan.targets]
         self.results.sort(key=lambda result: (names.index(result.env), result.case))
         finished = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-        self._save(plan, complete=finished and not (self._lost or session.shouldfail or session.shouldstop))
+        self._save(
+            plan,
+            session.config.rootpath,
+            complete=finished and not (self._lost or session.shouldfail or session.shouldstop),
+        )
         if self.results and all(result.verdict in SILENT for result in self.results):
             self.notes.append("Nothing was tested: every result is not-run or unsupported.")
         if session.exitstatus == pytest.ExitCode.OK and self.status():
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def _save(self, plan: Plan, *, complete: bool) -> None:
-        for path, results in self._to_record.items():
+    def _save(self, plan: Plan, root: Path, *, complete: bool) -> None:
+        for relative, results in self._to_record.items():
+            path = os.path.normpath(root / relative)
             try:
                 if recording.record(Path(path), results):
                     self.notes.append(f"recorded in {path}")
@@ -62,7 +71,9 @@ class Ledger:
             environments = [asdict(self.facts[target.name]) for target in plan.targets if target.name in self.facts]
             results_content = {"environments": environments, "results": [asdict(result) for result in self.results]}
             try:
-                results_file.write(Path(plan.json), "run", complete=complete, **results_content)
+                results_file.write(
+                    Path(plan.json), "run", complete=complete, **results_content, cases=list(self._cases.values())
+                )
             except UsageError as error:
                 self._refused(error)
 

@@ -77,7 +77,7 @@ def with_sweep(plan: Plan, settings: Settings, against: str | None, progress: Pr
         check_folder(Path(settings.save), "--save")
     other = None
     if against:
-        (other,) = select(progress, envs=[against], extras=plan.targets[0].extras)
+        (other,) = select(progress, envs=[against], extras=plan.targets[0].extras, device=plan.device)
         if frameworks != {other.framework}:
             raise UsageError(
                 f"--against {against} compares releases of one framework. Choose only {other.framework}'s."
@@ -104,6 +104,7 @@ def _from_options(config: pytest.Config) -> Plan:
         pythons=options.tc_python,
         extras=options.tc_with,
         framework=options.tc_framework,
+        device=options.tc_device,
     )
     plan = make_plan(
         targets,

@@ -1,13 +1,28 @@
-"""A bisection as a few lines of Markdown, to paste upstream."""
+"""Markdown: a night's summary, and a bisection to paste upstream."""
 
 import re
 import shlex
+import textwrap
+from collections import Counter
 from collections.abc import Sequence
 
 from tensorcase.cases.bisection import Bisection, Change
 from tensorcase.cases.result import Result
+from tensorcase.report.changes import GROUPS, Item
+from tensorcase.report.night import Night
 from tensorcase.report.terminal import excerpt, printable
 
+MOST_ITEMS = 30  # of one group, so that the summary stays within what GitHub shows
+COUNTED = {
+    "regression": ("regression", "regressions"),
+    "fix": ("upstream fix", "upstream fixes"),
+    "new": ("new finding", "new findings"),
+    "gone": ("vanished finding", "vanished findings"),
+    "other": ("other changed verdict", "other changed verdicts"),
+    "broken": ("broken", "broken"),
+    "missing": ("missing", "missing"),
+    "standing": ("unlike the record", "unlike the record"),
+}
 WORDS = {
     ("bug", "ok"): "Fixed",
     ("bug", "reproduced"): "Broke",
@@ -26,6 +41,39 @@ def fenced(text: str, language: str = "text") -> str:
 
 def escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>&|~#!@$]", r"\\\g<0>", " ".join(printable(text).split()))
+
+
+def headline(night: Night, items: Sequence[Item], *, compared: bool) -> str:
+    counts = Counter(item.group for item in items if item.group in COUNTED)
+    if counts:
+        return ", ".join(f"{count} {COUNTED[group][count > 1]}" for group, count in counts.items())
+    if not night.environments:
+        return "Nothing was tested"
+    return "Nothing changed" if compared else "Nothing unexpected, and no earlier night to compare with"
+
+
+def nightly(night: Night, items: Sequence[Item], *, compared: bool) -> str:
+    blocks = [f"# tensorcase: {headline(night, items, compared=compared)}"]
+    for group, (heading, _) in GROUPS.items():
+        if members := [item for item in items if item.group == group]:
+            blocks += [f"## {heading}", *map(_item, members[:MOST_ITEMS])]
+            blocks += [f"And {len(members) - MOST_ITEMS} more, in the site."] * (len(members) > MOST_ITEMS)
+    rows = ["| environment | release | tonight |", "| --- | --- | --- |"]
+    counts: dict[tuple[str, str], Counter[str]] = {shard[:2]: Counter() for shard in night.environments}
+    for result in night.results.values():
+        counts[result.env, result.device][result.verdict] += 1
+    for shard in sorted(night.environments):
+        told = ", ".join(f"{count} {verdict}" for verdict, count in counts[shard[:2]].most_common())
+        told = f"{len(night.sweeps[shard].findings)} findings" if shard in night.sweeps else told
+        rows.append(f"| {escaped(str(shard))} | {escaped(night.version(shard) or '')} | {told} |")
+    return "\n\n".join([*blocks, "## Environments", "\n".join(rows)]) + "\n"
+
+
+def _item(item: Item) -> str:
+    subject = f"**{escaped(item.subject)}** {'in' if item.finding else 'on'} " if item.subject else ""
+    detail = "\n".join(line[4:] for line in excerpt(item.detail, 3))
+    block = "\n\n" + textwrap.indent(fenced(detail), "  ") if detail else ""
+    return f"- {subject}{escaped(str(item.shard))}: {escaped(item.text)}{block}"
 
 
 def bisection(found: Bisection, framework: str, command: Sequence[str]) -> str:

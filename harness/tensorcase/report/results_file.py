@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from tensorcase.cases import corpus
+from tensorcase.cases.case import Case
 from tensorcase.errors import UsageError
 from tensorcase.files import write_whole
 
@@ -33,6 +35,13 @@ def check_folder(path: Path, option: str) -> None:
         raise UsageError(f"{option} {path}: cannot make it a folder: {error.strerror}") from None
     if not os.access(path, os.W_OK):
         raise UsageError(f"{option} {path}: permission denied")
+
+
+def describe_case(case: Case) -> dict[str, Any]:
+    """An entry of `cases`: with it, a report can be made on another machine."""
+    told = {"summary": case.summary, "report": case.report, "workaround": case.workaround}
+    in_corpus = case.path.resolve().is_relative_to(corpus.ROOT)
+    return {"id": case.id, **told, "in_corpus": in_corpus, "source": case.source}
 
 
 def write(path: Path, command: str, *, complete: bool, **content: Any) -> None:

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Sequence
 
 from tensorcase.envs import cache, environment, targets
-from tensorcase.envs.recipes import FRAMEWORKS, MATRICES
+from tensorcase.envs.recipes import FRAMEWORKS, matrix_named
 from tensorcase.envs.targets import Target
 from tensorcase.errors import UsageError
 from tensorcase.runner.worker import ENTRY
@@ -21,19 +21,18 @@ def select(
     pythons: Sequence[str] = (),
     extras: Sequence[str] = (),
     framework: str | None = None,
+    device: str = "cpu",
 ) -> list[Target]:
     """Resolve every name once. With no choice made, the founding matrix."""
     cache.cap()
     targets.check_extras(extras)
     if framework is not None and framework not in FRAMEWORKS:
         raise UsageError(f"--framework is {framework!r}, but should be one of {', '.join(FRAMEWORKS)}")
-    if matrix is not None and matrix not in MATRICES:
-        raise UsageError(f"--matrix is {matrix!r}, but should be one of {', '.join(MATRICES)}")
     if pythons and extras:
         raise UsageError("--with cannot be combined with --python, which installs nothing. Install the package there.")
-    listed = MATRICES[matrix or "founding"] if matrix or not (envs or pythons) else []
+    listed = matrix_named(matrix or "founding") if matrix or not (envs or pythons) else []
     names = [name for name in dict.fromkeys([*listed, *envs]) if framework in (targets.split_name(name)[0], None)]
-    chosen = [targets.resolve(name, progress, extras=extras, verify=name in envs) for name in names]
+    chosen = [targets.resolve(name, progress, extras=extras, verify=name in envs, device=device) for name in names]
     for number, python in enumerate(pythons, 1):
         chosen += _interpreter_targets(python, "local" if number == 1 else f"local{number}", framework)
     if not chosen:

@@ -32,7 +32,6 @@ RULES = {
     "cpu": ("agreement", "as on the CPU"),
     "release": ("agreement", "as in the other release"),
 }
-SEVERITY = ("wrong-result", "crash", "timeout", "exception")  # a silent error is worse than a loud one
 
 
 @dataclass(frozen=True)

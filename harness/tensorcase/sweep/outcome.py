@@ -4,10 +4,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from tensorcase.cases.case import FAILURES
 from tensorcase.runner.session import Facts
 from tensorcase.sweep import findings
 from tensorcase.sweep.casebook import Entry
-from tensorcase.sweep.findings import SEVERITY, Finding
+from tensorcase.sweep.findings import Finding
 from tensorcase.sweep.operators import short_name
 
 
@@ -24,7 +25,7 @@ class Outcome:
 
     def add(self, share: Mapping[str, Any]) -> None:
         self.entries += [Entry(**{**each, "finding": Finding(**each["finding"])}) for each in share.get("findings", ())]
-        self.entries.sort(key=lambda entry: (SEVERITY.index(entry.finding.failure["outcome"]), entry.finding.op))
+        self.entries.sort(key=lambda entry: (FAILURES.index(entry.finding.failure["outcome"]), entry.finding.op))
         self.coverage |= share.get("coverage", {})
         self.broken = self.broken or share.get("broken")
         self.not_run = self.not_run or share.get("not_run")
@@ -52,6 +53,7 @@ class Outcome:
                 "message": entry.finding.message,
                 "cause": entry.finding.cause,
                 "check": entry.finding.check,
+                "source": entry.script,
                 "script": scripts.get((self.facts.name, key)),
             }
             for entry in self.entries

@@ -1,0 +1,109 @@
+"""`python -m tensorcase.cli.nightly`: the nightly job, whole on one machine or in its parts on a CI's many."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tensorcase.cli import start
+from tensorcase.cli.options import Device, Envs, Matrix
+from tensorcase.cli.report import report
+from tensorcase.envs import targets
+from tensorcase.envs.recipes import matrix_named
+from tensorcase.errors import UsageError
+from tensorcase.process import guarded
+from tensorcase.report.night import Shard
+from tensorcase.report.reading import SITE_DATA
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+class Step(StrEnum):
+    ALL = "all"
+    LIST = "list"
+    RUN = "run"
+    MERGE = "merge"
+
+
+def shards(envs: Sequence[str], device: str, *, sweeps: bool) -> list[Shard]:
+    """A fixed release's findings do not change overnight, so only those that move on are swept."""
+    swept = [env for env in envs if targets.split_name(env)[1] in targets.MOVING and sweeps]
+    return [Shard(env, device, kind) for env in envs for kind in ("run", "sweep") if kind == "run" or env in swept]
+
+
+def _listed(text: str) -> list[str]:
+    with suppress(ValueError):
+        if isinstance(names := json.loads(text), list):
+            return list(map(str, names))
+    raise UsageError(f'--gpu-envs is {text!r}, but should be a JSON list, as in ["torch-latest"]')
+
+
+@app.command()
+def nightly(
+    cases: Annotated[list[str] | None, typer.Argument(metavar="[CASE_OR_PATH]...", help="Default: all.")] = None,
+    env: Envs = None,
+    matrix: Matrix = None,
+    device: Device = "cpu",
+    gpu_envs: Annotated[str, typer.Option(help="Further environments to run on cuda, as a JSON list.")] = "[]",
+    budget: Annotated[float, typer.Option(min=0, help="Seconds for each sweep; 0 for none.")] = 600,
+    out: Annotated[Path, typer.Option(help="Holds results/, and site/, which is also the night before.")] = Path(
+        "nightly"
+    ),
+    step: Annotated[
+        Step, typer.Option(help="list prints the environments as JSON; run and merge are the halves.")
+    ] = Step.ALL,
+) -> None:
+    """Run the cases, sweep the newest releases with tonight's seed, and report what changed since the last night."""
+    envs = list(dict.fromkeys([*(matrix_named(matrix or "nightly") if matrix or not env else ()), *(env or ())]))
+    planned = shards(envs, device, sweeps=budget > 0) + shards(_listed(gpu_envs), "cuda", sweeps=budget > 0)
+    if step == Step.LIST:
+        print(json.dumps(envs))
+        return
+    results, site = out / "results", out / "site"
+    if step != Step.MERGE:
+        _clear(results, planned)
+        statuses = [_run(shard, cases or [], budget, results) for shard in planned]
+        if step == Step.RUN:  # whether a verdict is news is for the merge to say
+            raise typer.Exit(max((status for status in statuses if status != 1), default=0))
+    arrived = [path for path in (_file(results, shard) for shard in planned) if path.exists()]
+    status = report(arrived, [site] if (site / SITE_DATA).exists() else [], planned, site)
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with (site / "summary.md").open("rb") as source, open(summary, "ab") as target:
+            shutil.copyfileobj(source, target)
+    raise typer.Exit(status)
+
+
+def _file(results: Path, shard: Shard) -> Path:
+    return results / f"{'-'.join(shard)}.json"
+
+
+def _clear(results: Path, planned: Sequence[Shard]) -> None:
+    """A shard that dies tonight must show as missing, not as last night's."""
+    for shard in planned:
+        _file(results, shard).unlink(missing_ok=True)
+
+
+def _run(shard: Shard, cases: Sequence[str], budget: float, results: Path) -> int:
+    """In a process of its own, so that one shard's death is not the night's."""
+    command = [sys.executable, "-m", "tensorcase", shard.kind, "--env", shard.env, "--device", shard.device]
+    command += ["--json", str(_file(results, shard))]
+    if shard.kind == "sweep":
+        command += ["--budget", str(budget), "--seed", f"{datetime.now(UTC):%Y%m%d}"]
+    with guarded([*command, "--", *(cases if shard.kind == "run" else ())], stderr=subprocess.STDOUT) as process:
+        status = process.wait()
+    if status == 2:
+        raise UsageError(f"{shard} was refused, for the reason above")
+    return status
+
+
+if __name__ == "__main__":
+    start(app, "tox -e nightly --")

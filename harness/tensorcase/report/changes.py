@@ -1,0 +1,128 @@
+"""What a maintainer needs to see first: what changed overnight, what is broken, and what is missing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from tensorcase.cases.result import SILENT, Result
+from tensorcase.report.history import History
+from tensorcase.report.night import Night, Shard, Swept, worst_first
+
+# group: (its heading, the exit status that it gives)
+GROUPS = {
+    "regression": ("Regressions", 1),
+    "fix": ("Upstream fixes", 1),
+    "new": ("New findings", 1),
+    "gone": ("Vanished findings", 1),
+    "other": ("Other changed verdicts", 1),
+    "broken": ("Broken", 3),
+    "missing": ("Missing", 3),
+    "standing": ("Not a change, but unlike the record", 1),
+    "unmet": ("Findings not met again, and not recorded for replay", 0),
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    group: str
+    subject: str  # a case's id, an operator, or nothing where it is the whole shard
+    shard: Shard
+    text: str
+    detail: str = ""
+    finding: str | None = None
+
+
+def find(night: Night, previous: Night | None, history: History, expected: Sequence[Shard]) -> list[Item]:
+    items = [*_verdicts(night, previous, history), *_broken(night), *_missing(night, expected)]
+    for shard, swept in night.sweeps.items():
+        items += _findings(shard, swept, previous.sweeps.get(shard) if previous else None)
+    return sorted(items, key=lambda item: list(GROUPS).index(item.group))
+
+
+def exit_status(items: Sequence[Item]) -> int:
+    return max((GROUPS[item.group][1] for item in items), default=0)
+
+
+def _verdicts(night: Night, previous: Night | None, history: History) -> Iterator[Item]:
+    for key, result in sorted(night.results.items()):
+        shard, before = Shard(result.env, result.device), history.last_word(key)
+        last_night = previous.results.get(key) if previous else None
+        still_idle = last_night and last_night.verdict == result.verdict == "not-run"
+        if result.verdict == "broken":
+            continue
+        if before and before.verdict != result.verdict and not still_idle:
+            moved = before.version and result.version and before.version != result.version
+            was, now = (f" on {version}" if moved else "" for version in (before.version, result.version))
+            news = replace(result, expected=before.verdict, kind="misuse" if result.kind == "misuse" else "bug").news
+            group = {("ok", "reproduced"): "regression", ("reproduced", "ok"): "fix"}.get(
+                (before.verdict, result.verdict), "other"
+            )
+            text = f"{before.verdict}{was} → {result.verdict}{now}" + f" ({news})" * (
+                result.kind == "misuse" and group != "other"
+            )
+            yield Item(group, result.case, shard, text, result.message)
+        elif result.red:
+            text = f"{result.verdict}, but {result.expected} is expected" if result.news else result.verdict
+            yield Item("standing", result.case, shard, text, result.message)
+
+
+def _broken(night: Night) -> Iterator[Item]:
+    """An environment's failure is told once, not for each of its cases."""
+    alike: dict[tuple[Shard, str], list[Result]] = defaultdict(list)
+    for result in night.results.values():
+        if result.verdict == "broken":
+            alike[Shard(result.env, result.device), result.message].append(result)
+    for (shard, message), (first, *rest) in sorted(alike.items(), key=lambda pair: pair[0]):
+        yield Item(
+            "broken",
+            "" if rest else first.case,
+            shard,
+            f"broken for {len(rest) + 1} cases" if rest else "broken",
+            message,
+        )
+    for shard in night.sweeps:
+        if reason := night.environments[shard].get("broken"):
+            yield Item("broken", "", shard, "broken", reason)
+
+
+def _missing(night: Night, expected: Sequence[Shard]) -> Iterator[Item]:
+    results = night.results.values()
+    tested = {Shard(result.env, result.device) for result in results if result.verdict not in SILENT}
+    for shard, swept in night.sweeps.items():
+        if not swept.coverage or any(each["ran"] for each in swept.coverage.values()):
+            tested |= set() if night.environments[shard].get("not_run") else {shard}
+    for shard in dict.fromkeys([*expected, *sorted(night.environments)]):
+        if shard not in night.environments:
+            yield Item("missing", "", shard, "missing: no results arrived")
+        elif shard in night.cut_short:
+            yield Item("missing", "", shard, "cut short: some results are missing")
+        elif shard not in tested and (shard in expected or not tested):
+            reasons = (each.message for each in results if (each.env, each.device) == shard[:2])
+            yield Item(
+                "missing",
+                "",
+                shard,
+                "nothing was tested",
+                night.environments[shard].get("not_run") or next(reasons, ""),
+            )
+
+
+def _findings(shard: Shard, swept: Swept, before: Swept | None) -> Iterator[Item]:
+    def item(group: str, finding: dict[str, str]) -> Item:
+        text = f"{finding['property']}, {finding['outcome']}"
+        return Item(group, finding["op"], shard, text, finding.get("message") or "", finding["id"])
+
+    for finding in worst_first(swept.findings):
+        was_there = before is not None and finding["id"] in before.findings
+        if finding.get("status") == "new":
+            yield item("standing" if was_there else "new", finding)
+        elif before and not was_there and not finding.get("status"):
+            yield item("new", finding)
+    for finding in worst_first(swept.gone):
+        yield item(
+            "standing" if before and finding["id"] in before.gone else "gone",
+            {**finding, "outcome": f"{finding['outcome']}, gone"},
+        )
+    for finding in worst_first(before.findings) if before else ():
+        if finding["op"] in swept.operators and finding["id"] not in swept.findings | swept.gone:
+            yield item("unmet" if swept.replays else "gone", finding)

@@ -1,0 +1,108 @@
+"""Any number of results files, from runs and sweeps on different machines, as one night."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from tensorcase.cases.case import FAILURES
+from tensorcase.cases.result import Result
+from tensorcase.report.reading import Document
+
+RESULT_FIELDS = {each.name for each in fields(Result)}
+
+
+class Shard(NamedTuple):
+    env: str
+    device: str
+    kind: str = "run"  # or "sweep"
+
+    @property
+    def framework(self) -> str:
+        return self.env.partition("-")[0]
+
+    def __str__(self) -> str:
+        return f"{'the sweep of ' * (self.kind == 'sweep')}{self.env} ({self.device})"
+
+
+@dataclass
+class Swept:
+    findings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    gone: dict[str, dict[str, Any]] = field(default_factory=dict)
+    coverage: dict[str, dict[str, Any]] = field(default_factory=dict)
+    operators: set[str] = field(default_factory=set)
+    replays: bool = False  # whether its file tells a finding that has gone from one that was not met
+
+
+@dataclass
+class Night:
+    documents: list[Document] = field(default_factory=list)
+    written: str = ""
+    environments: dict[Shard, dict[str, Any]] = field(default_factory=dict)
+    results: dict[tuple[str, str, str], Result] = field(default_factory=dict)  # by case, environment and device
+    cases: dict[str, dict[str, Any]] = field(default_factory=dict)
+    sweeps: dict[Shard, Swept] = field(default_factory=dict)
+    cut_short: set[Shard] = field(default_factory=set)
+
+    def version(self, shard: Shard) -> str | None:
+        return self.environments.get(shard, {}).get("version")
+
+
+def merge(documents: Sequence[Document]) -> Night:
+    parts = [part for each in documents for part in (each["documents"] if each.get("command") == "report" else [each])]
+    night = Night([{key: value for key, value in part.items() if key != "path"} for part in parts])
+    night.written = max((part.get("written", "") for part in parts), default="") or datetime.now(UTC).isoformat(
+        timespec="seconds"
+    )
+    for part in parts:
+        described = {each["name"]: each for each in part["environments"]}
+        shards = _add_results(night, part, described) if "results" in part else _add_sweep(night, part, described)
+        for shard in shards:
+            if shard not in night.environments or not night.environments[shard].get("python"):
+                night.environments[shard] = described.get(shard.env, {"name": shard.env})
+        if not part.get("complete", True):
+            night.cut_short |= shards
+    return night
+
+
+def _add_results(night: Night, part: Document, described: dict[str, Any]) -> set[Shard]:
+    night.cases |= {case["id"]: case for case in part.get("cases", ())}
+    for entry in part["results"]:
+        given = {key: value for key, value in entry.items() if key in RESULT_FIELDS and value is not None}
+        result = Result(**{"outcome": None, "version": described.get(entry["env"], {}).get("version"), **given})
+        key = result.case, result.env, result.device
+        night.results[key] = _reconciled(night.results[key], result) if key in night.results else result
+    return {Shard(entry["env"], entry["device"]) for entry in part["results"]}
+
+
+def _reconciled(one: Result, other: Result) -> Result:
+    """Two files give the same case on the same environment. Neither order may hide a failure."""
+    if one.verdict == "broken" or other.verdict in ("not-run", one.verdict):
+        return one
+    if other.verdict == "broken" or one.verdict == "not-run":
+        return other
+    told = "\n".join(f"{each.verdict} on {each.version}: {each.message}".removesuffix(": ") for each in (one, other))
+    return replace(one, verdict="flaky", message=f"two results files disagree\n{told}")
+
+
+def _add_sweep(night: Night, part: Document, described: dict[str, Any]) -> set[Shard]:
+    names = {*described, *(entry["env"] for key in ("findings", "gone", "coverage") for entry in part.get(key, ()))}
+    shards = {name: Shard(name, part.get("device", "cpu"), "sweep") for name in names}
+    for shard in shards.values():
+        swept = night.sweeps.setdefault(shard, Swept())
+        swept.replays |= "gone" in part
+        swept.operators |= set(map(str, part["operators"])) if isinstance(part.get("operators"), list) else set()
+    for key in "findings", "gone":
+        for entry in part.get(key, ()):
+            identity = entry.get("id") or " ".join(entry[name] for name in ("op", "property", "outcome"))
+            getattr(night.sweeps[shards[entry["env"]]], key)[identity] = {**entry, "id": identity}
+    for entry in part.get("coverage", ()):
+        night.sweeps[shards[entry["env"]]].coverage[entry["op"]] = entry
+    return set(shards.values())
+
+
+def worst_first(findings: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    def rank(finding: dict[str, Any]) -> tuple[int, str]:
+        return (*FAILURES, finding["outcome"]).index(finding["outcome"]), finding["op"]
+
+    return sorted(findings.values(), key=rank)

@@ -1,0 +1,175 @@
+"""The static site. It opens from disk and loads nothing from elsewhere."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from packaging.version import InvalidVersion, Version
+
+from tensorcase.cases import corpus
+from tensorcase.cases.result import VERDICTS, Result
+from tensorcase.errors import UsageError
+from tensorcase.report import charts, markdown
+from tensorcase.report.changes import GROUPS, Item
+from tensorcase.report.history import MOST_NIGHTS, History
+from tensorcase.report.night import Night, Shard, worst_first
+from tensorcase.report.reading import SITE_DATA
+from tensorcase.report.results_file import SCHEMA, describe_case
+from tensorcase.report.terminal import printable
+
+HERE = Path(__file__).parent
+ENTRIES = ("cases", "sweeps", "static", "summary.md", "index.html", SITE_DATA)
+MARKS = {"reproduced": "●", "ok": "✓", "changed": "≠", "flaky": "≈", "unsupported": "∅", "not-run": "·", "broken": "✗"}
+
+
+def check_out(out: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"--out {out} is not a folder")
+    if not (out / SITE_DATA).exists() and (taken := [name for name in ENTRIES if (out / name).exists()]):
+        raise UsageError(f"--out {out} is not a report, and its {taken[0]} would be replaced. Name another folder.")
+
+
+def write(out: Path, night: Night, history: History, items: Sequence[Item], *, compared: bool) -> None:
+    """Everything is rendered first, so that a failure leaves the earlier site as it was. Other files in `out` stay."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out, prefix=".partial-") as name:
+            new = Path(name)
+            shutil.copytree(HERE / "static", new / "static")
+            for folder in "cases", "sweeps", "old":
+                (new / folder).mkdir()
+            for path, text in Pages(night, history, items, compared=compared).render():
+                (new / path).write_text(text, "utf-8", errors="replace")
+            data = {"schema": SCHEMA, "command": "report", "documents": night.documents, "history": history.as_json()}
+            (new / SITE_DATA).write_text(json.dumps(data))
+            for entry in ENTRIES:
+                if (out / entry).is_dir():
+                    os.replace(out / entry, new / "old" / entry)
+                os.replace(new / entry, out / entry)
+    except OSError as error:
+        raise UsageError(f"--out {out}: {error.strerror}") from None
+
+
+def slug(name: str) -> str:
+    """A file's name for any text; where that loses something, it carries a hash of the whole."""
+    safe = re.sub(r"[^a-z0-9._-]+", "-", name.lower()).strip(".-")[:80]
+    return safe if safe == name else f"{safe}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def release_order(shard: Shard) -> tuple[Any, ...]:
+    label = shard.env.partition("-")[2]
+    try:
+        return shard.framework, shard.device, 0, Version(label)
+    except InvalidVersion:
+        return shard.framework, shard.device, 1, label
+
+
+class Pages:
+    def __init__(self, night: Night, history: History, items: Sequence[Item], *, compared: bool) -> None:
+        self._night, self._history, self._items, self._compared = night, history, items, compared
+        self._by_case: dict[str, dict[Shard, Result]] = defaultdict(dict)
+        for result in night.results.values():
+            self._by_case[result.case][Shard(result.env, result.device)] = result
+        self._missing = {item.shard for item in items if item.group == "missing"}
+        self._shards = sorted({*night.environments, *self._missing}, key=release_order)
+        self._templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(HERE / "templates"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        )
+        self._templates.filters.update(slug=slug, printable=printable, when=_when)
+        self._templates.globals.update(night=night, marks=MARKS, sweep_page=_sweep_page)
+
+    def render(self) -> Iterator[tuple[str, str]]:
+        yield "summary.md", markdown.nightly(self._night, self._items, compared=self._compared)
+        yield "index.html", self._front()
+        template = self._templates.get_template("case.html")
+        own = {path.stem: path for path in corpus.paths()}
+        packages = {shard: _packages(described) for shard, described in self._night.environments.items()}
+        for name, results in self._by_case.items():
+            # A file that does not carry its cases can still be about this project's.
+            case = self._night.cases.get(name) or (
+                describe_case(corpus.find([str(own[name])])[0]) if name in own else {}
+            )
+            rows = [
+                (
+                    shard,
+                    results[shard],
+                    self._history.spells.get((name, shard.env, shard.device), []),
+                    _command(name, case, results[shard]),
+                )
+                for shard in self._shards
+                if shard in results
+            ]
+            link = case.get("report") if re.match(r"https?://", case.get("report") or "") else None
+            yield (
+                f"cases/{slug(name)}.html",
+                template.render(name=name, case=case, link=link, rows=rows, packages=packages),
+            )
+        for shard, swept in self._night.sweeps.items():
+            maps = [charts.heat_map(swept, key) for key in ("dtypes", "layouts")]
+            findings = worst_first(swept.findings) + worst_first(swept.gone)
+            commands = {
+                each["op"]: shlex.join(
+                    ["tensorcase", "sweep", "--op", each["op"], *_where(shard, self._night.version(shard))]
+                )
+                for each in findings
+            }
+            page = self._templates.get_template("sweep.html").render(
+                shard=shard, findings=findings, maps=maps, commands=commands
+            )
+            yield _sweep_page(shard), page
+
+    def _front(self) -> str:
+        groups = {
+            heading: [item for item in self._items if item.group == group] for group, (heading, _) in GROUPS.items()
+        }
+        grids: dict[str, tuple[list[Shard], list[tuple[str, list[Result | None]]]]] = {}
+        for framework in dict.fromkeys(shard.framework for shard in self._shards if shard.kind == "run"):
+            columns = [shard for shard in self._shards if shard.framework == framework and shard.kind == "run"]
+            rows = [(name, [self._by_case[name].get(shard) for shard in columns]) for name in sorted(self._by_case)]
+            grids[framework] = columns, [(name, cells) for name, cells in rows if any(cells)]
+        return self._templates.get_template("index.html").render(
+            headline=markdown.headline(self._night, self._items, compared=self._compared),
+            groups={heading: items for heading, items in groups.items() if items},
+            flagged={(item.subject, item.shard) for item in self._items},
+            grids=grids,
+            missing=self._missing,
+            verdicts=VERDICTS,
+            sweeps=sorted(self._night.sweeps, key=release_order),
+            trend=charts.trend(self._history),
+            most_nights=MOST_NIGHTS,
+        )
+
+
+def _sweep_page(shard: Shard) -> str:
+    return f"sweeps/{slug(f'{shard.env}-{shard.device}')}.html"
+
+
+def _when(written: str) -> str:
+    return written[:16].replace("T", " ")
+
+
+def _packages(described: dict[str, Any]) -> str:
+    packages = described.get("packages") or ()
+    return ", ".join(f"{name} {packages[name]}" if isinstance(packages, dict) else str(name) for name in packages)
+
+
+def _where(shard: Shard, version: str | None) -> list[str]:
+    """`latest` moves on, so the command names the release that it was."""
+    label = shard.env.partition("-")[2]
+    env = f"{shard.framework}-{version.partition('+')[0]}" if label == "latest" and version else shard.env
+    place = ["--python", "PYTHON"] if label.startswith("local") else ["--env", env]
+    return place + ["--device", shard.device] * (shard.device != "cpu")
+
+
+def _command(name: str, case: dict[str, Any], result: Result) -> str:
+    argument = name if case.get("in_corpus", True) else f"./{name}.py"
+    return shlex.join(["tensorcase", "run", argument, *_where(Shard(result.env, result.device), result.version)])
