@@ -7,7 +7,7 @@
 # workaround = "Call .contiguous() on the input before masked_select."
 # devices = ["cpu"]
 # symptom = { outcome = "wrong-result", patterns = ["the gradient is \\[\\[1.0, 3.0, 0.0\\], \\[2.0, 4.0, 5.0\\]\\]"] }
-# observed.cpu = { reproduced = ["1.12.1", "2.0.1"], ok = ["1.2.0", "1.7.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cpu = { reproduced = ["1.8.0", "1.8.1", "1.9.0", "1.10.0", "1.12.1", "2.0.1"], ok = ["1.2.0", "1.7.1", "2.1.0", "2.1.1", "2.1.2", "2.2.1", "2.4.1", "2.8.0", "2.16.0"] }
 # ///
 """For a transposed input, the gradient of masked_select lands on the wrong elements.
 

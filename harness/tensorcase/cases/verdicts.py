@@ -7,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from tensorcase.cases import reading
 from tensorcase.cases.case import RECORDABLE, Case
 from tensorcase.cases.result import Result
+from tensorcase.envs import cache
 from tensorcase.errors import Broken, NotRun
 from tensorcase.runner.session import Session
 from tensorcase.runner.worker import WorkerLost
@@ -56,11 +58,12 @@ def _cpu_flags() -> set[str]:
     return set(found[1].split() if found else ())
 
 
-def once(case: Case, session: Session, timeout: float, *, fresh: bool) -> Result:
-    """One run, with no repeats and no expectation."""
-    return _attempt(
-        case, session, timeout, Result(case.id, session.target.name, session.device, None, "not-run"), fresh=fresh
-    )
+def of_text(script: str, session: Session, timeout: float, *, fresh: bool = False) -> Result:
+    """One run of a case that is not yet a file, with no repeats. With `fresh`, in a new interpreter."""
+    with cache.scratch() as folder:
+        (folder / "trial.py").write_text(script, "utf-8")
+        blank = Result("trial", session.target.name, session.device, None, "not-run")
+        return _attempt(reading.read(folder / "trial.py"), session, timeout, blank, fresh=fresh)
 
 
 def _attempt(case: Case, session: Session, timeout: float, blank: Result, *, fresh: bool) -> Result:

@@ -104,6 +104,39 @@ def bisect(
 
 
 @app.command()
+def capture(
+    script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A script that fails. It is run twice.")],
+    arguments: Annotated[list[str] | None, typer.Argument(metavar="[-- ARGS...]", help="For the script.")] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Write the case there, rather than print it.")] = None,
+    env: Envs = None,
+    python: Pythons = None,
+    extras: With = None,
+    framework: Framework = None,
+    timeout: Timeout = 120.0,
+    json_file: Json = None,
+) -> None:
+    """Run a failing script, name the operand at fault and where it came from, and write a minimal case."""
+    from tensorcase.cli.capture import capture
+    from tensorcase.cli.choice import Choice
+
+    choice = Choice(env or [], None, python or [], extras or [], framework, "cpu", timeout, json_file)
+    raise typer.Exit(capture(script, arguments or [], choice, save))
+
+
+@app.command()
+def triage(
+    source: Annotated[str, typer.Argument(metavar="FILE|-", help="An issue or a log. None of it is executed.")],
+    save: Annotated[Path | None, Option(metavar="FILE", help="If no case matches, start one there.")] = None,
+    framework: Annotated[str | None, Option(metavar="NAME", help="Where the text does not tell.")] = None,
+    json_file: Json = None,
+) -> None:
+    """Read a pasted report, and find its root error and the cases that match it."""
+    from tensorcase.cli.triage import triage
+
+    raise typer.Exit(triage(source, framework=framework, save=save, json_file=json_file))
+
+
+@app.command()
 def report(
     results: Annotated[list[Path], typer.Argument(metavar="RESULTS...", help="Results files, or folders of them.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where the site and summary.md go.")],

@@ -28,13 +28,13 @@ class Choice:
     timeout: float = DEFAULT_TIMEOUT
     json_file: Path | None = None
 
-    def targets(self) -> list[Target]:
+    def targets(self, more_extras: Sequence[str] = ()) -> list[Target]:
         return select(
             progress,
             envs=self.envs,
             matrix=self.matrix,
             pythons=self.pythons,
-            extras=self.extras,
+            extras=[*self.extras, *(() if self.pythons else more_extras)],
             framework=self.framework,
             device=self.device,
         )

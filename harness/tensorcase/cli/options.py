@@ -9,7 +9,7 @@ Envs = Annotated[
     list[str] | None,
     Option("--env", metavar="ENV", help="An environment, such as k2-1.14 or torch-latest. Repeatable."),
 ]
-Matrix = Annotated[str | None, Option("--matrix", metavar="NAME", help="founding, latest or full.")]
+Matrix = Annotated[str | None, Option("--matrix", metavar="NAME", help="founding, latest, full or nightly.")]
 Pythons = Annotated[
     list[str] | None, Option("--python", metavar="PATH", help="An interpreter to use as it is, installing nothing.")
 ]

@@ -43,6 +43,8 @@ class Framework:
     distributions: Sequence[str]
     first: str
     recipes: Sequence[Recipe]
+    called: str
+    signs: str
     builds_on: Sequence[str] = ()
     platforms: Sequence[str] = ()
     ignore_variables: Sequence[str] = ()

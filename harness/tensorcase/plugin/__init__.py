@@ -20,7 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("tensorcase").addoption
     repeatable: dict[str, Any] = {"action": "append", "default": []}
     add("--env", dest="tc_env", metavar="ENV", help="an environment, such as k2-1.14 (repeatable)", **repeatable)
-    add("--matrix", dest="tc_matrix", metavar="NAME", help="founding (the default), latest or full")
+    add("--matrix", dest="tc_matrix", metavar="NAME", help="founding (the default), latest, full or nightly")
     add("--python", dest="tc_python", metavar="PATH", help="an interpreter to use as it is", **repeatable)
     add("--with", dest="tc_with", metavar="PACKAGE", help="a package to add on top (repeatable)", **repeatable)
     add("--framework", dest="tc_framework", metavar="NAME", help="only this framework's environments")

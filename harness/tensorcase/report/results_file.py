@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,12 @@ from tensorcase.files import write_whole
 SCHEMA = 1
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
     """Before the run, so that an hour's results are not lost to a typo."""
     if path.is_dir():
         raise UsageError(f"--json {path} is a folder. Name a file.")
-    if path.suffix == ".py":
-        raise UsageError(f"--json {path} would overwrite a script. Name the results file, as in --json results.json.")
+    if path.suffix == ".py" or path.resolve() in map(Path.resolve, inputs):
+        raise UsageError(f"--json {path} would overwrite an input. Name the results file, as in --json results.json.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

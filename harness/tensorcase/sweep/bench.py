@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tensorcase.cases import reading, verdicts
-from tensorcase.envs import cache
+from tensorcase.cases import verdicts
 from tensorcase.errors import Broken
 from tensorcase.runner.session import Session
 from tensorcase.sweep.causes import Failure
@@ -87,12 +86,7 @@ class Bench:
         (report,) = self._ask(self.other, [Trial(subject, check)], [asked], 0)
         return {**check, "elsewhere": report.get("values")}
 
-    def verdict(self, subject: Subject, script: str, *, fresh: bool) -> str:
-        """What `tensorcase run` would say of it. Without `fresh`, it runs in a fork rather than a new interpreter."""
-        with cache.scratch() as folder:
-            (folder / "finding.py").write_text(script, "utf-8")
-            case = reading.read(folder / "finding.py")
-            hangs = case.symptoms[self.session.device].outcome == "timeout"
-            least = subject.dialect.least_seconds
-            timeout = max(least, self.limit) if hangs else SCRIPT_SECONDS + least
-            return verdicts.once(case, self.session, timeout, fresh=fresh).verdict
+    def reproduces(self, subject: Subject, script: str, *, hangs: bool, fresh: bool) -> bool:
+        least = subject.dialect.least_seconds
+        timeout = max(least, self.limit) if hangs else SCRIPT_SECONDS + least
+        return verdicts.of_text(script, self.session, timeout, fresh=fresh).verdict == "reproduced"

@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import re
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tensorcase.cases import writing
 from tensorcase.sweep import causes
 from tensorcase.sweep.bench import Bench
 from tensorcase.sweep.checks import Check, Subject
@@ -117,37 +116,21 @@ def confirm(bench: Bench, subject: Subject, finding: Finding, extras: Sequence[s
         steady = same_numbers or (outcome == "exception" and finding.failure["rule"] != "accepts-layout")
         runs = [False] if steady or outcome == "timeout" else [False, True]
         text = code and script(bench, subject, attempt, extras, code)
-        if text and all(bench.verdict(subject, text, fresh=fresh) == "reproduced" for fresh in runs):
+        if text and all(bench.reproduces(subject, text, hangs=outcome == "timeout", fresh=fresh) for fresh in runs):
             return attempt, text
     return None
 
 
 def script(bench: Bench, subject: Subject, finding: Finding, extras: Sequence[str], code: str) -> str:
     facts, device = bench.session.facts, bench.session.device
-    header = [
-        "/// script",
-        f"dependencies = {json.dumps([subject.dialect.distribution, 'numpy', *extras])}",
-        "",
-        "[tool.tensorcase]",
-        f"workaround = {json.dumps(finding.workaround)}",
-        f'devices = ["{device}"]',
-        f"symptom = {_symptom(finding.failure)}",
-        *([f'observed.{device} = {{ reproduced = ["{str(facts.version).partition("+")[0]}"] }}'] * facts.published),
-        "///",
-    ]
     note = (
         "" if finding.control else " No variation of the call passes, so the control stops short of the failing step."
     )
-    told = re.sub(r'[\\"]|[^ -~]', "'", f"{finding.op}, {finding.message.rstrip('.')}.{note}")
-    lines = textwrap.wrap(f'"""{told}', 116, break_long_words=False)
-    docstring = "\n".join(lines) + ("\n" if len(lines) > 1 else "") + '"""'
-    return "\n".join([*(f"# {line}".rstrip() for line in header), docstring, "", code])
-
-
-def _symptom(failure: dict[str, Any]) -> str:
-    if failure["outcome"] != "exception":
-        return f'{{ outcome = "{failure["outcome"]}" }}'
-    # Without paths, addresses and line numbers, which differ between builds.
-    start = re.split(r"\s\S*/|0x[0-9a-f]+", failure["text"])[0][:90].rstrip()
-    pattern = re.sub(r"\d+", r"\\d+", re.sub(r"[][().*+?^$|{}\\]", r"\\\g<0>", start)) or "^$"
-    return f'{{ outcome = "exception", type = {json.dumps(failure["type"])}, patterns = [{json.dumps(pattern)}] }}'
+    return writing.script(
+        dependencies=[subject.dialect.distribution, "numpy", *extras],
+        fields={"workaround": finding.workaround, "devices": [device]},
+        symptom=writing.symptom(*(finding.failure[key] for key in ("outcome", "type", "text"))),
+        summary=f"{finding.op}, {finding.message.rstrip('.')}.{note}",
+        code=code,
+        reproduced=(device, str(facts.version)) if facts.published else None,
+    )

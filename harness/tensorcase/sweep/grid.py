@@ -96,7 +96,10 @@ def _plan(subject: Subject) -> Iterator[Changes]:
     lowest = {"S": 1, "S1": 1, "S2": 2, "B": 0}
     for long in vary({}, "size", only=[67]):
         yield from vary(long, "layout", only=(*MAIN_LAYOUTS[:2], "channels_last"))
-        yield from together(long, "values", ["zeros", "nonfinite"])
+        for values in together(
+            long, "values", ["zeros", "nonfinite"]
+        ):  # a vector body and its tail may differ at these
+            yield from [values, *vary(values, "layout", only=MAIN_LAYOUTS[:1])]
         yield from vary(long, "dtype", only=MAIN_DTYPES)
     for long in vary(lowest, "size", only=(515, 4099)):
         for dtype in [long, *vary(long, "dtype", only=("float16", "bfloat16"))]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib
+import inspect
+import re
 import signal
 from abc import ABC, abstractmethod
 from typing import Any
@@ -11,10 +13,33 @@ from .dialect import Dialect
 
 FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGABRT)
 
+ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor")
+OPERATOR_METHODS = {f"__{side}{name}__" for name in ARITHMETIC for side in ("", "r", "i")}
+OPERATOR_METHODS |= {
+    f"__{name}__" for name in ("getitem", "setitem", "lt", "le", "gt", "ge", "eq", "ne", "neg", "invert")
+}
+NOT_OPERATORS = re.compile(
+    r"(is|has|get|set|register|retain|clear|share|init|enable|disable|in|manual|no)_|.*(storage|backward|grad|seed|sync)"
+    r"|(size|dim|ndimension|stride|numel|element_size|data_ptr|save|load|compile|jit|typename|name)$"
+)
+
+
+def operator_names(owner: Any, *, private: bool = False) -> list[str]:
+    """The functions or methods of a module or class that may compute on tensors."""
+    names = [name for name in dir(owner) if name in OPERATOR_METHODS or not name.startswith("_")]
+    statics = {name: inspect.getattr_static(owner, name, None) for name in names}
+    return [
+        name
+        for name, each in statics.items()
+        if inspect.isroutine(each) and callable(each) and not isinstance(each, (staticmethod, classmethod))
+        if private or not NOT_OPERATORS.match(name)
+    ]
+
 
 class Adapter(ABC):
     name: str  # the module to import
     dialect_class: type[Dialect]
+    keeps_state_in_home = False  # if so, a cached environment works only with its own HOME
 
     def __init__(self, device: str) -> None:
         self.device = device
@@ -62,6 +87,32 @@ class Adapter(ABC):
     @abstractmethod
     def product_and_gradient(self, x: Any, w: Any) -> tuple[Any, Any]:
         """`x @ w`, and the gradient of its squared sum with respect to `w`; NumPy arrays in and out."""
+
+    def load_for_capture(self) -> None:
+        """Import the framework into a user's script, leaving its device and its signal handlers alone."""
+        self.module = importlib.import_module(self.name)
+
+    @abstractmethod
+    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+        """(an owner, how a script spells it or nothing for methods, and the names of its operators)."""
+
+    @abstractmethod
+    def backward_functions(self) -> list[tuple[Any, str]]: ...
+
+    @abstractmethod
+    def loaders(self) -> list[Any]:
+        """The classes that iterate with `num_workers` processes."""
+
+    def is_hookable(self, tensor: Any) -> bool:
+        """Whether it is a result that a backward pass may go through."""
+        return self.dialect_class(self.module).has_history(tensor) and not tensor.is_leaf
+
+    def finish(self, result: Any) -> None:  # noqa: B027
+        """Compute a lazy result, so that its error is raised by its own call."""
+
+    def source_for(self, value: Any) -> str | None:
+        """An expression for an argument that is neither an operand nor a literal, such as a dtype."""
+        return None
 
     def own_health_comparisons(self) -> list[tuple[str, Any, Any]]:
         """(what, got, wanted) for whatever a matrix product does not exercise."""

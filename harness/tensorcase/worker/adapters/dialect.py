@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import inspect
+import re
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
@@ -78,6 +80,31 @@ class Dialect(ABC):
 
     def preamble(self, device: str) -> list[str]:
         return []
+
+    def module_source(self, blocks: list[str], device: str, setup: str = "") -> str:
+        """A script of these functions, with the imports and helpers that they use."""
+        from ..sweep import arrays  # late: triage needs the adapters, and must not wait for NumPy
+
+        helpers = {**{each.__name__: _untyped(each) for each in reversed(arrays.HELPERS)}, **self.helpers}
+        for name, source in helpers.items():  # one that calls another comes before it here
+            if mentions("\n".join(blocks), name):
+                blocks = [source, *blocks]
+        preamble = "\n".join(self.preamble(device))
+        main = f'if __name__ == "__main__":\n    control("{device}")\n    trigger("{device}")\n'
+        code = "\n\n\n".join(filter(None, [preamble, setup.strip(), *blocks, main]))
+        imports = {"np": "import numpy as np", **self.imports}
+        needed = [line for name, line in imports.items() if mentions(code, name) and line not in code.split("\n")]
+        header = "\n".join(sorted(needed, key=lambda line: (line.startswith("from"), line)))
+        return f"{header}\n\n{'' if preamble else chr(10)}{code}".lstrip()
+
+
+def mentions(source: str, name: str) -> bool:
+    return re.search(rf"(?<![\w.]){name}\b(?!=[^=])", source) is not None
+
+
+def _untyped(function: Any) -> str:
+    first, rest = inspect.getsource(function).rstrip().split("\n", 1)
+    return re.sub(r": \w+| -> \w+", "", first) + "\n" + rest
 
 
 def is_one_call(spelling: str) -> bool:

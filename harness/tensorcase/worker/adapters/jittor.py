@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import importlib
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ import sys
 from typing import Any, ClassVar
 
 from ..sweep import dtypes
-from .base import Adapter
+from .base import Adapter, operator_names
 from .dialect import Dialect, as_array
 
 
@@ -65,6 +66,7 @@ class JittorDialect(Dialect):
 class Jittor(Adapter):
     name = "jittor"
     dialect_class = JittorDialect
+    keeps_state_in_home = True
 
     @property
     def forkable(self) -> bool:
@@ -84,6 +86,32 @@ class Jittor(Adapter):
     def after_import(self) -> None:
         if self.device == "cuda" and self.has_cuda():
             self.module.flags.use_cuda = 1
+
+    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+        jt = self.module
+        top = [
+            name
+            for name in operator_names(jt)
+            if hasattr(jt.Var, name) or name in ("array", "concat", "stack", "ternary")
+        ]
+        return [(jt, "jt", top), (jt.nn, "nn", operator_names(jt.nn)), (jt.Var, "", operator_names(jt.Var))]
+
+    def backward_functions(self) -> list[tuple[Any, str]]:
+        return []  # jt.grad only builds a graph, and no hook marks its steps
+
+    def loaders(self) -> list[Any]:
+        return [importlib.import_module("jittor.dataset").Dataset]
+
+    def is_hookable(self, tensor: Any) -> bool:
+        return False
+
+    def finish(self, result: Any) -> None:
+        for each in result if isinstance(result, (tuple, list)) else [result]:
+            if isinstance(each, self.module.Var):
+                each.sync()
+
+    def source_for(self, value: Any) -> str | None:
+        return {"NanoString": repr(str(value)), "NanoVector": str(value)}.get(type(value).__name__)
 
     def has_cuda(self) -> bool:
         return bool(self.module.has_cuda)

@@ -4,6 +4,7 @@ import importlib
 import re
 from typing import Any, ClassVar
 
+from .base import operator_names
 from .torch import Torch, TorchDialect
 
 
@@ -22,6 +23,21 @@ class K2(Torch):
     def version(self) -> str:
         # Not every release has k2.__version__.
         return str(importlib.import_module("_k2").version.__version__)
+
+    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+        scores = [
+            name for name in operator_names(self.module.Fsa, private=True) if re.match("get_.*(scores|post)$", name)
+        ]
+        functions = [name for name in operator_names(self.module, private=True) if not name.startswith("create_")]
+        return [*super().operators_to_watch(), (self.module, "k2", functions), (self.module.Fsa, "", scores)]
+
+    def source_for(self, value: Any) -> str | None:
+        if not isinstance(value, self.module.Fsa):
+            return super().source_for(value)
+        fsa = r'k2.Fsa.from_str("0 1 1 0.5\n0 1 2 2.0\n1 2 -1 0.25\n2")'  # a small graph in place of the user's
+        return (f"k2.create_fsa_vec([{fsa}])" if len(value.shape) == 3 else fsa) + ".requires_grad_(True)" * bool(
+            value.requires_grad
+        )
 
     def has_cuda(self) -> bool:
         return super().has_cuda() and bool(getattr(self.module, "with_cuda", True))

@@ -4,7 +4,7 @@ import re
 from typing import Any, ClassVar
 
 from ..sweep import dtypes
-from .base import Adapter
+from .base import Adapter, operator_names
 from .dialect import Dialect, as_array
 
 TO_NUMPY = """def to_numpy(tensor):
@@ -108,6 +108,25 @@ class Paddle(Adapter):
 
     def after_import(self) -> None:
         self.module.set_device("gpu" if self.device == "cuda" and self.has_cuda() else "cpu")
+
+    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+        paddle = self.module
+        top = [name for name in operator_names(paddle) if getattr(paddle, name).__module__.startswith("paddle.tensor")]
+        # Layers such as Conv2D go to the native operators through no public function.
+        places = [(paddle.nn.functional, "F"), (paddle.linalg, "paddle.linalg"), (paddle._C_ops, "paddle._C_ops")]
+        return [
+            (paddle, "paddle", top),
+            *((owner, prefix, operator_names(owner)) for owner, prefix in (*places, (paddle.Tensor, ""))),
+        ]
+
+    def backward_functions(self) -> list[tuple[Any, str]]:
+        return [(self.module.Tensor, "backward"), (self.module.autograd, "backward"), (self.module, "grad")]
+
+    def loaders(self) -> list[Any]:
+        return [self.module.io.DataLoader]
+
+    def source_for(self, value: Any) -> str | None:
+        return str(value) if re.fullmatch(r"paddle\.\w+", str(value)) and "Type" in type(value).__name__ else None
 
     def has_cuda(self) -> bool:
         return bool(self.module.is_compiled_with_cuda() and self.module.device.cuda.device_count())

@@ -1,13 +1,14 @@
 from __future__ import annotations
 
 import importlib
+import os
 import re
 import sys
 from contextlib import suppress
 from typing import Any, ClassVar
 
 from ..sweep import dtypes
-from .base import Adapter
+from .base import Adapter, operator_names
 from .dialect import Dialect
 
 
@@ -99,6 +100,37 @@ class Torch(Adapter):
 
     def dialect(self) -> Dialect:
         return self.dialect_class(self.torch)
+
+    def load_for_capture(self) -> None:
+        os.environ["PYTORCH_JIT"] = "0"  # TorchScript cannot compile a wrapped operator, nor show what it calls
+        super().load_for_capture()
+
+    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+        torch, native = self.torch, set(dir(self.torch._C._VariableFunctions))
+        top = [name for name in operator_names(torch) if name in native or name in torch.functional.__all__]
+        places = [(torch.nn.functional, "F"), (torch.Tensor, "")]
+        places += [(vars(torch)[name], f"torch.{name}") for name in ("linalg", "special") if name in vars(torch)]
+        places += [(sys.modules["torch.fft"], "torch.fft")] if "torch.fft" in sys.modules else []
+        recurrent = [(getattr(torch, "_VF", None), "torch", ["lstm", "gru", "rnn_tanh", "rnn_relu"])]
+        own = [
+            (owner, prefix, [n for n in operator_names(owner) if "torch_function" not in n]) for owner, prefix in places
+        ]
+        return [(torch, "torch", [*top, "from_numpy"]), *own, *recurrent]
+
+    def backward_functions(self) -> list[tuple[Any, str]]:
+        return [(self.torch.autograd, "backward"), (self.torch.autograd, "grad")]
+
+    def loaders(self) -> list[Any]:
+        return [importlib.import_module("torch.utils.data").DataLoader]
+
+    def source_for(self, value: Any) -> str | None:
+        if isinstance(value, self.torch.device):
+            return repr(value.type)
+        return (
+            str(value)
+            if type(value).__name__ in ("dtype", "memory_format", "layout") and "torch" in str(value)
+            else None
+        )
 
     def has_cuda(self) -> bool:
         return bool(self.torch.cuda.is_available())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from dataclasses import dataclass, replace
 from typing import Any, Callable
 
@@ -40,10 +39,6 @@ def statements(spelling: str, first: str) -> list[str]:
     if isinstance(ast.parse(last).body[0], ast.Expr):
         return [*lines, f"result = {last}"]
     return [*lines, last, f"result = {first}"]
-
-
-def mentions(source: str, name: str) -> bool:
-    return re.search(rf"(?<![\w.]){name}\b(?!=[^=])", source) is not None
 
 
 @dataclass(frozen=True)

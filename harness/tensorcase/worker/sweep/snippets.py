@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..adapters import Dialect
-from ..adapters.dialect import as_array
+from ..adapters.dialect import as_array, mentions
 from . import differences, dtypes, layouts
-from .calls import Call, mentions, statements
+from .calls import Call, statements
 from .execution import Run
 from .operands import Operand
 

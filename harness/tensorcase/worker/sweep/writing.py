@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import inspect
 import math
-import re
 import textwrap
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .. import child
 from ..adapters import Adapter, Dialect
-from . import arrays, batches, dtypes
-from .calls import Call, Operator, mentions, prepare
+from . import batches, dtypes
+from .calls import Call, Operator, prepare
 from .claims import Claim
 from .execution import Executor, Run
 from .properties import Examination
@@ -145,19 +143,7 @@ def _module(dialect: Dialect, operator: Operator, device: str, trigger: Side, co
             lines += [f"{key} = {snippet.inputs[key]}" for key in varying]
             lines.append(f"{variable}{' = ' * bool(variable)}{name}({', '.join(varying)})")
         functions.append(_function(f"{title}(device)", lines + side.lines))
-
-    blocks = [operator.setup.strip(), *functions]
-    helpers = {**{each.__name__: _untyped(each) for each in reversed(arrays.HELPERS)}, **dialect.helpers}
-    for name, source in helpers.items():  # one that calls another comes before it here
-        if mentions("\n".join(blocks), name):
-            blocks.insert(bool(operator.setup), source)
-    preamble = "\n".join(dialect.preamble(device))
-    main = f'if __name__ == "__main__":\n    control("{device}")\n    trigger("{device}")\n'
-    code = "\n\n\n".join(filter(None, [preamble, *blocks, main]))
-    imports = {"np": "import numpy as np", **dialect.imports}
-    needed = [line for name, line in imports.items() if mentions(code, name) and line not in code.split("\n")]
-    header = "\n".join(sorted(needed, key=lambda line: (line.startswith("from"), line)))
-    return f"{header}\n\n{'' if preamble else chr(10)}{code}"
+    return dialect.module_source(functions, device, operator.setup)
 
 
 def _kind(snippet: Snippet) -> tuple[object, ...]:
@@ -166,8 +152,3 @@ def _kind(snippet: Snippet) -> tuple[object, ...]:
 
 def _function(signature: str, lines: list[str]) -> str:
     return f"def {signature}:\n" + textwrap.indent("\n".join(lines), "    ")
-
-
-def _untyped(function: Any) -> str:
-    first, rest = inspect.getsource(function).rstrip().split("\n", 1)
-    return re.sub(r": \w+| -> \w+", "", first) + "\n" + rest

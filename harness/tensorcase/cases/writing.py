@@ -1,0 +1,58 @@
+"""The text of a new case. Whatever a framework or a user wrote stays text in it."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import tomlkit
+
+from tensorcase.errors import UsageError
+from tensorcase.files import write_whole
+
+
+def _toml(value: object) -> str:
+    return tomlkit.item(value).as_string().encode(errors="replace").decode()
+
+
+def symptom(outcome: str, exception: str | None = None, message: str = "") -> str:
+    if outcome != "exception":
+        return f'{{ outcome = "{outcome}" }}'
+    # Without paths, addresses and numbers, which differ between builds.
+    start = re.split(r"\s\S*/|0x[0-9a-f]+|\n", message.strip()[:200])[0][:110].rstrip()
+    pattern = re.sub(r"(?<![A-Za-z\d])\d+", r"\\d+", re.sub(r"[][().*+?^$|{}\\]", r"\\\g<0>", start)) or "^$"
+    return f'{{ outcome = "exception", type = {_toml(exception)}, patterns = {_toml([pattern])} }}'
+
+
+def script(
+    *,
+    dependencies: Sequence[str],
+    fields: Mapping[str, object],
+    symptom: str,
+    summary: str,
+    code: str,
+    reproduced: tuple[str, str] | None = None,
+) -> str:
+    """`reproduced` is the device and the release on which it has been run."""
+    header = ["/// script", f"dependencies = {_toml(list(dependencies))}", "", "[tool.tensorcase]"]
+    header += [*(f"{key} = {_toml(value)}" for key, value in fields.items()), f"symptom = {symptom}"]
+    if reproduced:
+        header.append(f'observed.{reproduced[0]} = {{ reproduced = ["{reproduced[1].partition("+")[0]}"] }}')
+    told = "".join(each if each.isprintable() else " " for each in summary).replace('"', "'").replace("\\", "/")
+    lines = textwrap.wrap(f'"""{told}', 116, break_long_words=False)
+    docstring = "\n".join(lines) + "\n" * (len(lines) > 1) + '"""'
+    return "\n".join([*(f"# {line}".rstrip() for line in (*header, "///")), docstring, "", code])
+
+
+def check_new(path: Path) -> None:
+    if path.exists():
+        raise UsageError(f"--save {path} exists, and would be overwritten. Name a new file.")
+    if not path.absolute().parent.is_dir():
+        raise UsageError(f"--save {path}: there is no folder {path.parent}")
+
+
+def save(path: Path, text: str) -> None:
+    try:
+        write_whole(path, text.encode())
+    except OSError as error:
+        raise UsageError(f"--save {path}: {error.strerror}") from None

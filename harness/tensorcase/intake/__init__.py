@@ -1,0 +1,1 @@
+"""From a pasted report or a failing script to a case: triage and capture."""

@@ -1,0 +1,31 @@
+"""Start a case from a report. It is `broken` until someone fills it in."""
+
+import re
+
+from tensorcase.cases import writing
+from tensorcase.intake.pasted import DIED, Report
+from tensorcase.worker import adapters
+
+BODY = """def trigger(device):
+    raise NotImplementedError("write the smallest call that fails as the report says")
+
+
+def control(device):
+    raise NotImplementedError("write the same call, less the one cause")"""
+
+
+def started_case(report: Report, framework: str) -> str:
+    dialect = adapters.create(framework, "cpu").dialect_class()
+    if report.type:
+        symptom = writing.symptom("exception", report.type, report.message or "")
+    else:
+        symptom = writing.symptom("crash" if DIED.search(report.context) else "wrong-result")
+    link = re.search(r"https://github\.com/[\w.-]{1,100}/[\w.-]{1,100}/issues/\d{1,9}", report.text)
+    seen = f"Reported on {framework} {report.version or '(release not stated)'}, {report.device or 'device not stated'}"
+    return writing.script(
+        dependencies=[dialect.distribution],
+        fields={"report": link[0]} if link else {},
+        symptom=symptom,
+        summary=f"Say here what the real cause is. {seen}: {(report.error or 'no error was quoted')[:300]}",
+        code=dialect.module_source([BODY], report.device or "cpu", setup=next(iter(dialect.imports.values()))),
+    )

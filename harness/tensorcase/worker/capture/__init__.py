@@ -1,0 +1,1 @@
+"""Run a user's script in their own interpreter, and see how it fails."""

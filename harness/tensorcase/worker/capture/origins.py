@@ -1,0 +1,232 @@
+"""Follow each array back to the line where it last took its dtype, and to the one where it stopped being contiguous.
+
+After each statement, any array not seen before is labelled. If one of the statement's inputs already had its dtype, it
+inherits that input's origin; otherwise this line is the origin. That needs no knowledge of NumPy or OpenCV.
+"""
+
+from __future__ import annotations
+
+import itertools
+import os
+import sys
+import threading
+import weakref
+from collections import deque
+from types import FrameType
+from typing import Any, Iterator, NamedTuple, Optional, Tuple
+
+import numpy as np
+
+from ..adapters import Dialect
+from . import statements
+from .statements import Statement
+
+Line = Optional[Tuple[str, int]]
+
+# An array that these make is put down to the line that called them.
+OPAQUE = {"numpy", "scipy", "pandas", "cv2", "PIL", "tqdm", "sympy", "torch", "paddle", "jittor", "jittor_utils", "k2"}
+OPAQUE |= {__name__.partition(".")[0]}
+STANDARD_LIBRARY = os.path.dirname(os.__file__)
+YIELDS_SAMPLES = ("__getitem__", "__iter__", "__next__")
+MOST_MEMBERS = 6  # from each end of a container
+
+
+class Label(NamedTuple):
+    dtype: str
+    shape: tuple[int, ...]
+    strided: bool
+    dtype_origin: Line  # None: it cannot be told
+    layout_origin: Line
+
+
+class Progress:
+    """A frame's current statement, and the arrays that have gone into it so far."""
+
+    def __init__(self, statement: Statement, inputs: list[Label]) -> None:
+        self.statement, self.inputs = statement, inputs
+
+
+class Origins:
+    def __init__(self, dialect: Dialect, state: threading.local) -> None:
+        self._dialect, self._state = dialect, state
+        self._labels: dict[int, tuple[Any, Label]] = {}
+        self._scalars: deque[int] = deque()
+        self._frames: dict[FrameType, Progress] = {}
+        self._samples: deque[Label] = deque(maxlen=200)
+
+    def start(self) -> None:
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def describe(self, array: Any) -> dict[str, Any]:
+        label, known = self._unknown(array), self._known(array)  # a parameter gets its shape after it is made
+        if known and known.dtype == label.dtype:
+            label = label._replace(dtype_origin=known.dtype_origin, layout_origin=known.layout_origin)
+        raw = isinstance(array, np.ndarray)
+        return {
+            **label._asdict(),
+            "strides": self._strides(array),
+            "raw": raw,
+            "grad": not raw and self._dialect.has_views and self._dialect.has_history(array),
+            "cuda": not raw
+            and any(word in str(getattr(array, "place", getattr(array, "device", ""))) for word in ("cuda", "gpu")),
+        }
+
+    def current_line(self, frame: FrameType | None) -> Line:
+        while frame and frame not in self._frames:
+            frame = frame.f_back
+        return (frame.f_code.co_filename, frame.f_lineno) if frame else None
+
+    def before_call(self, caller: FrameType, arguments: Any) -> list[Label]:
+        return [self._label(array, self._frames.get(caller)) for array in self._arrays(arguments)]
+
+    def after_call(self, caller: FrameType, inputs: list[Label], result: Any) -> None:
+        """An operator's inputs are known exactly. Inside the framework, as in collation, no line can be blamed."""
+        progress = self._frames.get(caller)
+        for array in self._arrays(result):
+            if not self._known(array):
+                line = (caller.f_code.co_filename, caller.f_lineno) if progress else None
+                label = self._remember(array, _derive(self._unknown(array), inputs, line))
+                if progress:
+                    progress.inputs.append(label)
+
+    def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
+        file, module = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
+        installed = "-packages" in file
+        if module.partition(".")[0] in OPAQUE or file[0] == "<" or getattr(self._state, "busy", False):
+            return None
+        if frame.f_code.co_name == "<module>" if installed else file.startswith(STANDARD_LIBRARY):
+            return None
+        return self._on_event(frame, event, argument)
+
+    def _on_event(self, frame: FrameType, event: str, argument: Any) -> Any:
+        busy, self._state.busy = getattr(self._state, "busy", False), True
+        try:
+            caller = self._caller(frame)
+            if event == "call" and frame.f_code.co_name != "<module>":
+                for array in self._arrays(list(frame.f_locals.values())):
+                    self._label(array, caller)
+            elif event == "line":
+                self._on_line(frame)
+            elif event == "return":
+                progress = self._finish(frame)
+                returned = [self._label(array, progress) for array in self._arrays(argument)]
+                self._samples.extend(returned if frame.f_code.co_name in YIELDS_SAMPLES else ())
+                if caller:
+                    caller.inputs = [*caller.inputs[-40:], *returned]
+        finally:
+            self._state.busy = busy
+        return self._on_event
+
+    def _caller(self, frame: FrameType) -> Progress | None:
+        return self._frames.get(frame.f_back) if frame.f_back else None
+
+    def _on_line(self, frame: FrameType) -> None:
+        statement = statements.by_line(frame.f_code.co_filename).get(frame.f_lineno)
+        if statement and not (frame in self._frames and self._frames[frame].statement is statement):
+            self._finish(frame)
+            inputs = [self._known(array) for array in self._named(frame, statement.read, statement)]
+            self._frames[frame] = Progress(statement, [label for label in inputs if label])
+
+    def _finish(self, frame: FrameType) -> Progress | None:
+        progress = self._frames.pop(frame, None)
+        if progress:
+            for array in self._named(frame, progress.statement.written | progress.statement.read, progress.statement):
+                self._label(array, progress)
+        return progress
+
+    def _named(self, frame: FrameType, names: frozenset[str], statement: Statement) -> Iterator[Any]:
+        own = frame.f_locals
+        values = [own[name] if name in own else frame.f_globals.get(name) for name in names]
+        return itertools.chain.from_iterable(self._arrays(value, statement.attributes) for value in values)
+
+    def _arrays(self, value: Any, attributes: frozenset[str] = frozenset(), depth: int = 4) -> Iterator[Any]:
+        kind = type(value)
+        if issubclass(kind, (np.ndarray, np.generic)) or kind.__name__ == "Series" or self._dialect.is_tensor(value):
+            yield value
+        elif depth and not issubclass(kind, (str, int, float, type, type(os))):
+            if issubclass(kind, (list, tuple)):
+                members = (
+                    [*value[:MOST_MEMBERS], *value[MOST_MEMBERS:][-MOST_MEMBERS:]]
+                    if len(value) < 99
+                    else [value[0], value[-1]]
+                )
+            elif issubclass(kind, dict):
+                named = [dict.get(value, key) for key in attributes if dict.__contains__(value, key)]
+                members = named or list(itertools.islice(dict.values(value), 2 * MOST_MEMBERS))
+            else:  # no property is read, since it could run the user's code
+                fields = object.__getattribute__(value, "__dict__") if attributes and kind.__dictoffset__ else {}
+                members = [fields[name] for name in attributes if name in fields]
+            for member in members:
+                yield from self._arrays(member, attributes, depth - 1)
+
+    def _strides(self, array: Any) -> list[int] | None:
+        if isinstance(array, np.ndarray):
+            return [stride // max(1, array.itemsize) for stride in array.strides]
+        try:
+            return list(self._dialect.strides(array))
+        except Exception:  # a scalar, a sparse tensor, or a release without views
+            return None
+
+    def _unknown(self, array: Any) -> Label:
+        shape, strides = tuple(map(int, array.shape)), self._strides(array)
+        dense = [int(np.prod(shape[axis + 1 :])) for axis in range(len(shape))] if strides else []
+        strided = any(size > 1 and a != b for size, a, b in zip(shape, strides or (), dense)) and 0 not in shape
+        dtype = self._dialect.dtype(array) if self._dialect.is_tensor(array) else str(array.dtype)
+        return Label(dtype, shape, strided, None, None)
+
+    def _known(self, array: Any) -> Label | None:
+        reference, label = self._labels.get(id(array), (None, None))
+        return label if reference and reference() is array else None
+
+    def _label(self, array: Any, progress: Progress | None) -> Label:
+        known = self._known(array)
+        if known:
+            return known
+        label = self._unknown(array)
+        if progress is None or self._dialect.is_tensor(array):
+            # Nothing watched made it. It may be a batch, which a loader put together out of sight.
+            alike = [each for each in progress.inputs if each.dtype == label.dtype] if progress else []
+            samples = [each for each in self._samples if each.shape in (label.shape[1:], label.shape)]
+            line = progress.statement[:2] if progress and alike else None
+            return self._remember(array, _derive(label, alike or samples, line))
+        statement = progress.statement
+        derived = _derive(label, progress.inputs, statement[:2])
+        casts = statement.cast_line and any(
+            each.dtype != label.dtype and each.shape == label.shape for each in progress.inputs
+        )
+        if statement.cast_line and (casts or derived.dtype_origin == statement[:2]):
+            derived = derived._replace(dtype_origin=(statement.file, statement.cast_line))
+        return self._remember(array, derived)
+
+    def _remember(self, array: Any, label: Label) -> Label:
+        key = id(array)
+        try:
+            reference: Any = weakref.ref(array, lambda _: self._labels.pop(key, None))
+        except TypeError:  # a NumPy scalar, or Jittor's Var: keep the latest few alive instead
+            reference = itertools.repeat(array).__next__
+            self._scalars.append(key)
+            if len(self._scalars) > 500:
+                self._labels.pop(self._scalars.popleft(), None)
+        self._labels[key] = reference, label
+        return label
+
+
+def _derive(label: Label, inputs: list[Label], line: Line) -> Label:
+    """Where inputs that are equally likely disagree, the origin cannot be told."""
+
+    def origin(parents: list[Label], field: str) -> Line:
+        for likely in (
+            lambda each: each.shape == label.shape,
+            lambda each: sorted(each.shape) == sorted(label.shape),
+            lambda each: label.shape == each.shape[1:] or each.shape == label.shape[1:],
+            lambda each: True,
+        ):
+            found = {getattr(each, field) for each in parents if likely(each)}
+            if found:
+                return found.pop() if len(found) == 1 else None
+        return line
+
+    same_dtype = [each for each in inputs if each.dtype == label.dtype]
+    strided = origin([each for each in inputs if each.strided], "layout_origin") if label.strided else None
+    return label._replace(dtype_origin=origin(same_dtype, "dtype_origin"), layout_origin=strided)

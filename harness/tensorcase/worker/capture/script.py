@@ -1,0 +1,53 @@
+"""Run the script twice: untouched, to see whether it fails; then watched, to see which call did and why."""
+
+from __future__ import annotations
+
+import json
+import os
+import runpy
+import sys
+import traceback
+from typing import Any
+
+from .. import adapters
+from ..cases import clip
+from ..child import flush
+
+
+def main(request_file: str) -> None:
+    with open(request_file) as file:
+        request = json.load(file)
+    if request["home"]:  # a cached environment has a home of its own
+        os.environ["HOME"] = request["home"]
+    path = os.path.abspath(request["script"])
+    sys.argv = [request["script"], *request["arguments"]]
+    sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
+    watcher, pid = None, os.getpid()
+    if request["watch"]:
+        from .watching import Watcher
+
+        watcher = Watcher(adapters.create(request["watch"], "cpu"), request["last_call"])
+
+    def report(**ending: Any) -> None:
+        if os.getpid() == pid:
+            loaded = [name for name in request["frameworks"] if name in sys.modules]
+            with open(request["ending"], "w") as file:
+                json.dump({**ending, "frameworks": loaded}, file)
+
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except SystemExit:
+        report()
+        raise
+    except Exception as error:
+        sys.settrace(None)
+        trace = error.__traceback__
+        while trace and trace.tb_next and trace.tb_frame.f_code.co_filename != path:
+            trace = trace.tb_next
+        text = "".join(traceback.format_exception(type(error), error, trace))
+        kinds = [kind.__name__ for kind in type(error).__mro__]
+        report(kinds=kinds, text=clip(str(error)), traceback=clip(text), call=watcher and watcher.culprit(error))
+        sys.stderr.write(text)
+        flush()
+        os._exit(1)  # k2 1.14 can hang at interpreter exit
+    report()
