@@ -6,7 +6,7 @@
 # kind = "bug"
 # workaround = "Pass the dtype by position."
 # symptom = { outcome = "wrong-result", patterns = ["converted to float64, the dtype is float32"] }
-# observed.cpu = { reproduced = ["1.3.8.5"], ok = ["1.3.11.0"] }
+# observed.cpu = { reproduced = ["1.3.8.5"], ok = ["1.3.9.10", "1.3.11.0"] }
 # ///
 """Var.to discards its keyword arguments, so to(dtype=...) returns an unconverted copy."""
 

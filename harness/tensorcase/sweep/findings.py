@@ -32,6 +32,9 @@ RULES = {
     "release": ("agreement", "as in the other release"),
 }
 
+# Uninitialised memory often holds a harmless value, so one wrong answer that varies proves little.
+FRESH_RUNS = {"wrong-result": 4, "crash": 1, "exception": 1}
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -114,7 +117,7 @@ def confirm(bench: Bench, subject: Subject, finding: Finding, extras: Sequence[s
         # A fork is a new process, but its heap is laid out as the worker's is. So what may depend on stray memory
         # must also fail in a new interpreter, which costs a whole import.
         steady = same_numbers or (outcome == "exception" and finding.failure["rule"] != "accepts-layout")
-        runs = [False] if steady or outcome == "timeout" else [False, True]
+        runs = [False] if steady or outcome == "timeout" else [False, *[True] * FRESH_RUNS[outcome]]
         text = code and script(bench, subject, attempt, extras, code)
         if text and all(bench.reproduces(subject, text, hangs=outcome == "timeout", fresh=fresh) for fresh in runs):
             return attempt, text

@@ -117,17 +117,31 @@ OPERATORS = [
         f"{LENGTHS}, px=real(b, s, frames + 1), py=real(b, s + 1, frames), {BOUNDARY}",
         "k2.joint_mutual_information_recursion([px], [py], boundary)",
     ),
-    in_k2("get_rnnt_logprobs", SIMPLE, "k2.get_rnnt_logprobs(lm, am, symbols, 0, boundary=boundary)[1]"),
-    in_k2("get_rnnt_logprobs_joint", JOINT, "k2.get_rnnt_logprobs_joint(logits, symbols, 0, boundary=boundary)[1]"),
-    in_k2("rnnt_loss_simple", SIMPLE, "k2.rnnt_loss_simple(lm, am, symbols, 0, boundary=boundary, reduction='none')"),
+    in_k2("get_rnnt_logprobs", SIMPLE, "k2.get_rnnt_logprobs(lm, am, symbols, 0, boundary=boundary)[1]", "compound"),
     in_k2(
-        "rnnt_loss_smoothed", SIMPLE, "k2.rnnt_loss_smoothed(lm, am, symbols, 0, boundary=boundary, reduction='none')"
+        "get_rnnt_logprobs_joint",
+        JOINT,
+        "k2.get_rnnt_logprobs_joint(logits, symbols, 0, boundary=boundary)[1]",
+        "compound",
     ),
-    in_k2("rnnt_loss", JOINT, "k2.rnnt_loss(logits, symbols, 0, boundary=boundary, reduction='none')"),
+    in_k2(
+        "rnnt_loss_simple",
+        SIMPLE,
+        "k2.rnnt_loss_simple(lm, am, symbols, 0, boundary=boundary, reduction='none')",
+        "compound",
+    ),
+    in_k2(
+        "rnnt_loss_smoothed",
+        SIMPLE,
+        "k2.rnnt_loss_smoothed(lm, am, symbols, 0, boundary=boundary, reduction='none')",
+        "compound",
+    ),
+    in_k2("rnnt_loss", JOINT, "k2.rnnt_loss(logits, symbols, 0, boundary=boundary, reduction='none')", "compound"),
     in_k2(
         "rnnt_loss_pruned",
         f"{JOINT}, {RANGES}",
         "k2.rnnt_loss_pruned(logits, symbols, ranges, 0, boundary=boundary, reduction='none')",
+        "compound",
     ),
     in_k2(
         "do_rnnt_pruning",

@@ -52,13 +52,22 @@ def against(executor: Executor, rule: str, subject: Run, reference: Run) -> Iter
         unrounded = not is_gradient and ("exact" in traits or (integers and got.dtype.kind in "biu"))
         sensitivity = partial(np.zeros, want.size) if unrounded else partial(probe.of, name, want.size)
         comparison = compare(
-            got, want, replace(leeway, separately=separately, floor=4.0 if is_gradient else 1.0), sensitivity
+            got,
+            want,
+            replace(leeway, separately=separately, floor=_floor(subject, got) if is_gradient else 1.0),
+            sensitivity,
         )
         if comparison.problem and reference.dtypes and _is_random(executor, reference, name, leeway):
             continue
         agreed &= is_gradient or not comparison.problem
         if comparison.judged:
             yield Claim(rule, name, comparison, subject, reference)
+
+
+def _floor(run: Run, gradient: Any) -> float:
+    """The size of what a gradient is summed from: incoming values of up to 4, as many as fall to each element."""
+    terms = sum(each.values.size for each in run.gradients.values()) / max(1, gradient.size)
+    return 4.0 * float(np.clip(terms, 1, 25)) ** 0.5
 
 
 def has_ties(call: Call, dtype: str | None) -> bool:
