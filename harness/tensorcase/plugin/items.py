@@ -30,7 +30,8 @@ def is_ours(path: Path, session: pytest.Session) -> bool:
     if session.isinitpath(path) and not any(path.match(glob) for glob in session.config.getini("python_files")):
         return True
     lines = path.read_text("utf-8", errors="replace").splitlines()
-    return any(line.startswith("#") and header.OUR_TABLE.match(line) for line in lines)
+    tables = [line for line in lines if line.startswith("#") and header.OUR_TABLE.match(line)]
+    return any("operators" not in line for line in tables)  # a file that declares operators is not a case
 
 
 class CaseFile(pytest.File):

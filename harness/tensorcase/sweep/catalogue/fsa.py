@@ -7,8 +7,8 @@ from tensorcase.sweep.operators import Operator, operator
 LATTICE = '''def lattice(scores):
     """A chain of states with two arcs between each pair, and one more to the final state."""
     last = len(scores) // 2
-    arcs = ["%d %d %d 0" % (arc // 2, arc // 2 + 1, 2 - arc % 2) for arc in range(2 * last)]
-    text = "\\n".join([*arcs, "%d %d -1 0" % (last, last + 1), str(last + 1)])
+    arcs = [f"{arc // 2} {arc // 2 + 1} {2 - arc % 2} 0" for arc in range(2 * last)]
+    text = "\\n".join([*arcs, f"{last} {last + 1} -1 0", str(last + 1)])
     fsas = k2.create_fsa_vec([k2.Fsa.from_str(text)]).to(scores.device)
     fsas.scores = scores
     return fsas'''

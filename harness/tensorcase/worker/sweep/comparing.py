@@ -111,6 +111,6 @@ def _conclude(
 
 
 def _show(number: Any) -> str:
-    if number.dtype.kind in "fc" and not (number.dtype == np.longdouble and abs(number) < 2.0**64 and number % 1 == 0):
+    if number.dtype.kind in "fc" and not (number.dtype.kind == "f" and 0 < abs(number) < 2.0**64 and number % 1 == 0):
         return f"{complex(number) if number.dtype.kind == 'c' else float(number):.6g}"
     return str(bool(number) if number.dtype == bool else int(number))

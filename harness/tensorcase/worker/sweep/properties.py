@@ -82,6 +82,8 @@ class Examination:
     @property
     def _comparable(self) -> bool:
         """At a dtype's limits, only an operator that promises the whole range has one right answer."""
+        if "zeros" in self.call.kinds and any(each.dtype in dtypes.COMPLEX for each in self.call.data.values()):
+            return "exact" in self.traits  # on an axis, a rounding decides the side of a branch cut
         if not self.call.extreme:
             return True
         kinds = {each.dtype for each in self.call.data.values()}

@@ -149,7 +149,8 @@ class Snippets:
             after = [f"want[{places}] = to_numpy({name}){conjugate}  # only the view's own elements may change"]
         whole = self.run(run, backward=True, last=[*after, f"np.testing.assert_array_equal({read}, want)"])
         gradients = {key: source for key, source in whole.inputs.items() if key.startswith("gradient")}
-        return Snippet("compute", {**inputs, **gradients}, (*before, f"want = {read}.copy()", *whole.lines))
+        want = f"{read}.copy()" if placement else self.array(operand)  # reading a lazy tensor first could hide the bug
+        return Snippet("compute", {**inputs, **gradients}, (*before, f"want = {want}", *whole.lines))
 
 
 def _parameters(call: Call, spelling: str) -> dict[str, str]:

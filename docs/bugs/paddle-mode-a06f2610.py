@@ -1,0 +1,36 @@
+# /// script
+# dependencies = ["paddlepaddle", "numpy"]
+#
+# [tool.tensorcase]
+# workaround = "Call it as the control does."
+# devices = ["cpu"]
+# symptom = { outcome = "crash" }
+# observed.cpu = { reproduced = ["3.3.1"] }
+# ///
+"""mode, when x has shape (1, 0, 1): forward is killed by SIGFPE."""
+
+import numpy as np
+import paddle
+
+paddle.set_device("cpu")
+
+
+def compute(x):
+    dim = 1
+    result = paddle.mode(x, dim)
+    print(result)
+
+
+def trigger(device):
+    x = paddle.to_tensor(np.zeros((1, 0, 1), "float32"))
+    compute(x)
+
+
+def control(device):
+    x = paddle.to_tensor(np.array([[[-3.75], [1.75], [1.25], [2.75]]], "float32"))
+    compute(x)
+
+
+if __name__ == "__main__":
+    control("cpu")
+    trigger("cpu")

@@ -1,0 +1,57 @@
+# /// script
+# dependencies = ["paddlepaddle", "numpy"]
+#
+# [tool.tensorcase]
+# workaround = "Cast x to float32."
+# devices = ["cpu"]
+# symptom = { outcome = "wrong-result" }
+# observed.cpu = { reproduced = ["3.3.1"] }
+# ///
+"""multiply, when x is float64, y is float32, in the out form: result holds 77, but should hold -2.34375 as from the
+plain call.
+"""
+
+import numpy as np
+import paddle
+
+paddle.set_device("cpu")
+
+
+def to_numpy(tensor):
+    return (tensor.astype("float32") if tensor.dtype == paddle.bfloat16 else tensor).numpy()
+
+
+def compute(x, out):
+    y = paddle.to_tensor(np.array(0.625, "float32"))
+    paddle.multiply(x, y, out=out)
+    result = out
+    return to_numpy(result)
+
+
+def compute_2(x):
+    y = paddle.to_tensor(np.array(0.625, "float32"))
+    result = paddle.multiply(x, y)
+    return to_numpy(result)
+
+
+def trigger(device):
+    x = paddle.to_tensor(np.array(-3.75, "float64"))
+    out = paddle.to_tensor(np.array(77.0, "float64"))
+    got = compute(x, out)
+    x = paddle.to_tensor(np.array(-3.75, "float64"))
+    want = compute_2(x)
+    np.testing.assert_allclose(got, want, rtol=0.001, atol=0.00104)
+
+
+def control(device):
+    x = paddle.to_tensor(np.array(-3.75, "float32"))
+    out = paddle.to_tensor(np.array(77.0, "float32"))
+    got = compute(x, out)
+    x = paddle.to_tensor(np.array(-3.75, "float32"))
+    want = compute_2(x)
+    np.testing.assert_allclose(got, want, rtol=0.001, atol=0.001)
+
+
+if __name__ == "__main__":
+    control("cpu")
+    trigger("cpu")

@@ -1,0 +1,37 @@
+# /// script
+# dependencies = ["paddlepaddle", "numpy"]
+#
+# [tool.tensorcase]
+# workaround = "Call it as the control does."
+# devices = ["cpu"]
+# symptom = { outcome = "crash" }
+# observed.cpu = { reproduced = ["3.3.1"] }
+# ///
+"""segment_sum, when x has shape (0, 1), i has shape (0,): forward is killed by SIGSEGV."""
+
+import numpy as np
+import paddle
+
+paddle.set_device("cpu")
+
+
+def compute(x, i):
+    result = paddle.geometric.segment_sum(x, i)
+    print(result)
+
+
+def trigger(device):
+    x = paddle.to_tensor(np.zeros((0, 1), "float32"))
+    i = paddle.to_tensor(np.zeros((0,), "int64"))
+    compute(x, i)
+
+
+def control(device):
+    x = paddle.to_tensor(np.array([[-3.75], [1.75], [1.25]], "float32"))
+    i = paddle.to_tensor(np.array([0, 0, 1], "int64"))
+    compute(x, i)
+
+
+if __name__ == "__main__":
+    control("cpu")
+    trigger("cpu")

@@ -1,0 +1,58 @@
+# /// script
+# dependencies = ["torch", "numpy"]
+#
+# [tool.tensorcase]
+# workaround = "Cast x to float32."
+# devices = ["cpu"]
+# symptom = { outcome = "wrong-result" }
+# observed.cpu = { reproduced = ["2.16.0"] }
+# ///
+"""histc, when the dtype is bfloat16, x has shape (4099,): result holds 256, but should hold 1021 as in a wider
+dtype.
+"""
+
+import numpy as np
+import torch
+
+
+def to_numpy(tensor):
+    return np.reshape(tensor.tolist(), tuple(tensor.shape))
+
+
+def spread(shape, seed):
+    """Distinct numbers between 0 and 1, shuffled."""
+    index = np.arange(int(np.prod(shape)))
+    slots = max(16, 1 << (index.size - 1).bit_length())
+    order = (2 * index**2 + (2 * seed + 1) * index + seed) * (int(slots * 0.618) | 1) % slots
+    return ((order + (4, 2, 6, 1, 3, 5, 7)[seed % 7] / 8) / slots).reshape(shape)
+
+
+def to_bfloat16(values):
+    """float32 numbers that bfloat16 holds exactly."""
+    return np.array(np.array(values, "float32").view("uint32") & 0xFFFF0000, "uint32").view("float32")
+
+
+def compute(x):
+    result = torch.histc(x, 4, -4, 4)
+    return to_numpy(result)
+
+
+def trigger(device):
+    x = torch.tensor(to_bfloat16(8 * spread((4099,), 0) - 4), dtype=torch.bfloat16)
+    got = compute(x)
+    x = torch.tensor(to_bfloat16(8 * spread((4099,), 0) - 4).astype("float64"), dtype=torch.float64)
+    want = compute(x)
+    np.testing.assert_allclose(got, want, rtol=0.1, atol=295)
+
+
+def control(device):
+    x = torch.tensor(np.array(8 * spread((4099,), 0) - 4).astype("float32"), dtype=torch.float32)
+    got = compute(x)
+    x = torch.tensor(np.array(8 * spread((4099,), 0) - 4).astype("float32").astype("float64"), dtype=torch.float64)
+    want = compute(x)
+    np.testing.assert_allclose(got, want, rtol=0.04099, atol=42.2)
+
+
+if __name__ == "__main__":
+    control("cpu")
+    trigger("cpu")
