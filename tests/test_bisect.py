@@ -89,8 +89,8 @@ def test_the_markdown_says_when_a_boundary_is_a_range_and_keeps_text_as_text():
 
 
 def test_a_real_boundary_is_found_and_recorded(tmp_path):
-    trigger = "if k2.version.__version__ == '1.14':\n    raise ValueError('the bug')"
-    case = write_case(tmp_path, top="import _k2 as k2", trigger=trigger, fields=SYMPTOM, dependencies='["k2"]')
+    trigger = "if _k2.version.__version__ == '1.14':\n    raise ValueError('the bug')"
+    case = write_case(tmp_path, top="import k2, _k2", trigger=trigger, fields=SYMPTOM, dependencies='["k2"]')
     done = with_json(*COMMAND, "bisect", case, "--from", "1.13", "--to", "1.14", "--record")
     assert done.document["changes"] == [
         {"before": "1.13", "after": "1.14", "from": "ok", "to": "reproduced", "between": []}

@@ -77,6 +77,12 @@ def test_a_case_as_people_save_it_reads_the_same(tmp_path, save):
     assert reading.read(path) == clean
 
 
+def test_an_empty_script_is_refused(tmp_path):
+    (tmp_path / "script.py").touch()
+    with pytest.raises(UsageError, match="is empty"):
+        reading.read(tmp_path / "script.py")
+
+
 def test_an_oversized_file_is_refused(tmp_path):
     with pytest.raises(UsageError, match="over 1 MB"):
         reading.read(write_case(tmp_path, top="#" * header.MAX_BYTES))

@@ -27,7 +27,6 @@ def compute(i, gradient):
 def by_finite_differences():
     x = np.array([3.25], "float32").astype("float64")
     i = jt.array64(np.array([-1], "int64"))
-
     def loss(values):
         x = jt.array64(np.array(values))
         result = x[i]
@@ -41,13 +40,10 @@ def by_finite_differences():
 def by_finite_differences_2():
     x = np.array([3.25], "float32").astype("float64")
     i = jt.array64(np.array([-1, -1, 0, 0], "int64"))
-
     def loss(values):
         x = jt.array64(np.array(values))
         result = x[i]
-        return np.real(
-            (to_numpy(result) * np.array([-1.375, 1.125, -2.375, -3.875], "float32").astype("float64")).sum()
-        )
+        return np.real((to_numpy(result) * np.array([-1.375, 1.125, -2.375, -3.875], "float32").astype("float64")).sum())
 
     steps = np.eye(x.size).reshape(-1, *x.shape) * 0.000244140625
     slopes = [(loss(x + step) - loss(x - step)) / 0.00048828125 for step in steps]

@@ -31,7 +31,6 @@ def compute():
 def by_finite_differences():
     x = jt.array64(np.array([[1.0625]], "float64"))
     y = np.array([[0.625]], "float32").astype("float64")
-
     def loss(values):
         y = jt.array64(np.array(values))
         result = jt.linalg.solve(x, y)

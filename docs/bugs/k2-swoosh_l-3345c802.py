@@ -29,9 +29,7 @@ def compute(gradient):
 
 
 def trigger(device):
-    gradient = torch.tensor([-0.375, -3.875, 2.625, 3.125, 99.0, 99.0], dtype=torch.float32).as_strided(
-        (4, 1, 1), (1, 0, 0)
-    )
+    gradient = torch.tensor([-0.375, -3.875, 2.625, 3.125, 99.0, 99.0], dtype=torch.float32).as_strided((4, 1, 1), (1, 0, 0))
     got = compute(gradient)
     gradient = torch.tensor([[[-0.375]], [[-3.875]], [[2.625]], [[3.125]]], dtype=torch.float32)
     want = compute(gradient)

@@ -29,7 +29,7 @@ def send(result, gradient):
 
 
 def compute(gradient):
-    x = paddle.to_tensor(np.array(-3.75 + 1.75j, "complex64"))
+    x = paddle.to_tensor(np.array(-3.75+1.75j, "complex64"))
     x.stop_gradient = False
     result = paddle.as_real(x)
     paddle.autograd.backward([send(result, gradient)])

@@ -32,7 +32,7 @@ def to_numpy(tensor):
 
 
 def compute(gradient):
-    x = paddle.to_tensor(np.array([-3.75 + 1.75j, 1.75 + 2.25j], "complex64"))
+    x = paddle.to_tensor(np.array([-3.75+1.75j, 1.75+2.25j], "complex64"))
     x.stop_gradient = False
     result = paddle.as_real(x)
     paddle.autograd.backward([send(result, gradient)])
@@ -40,9 +40,7 @@ def compute(gradient):
 
 
 def trigger(device):
-    gradient = paddle.to_tensor(np.array([-0.375, -3.875, 99.0, 2.625, 3.125, 99.0, 99.0], "float32")).as_strided(
-        [2, 2], [3, 1]
-    )
+    gradient = paddle.to_tensor(np.array([-0.375, -3.875, 99.0, 2.625, 3.125, 99.0, 99.0], "float32")).as_strided([2, 2], [3, 1])
     got = compute(gradient)
     gradient = paddle.to_tensor(np.array([[-0.375, -3.875], [2.625, 3.125]], "float32"))
     want = compute(gradient)

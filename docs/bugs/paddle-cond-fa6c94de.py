@@ -27,7 +27,7 @@ def compute(x):
 
 
 def trigger(device):
-    x = paddle.to_tensor(np.array([[[1.0625 + 0j]], [[2.4375 + 0j]]], "complex64"))
+    x = paddle.to_tensor(np.array([[[1.0625+0j]], [[2.4375+0j]]], "complex64"))
     compute(x)
 
 

@@ -17,10 +17,8 @@ paddle.set_device("cpu")
 
 
 def compute(x):
-    weight = paddle.to_tensor(
-        np.array([[[[0.625, -0.875], [-0.375, 2.125]]], [[[-1.375, -2.875], [-2.375, 0.125]]]], "float32")
-    )
-    result = F.conv2d(x, weight, data_format="NHWC")
+    weight = paddle.to_tensor(np.array([[[[0.625, -0.875], [-0.375, 2.125]]], [[[-1.375, -2.875], [-2.375, 0.125]]]], "float32"))
+    result = F.conv2d(x, weight, data_format='NHWC')
     print(result)
 
 
@@ -30,11 +28,7 @@ def trigger(device):
 
 
 def control(device):
-    x = paddle.to_tensor(
-        np.array(
-            [[[[-3.75], [1.75]], [[1.25], [2.75]], [[-1.75], [3.75]], [[3.25], [-3.25]], [[0.25], [-2.25]]]], "float32"
-        )
-    )
+    x = paddle.to_tensor(np.array([[[[-3.75], [1.75]], [[1.25], [2.75]], [[-1.75], [3.75]], [[3.25], [-3.25]], [[0.25], [-2.25]]]], "float32"))
     compute(x)
 
 

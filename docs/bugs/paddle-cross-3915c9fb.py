@@ -17,9 +17,9 @@ paddle.set_device("cpu")
 
 def compute():
     x = paddle.to_tensor(np.array([-8, 4, 3], "int64"))
-    y = paddle.to_tensor(np.array([0.625 - 1.875j, -0.875 - 0.375j, -0.375 + 3.125j], "complex64"))
+    y = paddle.to_tensor(np.array([0.625-1.875j, -0.875-0.375j, -0.375+3.125j], "complex64"))
     dim = -1
-    gradient = paddle.to_tensor(np.array([-0.375 - 2.875j, -3.875 - 3.375j, 2.625 - 1.875j], "complex64"))
+    gradient = paddle.to_tensor(np.array([-0.375-2.875j, -3.875-3.375j, 2.625-1.875j], "complex64"))
     y.stop_gradient = False
     result = paddle.cross(x, y, dim)
     paddle.autograd.backward([result], [gradient])
@@ -27,10 +27,10 @@ def compute():
 
 
 def compute_2():
-    x = paddle.to_tensor(np.array([-3.75 + 1.75j, 1.75 + 2.25j, 1.25 - 3.25j], "complex64"))
-    y = paddle.to_tensor(np.array([0.625 - 1.875j, -0.875 - 0.375j, -0.375 + 3.125j], "complex64"))
+    x = paddle.to_tensor(np.array([-3.75+1.75j, 1.75+2.25j, 1.25-3.25j], "complex64"))
+    y = paddle.to_tensor(np.array([0.625-1.875j, -0.875-0.375j, -0.375+3.125j], "complex64"))
     dim = -1
-    gradient = paddle.to_tensor(np.array([-0.375 - 2.875j, -3.875 - 3.375j, 2.625 - 1.875j], "complex64"))
+    gradient = paddle.to_tensor(np.array([-0.375-2.875j, -3.875-3.375j, 2.625-1.875j], "complex64"))
     x.stop_gradient = False
     y.stop_gradient = False
     result = paddle.cross(x, y, dim)

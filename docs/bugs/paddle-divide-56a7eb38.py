@@ -36,9 +36,9 @@ def trigger(device):
 
 
 def control(device):
-    x = paddle.to_tensor(np.array(-1.595073594941899e38, "float32"))
+    x = paddle.to_tensor(np.array(-1.595073594941899e+38, "float32"))
     got = compute(x)
-    x = paddle.to_tensor(np.array(-1.595073594941899e38, "float64"))
+    x = paddle.to_tensor(np.array(-1.595073594941899e+38, "float64"))
     want = compute(x)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=2.35e-38)
 

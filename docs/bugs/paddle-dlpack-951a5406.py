@@ -23,9 +23,7 @@ def compute(x):
 
 
 def trigger(device):
-    x = paddle.to_tensor(np.array([1.25, 1.75, -3.75, 99.0, 99.0, 99.0, 99.0], "float32")).as_strided(
-        [3, 1], [-1, 1], 8
-    )
+    x = paddle.to_tensor(np.array([1.25, 1.75, -3.75, 99.0, 99.0, 99.0, 99.0], "float32")).as_strided([3, 1], [-1, 1], 8)
     compute(x)
 
 

@@ -45,18 +45,10 @@ def trigger(device):
 
 def control(device):
     x = paddle.to_tensor(np.array([[-3.75, 1.75], [1.25, 2.75]], "float32"))
-    y = paddle.to_tensor(
-        np.array(
-            [[2.6584559915698317e37, -3.7218383881977644e37], [-1.595073594941899e37, 9.038750371337428e37]], "float32"
-        )
-    )
+    y = paddle.to_tensor(np.array([[2.6584559915698317e+37, -3.7218383881977644e+37], [-1.595073594941899e+37, 9.038750371337428e+37]], "float32"))
     got = compute_2(x, y)
     x = paddle.to_tensor(np.array([[-3.75, 1.75], [1.25, 2.75]], "float64"))
-    y = paddle.to_tensor(
-        np.array(
-            [[2.6584559915698317e37, -3.7218383881977644e37], [-1.595073594941899e37, 9.038750371337428e37]], "float64"
-        )
-    )
+    y = paddle.to_tensor(np.array([[2.6584559915698317e+37, -3.7218383881977644e+37], [-1.595073594941899e+37, 9.038750371337428e+37]], "float64"))
     want = compute_2(x, y)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=2.35e-38)
 

@@ -35,7 +35,7 @@ def in_numpy(x, y):
 
 def compute_2():
     x = paddle.to_tensor(np.array(-3.75, "float32"))
-    y = paddle.to_tensor(np.array(2.6584559915698317e37, "float32"))
+    y = paddle.to_tensor(np.array(2.6584559915698317e+37, "float32"))
     x.stop_gradient = False
     y.stop_gradient = False
     result = paddle.fmax(x, y)
@@ -53,7 +53,7 @@ def trigger(device):
 def control(device):
     got = compute_2()
     x = np.array(-3.75, "float32").astype("longdouble")
-    y = np.array(2.6584559915698317e37, "float32").astype("longdouble")
+    y = np.array(2.6584559915698317e+37, "float32").astype("longdouble")
     want = in_numpy(x, y)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=2.35e-38)
 

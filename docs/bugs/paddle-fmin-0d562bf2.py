@@ -45,10 +45,10 @@ def trigger(device):
 
 def control(device):
     x = paddle.to_tensor(np.array(2.25, "float32"))
-    y = paddle.to_tensor(np.array(-5.84860318145363e37, "float32"))
+    y = paddle.to_tensor(np.array(-5.84860318145363e+37, "float32"))
     got = compute_2(x, y)
     x = paddle.to_tensor(np.array(2.25, "float64"))
-    y = paddle.to_tensor(np.array(-5.84860318145363e37, "float64"))
+    y = paddle.to_tensor(np.array(-5.84860318145363e+37, "float64"))
     want = compute_2(x, y)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=2.35e-38)
 

@@ -34,7 +34,7 @@ def in_numpy(x, y):
 
 
 def compute_2():
-    x = paddle.to_tensor(np.array(-1.595073594941899e38, "float32"))
+    x = paddle.to_tensor(np.array(-1.595073594941899e+38, "float32"))
     y = paddle.to_tensor(np.array(0.625, "float32"))
     x.stop_gradient = False
     y.stop_gradient = False
@@ -52,7 +52,7 @@ def trigger(device):
 
 def control(device):
     got = compute_2()
-    x = np.array(-1.595073594941899e38, "float32").astype("longdouble")
+    x = np.array(-1.595073594941899e+38, "float32").astype("longdouble")
     y = np.array(0.625, "float32").astype("longdouble")
     want = in_numpy(x, y)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=2.35e-38)

@@ -28,8 +28,8 @@ def compute(x, gradient):
 
 
 def trigger(device):
-    x = paddle.to_tensor(np.array([-3.75 + 1.75j], "complex64"))
-    gradient = paddle.to_tensor(np.array([-0.375 - 2.875j], "complex64"))
+    x = paddle.to_tensor(np.array([-3.75+1.75j], "complex64"))
+    gradient = paddle.to_tensor(np.array([-0.375-2.875j], "complex64"))
     compute(x, gradient)
 
 

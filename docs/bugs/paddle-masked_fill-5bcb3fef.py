@@ -37,7 +37,6 @@ def by_finite_differences():
     x = paddle.to_tensor(np.array(-3.75, "float64"))
     m = paddle.to_tensor(np.array(True, "bool"))
     y = np.array(-2.625, "float32").astype("float64")
-
     def loss(values):
         y = paddle.to_tensor(np.array(values))
         result = x.masked_fill(m, y)

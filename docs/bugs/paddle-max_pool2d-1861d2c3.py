@@ -28,9 +28,7 @@ def compute():
     stride = 2
     padding = 1
     ceil = True
-    gradient = paddle.to_tensor(
-        np.array([[[[-0.375, -3.875, 2.625], [3.125, -2.375, 2.125], [0.625, 1.125, 3.625]]]], "float64")
-    )
+    gradient = paddle.to_tensor(np.array([[[[-0.375, -3.875, 2.625], [3.125, -2.375, 2.125], [0.625, 1.125, 3.625]]]], "float64"))
     x.stop_gradient = False
     result = F.max_pool2d(x, kernel, stride, padding, ceil_mode=ceil)
     paddle.autograd.backward([result], [gradient])
@@ -43,18 +41,10 @@ def by_finite_differences():
     stride = 2
     padding = 1
     ceil = True
-
     def loss(values):
         x = paddle.to_tensor(np.array(values))
         result = F.max_pool2d(x, kernel, stride, padding, ceil_mode=ceil)
-        return np.real(
-            (
-                to_numpy(result)
-                * np.array(
-                    [[[[-0.375, -3.875, 2.625], [3.125, -2.375, 2.125], [0.625, 1.125, 3.625]]]], "float32"
-                ).astype("float64")
-            ).sum()
-        )
+        return np.real((to_numpy(result) * np.array([[[[-0.375, -3.875, 2.625], [3.125, -2.375, 2.125], [0.625, 1.125, 3.625]]]], "float32").astype("float64")).sum())
 
     steps = np.eye(x.size).reshape(-1, *x.shape) * 0.000244140625
     slopes = [(loss(x + step) - loss(x - step)) / 0.00048828125 for step in steps]

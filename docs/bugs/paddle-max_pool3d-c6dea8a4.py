@@ -41,15 +41,7 @@ def compute(x):
 
 
 def trigger(device):
-    x = paddle.to_tensor(
-        np.array(
-            np.where(
-                spread((3, 67, 5, 4, 5), 91) > 0.5,
-                8 * spread((3, 67, 5, 4, 5), 70) - 4,
-                np.array(["nan", "inf", "-inf"], "float64")[np.array(spread((3, 67, 5, 4, 5), 70) * 3, "int64")],
-            )
-        ).astype("float32")
-    )
+    x = paddle.to_tensor(np.array(np.where(spread((3, 67, 5, 4, 5), 91) > 0.5, 8 * spread((3, 67, 5, 4, 5), 70) - 4, np.array(['nan', 'inf', '-inf'], "float64")[np.array(spread((3, 67, 5, 4, 5), 70) * 3, "int64")])).astype("float32"))
     compute(x)
 
 

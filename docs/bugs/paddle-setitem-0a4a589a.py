@@ -36,7 +36,6 @@ def compute():
 def by_finite_differences():
     m = paddle.to_tensor(np.array([True], "bool"))
     y = np.array(-2.625, "float32").astype("float64")
-
     def loss(values):
         x = paddle.to_tensor(np.array([-3.75], "float64"))
         y = paddle.to_tensor(np.array(values))

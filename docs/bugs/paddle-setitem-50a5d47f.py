@@ -47,12 +47,7 @@ def trigger(device):
 
 def control(device):
     x = paddle.to_tensor(np.array(8 * spread((5, 4, 3), 0) - 4).astype("float32"))
-    y = paddle.to_tensor(
-        np.array(
-            [[0.625, -0.875, -0.375], [2.125, -1.375, -2.875], [-2.375, 0.125, -3.375], [3.125, 3.625, -1.875]],
-            "float32",
-        )
-    )
+    y = paddle.to_tensor(np.array([[0.625, -0.875, -0.375], [2.125, -1.375, -2.875], [-2.375, 0.125, -3.375], [3.125, 3.625, -1.875]], "float32"))
     gradient = paddle.to_tensor(to_bfloat16(8 * spread((5, 4, 3), 15) - 4))
     compute(x, y, gradient)
 

@@ -24,9 +24,7 @@ def compute(x):
 
 
 def trigger(device):
-    x = paddle.to_tensor(np.array([-3.75, 99.0, 1.75, 99.0, 1.25, 99.0, 2.75, 99.0, 99.0], "float32")).as_strided(
-        [2, 2], [4, 2]
-    )
+    x = paddle.to_tensor(np.array([-3.75, 99.0, 1.75, 99.0, 1.25, 99.0, 2.75, 99.0, 99.0], "float32")).as_strided([2, 2], [4, 2])
     compute(x)
 
 

@@ -25,9 +25,9 @@ def compute(x, y, gradient):
 
 
 def trigger(device):
-    x = paddle.to_tensor(np.array([[-3.75 + 1.75j, 1.75 + 2.25j]], "complex128"))
-    y = paddle.to_tensor(np.array([[-2.625 + 2.875j, -3.125 - 2.625j]], "complex128"))
-    gradient = paddle.to_tensor(np.array([[-0.375 - 2.875j, -3.875 - 3.375j]], "complex128"))
+    x = paddle.to_tensor(np.array([[-3.75+1.75j, 1.75+2.25j]], "complex128"))
+    y = paddle.to_tensor(np.array([[-2.625+2.875j, -3.125-2.625j]], "complex128"))
+    gradient = paddle.to_tensor(np.array([[-0.375-2.875j, -3.875-3.375j]], "complex128"))
     compute(x, y, gradient)
 
 

@@ -35,18 +35,9 @@ def trigger(device):
 
 
 def control(device):
-    x = paddle.to_tensor(
-        np.array(
-            [[[-3.75], [1.75]], [[1.25], [2.75]], [[-1.75], [3.75]], [[3.25], [-3.25]], [[0.25], [-2.25]]], "float32"
-        )
-    )
+    x = paddle.to_tensor(np.array([[[-3.75], [1.75]], [[1.25], [2.75]], [[-1.75], [3.75]], [[3.25], [-3.25]], [[0.25], [-2.25]]], "float32"))
     m = paddle.to_tensor(np.array([True, False, True, True, False], "bool"))
-    gradient = paddle.to_tensor(
-        np.array(
-            [[[-0.375], [-3.875]], [[2.625], [3.125]], [[-2.375], [2.125]], [[0.625], [1.125]], [[3.625], [0.125]]],
-            "float32",
-        )
-    )
+    gradient = paddle.to_tensor(np.array([[[-0.375], [-3.875]], [[2.625], [3.125]], [[-2.375], [2.125]], [[0.625], [1.125]], [[3.625], [0.125]]], "float32"))
     compute(x, m, gradient)
 
 

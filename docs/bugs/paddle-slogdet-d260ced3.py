@@ -41,13 +41,9 @@ def trigger(device):
 
 
 def control(device):
-    x = paddle.to_tensor(
-        np.array([[3.0625, 0.4375, 0.3125], [0.6875, 3.5625, 0.9375], [0.8125, -0.8125, 4.0625]], "float32")
-    )
+    x = paddle.to_tensor(np.array([[3.0625, 0.4375, 0.3125], [0.6875, 3.5625, 0.9375], [0.8125, -0.8125, 4.0625]], "float32"))
     got = compute(x)
-    x = paddle.to_tensor(
-        np.array([[3.0625, 0.4375, 0.3125], [0.6875, 3.5625, 0.9375], [0.8125, -0.8125, 4.0625]], "float64")
-    )
+    x = paddle.to_tensor(np.array([[3.0625, 0.4375, 0.3125], [0.6875, 3.5625, 0.9375], [0.8125, -0.8125, 4.0625]], "float64"))
     want = compute(x)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=0.0038)
 

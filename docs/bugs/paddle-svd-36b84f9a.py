@@ -27,12 +27,7 @@ def compute(x):
 
 
 def trigger(device):
-    x = paddle.to_tensor(
-        np.array(
-            [[[[1.0625 + 0j], [0.4375 + 0j], [0.3125 + 0j]]], [[[2.6875 + 0j], [-0.4375 + 0j], [0.9375 + 0j]]]],
-            "complex64",
-        )
-    )
+    x = paddle.to_tensor(np.array([[[[1.0625+0j], [0.4375+0j], [0.3125+0j]]], [[[2.6875+0j], [-0.4375+0j], [0.9375+0j]]]], "complex64"))
     compute(x)
 
 

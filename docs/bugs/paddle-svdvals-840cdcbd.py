@@ -34,26 +34,14 @@ def compute(x, gradient):
 
 
 def trigger(device):
-    x = paddle.to_tensor(
-        np.array(
-            [
-                [[[1.0625], [0.4375], [0.3125]], [[2.6875], [-0.4375], [0.9375]]],
-                [[[2.8125], [-0.8125], [0.0625]], [[1.4375], [-0.6875], [-0.3125]]],
-            ],
-            "float32",
-        )
-    )
+    x = paddle.to_tensor(np.array([[[[1.0625], [0.4375], [0.3125]], [[2.6875], [-0.4375], [0.9375]]], [[[2.8125], [-0.8125], [0.0625]], [[1.4375], [-0.6875], [-0.3125]]]], "float32"))
     gradient = paddle.to_tensor(np.array([[-0.375], [-3.875], [2.625], [3.125]], "float32"))
     compute(x, gradient)
 
 
 def control(device):
     x = paddle.to_tensor(np.array(2 * spread((4, 5, 3), 0) - 1 + 4 * np.eye(5, 3)).astype("float32"))
-    gradient = paddle.to_tensor(
-        np.array(
-            [[-0.375, -3.875, 2.625], [3.125, -2.375, 2.125], [0.625, 1.125, 3.625], [0.125, -1.375, -0.875]], "float32"
-        )
-    )
+    gradient = paddle.to_tensor(np.array([[-0.375, -3.875, 2.625], [3.125, -2.375, 2.125], [0.625, 1.125, 3.625], [0.125, -1.375, -0.875]], "float32"))
     compute(x, gradient)
 
 

@@ -41,11 +41,7 @@ def trigger(device):
 
 def control(device):
     x = paddle.to_tensor(np.array(2 * spread((4, 5, 3), 0) - 1 + 4 * np.eye(5, 3)).astype("float32"))
-    gradient = paddle.to_tensor(
-        np.array(
-            [[-0.375, -3.875, 2.625], [3.125, -2.375, 2.125], [0.625, 1.125, 3.625], [0.125, -1.375, -0.875]], "float32"
-        )
-    )
+    gradient = paddle.to_tensor(np.array([[-0.375, -3.875, 2.625], [3.125, -2.375, 2.125], [0.625, 1.125, 3.625], [0.125, -1.375, -0.875]], "float32"))
     compute(x, gradient)
 
 

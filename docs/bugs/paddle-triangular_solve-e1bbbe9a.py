@@ -34,7 +34,6 @@ def compute():
 def by_finite_differences():
     x = np.array([[1.03125]], "float32").astype("float64")
     y = paddle.to_tensor(np.array([[0.625]], "float64"))
-
     def loss(values):
         x = paddle.to_tensor(np.array(values))
         result = paddle.linalg.triangular_solve(x, y, upper=False)

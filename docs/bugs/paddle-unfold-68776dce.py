@@ -38,13 +38,10 @@ def by_finite_differences():
     dim = 0
     size = 2
     step = 1
-
     def loss(values):
         x = paddle.to_tensor(np.array(values))
         result = x.unfold(dim, size, step)
-        return np.real(
-            (to_numpy(result) * np.array([[-0.375, -3.875], [2.625, 3.125]], "float32").astype("float64")).sum()
-        )
+        return np.real((to_numpy(result) * np.array([[-0.375, -3.875], [2.625, 3.125]], "float32").astype("float64")).sum())
 
     steps = np.eye(x.size).reshape(-1, *x.shape) * 0.000244140625
     slopes = [(loss(x + step) - loss(x - step)) / 0.00048828125 for step in steps]

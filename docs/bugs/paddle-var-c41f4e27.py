@@ -36,9 +36,9 @@ def in_numpy(x):
 
 
 def trigger(device):
-    x = paddle.to_tensor(np.array([-3.75 + 1.75j, 1.75 + 2.25j], "complex64"))
+    x = paddle.to_tensor(np.array([-3.75+1.75j, 1.75+2.25j], "complex64"))
     got = compute(x)
-    x = np.array([-3.75 + 1.75j, 1.75 + 2.25j], "complex64").astype("complex128")
+    x = np.array([-3.75+1.75j, 1.75+2.25j], "complex64").astype("complex128")
     want = in_numpy(x)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=0.00768)
 

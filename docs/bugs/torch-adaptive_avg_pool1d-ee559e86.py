@@ -31,9 +31,7 @@ def trigger(device):
 
 
 def control(device):
-    x = torch.tensor(
-        [[[-3.75, 1.75, 1.25], [2.75, -1.75, 3.75], [3.25, -3.25, 0.25], [-2.25, -2.75, -1.25]]], dtype=torch.float32
-    )
+    x = torch.tensor([[[-3.75, 1.75, 1.25], [2.75, -1.75, 3.75], [3.25, -3.25, 0.25], [-2.25, -2.75, -1.25]]], dtype=torch.float32)
     gradient = torch.tensor([[[-0.375, -3.875], [2.625, 3.125], [-2.375, 2.125], [0.625, 1.125]]], dtype=torch.float32)
     compute(x, gradient)
 

@@ -29,9 +29,7 @@ def compute(gradient):
 
 
 def trigger(device):
-    gradient = torch.tensor([-0.375, 3.125, -2.375, 2.125, 99.0, 99.0, 99.0, 99.0], dtype=torch.float32).as_strided(
-        (2, 3), (1, 1)
-    )
+    gradient = torch.tensor([-0.375, 3.125, -2.375, 2.125, 99.0, 99.0, 99.0, 99.0], dtype=torch.float32).as_strided((2, 3), (1, 1))
     got = compute(gradient)
     gradient = torch.tensor([[-0.375, 3.125, -2.375], [3.125, -2.375, 2.125]], dtype=torch.float32)
     want = compute(gradient)

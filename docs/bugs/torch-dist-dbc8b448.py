@@ -26,7 +26,7 @@ def compute(x):
 
 
 def trigger(device):
-    x = torch.tensor(-3.75 + 1.75j, dtype=torch.complex64)
+    x = torch.tensor(-3.75+1.75j, dtype=torch.complex64)
     compute(x)
 
 

@@ -21,23 +21,22 @@ def to_numpy(tensor):
 
 def compute(x):
     import torch.utils.dlpack as dlpack
-
     result = dlpack.from_dlpack(dlpack.to_dlpack(x))
     return to_numpy(result)
 
 
 def trigger(device):
-    x = torch.tensor([-3.75 - 1.75j, 99 - 0j, 99 - 0j], dtype=torch.complex64).as_strided((), ()).conj()
+    x = torch.tensor([-3.75-1.75j, 99-0j, 99-0j], dtype=torch.complex64).as_strided((), ()).conj()
     got = compute(x)
-    x = torch.tensor(-3.75 + 1.75j, dtype=torch.complex64)
+    x = torch.tensor(-3.75+1.75j, dtype=torch.complex64)
     want = compute(x)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=0.001)
 
 
 def control(device):
-    x = torch.tensor(-3.75 + 1.75j, dtype=torch.complex64)
+    x = torch.tensor(-3.75+1.75j, dtype=torch.complex64)
     got = compute(x)
-    x = torch.tensor(-3.75 + 1.75j, dtype=torch.complex64)
+    x = torch.tensor(-3.75+1.75j, dtype=torch.complex64)
     want = compute(x)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=0.001)
 

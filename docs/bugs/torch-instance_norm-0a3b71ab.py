@@ -31,9 +31,7 @@ def compute(gradient):
 
 
 def trigger(device):
-    gradient = torch.tensor([-0.375, 2.625, -3.875, 3.125, 99.0, 99.0], dtype=torch.float32).as_strided(
-        (1, 2, 1, 2), (4, 1, 4, 2)
-    )
+    gradient = torch.tensor([-0.375, 2.625, -3.875, 3.125, 99.0, 99.0], dtype=torch.float32).as_strided((1, 2, 1, 2), (4, 1, 4, 2))
     got = compute(gradient)
     gradient = torch.tensor([[[[-0.375, -3.875]], [[2.625, 3.125]]]], dtype=torch.float32)
     want = compute(gradient)

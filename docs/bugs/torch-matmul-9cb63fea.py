@@ -54,24 +54,7 @@ def compute():
 def compute_2():
     x = torch.tensor([-3.75, 1.75, 1.25], dtype=torch.float32)
     y = torch.tensor(np.array(8 * spread((4, 3, 5), 1) - 4).astype("float32"), dtype=torch.float32)
-    storage = torch.tensor(
-        laid_out(
-            np.array(
-                [
-                    [77.0, 77.0, 77.0, 77.0, 77.0],
-                    [77.0, 77.0, 77.0, 77.0, 77.0],
-                    [77.0, 77.0, 77.0, 77.0, 77.0],
-                    [77.0, 77.0, 77.0, 77.0, 77.0],
-                ],
-                "float32",
-            ),
-            (10, 2),
-            0,
-            41,
-            99,
-        ),
-        dtype=torch.float32,
-    )
+    storage = torch.tensor(laid_out(np.array([[77.0, 77.0, 77.0, 77.0, 77.0], [77.0, 77.0, 77.0, 77.0, 77.0], [77.0, 77.0, 77.0, 77.0, 77.0], [77.0, 77.0, 77.0, 77.0, 77.0]], "float32"), (10, 2), 0, 41, 99), dtype=torch.float32)
     out = storage.as_strided((4, 5), (10, 2))
     want = to_numpy(storage).copy()
     torch.matmul(x, y, out=out)

@@ -17,19 +17,7 @@ import torch.nn.functional as F
 
 def compute(i):
     x = torch.tensor([[[[-3.75, 1.75], [1.25, 2.75]]]], dtype=torch.float32)
-    gradient = torch.tensor(
-        [
-            [
-                [
-                    [-0.375, -3.875, 2.625, 3.125],
-                    [-2.375, 2.125, 0.625, 1.125],
-                    [3.625, 0.125, -1.375, -0.875],
-                    [1.625, -1.875, -3.375, -2.875],
-                ]
-            ]
-        ],
-        dtype=torch.float32,
-    )
+    gradient = torch.tensor([[[[-0.375, -3.875, 2.625, 3.125], [-2.375, 2.125, 0.625, 1.125], [3.625, 0.125, -1.375, -0.875], [1.625, -1.875, -3.375, -2.875]]]], dtype=torch.float32)
     x.requires_grad_()
     result = F.max_unpool2d(x, i, 2)
     result.backward(gradient)

@@ -32,9 +32,9 @@ def in_numpy(y):
 
 
 def trigger(device):
-    y = torch.tensor([[0.625 - 1.875j]], dtype=torch.complex64)
+    y = torch.tensor([[0.625-1.875j]], dtype=torch.complex64)
     got = compute(y)
-    y = np.array([[0.625 - 1.875j]], "complex64").astype("complex128")
+    y = np.array([[0.625-1.875j]], "complex64").astype("complex128")
     want = in_numpy(y)
     np.testing.assert_allclose(got, want, rtol=0.001, atol=0.00195)
 

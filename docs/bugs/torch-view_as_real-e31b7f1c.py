@@ -15,7 +15,7 @@ import torch
 
 
 def compute(gradient):
-    x = torch.tensor(-3.75 + 1.75j, dtype=torch.complex64)
+    x = torch.tensor(-3.75+1.75j, dtype=torch.complex64)
     x.requires_grad_()
     result = torch.view_as_real(x)
     result.backward(gradient)
@@ -23,9 +23,7 @@ def compute(gradient):
 
 
 def trigger(device):
-    gradient = torch.tensor([99.0, 99.0, 99.0, -0.375, -3.875, 99.0, 99.0], dtype=torch.float32).as_strided(
-        (2,), (1,), 3
-    )
+    gradient = torch.tensor([99.0, 99.0, 99.0, -0.375, -3.875, 99.0, 99.0], dtype=torch.float32).as_strided((2,), (1,), 3)
     compute(gradient)
 
 

@@ -27,6 +27,8 @@ def read(path: Path) -> Case:
 
 
 def from_header(header: Header) -> Case:
+    if not header.source.strip():
+        raise UsageError(f"{header.path} is empty, so it would pass without testing anything")
     named, extras = dependencies(header)
     if header.get(OURS) is None:
         _refuse_misplaced_fields(header)
@@ -54,7 +56,7 @@ def from_header(header: Header) -> Case:
         symptoms={device: _symptom(header, device) for device in devices},
         observed={device: _observed(header, device) for device in devices},
         source=header.source,
-        summary=ast.get_docstring(_code(header)) or "",
+        summary=" ".join((ast.get_docstring(_code(header)) or "").split()),
     )
 
 

@@ -7,7 +7,7 @@ from tensorcase.report.terminal import WIDTH, printable
 
 
 def describe(case: Case, version: str | None, device: str | None) -> str:
-    lines = [f"Cause: {' '.join(case.summary.split())}", f"Workaround: {case.workaround or 'none is known.'}"]
+    lines = [f"Cause: {case.summary}", f"Workaround: {case.workaround or 'none is known.'}"]
     for place, seen in case.observed.items():
         for verdict, label in ("reproduced", "Reproduces on"), ("ok", "Does not on"):
             if releases := [str(each) for each in sorted(seen) if seen[each] == verdict]:

@@ -41,6 +41,8 @@ class Coverage:
         self.backward += report.get("backward", False)
         if status == "refused" and self.refusal is None:
             self.refusal = " ".join(report["text"].split())
+        if status == "passed" and any(0 in each["shape"] for each in operands):
+            return  # with nothing to compute, a kernel that does not exist is never looked for
         kinds = {each["dtype"] for each in operands if "usual" not in each}
         asked = any("layout" in each for each in operands) or "gradient" in check or "out" in check
         # A mix says nothing of any one dtype, nor does a refused layout; and the reverse.

@@ -67,7 +67,7 @@ def against(executor: Executor, rule: str, subject: Run, reference: Run) -> Iter
 def _floor(run: Run, gradient: Any) -> float:
     """The size of what a gradient is summed from: incoming values of up to 4, as many as fall to each element."""
     terms = sum(each.values.size for each in run.gradients.values()) / max(1, gradient.size)
-    return 4.0 * float(np.clip(terms, 1, 25)) ** 0.5
+    return 4.0 * float(np.sqrt(np.clip(terms, 1, 25)))
 
 
 def has_ties(call: Call, dtype: str | None) -> bool:
