@@ -47,25 +47,21 @@ class Casebook:
         for each, trial, report in zip(known, trials, reports, strict=False):
             expected = each.expected(str(self._bench.session.facts.version), device)
             # Another failure of the same check is another bug, which the grid will meet.
-            fails = any(
-                causes.signature(failure) == causes.signature(each.finding.failure) for failure in report["failures"]
-            )
-            script = None
-            if (
-                (fails and self._scripts_for_known)
-                or (not fails and expected == "reproduced")
-                or (fails and expected == "ok")
-            ):
+            signature = causes.signature(each.finding.failure)
+            again = [failure for failure in report["failures"] if causes.signature(failure) == signature]
+            finding = findings.as_seen(each.finding, again[0]) if again else each.finding
+            fails, script = bool(again), None
+            if expected == ("ok" if fails else "reproduced") or (fails and self._scripts_for_known):
                 if self._bench.seconds_left <= 0:
                     self.unreplayed += 1
                     continue
-                confirmed = findings.confirm(self._bench, trial.subject, each.finding, self._extras)
+                confirmed = findings.confirm(self._bench, trial.subject, finding, self._extras)
                 script = confirmed[1] if confirmed else None
                 fails = bool(confirmed) or (fails and expected != "ok")
             if fails:
-                self._add(Entry(each.finding, "new" if expected == "ok" else "known", script))
+                self._add(Entry(finding, "new" if expected == "ok" else "known", script))
             elif report["status"] in ("passed", "refused"):
-                self._add(Entry(each.finding, "gone" if expected == "reproduced" else "absent"))
+                self._add(Entry(finding, "gone" if expected == "reproduced" else "absent"))
 
     def _add(self, entry: Entry) -> None:
         self._entries[short_name(entry.finding.op)].append(entry)

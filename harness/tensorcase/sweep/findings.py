@@ -66,8 +66,20 @@ def key(finding: Finding) -> str:
     return hashlib.sha256(json.dumps([op, causes.signature(finding.failure), *cause]).encode()).hexdigest()[:8]
 
 
+def _brief(failure: causes.Failure) -> dict[str, Any]:
+    return {**failure, "text": causes.first_line(failure["text"])[:240]}
+
+
+def as_seen(finding: Finding, failure: causes.Failure) -> Finding:
+    """A known finding with this release's own numbers, wording and exception type."""
+    now, message = _brief(failure), finding.message
+    for part in "type", "text":
+        message = message.replace(finding.failure[part], now[part]) if finding.failure[part] else message
+    return replace(finding, failure=now, message=message) if now["rule"] == finding.failure["rule"] else finding
+
+
 def from_shrunk(shrunk: Shrunk) -> Finding:
-    failure = {**shrunk.failure, "text": causes.first_line(shrunk.failure["text"])[:240]}
+    failure = _brief(shrunk.failure)
     by_layout = any(name.partition(" ")[2] in FAMILIES.values() for name in shrunk.cause)
     by_cause = "layout" if by_layout else "gradient" if causes.is_backward(failure) else "dtype"
     prop, reference = RULES.get(failure["rule"], (by_cause, ""))

@@ -147,7 +147,9 @@ class Snippets:
             conjugate = ".conj()" * (operand.layout == "conjugate")
             places = f"positions({operand.values.shape}, {placement.strides}, {placement.offset})"
             after = [f"want[{places}] = to_numpy({name}){conjugate}  # only the view's own elements may change"]
-        whole = self.run(run, backward=True, last=[*after, f"np.testing.assert_array_equal({read}, want)"])
+        whole = self.run(
+            run, backward=True, last=["print(result)", *after, f"np.testing.assert_array_equal({read}, want)"]
+        )
         gradients = {key: source for key, source in whole.inputs.items() if key.startswith("gradient")}
         want = f"{read}.copy()" if placement else self.array(operand)  # reading a lazy tensor first could hide the bug
         return Snippet("compute", {**inputs, **gradients}, (*before, f"want = {want}", *whole.lines))
