@@ -1,6 +1,7 @@
 """pytest, tox and the command line drive one engine."""
 
 import contextlib
+import functools
 import os
 import signal
 import subprocess
@@ -28,7 +29,7 @@ def test_pytest_selects_spreads_and_reports_cases_as_usual(tmp_path):
 def test_two_workers_with_caches_of_their_own_give_the_verdicts_of_a_local_run(tmp_path):
     serve = (
         "import execnet; from execnet.script import socketserver as s;"
-        "model = execnet.gateway_base.get_execmodel('thread');"
+        "model = s.execmodel = execnet.gateway_base.get_execmodel('thread');"
         "sock = s.bind_and_listen('127.0.0.1:0', model); print(sock.getsockname()[1], flush=True); s.startserver(sock)"
     )
     arguments = ["--env", "paddle-2.6.2", "-k", "paddle", "-o", "testpaths=cases"]
@@ -89,7 +90,8 @@ def test_a_stopped_run_leaves_no_process(tmp_path, stop):
     write_case(tmp_path, "1-finishes")
     write_case(tmp_path, "2-hangs", top="import os, subprocess", trigger=trigger)
     command = [*COMMAND, "run", tmp_path, "--env", TORCH, "--json", tmp_path / "out.json"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    interruptible = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores SIGINT
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=interruptible) as process:
         helpers.wait_until(lambda: pids.exists() and pids.read_text().endswith("\n"), 600)
         process.send_signal(stop)
     helpers.wait_until(lambda: not any(map(helpers.is_running, pids.read_text().split())), 20)
