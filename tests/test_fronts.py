@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -36,11 +37,15 @@ def test_two_workers_with_caches_of_their_own_give_the_verdicts_of_a_local_run(t
     with contextlib.ExitStack() as stack:
         hosts = []
         for name in "one", "two":
+            checkout = tmp_path / f"checkout-{name}"  # xdist copies pytest itself into it
+            shutil.copytree(CHECKOUT / "cases", checkout / "cases", ignore=shutil.ignore_patterns("properties"))
+            for file in "conftest.py", "pyproject.toml":
+                shutil.copy(CHECKOUT / file, checkout)
             variables = {**os.environ, "TENSORCASE_HOME": str(tmp_path / name)}
             server = subprocess.Popen([sys.executable, "-c", serve], env=variables, stdout=subprocess.PIPE, text=True)
             stack.enter_context(server)
             stack.callback(server.kill)
-            hosts += ["--tx", f"socket=127.0.0.1:{int(server.stdout.readline())}//chdir={CHECKOUT}"]
+            hosts += ["--tx", f"socket=127.0.0.1:{int(server.stdout.readline())}//chdir={checkout}"]
         spread = with_json(*pytest_command(*arguments, "--dist", "load", *hosts), cwd=CHECKOUT)
     assert all((tmp_path / name / "envs/paddle-2.6.2/built.json").exists() for name in ("one", "two")), spread.out
     local = run("--env", "paddle-2.6.2", TENSORCASE_HOME=str(tmp_path / "one"))

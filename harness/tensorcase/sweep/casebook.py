@@ -58,6 +58,8 @@ class Casebook:
                 confirmed = findings.confirm(self._bench, trial.subject, finding, self._extras)
                 script = confirmed[1] if confirmed else None
                 fails = bool(confirmed) or (fails and expected != "ok")
+                if expected == "reproduced" and not fails:
+                    fails = findings.still_crashes(self._bench, trial.subject, finding, self._extras)
             if fails:
                 self._add(Entry(finding, "new" if expected == "ok" else "known", script))
             elif report["status"] in ("passed", "refused"):

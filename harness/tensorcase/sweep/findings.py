@@ -34,6 +34,7 @@ RULES = {
 
 # Uninitialised memory often holds a harmless value, so one wrong answer that varies proves little.
 FRESH_RUNS = {"wrong-result": 4, "crash": 1, "exception": 1}
+SURVIVALS = 4
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,15 @@ def confirm(bench: Bench, subject: Subject, finding: Finding, extras: Sequence[s
         if text and all(bench.reproduces(subject, text, hangs=outcome == "timeout", fresh=fresh) for fresh in runs):
             return attempt, text
     return None
+
+
+def still_crashes(bench: Bench, subject: Subject, finding: Finding, extras: Sequence[str]) -> bool:
+    """A wild read or write is not fatal every time, so one survival does not show that it has been mended."""
+    if finding.failure["outcome"] != "crash":
+        return False
+    code, _ = bench.code(subject, finding.check, finding.control, finding.failure)
+    text = code and script(bench, subject, finding, extras, code)
+    return any(text and bench.reproduces(subject, text, hangs=False, fresh=True) for _ in range(SURVIVALS))
 
 
 def script(bench: Bench, subject: Subject, finding: Finding, extras: Sequence[str], code: str) -> str:
