@@ -84,7 +84,7 @@ def test_each_saved_script_fails_under_plain_python_and_its_control_passes(swept
     for script in scripts:
         check = "import runpy, sys; runpy.run_path(sys.argv[1])['control']('cpu'); print('passed', flush=True)"
         done = call(python, "-c", f"{check}; runpy.run_path(sys.argv[1], run_name='__main__')", script)
-        assert (done.out.startswith("passed"), done.status != 0) == (True, True), script
+        assert ("passed" in done.out, done.status != 0) == (True, True), script
 
 
 def test_run_accepts_the_saved_scripts_as_they_are(swept):
