@@ -1,5 +1,6 @@
 """From an operator and a series of choices to a check, which is plain data."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,9 +28,11 @@ class Subject:
     framework: str
     dialect: adapters.Dialect = field(init=False)
     forms: dict[str, str] = field(init=False)
+    offered: tuple[str, ...] = field(init=False)  # the operator's dtypes that the framework has
 
     def __post_init__(self) -> None:
         self.dialect = adapters.create(self.framework, "cpu").dialect_class()
+        self.offered = tuple(dtype for dtype in self.operator.dtypes if dtype in self.dialect.dtypes)
         spelling = self.operator.spellings[self.framework]
         usual = Scope(Choices(answering({})), least_rank=0).evaluate(self.operator.arguments)
         first = next((name for name, value in usual.items() if isinstance(value, Declared)), None)
@@ -76,13 +79,12 @@ def make(subject: Subject, answerer: Answerer) -> Draft | None:
     if any(size < 0 for each in declared.values() for size in each.shape):
         return None
     target = next(iter(declared)) if form == "in-place" or "assigns" in subject.operator.traits else None
-    offered = [dtype for dtype in subject.operator.dtypes if dtype in subject.dialect.dtypes]
-    common = choices.pick("dtype", "dtype", offered)
+    common = choices.pick("dtype", "dtype", subject.offered)
     several = sum(not each.dtypes for each in declared.values()) > 1
 
     operands = {}
     for name, each in declared.items():
-        dtype = _dtype(choices, name, each, common, offered if several else [])
+        dtype = _dtype(choices, name, each, common, subject.offered if several else ())
         operand = {"shape": [] if dtype in dtypes.SCALARS else list(each.shape), "dtype": dtype}
         if not (operand["shape"] or subject.dialect.has_0d or dtype in dtypes.SCALARS):
             operand["shape"] = [1]
@@ -116,12 +118,16 @@ def _unusual(details: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _dtype(choices: Choices, name: str, declared: Declared, common: str, others: Sequence[str]) -> Any:
+def _dtype(choices: Choices, name: str, declared: Declared, common: str, others: tuple[str, ...]) -> Any:
     if declared.dtypes:
         return choices.pick(f"{name}.dtype", "mix", declared.dtypes)
-    options = ["same", *(dtype for dtype in others if dtype != common), *(dtypes.SCALARS if declared.scalar else ())]
-    chosen = choices.pick(f"{name}.dtype", "mix", options)
+    chosen = choices.pick(f"{name}.dtype", "mix", _mixes(common, others, declared.scalar))
     return common if chosen == "same" else chosen
+
+
+@functools.cache
+def _mixes(common: str, others: tuple[str, ...], scalar: bool) -> Sequence[str]:
+    return "same", *(dtype for dtype in others if dtype != common), *(dtypes.SCALARS if scalar else ())
 
 
 def _values(declared: Declared, dtype: str) -> Sequence[str]:
@@ -143,6 +149,7 @@ def _layouts(subject: Subject, declared: Declared, operand: dict[str, Any], is_t
     return layouts.names(tuple(operand["shape"]), families)
 
 
+@functools.cache
 def _result_layouts(families: frozenset[str], dtype: str) -> Sequence[str]:
     return layouts.names(None, families if dtype in dtypes.COMPLEX else families - {"conjugate"})
 

@@ -1,5 +1,6 @@
 """A check is made by a series of named choices. The grid, Hypothesis and the shrinker all answer them."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -13,7 +14,7 @@ USUAL_SIZES = (3, 4, 5, 2)
 MOST_ELEMENTS = 60_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen, which would triple the cost of making each check's dozen
 class Question:
     name: str
     kind: Kind
@@ -42,20 +43,25 @@ class Choices:
 
     def size(self, name: str) -> int:
         if name not in self.answers:
-            long = [size for size in LONG_SIZES if size * self._elements * 4 <= MOST_ELEMENTS]
-            small = SMALL_SIZES if self._elements * 5 <= MOST_ELEMENTS else SMALL_SIZES[:2]
-            usual = min(USUAL_SIZES[self._sizes % len(USUAL_SIZES)], len(small))
-            self._elements *= max(1, self.pick(name, "size", [*small, *long, 0], usual - 1))
+            self._elements *= self.pick(name, "size", *_sizes_on_offer(self._sizes, self._elements)) or 1
             self._sizes += 1
         size: int = self.answers[name]
         return size
+
+
+@functools.lru_cache(maxsize=4096)
+def _sizes_on_offer(earlier: int, elements: int) -> tuple[Sequence[int], int]:
+    """After this many sizes with this product: the options for the next, and the position of the usual one."""
+    long = [size for size in LONG_SIZES if size * elements * 4 <= MOST_ELEMENTS]
+    small = SMALL_SIZES if elements * 5 <= MOST_ELEMENTS else SMALL_SIZES[:2]
+    return (*small, *long, 0), min(USUAL_SIZES[earlier % len(USUAL_SIZES)], len(small)) - 1
 
 
 def answering(answers: Mapping[str, Any]) -> Answerer:
     """These answers where they are still on offer, and the usual ones elsewhere."""
 
     def answer(question: Question) -> Any:
-        given = answers.get(question.name, question.usual)
-        return given if given in question.options else question.usual
+        name = question.name
+        return answers[name] if name in answers and answers[name] in question.options else question.usual
 
     return answer

@@ -1,6 +1,5 @@
 """The deterministic part of a sweep: each choice on its own, and then the pairs of choices that tend to interact."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -21,7 +20,7 @@ def grid(subject: Subject) -> Iterator[Draft]:
     seen = set()
     for number, changes in enumerate(_plan(subject)):
         draft = make(subject, answering({**changes, "seed": number % len(SEEDS)}))
-        if draft and (key := hash(json.dumps({**draft.check, "seed": 0}, sort_keys=True))) not in seen:
+        if draft and (key := hash(repr({**draft.check, "seed": 0}))) not in seen:
             seen.add(key)
             yield draft
 

@@ -20,7 +20,8 @@ from tensorcase.sweep.operators import short_name
 
 GRID_ROUNDS = (2, 6, 16, 40)  # small at first, so that a short budget reaches every operator
 ROUND = 64
-BATCH = 512
+GRID_BATCH = 2048  # a new child pays for its fork, and for warming each kernel up again
+BATCH = 512  # of drawn checks, which take so long to draw that a larger batch might never be run
 RESERVE = 0.04  # of the budget, kept for shrinking what the last batch finds
 PROGRESS_SECONDS = 15
 
@@ -106,7 +107,7 @@ class Sweep:
     def submit(self, draft: Draft, rules: Sequence[str] | None = None) -> None:
         """Queue a check. Checks travel in batches, since a fork costs as much as dozens of them."""
         self._pending.append((draft, rules))
-        if len(self._pending) > BATCH:
+        if len(self._pending) >= GRID_BATCH:
             self.flush()
 
     def flush(self) -> bool:

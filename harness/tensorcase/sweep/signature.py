@@ -67,6 +67,9 @@ def put(shape: Sequence[int], axis: int, size: int) -> list[int]:
     return changed
 
 
+NAMES = BUILTINS | {each.__name__: each for each in (real, positive, unit, tensor, mask, index, put)}
+
+
 class Impossible(Exception):
     """These choices make no valid call."""
 
@@ -83,9 +86,7 @@ class Scope(dict[str, Any]):
     """Any name that is not yet known is a size to choose, or a whole shape."""
 
     def __init__(self, choices: Choices, least_rank: int) -> None:
-        super().__init__(BUILTINS)
-        helpers = real, positive, unit, tensor, mask, index, put, self.pick, self.axis, self.broadcast
-        self.update({helper.__name__: helper for helper in helpers})
+        super().__init__(NAMES, pick=self.pick, axis=self.axis, broadcast=self.broadcast)
         self._choices, self._least_rank = choices, least_rank
         self._argument, self._picks = "", 0
 

@@ -95,7 +95,7 @@ def examine(adapter: Adapter, request: dict[str, Any], reporter: child.Reporter)
     for check in request["checks"]:
         limit = max(check["limit"], executor.dialect.least_seconds)
         try:
-            report = _report(executor, operators[check["op"]], check)
+            report = judge(executor, operators[check["op"]], check)
         except Exception:  # our own fault, or the declaration's: it must not look like the framework's
             report = {"status": "error", "failures": [], "reached": [], "judged": [], "text": traceback.format_exc()}
         reporter.send(report)
@@ -114,7 +114,7 @@ def _device_works(adapter: Adapter) -> bool:
     return True
 
 
-def _report(executor: Executor, operator: Operator, check: dict[str, Any]) -> dict[str, Any]:
+def judge(executor: Executor, operator: Operator, check: dict[str, Any]) -> dict[str, Any]:
     executor.load(operator)
     examination = Examination(executor, prepare(operator, check, executor.adapter.device), check.get("elsewhere"))
     subject = examination.subject
