@@ -1,9 +1,14 @@
+import os
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from packaging.utils import parse_wheel_filename
 
-from helpers import TORCH, tensorcase
+from helpers import TORCH, call, tensorcase
+from mirror import serving
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
@@ -19,3 +24,23 @@ def launcher():
         return Path(done.out.splitlines()[-1].strip())
 
     return build
+
+
+@pytest.fixture(scope="session")
+def paddle_index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("index")
+    wanted = ["paddlepaddle==2.6.2", "numpy<2", "protobuf<6", "setuptools"]
+    options = ["--python-version", "3.11", "--only-binary", ":all:", "--dest", folder]
+    assert call(sys.executable, "-m", "pip", "download", *options, *wanted).status == 0
+    for wheel in list(folder.iterdir()):
+        project = folder / parse_wheel_filename(wheel.name)[0]
+        project.mkdir()
+        wheel.rename(project / wheel.name)
+    return folder
+
+
+@pytest.fixture
+def mirror(tmp_path, paddle_index):
+    shutil.copytree(paddle_index, tmp_path / "simple", copy_function=os.link)
+    with serving(tmp_path) as server:
+        yield server

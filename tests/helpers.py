@@ -16,6 +16,19 @@ TORCH = "torch-1.2.0"  # the quickest to import, and the oldest Python
 SYMPTOM = 'symptom = { outcome = "exception", type = "ValueError", patterns = ["the bug"] }'
 BUG = "raise ValueError('the bug')"
 
+# A file that declares one operator, and two bodies for it.
+MINE = """\
+    # /// script
+    # dependencies = ["torch"]
+    # [tool.tensorcase.operators.mine]
+    # arguments = "x=real(n, grad=False)"
+    # call = "mine(x)"
+    # dtypes = ["float32"]
+    # ///
+""".replace("    #", "#")
+BUGGY = "def mine(x):\n    return x + (not x.is_contiguous())\n"
+MENDED = "def mine(x):\n    return x + 0\n"
+
 
 @dataclass
 class Run:

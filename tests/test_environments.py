@@ -1,52 +1,20 @@
-import functools
-import http.server
 import os
 import shutil
-import sys
-import threading
 from collections import namedtuple
 
 import pytest
 import uv
-from packaging.utils import parse_wheel_filename
 
 from helpers import TORCH, call, run, tensorcase, write_case
+from mirror import only_index
 from tensorcase.envs import build, cache, releases, targets
 from tensorcase.envs.tools import redact
 from tensorcase.errors import Broken
 from tensorcase.files import disk_usage
 
 
-def only_index(url):
-    """uv's settings for one index and nothing else."""
-    cleared = {name: "" for name in os.environ if name.startswith("UV_") and ("INDEX" in name or "LINKS" in name)}
-    return {**cleared, "UV_NO_CONFIG": "1", "UV_DEFAULT_INDEX": url}
-
-
-@pytest.fixture
-def mirror(tmp_path):
-    """Real wheels on a loopback index that, like many mirrors, gives no upload dates or sizes."""
-    wanted = ["paddlepaddle==2.6.2", "numpy<2", "protobuf<6", "setuptools"]
-    options = ["--python-version", "3.11", "--only-binary", ":all:", "--dest", tmp_path / "wheels"]
-    assert call(sys.executable, "-m", "pip", "download", *options, *wanted).status == 0
-    for wheel in (tmp_path / "wheels").iterdir():
-        project = tmp_path / "simple" / parse_wheel_filename(wheel.name)[0]
-        project.mkdir(parents=True)
-        wheel.rename(project / wheel.name)
-    asked = []
-
-    class Handler(http.server.SimpleHTTPRequestHandler):
-        def log_message(self, *arguments):
-            asked.append(self.path)
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}/simple", asked
-        server.shutdown()
-
-
 def test_an_environments_life_on_a_mirror_without_dates(tmp_path, mirror):
-    url, asked = mirror
+    url, asked = mirror.url, mirror.asked
     home, elsewhere = tmp_path / "the cache", tmp_path / "elsewhere"
     elsewhere.mkdir()
     outside = dict.fromkeys(["HOME", "TMPDIR", "XDG_CACHE_HOME"], str(elsewhere))
@@ -68,7 +36,7 @@ def test_an_environments_life_on_a_mirror_without_dates(tmp_path, mirror):
 
 
 def test_a_nightly_build_comes_from_the_frameworks_own_index(tmp_path, mirror):
-    url, asked = mirror
+    url, asked = mirror.url, mirror.asked
     (tmp_path / "nightly").mkdir()
     (tmp_path / "simple/paddlepaddle").rename(tmp_path / "nightly/paddlepaddle")
     own = {"TENSORCASE_PADDLE_NIGHTLY_INDEX": url.replace("simple", "nightly")}
@@ -180,5 +148,16 @@ def test_remove_keeps_what_is_in_use_and_everything_after_a_typo():
     assert len(cache.entries()) == 3
 
 
-def test_credentials_in_an_address_are_hidden():
-    assert redact("at http://me:pw@index.test/simple?token=abc now") == "at http://***@index.test/simple?*** now"
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("at http://me:pw@index.test/simple?token=abc now", "at http://***@index.test/simple?*** now"),
+        ("`https://me:p/w@1@index.test:81/`", "`https://***@index.test:81/`"),
+        ("(https://index.test/t/abc/simple/torch/)", "(https://index.test/***/simple/torch/)"),
+        ("six @ https://index.test/abc/six-1-py3-none-any.whl", "six @ https://index.test/***/six-1-py3-none-any.whl"),
+        ("with url: /abc/?key=abc (Caused by", "with url: /***/?*** (Caused by"),
+        ("file:///srv/wheels is empty", "file:///srv/wheels is empty"),
+    ],
+)
+def test_credentials_in_an_address_are_hidden(text, shown):
+    assert redact(text) == shown

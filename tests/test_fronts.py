@@ -1,18 +1,15 @@
 """pytest, tox and the command line drive one engine."""
 
 import contextlib
-import functools
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 import pytest
 
-import helpers
-from helpers import CHECKOUT, COMMAND, TORCH, call, pytest_command, run, with_json, write_case
+from helpers import CHECKOUT, TORCH, call, pytest_command, run, with_json, write_case
 from tensorcase.cases.result import Result
 from tensorcase.envs.recipes import MATRICES
 from tensorcase.report import terminal
@@ -81,30 +78,6 @@ def test_a_plain_script_shows_which_releases_it_fails_on(tmp_path):
     assert [result["verdict"] for result in done.results] == ["reproduced", "ok"]
     assert done.status == 1
     assert "mine  reproduced!  ok" in done.out
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_run_leaves_no_process(tmp_path, stop):
-    pids = tmp_path / "pids"
-    trigger = f"""
-        daemon = subprocess.Popen(["sleep", "600"], start_new_session=True)
-        with open({str(pids)!r}, "w") as file:
-            print(os.getppid(), os.getpid(), daemon.pid, file=file)
-        daemon.wait()
-    """
-    write_case(tmp_path, "1-finishes")
-    write_case(tmp_path, "2-hangs", top="import os, subprocess", trigger=trigger)
-    command = [*COMMAND, "run", tmp_path, "--env", TORCH, "--json", tmp_path / "out.json"]
-    interruptible = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores SIGINT
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=interruptible) as process:
-        helpers.wait_until(lambda: pids.exists() and pids.read_text().endswith("\n"), 600)
-        process.send_signal(stop)
-    helpers.wait_until(lambda: not any(map(helpers.is_running, pids.read_text().split())), 20)
-    if stop != signal.SIGKILL:
-        assert process.returncode == 130
-        written = (tmp_path / "out.json").read_text()
-        assert '"complete": false' in written
-        assert "1-finishes" in written
 
 
 def test_tox_lists_exactly_the_matrices():

@@ -4,19 +4,7 @@ import re
 
 import pytest
 
-from helpers import CHECKOUT, COMMAND, TORCH, call, pytest_command, tensorcase, with_json
-
-HEADER = """\
-    # /// script
-    # dependencies = ["torch"]
-    # [tool.tensorcase.operators.mine]
-    # arguments = "x=real(n, grad=False)"
-    # call = "mine(x)"
-    # dtypes = ["float32"]
-    # ///
-""".replace("    #", "#")
-BUGGY = "def mine(x):\n    return x + (not x.is_contiguous())\n"
-MENDED = "def mine(x):\n    return x + 0\n"
+from helpers import BUGGY, CHECKOUT, COMMAND, MENDED, MINE, TORCH, call, pytest_command, tensorcase, with_json
 
 
 def sweep(*arguments, **options):
@@ -25,7 +13,7 @@ def sweep(*arguments, **options):
 
 def test_a_recorded_finding_is_green_until_it_goes_and_red_if_it_returns(tmp_path):
     def step(code, *options):
-        (tmp_path / "mine.py").write_text(HEADER + code)
+        (tmp_path / "mine.py").write_text(MINE + code)
         done = sweep("--env", TORCH, "--operators", "mine.py", "--budget", "3", *options, cwd=tmp_path)
         return done.status, [each["status"] for each in done.document["findings"] + done.document["gone"]]
 
@@ -72,7 +60,7 @@ def test_a_real_bug_of_each_framework_is_found_from_nothing(tmp_path, env, op, o
 
 
 def test_against_finds_where_two_releases_disagree(tmp_path):
-    (tmp_path / "mine.py").write_text(HEADER + "def mine(x):\n    return x * hasattr(torch, 'linalg')\n")
+    (tmp_path / "mine.py").write_text(MINE + "def mine(x):\n    return x * hasattr(torch, 'linalg')\n")
     options = ["--env", "torch-1.12.1", "--operators", tmp_path / "mine.py", "--budget", "5"]
     (finding,) = sweep(*options, "--against", TORCH).document["findings"]
     assert (finding["property"], "the other release" in finding["message"]) == ("agreement", True)
@@ -125,12 +113,12 @@ def test_bad_usage_names_the_cause(arguments, told):
     ],
 )
 def test_a_malformed_declaration_is_refused_with_its_line_and_field(tmp_path, old, new, told):
-    (tmp_path / "mine.py").write_text(HEADER.replace(old, new) + MENDED)
+    (tmp_path / "mine.py").write_text(MINE.replace(old, new) + MENDED)
     done = tensorcase("sweep", "--env", TORCH, "--operators", tmp_path / "mine.py")
     assert (done.status, told in done.err) == (2, True), done.err
 
 
 def test_an_operators_file_that_cannot_be_loaded_is_broken(tmp_path):
-    (tmp_path / "mine.py").write_text(HEADER + "import absent_package\n" + MENDED)
+    (tmp_path / "mine.py").write_text(MINE + "import absent_package\n" + MENDED)
     done = sweep("--env", TORCH, "--operators", tmp_path / "mine.py", "--budget", "3")
     assert (done.status, "absent_package" in done.out) == (3, True)

@@ -2,12 +2,15 @@
 
 import pytest
 
-from helpers import BUG, SYMPTOM, TORCH, run, write_case
+from helpers import BUG, SYMPTOM, TORCH, is_running, run, write_case
 
 WRONG = "symptom = { outcome = 'wrong-result' }"
 CRASH = "symptom = { outcome = 'crash' }"
 SEGFAULT = "ctypes.string_at(0)"
-IMPORTS = "import ctypes, os, signal, sys, time\nimport numpy, torch"
+EAT = "kept = [b'x' * 10**8 for _ in range(20)]; time.sleep(600)"
+CLOSE = "os.closerange(0, 1024)"
+DAEMON = "print(subprocess.Popen(['sleep', '600'], start_new_session=True).pid)"
+IMPORTS = "import ctypes, os, signal, subprocess, sys, time\nimport numpy, torch"
 
 # name: (the case's parts, outcome, verdict)
 CASES = {
@@ -31,7 +34,14 @@ CASES = {
     "killed": ({"trigger": "os.kill(os.getpid(), signal.SIGKILL)", "fields": CRASH}, "crash", "changed"),
     "exits-with-0": ({"trigger": "os._exit(0)"}, "crash", "changed"),
     "hangs": ({"trigger": "time.sleep(600)", "fields": "symptom = { outcome = 'timeout' }"}, "timeout", "reproduced"),
-    "floods": ({"trigger": f"for _ in range(200): os.write(1, b'\\xff' * 2**20)\n{BUG}"}, "exception", "reproduced"),
+    "floods": ({"trigger": f"for _ in range(1000): os.write(1, b'\\xff' * 2**20)\n{BUG}"}, "exception", "reproduced"),
+    "eats-memory": ({"trigger": EAT, "fields": CRASH}, "crash", "changed"),
+    "child-eats-memory": ({"trigger": f"if os.fork(): os.wait()\nelse: {EAT}"}, "crash", "changed"),
+    "closes-descriptors": ({"control": CLOSE, "trigger": f"{CLOSE}\n{BUG}"}, "exception", "reproduced"),
+    "closes-and-passes": ({"trigger": CLOSE, "fields": CRASH}, "pass", "ok"),
+    "reuses-descriptors": ({"trigger": f"{CLOSE}\nfor _ in range(300): os.open('f', os.O_CREAT)"}, "pass", "ok"),
+    "raises-surrogates": ({"trigger": "raise ValueError('the bug \\udcff')"}, "exception", "reproduced"),
+    "leaves-daemon": ({"trigger": DAEMON}, "pass", "ok"),
     "reads-stdin": ({"trigger": "assert sys.stdin.read() == ''"}, "pass", "ok"),
     "kills-worker": ({"trigger": "os.kill(os.getppid(), 9); time.sleep(9)", "fields": CRASH}, "crash", "broken"),
     "state-1-is-changed": ({"trigger": "torch.set_default_dtype(torch.float64); open('f', 'x')"}, "pass", "ok"),
@@ -53,6 +63,7 @@ SCRIPTS = {
     "script-crashes-at-exit": ("import atexit, os; atexit.register(os.abort)", "reproduced"),
     "script-syntax-error": ("def (", "broken"),
     "script-missing-package": ("import absent_package", "broken"),
+    "script-closes-descriptors": (f"import os; {CLOSE}", "ok"),
     "script-imports-neighbour": ("import sys, os; assert os.path.dirname(__file__) in sys.path", "ok"),
 }
 
@@ -64,7 +75,7 @@ def results(tmp_path_factory):
         write_case(folder, name, **{"top": IMPORTS, **parts})
     for name, (source, _) in SCRIPTS.items():
         (folder / f"{name}.py").write_text(source)
-    done = run(folder, "--env", TORCH, "--timeout", "8", A_TOKEN="secret")
+    done = run(folder, "--env", TORCH, "--timeout", "8", A_TOKEN="secret", TENSORCASE_MEMORY_GB="0.5")
     return {result["case"]: result for result in done.results}
 
 
@@ -81,7 +92,12 @@ def test_a_plain_script_gets_its_verdict_and_is_expected_to_pass(results, name):
 def test_messages_give_the_cause(results):
     assert results["segfault"]["message"] == "killed by SIGSEGV"
     assert results["control-fails"]["message"] == "the control failed: ValueError: the bug"
+    assert "over 0.5 GB of memory" in results["eats-memory"]["message"]
     assert "absent_package" in results["script-missing-package"]["message"]
+
+
+def test_a_daemon_does_not_outlive_its_case(results):
+    assert not is_running(int(results["leaves-daemon"]["output"]))
 
 
 def test_a_flood_of_output_is_cut_short(results):

@@ -1,5 +1,6 @@
 """Writing, measuring and describing files."""
 
+import glob
 import os
 import shutil
 from contextlib import suppress
@@ -12,6 +13,9 @@ def write_whole(path: Path, data: bytes) -> None:
         path.write_bytes(data)
         return
     path = path.resolve()
+    for left in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
+        if not os.path.exists(f"/proc/{left.name.split('.')[-2]}"):  # its writer was killed
+            left.unlink(missing_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         partial.write_bytes(data)

@@ -1,6 +1,7 @@
 """Child processes that cannot outlive the controller."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -34,4 +35,5 @@ def guarded(
         yield guard
     finally:
         os.close(lifeline)
+        guard.send_signal(signal.SIGCONT)  # in case someone has stopped it
         guard.wait()

@@ -25,7 +25,7 @@ class Symptom:
         if outcome != self.outcome or (self.types and exception not in self.types):
             return False
         if not self.patterns:
-            return text != "killed by SIGKILL"  # that is the kernel out of memory, or a person
+            return not text.startswith("killed by SIGKILL")  # that is a lack of memory, or a person
         return any(re.search(pattern, part) for pattern in self.patterns for part in (text, output or text))
 
 

@@ -36,8 +36,7 @@ def from_header(header: Header) -> Case:
         return Case(
             header.path, named.pop() if len(named) == 1 else None, extras, plain=True, fresh=True, source=header.source
         )
-    if len(named) != 1:
-        raise header.error(("dependencies",), f"should name exactly one of {', '.join(FRAMEWORKS)}")
+    framework = only_framework(header, named)
     table = header.table(OURS, FIELDS)
     devices = header.texts((*OURS, "devices"), DEVICES) if "devices" in table else list(DEVICES)
     if not devices:
@@ -45,7 +44,7 @@ def from_header(header: Header) -> Case:
     header.table((*OURS, "observed"), devices)
     return Case(
         header.path,
-        named.pop(),
+        framework,
         extras,
         fresh="environ" in header.source,  # a variable that it sets must precede the framework's import
         report=header.text((*OURS, "report")),
@@ -73,6 +72,12 @@ def dependencies(header: Header) -> tuple[set[str], list[str]]:
         elif text.lower() != "numpy":  # every environment has it
             extras.append(text)
     return outermost(named), extras
+
+
+def only_framework(header: Header, named: set[str]) -> str:
+    if len(named) != 1:
+        raise header.error(("dependencies",), f"should name exactly one of {', '.join(FRAMEWORKS)}")
+    return next(iter(named))
 
 
 def _imported(source: str) -> set[str]:

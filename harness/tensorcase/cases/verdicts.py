@@ -38,6 +38,7 @@ def run(case: Case, session: Session, timeout: float, *, repeat: Repeat = "unexp
         unobserved = first.expected is None and first.verdict in RECORDABLE
         if not (first.surprising or repeat == "always" or (repeat == "unobserved" and unobserved)):
             return first
+        session.check_whole()
         for _ in range(1 if first.outcome == "timeout" else REPEATS):
             again = _attempt(case, session, timeout, blank, fresh=True)
             if again.verdict != first.verdict:
@@ -47,6 +48,8 @@ def run(case: Case, session: Session, timeout: float, *, repeat: Repeat = "unexp
         return first
     except NotRun as reason:
         return replace(blank, version=session.facts.version, expected=None, message=str(reason))
+    except WorkerLost as reason:  # not even the stage is known, so this cannot be taken for the symptom
+        return replace(blank, outcome="crash", verdict="broken", message=str(reason))
     except Broken as reason:
         return replace(blank, version=session.facts.version, verdict="broken", message=str(reason))
 
@@ -63,16 +66,16 @@ def of_text(script: str, session: Session, timeout: float, *, fresh: bool = Fals
     with cache.scratch() as folder:
         (folder / "trial.py").write_text(script, "utf-8")
         blank = Result("trial", session.target.name, session.device, None, "not-run")
-        return _attempt(reading.read(folder / "trial.py"), session, timeout, blank, fresh=fresh)
+        try:
+            return _attempt(reading.read(folder / "trial.py"), session, timeout, blank, fresh=fresh)
+        except WorkerLost as reason:
+            return replace(blank, outcome="crash", verdict="broken", message=str(reason))
 
 
 def _attempt(case: Case, session: Session, timeout: float, blank: Result, *, fresh: bool) -> Result:
     session.start()
     started = time.monotonic()
-    try:
-        seen = session.ask("case", timeout=timeout, path=str(case.path.absolute()), plain=case.plain, fresh=fresh)
-    except WorkerLost as error:  # not even the stage is known, so this cannot be taken for the symptom
-        return replace(blank, outcome="crash", verdict="broken", message=str(error))
+    seen = session.ask("case", timeout=timeout, path=str(case.path.absolute()), plain=case.plain, fresh=fresh)
     verdict, message = _judge(case, session, seen)
     return replace(
         blank,

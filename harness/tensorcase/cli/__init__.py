@@ -1,6 +1,5 @@
 """The `tensorcase` command. Each command's work is in a module of its own, imported late so that --help is quick."""
 
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from tensorcase import signals
 from tensorcase.cli.options import Device, Envs, Framework, Json, Matrix, Processes, Pythons, Record, Timeout, With
 from tensorcase.errors import Broken, NotRun, UsageError
 
@@ -191,10 +191,10 @@ def main() -> None:
 
 
 def start(command: typer.Typer, name: str) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     try:
-        command(prog_name=name)
-    except (UsageError, Broken, NotRun) as error:
+        with signals.orderly_stop():
+            command(prog_name=name)
+    except (UsageError, Broken, NotRun, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 3)

@@ -11,9 +11,10 @@ from tensorcase.cases.case import Case
 from tensorcase.cases.result import Result
 from tensorcase.cli.choice import INTERRUPTED, Choice, progress
 from tensorcase.envs import releases, targets
-from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.envs.recipes import FRAMEWORKS, check_framework
 from tensorcase.envs.releases import Release
 from tensorcase.envs.targets import Target
+from tensorcase.envs.tools import redact
 from tensorcase.errors import UsageError
 from tensorcase.plugin.plan import make_plan
 from tensorcase.report import markdown, results_file, terminal
@@ -47,6 +48,8 @@ def bisect(argument: str, choice: Choice, *, first: str | None, last: str | None
         return result
 
     interrupted = False
+    if choice.json_file:
+        results_file.begin(choice.json_file, "bisect", environments=[], results=[], changes=[])
     try:
         found.search(built, run, lambda result: progress(terminal.describe(result, news=False)))
     except KeyboardInterrupt:
@@ -70,7 +73,7 @@ def bisect(argument: str, choice: Choice, *, first: str | None, last: str | None
     if not any(result.verdict in ("ok", "reproduced") for result in results) and not found.reproducing():
         print(f"No release gave a verdict on {terminal.printable(case.id)}.")
         return 3 if all(result.verdict in ("broken", "not-run") for result in results) else 1
-    options = [word for extra in choice.extras for word in ("--with", extra)] + ["--device", "cuda"] * (
+    options = [word for extra in choice.extras for word in ("--with", redact(extra))] + ["--device", "cuda"] * (
         choice.device == "cuda"
     )
     print(markdown.bisection(found, framework, ["tensorcase", "run", argument, *options]))
@@ -107,11 +110,12 @@ def _one_case(argument: str, choice: Choice, *, record: bool) -> Case:
 
 
 def _framework(case: Case, chosen: str | None) -> str:
+    check_framework(chosen)
     framework = chosen or case.framework
-    if framework not in FRAMEWORKS:
-        problem = f"--framework is {chosen!r}" if chosen else f"the imports of {case.path} do not name one framework"
-        raise UsageError(f"{problem}. Give --framework one of {', '.join(FRAMEWORKS)}.")
-    assert framework is not None
+    if framework is None:
+        raise UsageError(
+            f"the imports of {case.path} do not name one framework. Give --framework one of {', '.join(FRAMEWORKS)}."
+        )
     if not (case.plain or case.runs_on(framework)):
         raise UsageError(f"--framework is {framework}, but {case.id} is a case of {case.framework}")
     return framework

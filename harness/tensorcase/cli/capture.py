@@ -35,6 +35,8 @@ def capture(script: Path, arguments: Sequence[str], choice: Choice, save: Path |
     if len(choice.envs) + len(choice.pythons) != 1:
         raise UsageError("say where the script runs: one --python PATH, as in .venv/bin/python, or one --env")
     targets = {each.framework: each for each in choice.targets(extras)}
+    if choice.json_file:
+        results_file.begin(choice.json_file, "capture", **NOTHING)
     # A cached environment is held, and checked, from before the script starts.
     with closing(Session(next(iter(targets.values())), "cpu", progress)) as held:
         if not held.target.interpreter:

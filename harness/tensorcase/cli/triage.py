@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from tensorcase.cases import corpus, writing
-from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.envs.recipes import check_framework
 from tensorcase.errors import UsageError
 from tensorcase.intake import matching, pasted, starting
 from tensorcase.report import known_case, results_file
@@ -14,8 +14,7 @@ MAX_BYTES = 10_000_000
 
 
 def triage(source: str, *, framework: str | None, save: Path | None, json_file: Path | None) -> int:
-    if framework not in (None, *FRAMEWORKS):
-        raise UsageError(f"--framework is {framework!r}, but should be one of {', '.join(FRAMEWORKS)}")
+    check_framework(framework)
     if save:
         writing.check_new(save)
     if json_file:

@@ -6,18 +6,20 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 from filelock import FileLock, ReadWriteLock, Timeout
 
+from tensorcase.envs import limits
 from tensorcase.errors import Broken, UsageError
 from tensorcase.files import disk_usage, readable_size
 
 MARKER = "built.json"
 DEFAULT_MAX_GB = 30.0
+LEAST_FREE_BYTES = 4_000_000
 
 Progress = Callable[[str], None]
 
@@ -35,8 +37,29 @@ def folder(*parts: str) -> Path:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=folder("tmp"), prefix="", ignore_cleanup_errors=True) as path:
-        yield Path(path)
+    """An empty folder. A lock beside it is held while it is in use, so that one left by a kill can be told."""
+    lock = folder("tmp") / f"{os.urandom(4).hex()}.lock"
+    with FileLock(lock):
+        try:
+            with tempfile.TemporaryDirectory(dir=lock.parent, prefix=lock.stem, ignore_cleanup_errors=True) as path:
+                yield Path(path)
+        finally:
+            lock.unlink(missing_ok=True)
+
+
+def clear_abandoned_scratch() -> None:
+    for lock in folder("tmp").glob("*.lock"):
+        with suppress(OSError), FileLock(lock, timeout=0):  # Timeout is an OSError
+            for path in lock.parent.glob(f"{lock.stem}[!.]*"):
+                shutil.rmtree(path)
+            lock.unlink()
+
+
+def check_space() -> None:
+    """On a full disk a kernel fails to compile, or a script to write, and either would look like a bug."""
+    usage = shutil.disk_usage(folder())
+    if usage.total and usage.free < LEAST_FREE_BYTES:
+        raise Broken(f"the disk that holds {folder()} is full. Use `tensorcase env remove`, or move TENSORCASE_HOME.")
 
 
 def entries() -> list[Path]:
@@ -54,7 +77,10 @@ def marker(root: Path) -> dict[str, Any] | None:
 
 
 def last_used(root: Path) -> float:
-    return (root / MARKER).stat().st_mtime if marker(root) else 0.0
+    try:
+        return (root / MARKER).stat().st_mtime
+    except FileNotFoundError:
+        return 0.0
 
 
 def _use_lock(name: str) -> ReadWriteLock:
@@ -100,14 +126,7 @@ def remove(root: Path) -> bool:
 
 def cap() -> float:
     """The most bytes that environments may occupy."""
-    text = os.environ.get("TENSORCASE_MAX_GB") or str(DEFAULT_MAX_GB)
-    try:
-        gigabytes = float(text)
-    except ValueError:
-        gigabytes = math.nan
-    if not gigabytes > 0:
-        raise UsageError(f"TENSORCASE_MAX_GB is {text!r}, but should be a positive number of gigabytes, or inf")
-    return gigabytes * 1e9
+    return limits.gigabytes("TENSORCASE_MAX_GB", DEFAULT_MAX_GB)
 
 
 def make_room(name: str, needed: float, progress: Progress) -> None:

@@ -23,6 +23,7 @@ class Environment:
     executable: Path
     variables: Mapping[str, str]
     shims: Sequence[str] = ()
+    roots: Sequence[Path] = ()  # its folders in the cache
 
 
 def _clean_variables(home: Path, *kept: str) -> dict[str, str]:
@@ -46,7 +47,9 @@ def built(framework: str, version: str, base: Path, layer: Path) -> Environment:
     # The CUDA driver and nvcc are the machine's own, and may be found through these.
     kept = ("PATH", "LD_LIBRARY_PATH") if os.path.exists("/dev/nvidiactl") else ()
     variables = {"PATH": os.defpath, **_clean_variables(base / "home", *kept), "PYTHONNOUSERSITE": "1"}
-    return Environment(framework, version, layer / "python", variables, [shim["why"]] if shim else [])
+    return Environment(
+        framework, version, layer / "python", variables, [shim["why"]] if shim else [], sorted({base, layer})
+    )
 
 
 def write_launcher(framework: str, version: str, python: str, base: Path, layer: Path) -> None:

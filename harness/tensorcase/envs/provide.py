@@ -5,14 +5,15 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from tensorcase.envs import build, cache, environment, extras, releases, targets
+from tensorcase.envs import build, cache, environment, extras, inventory, releases, targets
 from tensorcase.envs.environment import Environment
 from tensorcase.envs.recipes import FRAMEWORKS
 from tensorcase.envs.targets import Target
+from tensorcase.envs.tools import redact
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.files import disk_usage, readable_size, write_whole
 
@@ -34,17 +35,24 @@ def provide(target: Target, check: Callable[[Environment], None], progress: cach
 
     def ensure(root: Path, fill: Callable[[], None]) -> None:
         stamp = {"recipe": _fingerprint(framework, version), "root": str(root)}  # a venv does not survive a move
-        if cache.marker(root) == stamp:
+        if cache.marker(root) == stamp and not inventory.vanished(root):
             return
         with cache.building(name, progress):
             if cache.marker(root) == stamp:
-                return
+                if not (root / inventory.FILE).exists():  # built by a release that took none
+                    with suppress(Broken):
+                        check(environment.built(framework, version, base, root))
+                        inventory.take(root)
+                if not (gone := inventory.vanished(root)):
+                    return
+                progress(f"{name}: {gone} has vanished from it, so it is built again")
             started = time.monotonic()
             try:
                 cache.delete(root)
                 fill()
                 progress(f"{name}: checking that it computes correctly")
                 check(environment.built(framework, version, base, root))
+                inventory.take(root)
                 write_whole(root / cache.MARKER, json.dumps(stamp).encode())
             except OSError as error:
                 raise Broken(f"cannot build {name}: {error}") from None
@@ -55,7 +63,7 @@ def provide(target: Target, check: Callable[[Environment], None], progress: cach
             cache.make_room(name, 0, progress)
 
     def add_extras() -> None:
-        progress(f"{name}: adding {', '.join(wanted)}")
+        progress(f"{name}: adding {redact(', '.join(wanted))}")
         extras.build(framework, version, base, layer, wanted)
 
     with cache.using(name):

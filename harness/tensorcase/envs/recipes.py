@@ -79,6 +79,11 @@ def matrix_named(name: str, option: str = "--matrix") -> list[str]:
     return MATRICES[name]
 
 
+def check_framework(name: str | None) -> None:
+    if name not in (None, *FRAMEWORKS):
+        raise UsageError(f"--framework is {name!r}, but should be one of {', '.join(FRAMEWORKS)}")
+
+
 def outermost(names: set[str]) -> set[str]:
     """Those of the frameworks that no other of them builds on: k2 wins over torch."""
     return names - {base for name in names for base in FRAMEWORKS[name].builds_on}

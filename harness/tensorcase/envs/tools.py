@@ -14,12 +14,22 @@ from tensorcase.errors import Broken
 from tensorcase.process import guarded
 
 HEARTBEAT_SECONDS = 10
+ADDRESS = re.compile(r"(https?://|url: (?=/))([^\s`]*[^\s`).,'\"])")  # requests gives a path without its host
+PUBLIC_TAIL = re.compile(r"(/simple(/[\w.-]*)?/?|/[^/]+\.(whl|gz|conda|bz2|zst|json)|/?)$")
 
 
 def redact(text: str) -> str:
-    """Hide credentials in URLs: an index's address may carry a token, and messages end up in results."""
-    text = re.sub(r"(?<=://)[^/\s]+@", "***@", text)
-    return re.sub(r"(://[^\s?]{1,500}\?)[^\s`)]+", r"\1***", text)
+    """Messages end up in results, and an index's address may carry a token: in its user, its path or its query."""
+    return ADDRESS.sub(_redacted, text)
+
+
+def _redacted(address: re.Match[str]) -> str:
+    whole, mark, _ = address[2].partition("?")
+    _, at, place = whole.rpartition("@")
+    host, slash, path = place.partition("/")
+    public = PUBLIC_TAIL.search(slash + path)
+    assert public is not None
+    return f"{address[1]}{'***@' * bool(at)}{host}{'/***' * bool(public.start())}{public[0]}{'?***' * bool(mark)}"
 
 
 @dataclass(frozen=True)

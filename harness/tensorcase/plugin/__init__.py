@@ -11,6 +11,7 @@ from tensorcase.plugin import properties
 from tensorcase.plugin.items import PAYLOAD, TARGET, CaseFile, CaseItem, PlannedCases, is_ours
 from tensorcase.plugin.ledger import LEDGER, Ledger
 from tensorcase.plugin.plan import DEFAULT_TIMEOUT, as_pytest_error, plan_of
+from tensorcase.plugin.stopping import Stopping
 from tensorcase.plugin.sweep_ledger import SWEEP_LEDGER, SweepLedger
 
 ANCHOR = Path(__file__).resolve().with_name("anchor") / "pytest.ini"
@@ -45,6 +46,7 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(config.stash[LEDGER])
         config.pluginmanager.register(config.stash[SWEEP_LEDGER])
     config.pluginmanager.register(properties)
+    config.pluginmanager.register(Stopping(config))
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:

@@ -11,25 +11,31 @@ import pytest
 from tensorcase.cases import recording
 from tensorcase.cases.result import SILENT, Result, exit_status
 from tensorcase.errors import UsageError
-from tensorcase.plugin.plan import PLAN, Plan
+from tensorcase.plugin.account import Account
+from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
 from tensorcase.report import results_file, terminal
 from tensorcase.runner.session import Facts
 
 
-class Ledger:
+class Ledger(Account):
     def __init__(self) -> None:
+        super().__init__()
         self.results: list[Result] = []
         self.facts: dict[str, Facts] = {}
         self._cases: dict[str, dict[str, Any]] = {}
-        self.notes: list[str] = []
-        self.unsaved = False
         self._to_record: dict[str, list[Result]] = defaultdict(list)
-        self._lost = False
+        self._begun = False
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        payload = getattr(report, "tensorcase", {})
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        plan = plan_of(session.config)
+        if plan.json and plan.sweep is None and not (session.config.option.collectonly or session.testsfailed):
+            self._begun = True
+            with as_pytest_error():
+                results_file.begin(Path(plan.json), "run", **self._content(plan, complete=False))
+
+    def add(self, payload: dict[str, Any]) -> None:
         if "result" not in payload:
-            self._lost |= report.failed and not payload
             return
         result, facts = Result(**payload["result"]), Facts(**payload["facts"])
         self.results.append(result)
@@ -44,22 +50,23 @@ class Ledger:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         plan = session.config.stash.get(PLAN, None)
-        if plan is None or not (self.results or plan.cases):
+        if plan is None or not (self.results or plan.cases or self._begun):
             return
         names = [target.name for target in plan.targets]
         self.results.sort(key=lambda result: (names.index(result.env), result.case))
-        finished = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-        self._save(
-            plan,
-            session.config.rootpath,
-            complete=finished and not (self._lost or session.shouldfail or session.shouldstop),
-        )
+        self._record(session.config.rootpath)
+        complete = self._is_complete(session)
+        try:
+            if plan.json:
+                results_file.write(Path(plan.json), "run", complete=complete, **self._content(plan, complete=complete))
+        except UsageError as error:
+            self._refused(error)
         if self.results and all(result.verdict in SILENT for result in self.results):
             self.notes.append("Nothing was tested: every result is not-run or unsupported.")
-        if session.exitstatus == pytest.ExitCode.OK and self.status():
+        if session.exitstatus == pytest.ExitCode.OK and (self.results or plan.cases) and self.status():
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def _save(self, plan: Plan, root: Path, *, complete: bool) -> None:
+    def _record(self, root: Path) -> None:
         for relative, results in self._to_record.items():
             path = os.path.normpath(root / relative)
             try:
@@ -67,19 +74,16 @@ class Ledger:
                     self.notes.append(f"recorded in {path}")
             except (UsageError, OSError) as error:
                 self._refused(error)
-        if plan.json:
-            environments = [asdict(self.facts[target.name]) for target in plan.targets if target.name in self.facts]
-            results_content = {"environments": environments, "results": [asdict(result) for result in self.results]}
-            try:
-                results_file.write(
-                    Path(plan.json), "run", complete=complete, **results_content, cases=list(self._cases.values())
-                )
-            except UsageError as error:
-                self._refused(error)
 
-    def _refused(self, error: Exception) -> None:
-        self.notes.append(f"error: {error}")
-        self.unsaved = True
+    def _content(self, plan: Plan, *, complete: bool) -> dict[str, Any]:
+        """A run that was cut short names the environments that it did not reach, for a report to show as missing."""
+        planned = [target for target in plan.targets if target.name in self.facts or not complete]
+        return {
+            "device": plan.device,
+            "environments": [asdict(self.facts.get(target.name) or Facts.foreseen(target)) for target in planned],
+            "results": [asdict(result) for result in self.results],
+            "cases": list(self._cases.values()),
+        }
 
     def status(self) -> int:
         return 2 if self.unsaved else 3 if self._lost else exit_status(self.results)

@@ -2,13 +2,15 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from tensorcase.envs.releases import public
 from tensorcase.errors import UsageError
 from tensorcase.files import write_whole
-from tensorcase.plugin.plan import PLAN, Plan
+from tensorcase.plugin.account import Account
+from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
 from tensorcase.report import results_file, sweep_summary
 from tensorcase.report.terminal import printable
 from tensorcase.runner.session import Facts
@@ -17,16 +19,21 @@ from tensorcase.sweep.operators import short_name
 from tensorcase.sweep.outcome import Outcome
 
 
-class SweepLedger:
+class SweepLedger(Account):
     def __init__(self) -> None:
+        super().__init__()
         self.outcomes: dict[str, Outcome] = {}
-        self.notes: list[str] = []
         self._scripts: dict[tuple[str, str], str] = {}
         self._accepted: set[tuple[str, str]] = set()
-        self._unsaved = False
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        payload = getattr(report, "tensorcase", {})
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        plan = plan_of(session.config)
+        if plan.json and plan.sweep and not (session.config.option.collectonly or session.testsfailed):
+            with as_pytest_error():
+                results_file.begin(Path(plan.json), "sweep", **self._content(plan, complete=False))
+
+    def add(self, payload: dict[str, Any]) -> None:
         if "sweep" in payload:
             facts = Facts(**payload["facts"])
             self.outcomes.setdefault(facts.name, Outcome(facts)).add(payload["sweep"])
@@ -36,13 +43,12 @@ class SweepLedger:
         if plan is None or plan.sweep is None or session.config.option.collectonly:
             return
         self.outcomes = {each.name: self.outcomes[each.name] for each in plan.targets if each.name in self.outcomes}
-        finished = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-        for step in self._save_scripts, self._record, lambda plan: self._write_json(plan, complete=finished):
+        complete = self._is_complete(session)
+        for step in self._save_scripts, self._record, lambda plan: self._write_json(plan, complete=complete):
             try:
                 step(plan)
             except (UsageError, OSError) as error:
-                self.notes.append(f"error: {error}")
-                self._unsaved = True
+                self._refused(error)
         if session.exitstatus == pytest.ExitCode.OK and self.outcomes and self.status():
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
@@ -77,36 +83,35 @@ class SweepLedger:
             self._accepted |= {(name, findings.key(entry.finding)) for entry in entries}
 
     def _write_json(self, plan: Plan, *, complete: bool) -> None:
-        if not (plan.json and plan.sweep):
-            return
-        outcomes = self.outcomes.values()
+        if plan.json:
+            results_file.write(Path(plan.json), "sweep", complete=complete, **self._content(plan, complete=complete))
+
+    def _content(self, plan: Plan, *, complete: bool) -> dict[str, Any]:
+        assert plan.sweep is not None
+        planned = [target for target in plan.targets if target.name in self.outcomes or not complete]
+        outcomes = [self.outcomes.get(target.name) or Outcome(Facts.foreseen(target)) for target in planned]
         coverage = [
             {"env": o.facts.name, "op": op, **counts} for o in outcomes for op, counts in sorted(o.coverage.items())
         ]
-        results_file.write(
-            Path(plan.json),
-            "sweep",
-            complete=complete,
-            device=plan.device,
-            seed=plan.sweep.seed,
-            budget=plan.sweep.budget,
-            environments=[asdict(outcome.facts) | outcome.shortfalls() for outcome in outcomes],
-            checks=sum(each["checks"] for each in coverage),
-            operators=sorted({each["op"] for each in coverage if each["checks"]}),
-            findings=[each for outcome in outcomes for each in outcome.listed(("new", "known"), self._scripts)],
-            gone=[each for outcome in outcomes for each in outcome.listed(("gone",), self._scripts)],
-            coverage=coverage,
-        )
+        return {
+            "device": plan.device,
+            "seed": plan.sweep.seed,
+            "budget": plan.sweep.budget,
+            "environments": [asdict(outcome.facts) | outcome.shortfalls() for outcome in outcomes],
+            "checks": sum(each["checks"] for each in coverage),
+            "operators": sorted({each["op"] for each in coverage if each["checks"]}),
+            "findings": [each for outcome in outcomes for each in outcome.listed(("new", "known"), self._scripts)],
+            "gone": [each for outcome in outcomes for each in outcome.listed(("gone",), self._scripts)],
+            "coverage": coverage,
+        }
 
     def status(self) -> int:
         outcomes = self.outcomes.values()
-        if self._unsaved:
+        if self.unsaved:
             return 2
         if any(outcome.broken for outcome in outcomes) or not any(outcome.tested for outcome in outcomes):
             return 3
-        news = [
-            (o.facts.name, findings.key(e.finding)) for o in outcomes for e in o.entries if e.status in ("new", "gone")
-        ]
+        news = [(o.facts.name, findings.key(entry.finding)) for o in outcomes for entry in o.entries if entry.news]
         return int(not self._accepted.issuperset(news))
 
     def summary(self) -> str:

@@ -72,7 +72,9 @@ def _add_results(night: Night, part: Document, described: dict[str, Any]) -> set
         result = Result(**{"outcome": None, "version": described.get(entry["env"], {}).get("version"), **given})
         key = result.case, result.env, result.device
         night.results[key] = _reconciled(night.results[key], result) if key in night.results else result
-    return {Shard(entry["env"], entry["device"]) for entry in part["results"]}
+    unfinished = described if "device" in part and not part.get("complete", True) else ()
+    shards = {Shard(entry["env"], entry["device"]) for entry in part["results"]}
+    return shards | {Shard(name, part["device"]) for name in unfinished}
 
 
 def _reconciled(one: Result, other: Result) -> Result:

@@ -45,6 +45,17 @@ def describe_case(case: Case) -> dict[str, Any]:
     return {"id": case.id, **told, "in_corpus": in_corpus, "source": case.source}
 
 
+def begin(path: Path, command: str, **content: Any) -> None:
+    """Say that the run is cut short before it starts, so that after a kill no earlier run passes for it."""
+    if str(path.parent) in ("/dev", "/dev/fd") or (path.exists() and not path.is_file()):
+        return  # a stream holds no earlier run, and its reader wants one document
+    try:
+        write(path, command, complete=False, **content)
+    except UsageError:
+        path.unlink(missing_ok=True)
+        raise
+
+
 def write(path: Path, command: str, *, complete: bool, **content: Any) -> None:
     """`complete` is false for a run that was cut short."""
     written = datetime.now(UTC).isoformat(timespec="seconds")

@@ -15,6 +15,7 @@ from typing import Any
 import jinja2
 from packaging.version import InvalidVersion, Version
 
+from tensorcase import signals
 from tensorcase.cases import corpus
 from tensorcase.cases.result import VERDICTS, Result
 from tensorcase.errors import UsageError
@@ -28,13 +29,15 @@ from tensorcase.report.terminal import printable
 
 HERE = Path(__file__).parent
 ENTRIES = ("cases", "sweeps", "static", "summary.md", "index.html", SITE_DATA)
+PARTIAL = ".partial-"
 MARKS = {"reproduced": "●", "ok": "✓", "changed": "≠", "flaky": "≈", "unsupported": "∅", "not-run": "·", "broken": "✗"}
 
 
 def check_out(out: Path) -> None:
     if out.exists() and not out.is_dir():
         raise UsageError(f"--out {out} is not a folder")
-    if not (out / SITE_DATA).exists() and (taken := [name for name in ENTRIES if (out / name).exists()]):
+    is_ours = (out / SITE_DATA).exists() or any(out.glob(f"{PARTIAL}*"))
+    if not is_ours and (taken := [name for name in ENTRIES if (out / name).exists()]):
         raise UsageError(f"--out {out} is not a report, and its {taken[0]} would be replaced. Name another folder.")
 
 
@@ -42,8 +45,10 @@ def write(out: Path, night: Night, history: History, items: Sequence[Item], *, c
     """Everything is rendered first, so that a failure leaves the earlier site as it was. Other files in `out` stay."""
     try:
         out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out, prefix=".partial-") as name:
+        with tempfile.TemporaryDirectory(dir=out, prefix=PARTIAL) as name:
             new = Path(name)
+            for left in set(out.glob(f"{PARTIAL}*")) - {out / new.name}:  # by a report that was killed
+                shutil.rmtree(left)
             shutil.copytree(HERE / "static", new / "static")
             for folder in "cases", "sweeps", "old":
                 (new / folder).mkdir()
@@ -51,12 +56,19 @@ def write(out: Path, night: Night, history: History, items: Sequence[Item], *, c
                 (new / path).write_text(text, "utf-8", errors="replace")
             data = {"schema": SCHEMA, "command": "report", "documents": night.documents, "history": history.as_json()}
             (new / SITE_DATA).write_text(json.dumps(data))
-            for entry in ENTRIES:
-                if (out / entry).is_dir():
-                    os.replace(out / entry, new / "old" / entry)
-                os.replace(new / entry, out / entry)
+            with signals.undisturbed():
+                _swap(new, out)
     except OSError as error:
         raise UsageError(f"--out {out}: {error.strerror}") from None
+
+
+def _swap(new: Path, out: Path) -> None:
+    """Killed midway, it shows no front page rather than two nights mixed, and the history is still last night's."""
+    for entry in reversed(ENTRIES[:-1]):
+        if (out / entry).exists():
+            os.replace(out / entry, new / "old" / entry)
+    for entry in ENTRIES:
+        os.replace(new / entry, out / entry)
 
 
 def slug(name: str) -> str:

@@ -6,8 +6,8 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 
-from tensorcase.envs import cache, environment, targets
-from tensorcase.envs.recipes import FRAMEWORKS, matrix_named
+from tensorcase.envs import cache, environment, limits, targets
+from tensorcase.envs.recipes import FRAMEWORKS, check_framework, matrix_named
 from tensorcase.envs.targets import Target
 from tensorcase.errors import UsageError
 from tensorcase.runner.worker import ENTRY
@@ -25,9 +25,10 @@ def select(
 ) -> list[Target]:
     """Resolve every name once. With no choice made, the founding matrix."""
     cache.cap()
+    limits.memory()
+    cache.clear_abandoned_scratch()
     targets.check_extras(extras)
-    if framework is not None and framework not in FRAMEWORKS:
-        raise UsageError(f"--framework is {framework!r}, but should be one of {', '.join(FRAMEWORKS)}")
+    check_framework(framework)
     if pythons and extras:
         raise UsageError("--with cannot be combined with --python, which installs nothing. Install the package there.")
     listed = matrix_named(matrix or "founding") if matrix or not (envs or pythons) else []

@@ -2,13 +2,16 @@
 
 import ctypes
 import re
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
+from tensorcase.envs import cache, inventory
 from tensorcase.envs.cache import Progress
 from tensorcase.envs.environment import Environment
 from tensorcase.envs.provide import provide
@@ -34,6 +37,11 @@ class Facts:
     shims: list[str] = field(default_factory=list)
     from_source: bool = False
 
+    @staticmethod
+    def foreseen(target: Target) -> "Facts":
+        """What is known before the environment starts."""
+        return Facts(target.name, target.framework, target.version)
+
     @property
     def published(self) -> bool:
         """Whether the version names a published release: source and nightly builds borrow a number."""
@@ -50,9 +58,10 @@ class Session:
 
     def __init__(self, target: Target, device: str, progress: Progress) -> None:
         self.target, self.device, self._progress = target, device, progress
-        self.facts = Facts(target.name, target.framework, target.version)
+        self.facts = Facts.foreseen(target)
         self._stack = ExitStack()
         self._worker: Worker | None = None
+        self._roots: Sequence[Path] = ()
         self.failure: Broken | NotRun | None = None
 
     def start(self) -> Worker:
@@ -63,9 +72,12 @@ class Session:
             try:
                 if self.device == "cuda" and not self.target.interpreter:
                     _require_cuda_driver()
-                environment = self._stack.enter_context(provide(self.target, self._check_build, self._progress))
-                self._worker = self._stack.enter_context(closing(Worker(environment, self.device, self._heartbeat)))
-                self._examine(self._worker, environment)
+                with _machine_faults():
+                    cache.check_space()
+                    environment = self._stack.enter_context(provide(self.target, self._check_build, self._progress))
+                    self._roots = environment.roots
+                    self._worker = self._stack.enter_context(closing(Worker(environment, self.device, self._heartbeat)))
+                    self._examine(self._worker, environment)
             except (Broken, NotRun) as error:
                 self.close()
                 self.failure = error
@@ -73,11 +85,27 @@ class Session:
         return self._worker
 
     def ask(self, job: str, *, timeout: float, **request: Any) -> dict[str, Any]:
+        """A worker that is lost is replaced, once: only a second loss is likely to be the job's own doing."""
         try:
-            return self.start().ask(job, timeout=timeout, **request)
-        except WorkerLost:
+            return self._ask(job, timeout, request)
+        except WorkerLost as loss:
+            self._progress(f"{self.target.name}: {str(loss).splitlines()[0]}; starting another")
+            return self._ask(job, timeout, request)
+
+    def _ask(self, job: str, timeout: float, request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            with _machine_faults():
+                return self.start().ask(job, timeout=timeout, **request)
+        except Broken:
             self.close()
             raise
+
+    def check_whole(self) -> None:
+        """Before news is believed. The next start builds the environment again."""
+        for root in self._roots:
+            if gone := inventory.vanished(root):
+                self.close()
+                raise Broken(f"{root / gone} vanished during the run. Run it again, and it is built anew.")
 
     def close(self) -> None:
         self._worker = None
@@ -110,6 +138,15 @@ class Session:
             raise Broken(f"{self.target.name} imports version {imported}, but should hold {environment.version}")
         if no_device:
             raise NotRun(no_device)
+
+
+@contextmanager
+def _machine_faults() -> Iterator[None]:
+    """No room, no processes or no permission: that says nothing about a bug either."""
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:  # the lock on an environment in use is a database
+        raise Broken(f"cannot work in {cache.folder()}: {error}") from None
 
 
 def _require_cuda_driver() -> None:

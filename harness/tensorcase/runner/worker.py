@@ -10,15 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from tensorcase import worker
-from tensorcase.envs import cache
+from tensorcase.envs import cache, limits
 from tensorcase.envs.environment import Environment
 from tensorcase.errors import Broken
 from tensorcase.process import guarded
-from tensorcase.worker import channel
 
 ENTRY = Path(worker.__file__).with_name("main.py")
 START_SECONDS = 1200  # Jittor compiles itself at first import
-REPLY_SLACK_SECONDS = 20
+SILENCE_SECONDS = 20
 HEARTBEAT_SECONDS = 20
 
 
@@ -30,7 +29,7 @@ class Worker:
     """One environment's framework, imported once. Requests are answered in turn."""
 
     def __init__(self, environment: Environment, device: str, heartbeat: Callable[[float], None]) -> None:
-        self._stack = ExitStack()
+        self._stack, self._memory = ExitStack(), limits.memory()
         try:
             self._start(environment, device)
             if error := self._receive(START_SECONDS, heartbeat).get("error"):
@@ -45,6 +44,7 @@ class Worker:
         (their_requests, self._requests), (self._replies, their_replies) = os.pipe(), os.pipe()
         self._stack.callback(os.close, self._requests)
         self._stack.callback(os.close, self._replies)
+        os.set_blocking(self._requests, False)
         arguments = ["server", str(their_requests), str(their_replies), environment.framework, device]
         process = guarded(
             [environment.executable, ENTRY, *arguments],
@@ -62,27 +62,40 @@ class Worker:
 
     def ask(self, job: str, *, timeout: float, **request: Any) -> dict[str, Any]:
         """Run a job in a child of the worker, in an empty scratch folder."""
+        cache.check_space()
         with cache.scratch() as scratch:
             try:
-                channel.send(self._requests, {"job": job, "timeout": timeout, "scratch": str(scratch), **request})
-                return self._receive(timeout + REPLY_SLACK_SECONDS)
-            except BaseException as error:
+                self._send({"job": job, "timeout": timeout, "memory": self._memory, "scratch": str(scratch), **request})
+                reply = self._receive(SILENCE_SECONDS)
+            except BaseException:
                 self.close()  # before its scratch folder goes
-                if isinstance(error, BrokenPipeError):
-                    raise WorkerLost("the worker process died") from None
                 raise
+            cache.check_space()
+            return reply
 
-    def _receive(self, timeout: float, heartbeat: Callable[[float], None] = lambda seconds: None) -> dict[str, Any]:
-        started = time.monotonic()
+    def _send(self, request: dict[str, Any]) -> None:
+        """A batch of checks outgrows the pipe, so a worker that has stopped reading must not block this."""
+        data = memoryview(json.dumps(request).encode() + b"\n")
+        while data:
+            if not select.select([], [self._requests], [], SILENCE_SECONDS)[1]:
+                raise WorkerLost(f"the worker process did not answer in {SILENCE_SECONDS:g} s")
+            try:
+                data = data[os.write(self._requests, data) :]
+            except BrokenPipeError:
+                raise WorkerLost("the worker process died") from None
+
+    def _receive(self, silence: float, heartbeat: Callable[[float], None] = lambda seconds: None) -> dict[str, Any]:
+        """The worker times its own children, and sends a pulse each second that it is busy."""
+        heard = time.monotonic()
         line = bytearray()
         while not line.endswith(b"\n"):
-            left = started + timeout - time.monotonic()
-            if left <= 0:
-                raise WorkerLost(f"the worker process did not answer in {timeout:g} s")
-            if not select.select([self._replies], [], [], min(left, HEARTBEAT_SECONDS))[0]:
-                heartbeat(time.monotonic() - started)
+            if not select.select([self._replies], [], [], min(silence, HEARTBEAT_SECONDS))[0]:
+                if time.monotonic() - heard >= silence:
+                    raise WorkerLost(f"the worker process did not answer in {silence:g} s")
+                heartbeat(time.monotonic() - heard)
             elif data := os.read(self._replies, 1 << 20):
                 line += data
+                heard = time.monotonic()
             else:
                 self._log.seek(0)
                 raise WorkerLost(f"the worker process died\n{self._log.read()[-2000:]}".strip())

@@ -7,7 +7,7 @@ from typing import Any
 
 from tensorcase.envs.cache import Progress
 from tensorcase.sweep import causes, findings
-from tensorcase.sweep.bench import Bench, Trial
+from tensorcase.sweep.bench import Bench, Report, Trial
 from tensorcase.sweep.causes import Failure
 from tensorcase.sweep.checks import Draft, Subject
 from tensorcase.sweep.findings import Finding
@@ -24,6 +24,10 @@ class Entry:
     status: str  # new, known, gone; or absent, where the release was not expected to have it
     script: str | None = None
 
+    @property
+    def news(self) -> str | None:
+        return f"{self.status}: {self.finding.op}, {self.finding.message}" if self.status in ("new", "gone") else None
+
 
 class Casebook:
     def __init__(self, bench: Bench, extras: Sequence[str], progress: Progress, *, scripts_for_known: bool) -> None:
@@ -38,37 +42,44 @@ class Casebook:
 
     def replay(self, known: Sequence[Known], subjects: Mapping[str, Subject]) -> None:
         """A known finding has gone only when its own check passes, and its script does too."""
-        device = self._bench.session.device
         known = [each for each in known if each.finding.op in subjects]
         self._known = {findings.key(each.finding): each for each in known}
         trials = [Trial(subjects[f.op], f.check, rules_for(f.failure)) for f in (each.finding for each in known)]
         reports = self._bench.run(trials, seconds=self._bench.seconds_left / 2)
         self.unreplayed = len(known) - len(reports)
         for each, trial, report in zip(known, trials, reports, strict=False):
-            expected = each.expected(str(self._bench.session.facts.version), device)
-            # Another failure of the same check is another bug, which the grid will meet.
-            signature = causes.signature(each.finding.failure)
-            again = [failure for failure in report["failures"] if causes.signature(failure) == signature]
-            finding = findings.as_seen(each.finding, again[0]) if again else each.finding
-            fails, script = bool(again), None
-            if expected == ("ok" if fails else "reproduced") or (fails and self._scripts_for_known):
-                if self._bench.seconds_left <= 0:
-                    self.unreplayed += 1
-                    continue
-                confirmed = findings.confirm(self._bench, trial.subject, finding, self._extras)
-                script = confirmed[1] if confirmed else None
-                fails = bool(confirmed) or (fails and expected != "ok")
-                if expected == "reproduced" and not fails:
-                    fails = findings.still_crashes(self._bench, trial.subject, finding, self._extras)
-            if fails:
-                self._add(Entry(finding, "new" if expected == "ok" else "known", script))
-            elif report["status"] in ("passed", "refused"):
-                self._add(Entry(finding, "gone" if expected == "reproduced" else "absent"))
+            self._judge_replay(each, trial.subject, report)
+
+    def _judge_replay(self, known: Known, subject: Subject, report: Report) -> None:
+        expected = self._expected(known)
+        # Another failure of the same check is another bug, which the grid will meet.
+        signature = causes.signature(known.finding.failure)
+        again = [failure for failure in report["failures"] if causes.signature(failure) == signature]
+        finding = findings.as_seen(known.finding, again[0]) if again else known.finding
+        fails, script = bool(again), None
+        surprising = expected == ("ok" if fails else "reproduced")
+        if surprising or (fails and self._scripts_for_known):
+            if self._bench.seconds_left <= 0:
+                self.unreplayed += 1
+                return
+            if confirmed := findings.confirm(self._bench, subject, finding, self._extras):
+                fails, script = True, confirmed[1]
+            elif surprising:
+                fails = expected != "ok" and findings.still_crashes(self._bench, subject, finding, self._extras)
+        if fails:
+            self._add(Entry(finding, "new" if expected == "ok" else "known", script))
+        elif report["status"] in ("passed", "refused"):
+            self._add(Entry(finding, "gone" if expected == "reproduced" else "absent"))
+
+    def _expected(self, known: Known) -> str | None:
+        return known.expected(str(self._bench.session.facts.version), self._bench.session.device)
 
     def _add(self, entry: Entry) -> None:
+        if entry.news:
+            self._bench.session.check_whole()
         self._entries[short_name(entry.finding.op)].append(entry)
-        if entry.status in ("new", "gone"):
-            self._progress(f"{entry.status}: {entry.finding.op}, {entry.finding.message}"[:200])
+        if entry.news:
+            self._progress(entry.news[:200])
 
     def _present(self, op: str) -> list[Finding]:
         return [entry.finding for entry in self._entries[short_name(op)] if entry.status in ("new", "known")]
@@ -103,7 +114,7 @@ class Casebook:
         self._attempts[op, signature] += 1
 
     def _accept(self, finding: Finding, script: str) -> None:
-        session, entries = self._bench.session, self._entries[short_name(finding.op)]
+        entries = self._entries[short_name(finding.op)]
 
         def superseded(entry: Entry) -> bool:
             """A narrower finding of this run was the same bug, met first by a longer way round."""
@@ -113,12 +124,11 @@ class Casebook:
 
         entries[:] = [entry for entry in entries if not superseded(entry)]
         known = self._known.get(findings.key(finding))
-        expected = known.expected(str(session.facts.version), session.device) if known else "ok"
+        expected = self._expected(known) if known else "ok"
         self._add(Entry(finding, "new" if expected == "ok" else "known", script))
 
     def news(self) -> list[str]:
-        entries = [entry for entries in self._entries.values() for entry in entries if entry.status in ("new", "gone")]
-        return [f"{entry.status}: {entry.finding.op}, {entry.finding.message}" for entry in entries]
+        return [entry.news for entries in self._entries.values() for entry in entries if entry.news]
 
     def as_json(self) -> dict[str, Any]:
         return {

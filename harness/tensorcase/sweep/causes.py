@@ -83,12 +83,16 @@ def features(draft: Draft) -> frozenset[str]:
     return frozenset(names)
 
 
+def is_layout(aspect: str) -> bool:
+    return aspect.partition(" ")[2] in layouts.FAMILIES.values()
+
+
 def essence(names: list[str]) -> list[str]:
     """A cause, without what only says which variant of it was met first."""
     dropped = set()
     if {"mixed", "scalar"} & set(names):
         dropped |= {dtypes.group(dtype) for dtype in dtypes.ALL}
-    if {"empty", "long"} & set(names) or any(name.partition(" ")[2] in layouts.FAMILIES.values() for name in names):
+    if {"empty", "long"} & set(names) or any(map(is_layout, names)):
         dropped.add("shape")
     return sorted(set(names) - dropped)
 

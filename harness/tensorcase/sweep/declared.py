@@ -7,7 +7,6 @@ from pathlib import Path
 from tensorcase.cases import header as headers
 from tensorcase.cases import reading
 from tensorcase.cases.header import Header
-from tensorcase.envs.recipes import FRAMEWORKS
 from tensorcase.errors import UsageError
 from tensorcase.sweep.checks import Subject, make
 from tensorcase.sweep.choices import answering
@@ -31,9 +30,7 @@ def read(path: Path) -> Declarations:
         raise UsageError(f"{path} declares no operator. Give its header a table [tool.tensorcase.operators.NAME].")
     header.table(reading.OURS, ["operators"])
     named, extras = reading.dependencies(header)
-    if len(named) != 1:
-        raise header.error(("dependencies",), f"should name exactly one of {', '.join(FRAMEWORKS)}")
-    framework, setup = named.pop(), _setup(header)
+    framework, setup = reading.only_framework(header, named), _setup(header)
     return Declarations([_operator(header, name, framework, setup) for name in tables], extras)
 
 

@@ -12,7 +12,6 @@ from tensorcase.sweep.bench import Bench
 from tensorcase.sweep.checks import Check, Subject
 from tensorcase.sweep.operators import short_name
 from tensorcase.sweep.shrinking import Shrunk
-from tensorcase.worker.sweep.layouts import FAMILIES
 
 # rule: (its property, what the answer was held against). A crash takes its property from its cause.
 RULES = {
@@ -81,7 +80,7 @@ def as_seen(finding: Finding, failure: causes.Failure) -> Finding:
 
 def from_shrunk(shrunk: Shrunk) -> Finding:
     failure = _brief(shrunk.failure)
-    by_layout = any(name.partition(" ")[2] in FAMILIES.values() for name in shrunk.cause)
+    by_layout = any(map(causes.is_layout, shrunk.cause))
     by_cause = "layout" if by_layout else "gradient" if causes.is_backward(failure) else "dtype"
     prop, reference = RULES.get(failure["rule"], (by_cause, ""))
     if failure["outcome"] == "wrong-result":
@@ -90,10 +89,9 @@ def from_shrunk(shrunk: Shrunk) -> Finding:
     elif failure["outcome"] == "exception":
         what = f"{failure['target']} raises {failure['type']}: {failure['text']}".removesuffix(": ")
     else:
-        what = f"{failure['target']} {'' if failure['outcome'] == 'timeout' else 'is '}{failure['text']}".replace(
-            "is exited", "exited"
-        )
-    message = f"when {', '.join(shrunk.phrases)}: {what}".replace("when in the", "in the") if shrunk.phrases else what
+        what = f"{failure['target']} {'is ' * failure['text'].startswith('killed')}{failure['text']}"
+    conditions = ", ".join(shrunk.phrases)
+    message = f"{'' if conditions.startswith('in the') else 'when '}{conditions}: {what}" if conditions else what
     control = shrunk.control.check if shrunk.control else None
     return Finding(
         shrunk.draft.subject.name,
@@ -110,8 +108,8 @@ def from_shrunk(shrunk: Shrunk) -> Finding:
 def _workaround(shrunk: Shrunk) -> str:
     if shrunk.remedy is None or shrunk.control is None:
         return "None is known."
-    owner, _, family = shrunk.remedy.partition(" ")
-    if family in FAMILIES.values():
+    if causes.is_layout(shrunk.remedy):
+        owner = shrunk.remedy.partition(" ")[0]
         return f"Use a contiguous copy of {'the incoming gradient' if owner == 'gradient' else owner}."
     before, after = shrunk.draft.check["operands"], shrunk.control.check["operands"]
     casts = [f"{name} to {each['dtype']}" for name, each in after.items() if each["dtype"] != before[name]["dtype"]]

@@ -15,8 +15,8 @@ from tensorcase.sweep.causes import Failure
 from tensorcase.sweep.checks import SEEDS, Draft
 from tensorcase.sweep.choices import Question
 from tensorcase.worker.sweep import dtypes, layouts
+from tensorcase.worker.sweep.rules import RAISING
 
-RAISING = ("survives", "internal-error", "accepts-layout", "backward")
 MOST_HANGING_ELEMENTS = 2000  # a larger call may only be slow
 HANG_SHARE = 0.1  # of the time limit: a guess while shrinking is cheap, since the script gets the whole of it
 

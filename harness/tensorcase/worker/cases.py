@@ -13,6 +13,7 @@ from typing import Any
 
 from . import child
 from .adapters import Adapter
+from .pipes import Reporter
 
 UNSUPPORTED = 77
 MESSAGE_LIMIT = 8000
@@ -50,7 +51,7 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def run_case(adapter: Adapter, request: dict[str, Any], reporter: child.Reporter) -> None:
+def run_case(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
     try:
         reporter.send({"stage": "import"})
         module = _execute(_compile(request["path"]), "case")
@@ -68,7 +69,7 @@ def run_case(adapter: Adapter, request: dict[str, Any], reporter: child.Reporter
     os._exit(0)
 
 
-def run_script(adapter: Adapter, request: dict[str, Any], reporter: child.Reporter) -> None:
+def run_script(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
     path = request["path"]
     sys.path.insert(0, os.path.dirname(path))
     try:

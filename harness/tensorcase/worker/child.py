@@ -1,13 +1,11 @@
-"""Run a task in a process of its own and collect what it reported, what it printed and how it ended."""
+"""Run a task in a process of its own, within limits, and collect what it reported and printed and how it ended."""
 
 from __future__ import annotations
 
-import ctypes
 import importlib
 import json
 import os
 import resource
-import select
 import signal
 import sys
 import tempfile
@@ -17,52 +15,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Callable
 
-from . import adapters, channel, reaper
+from . import adapters, reaper
+from .pipes import Pipes, Reporter, flush
 
-OUTPUT_LIMIT = 64 * 1024
 EXIT_GRACE = 5.0  # k2 1.14 can hang at interpreter exit
-FIRST_PRIVATE_FD = 200
-
-
-class Reporter:
-    """The child's end: records go to the parent, and output is filed under the early or the late stream."""
-
-    def __init__(self) -> None:
-        self.pid = os.getpid()
-
-    def send(self, record: dict[str, Any]) -> None:
-        if os.getpid() == self.pid:  # a process that the case forked does not speak for it
-            channel.send(FIRST_PRIVATE_FD, record)
-
-    def finish(self, record: dict[str, Any]) -> None:
-        flush()
-        self.send({**record, "final": True})
-
-    def start_late_output(self) -> None:
-        flush()
-        for descriptor in 1, 2:
-            os.dup2(FIRST_PRIVATE_FD + 1, descriptor)
-
+WEIGHING_SECONDS = 0.1
 
 Task = Callable[[adapters.Adapter, "dict[str, Any]", Reporter], None]
-
-
-class Excerpt:
-    """The start and the end of a stream of any length."""
-
-    def __init__(self) -> None:
-        self.kept = bytearray()
-        self.dropped = 0
-
-    def extend(self, data: bytes) -> None:
-        self.kept += data
-        excess = max(0, len(self.kept) - OUTPUT_LIMIT)
-        del self.kept[OUTPUT_LIMIT // 2 : OUTPUT_LIMIT // 2 + excess]
-        self.dropped += excess
-
-    def text(self) -> str:
-        gap = b"\n[%d bytes left out]\n" % self.dropped if self.dropped else b""
-        return (self.kept[: OUTPUT_LIMIT // 2] + gap + self.kept[OUTPUT_LIMIT // 2 :]).decode(errors="replace")
 
 
 @dataclass
@@ -70,33 +29,34 @@ class Ending:
     records: list[dict[str, Any]]
     early_output: str
     late_output: str
-    code: int | None  # the exit status or minus the signal; None if it had to be killed
+    code: int | None  # the exit status or minus the signal; None if it ran out of time
+    exceeded: float | None = None  # the memory limit, if it was killed for that
 
     def describe(self, timeout: float) -> str:
         if self.code is None:
             return f"still running after {timeout:g} s"
+        if self.exceeded:
+            return f"killed by SIGKILL for using over {self.exceeded / 1e9:.3g} GB of memory (TENSORCASE_MEMORY_GB)"
         if self.code < 0:
             names = {int(number): number.name for number in signal.Signals}
             return f"killed by {names.get(-self.code, f'signal {-self.code}')}"
         return f"exited with status {self.code}"
 
 
-def flush() -> None:
-    for stream in sys.stdout, sys.stderr:
-        with suppress(Exception):  # the case may have closed or replaced it
-            stream.flush()
-    ctypes.CDLL(None).fflush(None)
+class _TooLarge(Exception):
+    pass
 
 
 def run(task: Task, adapter: adapters.Adapter, request: dict[str, Any]) -> Ending:
     """Fork; with `request["fresh"]`, start a new interpreter too, in which the framework is not yet imported."""
-    pipes = [os.pipe() for _ in range(3)]
+    pipes = Pipes()
     helpers = reaper.children()  # Jittor keeps a pool of compiler processes
     flush()
     pid = os.fork()
     if pid == 0:
         try:
-            _isolate(request["scratch"], *(writer for _, writer in pipes))
+            pipes.take_childs_ends()
+            _isolate(request["scratch"])
             if request.get("fresh") or not adapter.forkable:
                 _start_interpreter(task, adapter, request)
             task(adapter, request, Reporter())
@@ -106,30 +66,26 @@ def run(task: Task, adapter: adapters.Adapter, request: dict[str, Any]) -> Endin
             flush()
         finally:
             os._exit(1)
-    for _, writer in pipes:
-        os.close(writer)
-    reports, early, late = bytearray(), Excerpt(), Excerpt()
-    sinks = dict(zip((reader for reader, _ in pipes), (reports.extend, early.extend, late.extend)))
-    code = _wait(pid, sinks, reports, request["timeout"])
-    if code is None:
-        os.kill(pid, signal.SIGKILL)
+    pipes.take_parents_ends()
+    try:
+        code, exceeded = _wait(pid, pipes, request["timeout"], request["memory"]), None
+    except _TooLarge:
+        code, exceeded = -signal.SIGKILL, request["memory"]
     reaper.kill_descendants(pid, spare=helpers)
-    while sinks and _pump(sinks, 0):
-        pass
-    for reader, _ in pipes:
-        os.close(reader)
-    records = [json.loads(line) for line in reports.split(b"\n")[:-1]]
-    return Ending(records, early.text(), late.text(), code)
+    records = pipes.close()
+    return Ending(records, pipes.early.text(), pipes.late.text(), code, exceeded)
 
 
-def _isolate(scratch: str, reports: int, early: int, late: int) -> None:
+def _isolate(scratch: str) -> None:
     os.setsid()
+    for number in signal.SIGALRM, signal.SIGTERM:  # the worker's handlers are not for its child
+        signal.signal(number, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
+        file.write("1000")  # if the machine runs out first, the kernel takes this process and no other
     os.chdir(scratch)
     os.environ["TMPDIR"] = scratch
     tempfile.tempdir = None
-    for old, new in (early, 1), (early, 2), (reports, FIRST_PRIVATE_FD), (late, FIRST_PRIVATE_FD + 1):
-        os.dup2(old, new)
 
 
 def _start_interpreter(task: Task, adapter: adapters.Adapter, request: dict[str, Any]) -> None:
@@ -149,25 +105,31 @@ def main(module: str, task: str, framework: str, device: str, request_file: str)
     function(adapters.create(framework, device), request, Reporter())
 
 
-def _pump(sinks: dict[int, Any], timeout: float) -> bool:
-    ready = select.select(list(sinks), [], [], timeout)[0]
-    for descriptor in ready:
-        data = os.read(descriptor, 1 << 20)
-        if data:
-            sinks[descriptor](data)
-        else:
-            del sinks[descriptor]
-    return bool(ready)
-
-
-def _wait(pid: int, sinks: dict[int, Any], reports: bytearray, timeout: float) -> int | None:
+def _wait(pid: int, pipes: Pipes, timeout: float, memory: float) -> int | None:
     """Drain the pipes until the child ends. Their closing is no sign of that: grandchildren inherit them."""
-    deadline = time.monotonic() + timeout
+    weighed = time.monotonic()
+    deadline = weighed + timeout
     while time.monotonic() < deadline:
-        _pump(sinks, 0.05 if sinks else 0.001)
+        pipes.read(0.05)
         ended, status = os.waitpid(pid, os.WNOHANG)
         if ended:
             return reaper.exit_code(status)
-        if reports.endswith(b'"final": true}\n'):
+        if pipes.finished:
             deadline = min(deadline, time.monotonic() + EXIT_GRACE)
+        if time.monotonic() - weighed > WEIGHING_SECONDS:
+            weighed = time.monotonic()
+            if _largest(pid) > memory:
+                raise _TooLarge
     return None
+
+
+def _largest(pid: int) -> int:
+    """The most resident bytes of any one process in this tree. A limit on addresses instead would break CUDA."""
+    sizes = [0]
+    with suppress(OSError):  # it has just ended
+        with open(f"/proc/{pid}/statm") as file:
+            sizes.append(int(file.read().split()[1]) * resource.getpagesize())
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with open(f"/proc/{pid}/task/{thread}/children") as file:
+                sizes += [_largest(int(each)) for each in file.read().split()]
+    return max(sizes)

@@ -13,6 +13,7 @@ from typing import Any
 
 from . import child
 from .adapters import Adapter
+from .pipes import Reporter
 
 X = [[1.0, 2.0, 3.0], [4.0, 5.0, -6.0]]
 W = [[0.5, -1.0], [2.0, 0.25], [-3.0, 1.5]]
@@ -30,7 +31,7 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     return report
 
 
-def examine(adapter: Adapter, request: dict[str, Any], reporter: child.Reporter) -> None:
+def examine(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
     try:
         adapter.load()
         folders = _distribution_folders()

@@ -15,7 +15,13 @@ import sys
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 
-PR_SET_CHILD_SUBREAPER = 36
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+
+
+def end_with_parent(number: int) -> None:
+    """Have this signal sent to this process when its parent dies."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(number), 0, 0, 0)
 
 
 def adopt_orphans() -> None:
@@ -34,9 +40,14 @@ def children() -> set[int]:
 
 
 def kill_descendants(leader: int, spare: AbstractSet[int] = frozenset()) -> None:
-    """Kill the leader's process group, then each generation of orphans that this hands to us."""
+    """Kill the leader's process group, then whatever had left it."""
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, signal.SIGKILL)
+    kill_children(spare)
+
+
+def kill_children(spare: AbstractSet[int] = frozenset()) -> None:
+    """Kill this process's children, then each generation of orphans that this hands to us."""
     while True:
         doomed = children() - spare
         if not doomed:
@@ -58,6 +69,7 @@ def guard(lifeline: int, command: list[str]) -> int:
     pid = os.fork()
     if pid == 0:
         os.setpgid(0, 0)
+        end_with_parent(signal.SIGTERM)  # the guard can be killed too
         try:
             os.execv(command[0], command)
         except OSError as error:

@@ -12,6 +12,7 @@ import traceback
 from . import adapters, channel, reaper
 
 JOBS = {"health": ".health", "case": ".cases", "checks": ".sweep.batches", "script": ".sweep.writing"}
+PULSE_SECONDS = 1
 
 
 def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None:
@@ -29,8 +30,18 @@ def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Jittor's handler ends the parent when any child dies
     reaper.adopt_orphans()
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every object of the framework
+    signal.signal(signal.SIGTERM, _end)
+    signal.signal(signal.SIGALRM, lambda *_: os.write(replies, b" "))  # a pulse, which JSON reads as white space
     channel.send(replies, {})
     for line in os.fdopen(requests):
+        signal.setitimer(signal.ITIMER_REAL, PULSE_SECONDS, PULSE_SECONDS)
         request = json.loads(line)
         job = importlib.import_module(JOBS[request["job"]], __package__)  # late: a case must not pay for a sweep
-        channel.send(replies, job.run(adapter, request))
+        reply = job.run(adapter, request)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        channel.send(replies, reply)
+
+
+def _end(number: int, frame: object) -> None:
+    reaper.kill_children()
+    os._exit(128 + number)

@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import adapters
 from ..cases import clip
-from ..child import flush
+from ..pipes import flush
 
 
 def main(request_file: str) -> None:

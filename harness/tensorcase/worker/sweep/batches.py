@@ -15,6 +15,7 @@ import numpy as np
 
 from .. import child
 from ..adapters import Adapter
+from ..pipes import Reporter
 from .calls import Operator, prepare
 from .claims import Claim
 from .execution import Executor
@@ -82,7 +83,7 @@ def start(adapter: Adapter, announce: Any) -> Executor:
     return Executor(adapter, announce)
 
 
-def examine(adapter: Adapter, request: dict[str, Any], reporter: child.Reporter) -> None:
+def examine(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
     stage, limit = _stage_flag(request["scratch"]), 0.0
 
     def announce(name: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Callable, NamedTuple
 
 import numpy as np
 
-from .. import child
+from .. import pipes
 from ..adapters import Adapter
 from ..cases import clip
 from . import arrays, dtypes, layouts, operands
@@ -180,9 +180,9 @@ class Executor:
         run.memory[name] = self.dialect.numpy(storage), wanted
 
     def _printed(self) -> str:
-        child.flush()
+        pipes.flush()
         size = os.fstat(self._log).st_size
-        text = os.pread(self._log, child.OUTPUT_LIMIT, max(0, size - child.OUTPUT_LIMIT)).decode(errors="replace")
+        text = os.pread(self._log, pipes.OUTPUT_LIMIT, max(0, size - pipes.OUTPUT_LIMIT)).decode(errors="replace")
         os.ftruncate(self._log, 0)
         return text
 

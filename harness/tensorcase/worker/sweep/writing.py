@@ -9,14 +9,14 @@ from typing import Any
 
 from .. import child
 from ..adapters import Adapter, Dialect
+from ..pipes import Reporter
 from . import batches, dtypes
 from .calls import Call, Operator, prepare
 from .claims import Claim
 from .execution import Executor, Run
 from .properties import Examination
+from .rules import RAISING
 from .snippets import Snippet, Snippets, literal, sends_strided_gradient
-
-RAISING = ("survives", "internal-error", "accepts-layout", "backward")
 
 
 @dataclass
@@ -33,7 +33,7 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     return ending.records[0] if ending.records else {"code": None, "problem": None}
 
 
-def write(adapter: Adapter, request: dict[str, Any], reporter: child.Reporter) -> None:
+def write(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
     executor = batches.start(adapter, lambda stage: None)
     operator = Operator(request["operator"])
     executor.load(operator)

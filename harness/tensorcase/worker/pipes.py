@@ -1,0 +1,122 @@
+"""The three pipes from a child to the worker: its reports, its early output and its late output."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import select
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from . import channel
+
+OUTPUT_LIMIT = 64 * 1024
+FIRST_PRIVATE_FD = 200
+TRICKLE = 4096  # bytes
+
+
+class Reporter:
+    """The child's end: records go to the parent, and output is filed under the early or the late stream."""
+
+    def __init__(self) -> None:
+        self.pid = os.getpid()
+        # The parent holds each pipe under the same number, so one that a case closes can be opened again.
+        self._parents = f"/proc/{os.getppid()}/fd"
+        self._inodes = {each: os.fstat(each).st_ino for each in (FIRST_PRIVATE_FD, FIRST_PRIVATE_FD + 1)}
+
+    def _pipe(self, descriptor: int) -> int:
+        with suppress(OSError):
+            if os.fstat(descriptor).st_ino == self._inodes[descriptor]:
+                return descriptor
+        return os.open(f"{self._parents}/{descriptor}", os.O_WRONLY)
+
+    def send(self, record: dict[str, Any]) -> None:
+        if os.getpid() == self.pid:  # a process that the case forked does not speak for it
+            channel.send(self._pipe(FIRST_PRIVATE_FD), record)
+
+    def finish(self, record: dict[str, Any]) -> None:
+        flush()
+        self.send({**record, "final": True})
+
+    def start_late_output(self) -> None:
+        flush()
+        late = self._pipe(FIRST_PRIVATE_FD + 1)
+        for descriptor in 1, 2:
+            os.dup2(late, descriptor)
+
+
+def flush() -> None:
+    for stream in sys.stdout, sys.stderr:
+        with suppress(Exception):  # the case may have closed or replaced it
+            stream.flush()
+    ctypes.CDLL(None).fflush(None)
+
+
+class Excerpt:
+    """The start and the end of a stream of any length."""
+
+    def __init__(self) -> None:
+        self.kept = bytearray()
+        self.dropped = 0
+
+    def extend(self, data: bytes) -> None:
+        self.kept += data
+        excess = max(0, len(self.kept) - OUTPUT_LIMIT)
+        del self.kept[OUTPUT_LIMIT // 2 : OUTPUT_LIMIT // 2 + excess]
+        self.dropped += excess
+
+    def text(self) -> str:
+        gap = b"\n[%d bytes left out]\n" % self.dropped if self.dropped else b""
+        return (self.kept[: OUTPUT_LIMIT // 2] + gap + self.kept[OUTPUT_LIMIT // 2 :]).decode(errors="replace")
+
+
+class Pipes:
+    """Made before the fork, after which each side takes its own ends."""
+
+    def __init__(self) -> None:
+        self._reports, self.early, self.late = bytearray(), Excerpt(), Excerpt()
+        self._sinks: dict[int, bytearray | Excerpt] = {}
+        self._writers = []
+        for descriptor, sink in enumerate((self._reports, self.late, self.early), FIRST_PRIVATE_FD):
+            reader, writer = os.pipe()
+            self._sinks[os.dup2(reader, descriptor, inheritable=False)] = sink  # type: ignore[assignment]
+            os.close(reader)
+            self._writers.append(writer)
+        self._written_to = set(self._sinks)
+
+    def take_childs_ends(self) -> None:
+        reports, late, early = self._writers
+        for old, new in (early, 1), (early, 2), (reports, FIRST_PRIVATE_FD), (late, FIRST_PRIVATE_FD + 1):
+            os.dup2(old, new)
+
+    def take_parents_ends(self) -> None:
+        for writer in self._writers:
+            os.close(writer)
+
+    def read(self, timeout: float) -> bool:
+        """Returns whether anything came. With no writer left the child is probably ending, so the wait is short."""
+        select.select(list(self._written_to), [], [], timeout if self._written_to else min(timeout, 0.001))
+        before, came = len(self._reports), False
+        for descriptor in select.select(list(self._sinks), [], [], 0)[0]:
+            data = os.read(descriptor, 1 << 20)
+            self._sinks[descriptor].extend(data)
+            (self._written_to.add if data else self._written_to.discard)(descriptor)
+            came |= bool(data)
+        if timeout and 0 < len(self._reports) - before < TRICKLE < before:
+            time.sleep(0.01)  # to be woken by each of a sweep's reports would cost a tenth of its time
+        return came
+
+    @property
+    def finished(self) -> bool:
+        return self._reports.endswith(b'"final": true}\n')
+
+    def close(self) -> list[dict[str, Any]]:
+        """The whole records, once nothing can write any more."""
+        while self.read(0):
+            pass
+        for descriptor in self._sinks:
+            os.close(descriptor)
+        return [json.loads(line) for line in self._reports.split(b"\n")[:-1]]
