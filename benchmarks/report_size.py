@@ -7,9 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+
+from measuring import Row
 
 ENVIRONMENTS = 50
 FILTER = """text => new Promise(done => {
@@ -51,9 +54,7 @@ def measure(cases: int) -> list[float]:
         return [rendered, loaded, max(page.evaluate(FILTER, text) for text in ("case-9", "case-", "7", "")) / 1000]
 
 
-if __name__ == "__main__":
-    print(f"{'':16}{'100 cases':>12}{'1,000 cases':>13}{'ratio':>7}")
-    for step, small, large in zip(
-        ["render", "load front page", "slowest filter"], measure(100), measure(1000), strict=True
-    ):
-        print(f"{step:16}{small:10.2f} s{large:11.2f} s{large / small:7.1f}")
+def rows() -> Iterator[Row]:
+    for step, small, large in zip(["render", "load", "filter"], measure(100), measure(1000), strict=True):
+        detail = f"1,000 cases on {ENVIRONMENTS} environments in {large:.2f} s against 100 in {small:.2f} s"
+        yield Row(f"ten times the site: {step}", large / small, "at most", 11, detail)

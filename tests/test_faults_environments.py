@@ -42,11 +42,13 @@ def test_a_build_that_is_stopped_at_any_step_leaves_nothing_that_counts(tmp_path
     assert run(*RUN, **settings).result["verdict"] == "reproduced"
 
 
-def test_two_users_runs_build_once_and_nothing_is_removed_under_them(tmp_path, home, settings):
+def test_two_runs_build_once_and_nothing_is_removed_under_them(tmp_path, home, settings):
     go = tmp_path / "go"
-    waiting = (
-        f"open({str(tmp_path)!r} + '/in-%d' % os.getpid(), 'w')\nwhile not os.path.exists({str(go)!r}): time.sleep(0.1)"
-    )
+    waiting = f"""
+        open({str(tmp_path)!r} + "/in-%d" % os.getpid(), "w")
+        while not os.path.exists({str(go)!r}):
+            time.sleep(0.1)
+    """
     case = write_case(tmp_path, top="import os, time", control=waiting, dependencies='["paddlepaddle"]')
     with ExitStack() as stack:
         arguments = ["run", case, "--env", ENV, "--timeout", 600]

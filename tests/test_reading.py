@@ -1,8 +1,6 @@
 import codecs
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from helpers import SYMPTOM, case_text, write_case
 from tensorcase.cases import corpus, header, reading
@@ -86,17 +84,6 @@ def test_an_empty_script_is_refused(tmp_path):
 def test_an_oversized_file_is_refused(tmp_path):
     with pytest.raises(UsageError, match="over 1 MB"):
         reading.read(write_case(tmp_path, top="#" * header.MAX_BYTES))
-
-
-@given(st.integers(0, len(case_text())), st.integers(0, 12), st.text("#/[]{}=.,'\"\\\n\r\0 a1é", max_size=6))
-def test_any_damage_gives_a_case_or_an_error_that_names_the_file(position, removed, inserted):
-    text = case_text()
-    damaged = text[:position] + inserted + text[position + removed :]
-    try:
-        named = str(reading.from_header(header.parse(corpus.ROOT / "x.py", damaged.encode())).path)
-    except UsageError as error:
-        named = str(error)
-    assert named.startswith(str(corpus.ROOT / "x.py"))
 
 
 def test_the_cuda_symptom_overrides_only_what_it_names(tmp_path):

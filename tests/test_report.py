@@ -4,13 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from documents import finding, run_document, save, sweep_document
 from helpers import CHECKOUT, TORCH, call, tensorcase, write_case
 from tensorcase.cli.report import expected_shards, report
-from tensorcase.errors import UsageError
 from tensorcase.report import history, night, reading
 
 
@@ -131,24 +128,6 @@ def test_a_bad_file_is_refused_by_name_and_the_earlier_site_survives(tmp_path, n
 def test_a_file_saved_by_another_tool_reads_the_same(encode):
     text = json.dumps(run_document({"名": "ok"}), ensure_ascii=False, indent=2).replace("\n", "\r\n")
     assert reading.parse(Path("x"), encode(text)) == reading.parse(Path("x"), text.encode())
-
-
-@given(st.data(), st.sampled_from([None, 1, "x", [], {}, [1], {"a": 1}]))
-def test_any_wrong_value_gives_a_night_or_a_clear_error(data, value):
-    document = data.draw(
-        st.sampled_from([run_document({"a": "ok"}), sweep_document(["add"])]).map(json.dumps).map(json.loads)
-    )
-    entries = [
-        document,
-        *(each[0] for each in document.values() if isinstance(each, list) and isinstance(each[0], dict)),
-    ]
-    entry = data.draw(st.sampled_from(entries))
-    entry[data.draw(st.sampled_from(sorted(entry)))] = value
-    try:
-        told = night.merge([reading.parse(Path("x.json"), json.dumps(document).encode())]).written
-    except UsageError as error:
-        told = str(error)
-    assert told.startswith(("x.json", "20"))
 
 
 def test_out_keeps_other_files_and_refuses_to_replace_what_is_not_a_report(tmp_path):

@@ -1,9 +1,11 @@
-"""Inside a torch environment: compare each OpInfo sample with its non-contiguous form, and print the CPU time.
+"""Inside an environment: `opinfo.py CHECKS` compares OpInfo's samples with their non-contiguous form.
 
-Samples are made inside the timed loop, as a sweep's checks are. The imports are outside it.
+It takes the operators that the recorded checks have too. Samples are made inside the timed loop, as a sweep's checks
+are. The imports are outside it.
 """
 
 import json
+import sys
 import time
 import warnings
 
@@ -34,11 +36,13 @@ def compare(op, sample):
 
 
 warnings.simplefilter("ignore")
+with open(sys.argv[1]) as file:
+    swept = {name.partition("/")[0] for name in json.load(file)["operators"]}
 started = time.process_time()
 agreed = [
     compare(op, sample)
     for op in op_db
-    if torch.float32 in op.supported_dtypes("cpu")
+    if op.name.rpartition(".")[2] in swept and torch.float32 in op.supported_dtypes("cpu")
     for sample in op.sample_inputs("cpu", torch.float32, requires_grad=op.supports_autograd)
 ]
 print(json.dumps({"checks": len(agreed), "agreed": sum(agreed), "seconds": time.process_time() - started}))

@@ -14,6 +14,8 @@ from tensorcase.errors import UsageError
 MAX_BYTES = 1_000_000
 OPENING, CLOSING = "# /// script", "# ///"
 OUR_TABLE = re.compile(r"\s*#\s*\[\s*tool\s*\.\s*tensorcase\b")
+MOST_KEY_PARTS = 32  # tomllib's time is quadratic in them
+DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')[ \t]*+){{{MOST_KEY_PARTS}}}""")
 
 Field = tuple[str, ...]
 
@@ -102,6 +104,9 @@ def parse(path: Path, data: bytes) -> Header:
                 f"Put it between the lines '{OPENING}' and '{CLOSING}', and start each line between with '#'."
             )
     content = [line[1:].removeprefix(" ") for line in lines[block.start : block.stop]]
+    for number, line in enumerate(content, block.start + 1):
+        if DEEP_KEY.search(line):
+            raise UsageError(f"{path}:{number}: a key here has over {MOST_KEY_PARTS} parts, which is the limit")
     try:
         return Header(path, source, block.start + 1, content, tomllib.loads("\n".join(content)))
     except (ValueError, RecursionError) as error:

@@ -5,9 +5,9 @@ import re
 import warnings
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from tensorcase.cases import header as headers
 from tensorcase.cases.case import DEVICES, FAILURES, KINDS, RECORDABLE, Case, Symptom
@@ -65,7 +65,7 @@ def dependencies(header: Header) -> tuple[set[str], list[str]]:
     for text in header.texts(("dependencies",)):
         try:
             name = canonicalize_name(Requirement(text).name)
-        except InvalidRequirement:
+        except (ValueError, RecursionError):
             raise header.error(("dependencies",), f"{text!r} is not a requirement") from None
         if name in DISTRIBUTIONS:
             named.add(DISTRIBUTIONS[name])
@@ -81,7 +81,7 @@ def only_framework(header: Header, named: set[str]) -> str:
 
 
 def _imported(source: str) -> set[str]:
-    names = set(re.findall(r"^[ \t]*from[ \t]+(\w+)[\w.]*[ \t]+import\b", source, re.MULTILINE))
+    names = set(re.findall(r"^[ \t]*from[ \t]+(\w++)[\w.]*[ \t]+import\b", source, re.MULTILINE))
     for modules in re.findall(r"^[ \t]*import[ \t]+([^#;\n]*)", source, re.MULTILINE):
         names.update(re.findall(r"(?:^|,)[ \t]*(\w+)", modules))
     return outermost(names & set(FRAMEWORKS))
@@ -119,7 +119,7 @@ def _symptom(header: Header, device: str) -> Symptom:
         try:
             if re.search(pattern, "") and re.search(pattern, "\0"):
                 raise header.error(field("patterns"), f"{pattern!r} matches any message")
-        except (re.error, OverflowError, RecursionError) as error:
+        except (re.error, ValueError, OverflowError, RecursionError) as error:
             raise header.error(field("patterns"), f"{pattern!r} is not a regular expression: {error}") from None
     return Symptom(outcome, [name.rpartition(".")[2] for name in types], patterns)
 
@@ -131,7 +131,7 @@ def _observed(header: Header, device: str) -> dict[Version, str]:
         for text in header.texts(field):
             try:
                 version = public(text)
-            except InvalidVersion:
+            except ValueError:
                 raise header.error(field, f"{text!r} is not a release number") from None
             if seen.setdefault(version, verdict) != verdict:
                 raise header.error(field, f"{text} is also listed as {seen[version]}")

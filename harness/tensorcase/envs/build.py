@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
-from tensorcase.envs import cache
+from tensorcase.envs import alias, cache
 from tensorcase.envs.environment import write_launcher
 from tensorcase.envs.recipes import FRAMEWORKS
 from tensorcase.envs.releases import Release
@@ -42,13 +42,16 @@ def build(release: Release, root: Path, progress: cache.Progress) -> None:
 
     tools = replace(tools, heartbeat=heartbeat)
     progress(f"{release.name}: installing Python {release.python} and native libraries")
-    tools.conda("install", root / "conda", *specs)
+    seen = alias.as_seen(framework.name, root)
+    tools.conda("install", root / "conda", f"--as={seen}/conda", *specs)
     progress(f"{release.name}: installing {release.distribution} {release.version} and its dependencies")
     python = make_venv(tools, root, root)
     tools.uv("pip", "install", "--python", python, "--compile-bytecode", *requirements)
     if recipe.shim:
         with (site_packages(root) / recipe.shim["file"]).open("a", encoding="utf-8") as file:
             file.write(f"\n{recipe.shim['line']}  # {recipe.shim['why']}\n")
+    if seen != root:
+        alias.redirect_python_config(root, seen, release.python)
     write_launcher(framework.name, release.version, release.python, root, root)
     shutil.rmtree(tools.folder)
 

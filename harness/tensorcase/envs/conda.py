@@ -1,5 +1,6 @@
 """`python -m tensorcase.envs.conda CACHE plan|install PREFIX SPEC...`: conda-forge packages through py-rattler.
 
+A first SPEC of `--as=PATH` has the installed files know their prefix by that path.
 It is a process of its own so that it can be killed mid-download, which a native call in the controller could not be.
 """
 
@@ -13,6 +14,7 @@ import rattler
 
 
 async def solve_and_install(cache: Path, action: str, prefix: str, specs: list[str]) -> None:
+    known_as = specs.pop(0).removeprefix("--as=") if specs[0].startswith("--as=") else None
     records = await rattler.solve(
         [os.environ.get("TENSORCASE_CONDA_CHANNEL") or "conda-forge"],
         specs,
@@ -20,7 +22,9 @@ async def solve_and_install(cache: Path, action: str, prefix: str, specs: list[s
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     if action == "install":
-        await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
+        await rattler.install(
+            records, prefix, cache_dir=cache / "packages", show_progress=False, alternative_target_prefix=known_as
+        )
     print(json.dumps({record.name.normalized: record.size or 0 for record in records}), flush=True)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensorcase.envs import cache
+from tensorcase.envs import alias, cache
 from tensorcase.envs.recipes import FRAMEWORKS
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
@@ -54,16 +54,17 @@ def built(framework: str, version: str, base: Path, layer: Path) -> Environment:
 
 def write_launcher(framework: str, version: str, python: str, base: Path, layer: Path) -> None:
     """Write `python`, which starts the interpreter with its recipe's settings, for workers and people alike."""
-    prefix = base / "conda"
+    launcher, seen = layer / "python", alias.as_seen(framework, base)
+    lines = alias.linking_lines(base, seen) if seen != base else []
+    base, layer, prefix = seen, seen / layer.relative_to(base), seen / "conda"
     settings = {
         name: text.format(prefix=prefix, python=python) for name, text in FRAMEWORKS[framework].variables.items()
     }
-    lines = [f"export {name}={shlex.quote(text)}" for name, text in {**settings, "HOME": str(base / "home")}.items()]
+    lines += [f"export {name}={shlex.quote(text)}" for name, text in {**settings, "HOME": str(base / "home")}.items()]
     paths = {"PATH": f"{layer}/venv/bin:{prefix}/bin"}
     if FRAMEWORKS[framework].recipe(version).library_path:
         paths["LD_LIBRARY_PATH"] = f"{prefix}/lib"
     lines += [f'export {name}={shlex.quote(text)}"${{{name}:+:${name}}}"' for name, text in paths.items()]
     lines.append(f'exec {shlex.quote(f"{layer}/venv/bin/python")} "$@"')
-    launcher = layer / "python"
     launcher.write_text("\n".join(["#!/bin/sh", *lines, ""]), "utf-8")
     launcher.chmod(0o755)

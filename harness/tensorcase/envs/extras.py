@@ -8,6 +8,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from tensorcase.envs import alias
 from tensorcase.envs.build import make_venv, site_packages
 from tensorcase.envs.environment import write_launcher
 from tensorcase.envs.recipes import FRAMEWORKS
@@ -58,6 +59,7 @@ def build(framework: str, version: str, base: Path, layer: Path, extras: Sequenc
     lines = [line for line in resolved if line and not line.startswith(("#", "-"))]
     new = [line for line in lines if canonicalize_name(Requirement(line).name) not in installed]
     tools.uv("pip", "install", "--python", python, "--no-deps", "--compile-bytecode", "-r", listing("new.txt", new))
-    (site_packages(layer) / "base.pth").write_text(f"import site; site.addsitedir({str(site_packages(base))!a})\n")
+    underneath = alias.as_seen(framework, base) / site_packages(base).relative_to(base)
+    (site_packages(layer) / "base.pth").write_text(f"import site; site.addsitedir({str(underneath)!a})\n")
     write_launcher(framework, version, site_packages(base).parent.name.removeprefix("python"), base, layer)
     shutil.rmtree(work)

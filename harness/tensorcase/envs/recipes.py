@@ -50,6 +50,7 @@ class Framework:
     ignore_variables: Sequence[str] = ()
     variables: Mapping[str, str] = field(default_factory=dict)
     editions: Mapping[str, Edition] = field(default_factory=dict)
+    plain_paths: bool = False
 
     def edition(self, label: str) -> Edition:
         edition = self.editions[label] if label else Edition()

@@ -21,11 +21,11 @@ WRAPPERS = re.compile(
     r"|ChildFailedError|ProcessRaisedException|CalledProcessError|Traceback \(most recent"
 )
 ON_CUDA = re.compile(
-    r"\bcuda:\d|_cuda\w*\"|CUDA(Type|Float\w*| error| enabled| out of memory)|cublas|cudnn_\w|\.cuda\.\w+Tensor|\.cu:\d"
-    r"|Place\(gpu|\(GPU, |device[ =]+['\"]?(cuda|gpu)",
+    r"\bcuda:\d|_cuda\w{0,80}\"|CUDA(Type|Float| error| enabled| out of memory)|cublas|cudnn_\w|\.cuda\.\w+Tensor"
+    r"|\.cu:\d|Place\(gpu|\(GPU, |device[ =]+['\"]?(cuda|gpu)",
     re.I,
 )
-ON_CPU = re.compile(r"device[ =]+['\"]?cpu|_cpu\w*\"|\(CPU, |Place\(cpu|CPU(Type|Float)")
+ON_CPU = re.compile(r"device[ =]+['\"]?cpu|_cpu\w{0,80}\"|\(CPU, |Place\(cpu|CPU(Type|Float)")
 GPU_IN_USE = re.compile(
     r"CUDA enabled|GPUs used: [1-9]|GPU available: True[^\n]{0,20}used: True|GPU Compute Capability"
 )
@@ -65,7 +65,8 @@ def read(text: str, framework: str | None = None) -> Report:
 
 def _clean(text: str) -> list[str]:
     text = re.sub(r"(\x1b|\\x1b|\\033|\\u001b|\^\[|\ufffd|←)?\[[\d;]{1,20}m|\x1b\[[\d;?]{0,20}[A-Za-z]", "", text)
-    text = html.unescape(re.sub(r"</?(pre|code|details|summary|br)\b[^<>\n]{0,80}>", "\n", text))
+    text = re.sub(r"</?(pre|code|details|summary|br)\b[^<>\n]{0,80}>", "\n", text)
+    text = re.sub(r"&#?\w{1,32};?", lambda entity: html.unescape(entity[0]), text)  # it raises on a very long number
     text = re.sub(r"[─-╿❱]", " ", text).replace("：", ": ").replace("\xa0", " ")  # noqa: RUF001
     prefix = re.compile(r"(?:[>\s]|`{3,}\w*|\[rank\d+\]:|E {3}|\d{4}-\d\d-\d\dT[\d:.]+Z){0,200}")
     return [prefix.sub("", line[:MOST_LINE], count=1).rstrip().rstrip("`") for line in text.splitlines()]

@@ -56,6 +56,12 @@ class History:
         return {"nights": self.points, "spells": [[*key, own] for key, own in self.spells.items()]}
 
 
+def _count(value: Any) -> int:
+    if not 0 <= value < 2**53:
+        raise ValueError
+    return int(value)
+
+
 def from_previous(documents: Sequence[Document]) -> tuple[Night | None, History]:
     """The night before, and the history up to it. Plain results files are a history of one night."""
     if not documents:
@@ -67,7 +73,7 @@ def from_previous(documents: Sequence[Document]) -> tuple[Night | None, History]
     try:
         stored = site["history"]
         points = [
-            Point(str(when), {str(k): int(n) for k, n in counts.items()}, int(found))
+            Point(str(when), {str(k): _count(n) for k, n in counts.items()}, _count(found))
             for when, counts, found in stored["nights"]
         ]
         spells = {

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from tensorcase import signals
 from tensorcase.cases import corpus
@@ -49,9 +49,10 @@ def write(out: Path, night: Night, history: History, items: Sequence[Item], *, c
             new = Path(name)
             for left in set(out.glob(f"{PARTIAL}*")) - {out / new.name}:  # by a report that was killed
                 shutil.rmtree(left)
-            shutil.copytree(HERE / "static", new / "static")
-            for folder in "cases", "sweeps", "old":
+            for folder in "cases", "sweeps", "static", "old":
                 (new / folder).mkdir()
+            for file in (HERE / "static").iterdir():
+                shutil.copyfile(file, new / "static" / file.name)
             for path, text in Pages(night, history, items, compared=compared).render():
                 (new / path).write_text(text, "utf-8", errors="replace")
             data = {"schema": SCHEMA, "command": "report", "documents": night.documents, "history": history.as_json()}
@@ -81,7 +82,7 @@ def release_order(shard: Shard) -> tuple[Any, ...]:
     label = shard.env.partition("-")[2]
     try:
         return shard.framework, shard.device, 0, Version(label)
-    except InvalidVersion:
+    except ValueError:
         return shard.framework, shard.device, 1, label
 
 

@@ -1,0 +1,36 @@
+"""`python benchmarks [GROUP...]`: every figure of docs/speed.md, beside its target. Exits with 1 after a miss."""
+
+import os
+import platform
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for the readers' worst inputs
+
+import capture_overhead
+import case_speed
+import growth
+import report_size
+import start_up
+import sweep_speed
+
+GROUPS = {
+    "cases": case_speed.rows,
+    "sweep": sweep_speed.rows,
+    "growth": growth.rows,
+    "start": start_up.rows,
+    "capture": capture_overhead.rows,
+    "browser": report_size.rows,
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(GROUPS):
+        sys.exit(f"error: no group is called {min(unknown)}. Choose from {', '.join(GROUPS)}.")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy has its bytecode
+    print(f"{platform.machine()}, {len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}\n")
+    missed = 0
+    for group in sys.argv[1:] or GROUPS:
+        for row in GROUPS[group]():
+            print(row, flush=True)
+            missed += not row.met
+    sys.exit(bool(missed))

@@ -1,0 +1,79 @@
+"""A row of the benchmark, and the cost of one command."""
+
+import operator
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensorcase.envs.provide import provide
+from tensorcase.runner.selection import select
+from tensorcase.runner.session import Session
+
+COMMAND = [sys.executable, "-m", "tensorcase"]
+HERE = Path(__file__).resolve().parent
+RELATIONS = {"at least": operator.ge, "over": operator.gt, "at most": operator.le, "under": operator.lt}
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    figure: float
+    relation: str
+    target: float
+    detail: str
+    unit: str = "x"
+
+    @property
+    def met(self) -> bool:
+        return RELATIONS[self.relation](self.figure, self.target)
+
+    def __str__(self) -> str:
+        figure, target = f"{self.figure:.3g} {self.unit}", f"{self.relation} {self.target:g} {self.unit}"
+        return f"{self.work:50}{figure:>9}  {target:16}{'met' if self.met else 'MISSED'}\n    {self.detail}"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float  # with all its descendants
+    megabytes: float  # the peak of the command's own process
+    output: str
+
+
+def cost(*command: object, allowed: tuple[int, ...] | None = (0,), one_core: bool = False, **options: object) -> Cost:
+    """`allowed` are the exit statuses with which the measurement counts; None for any."""
+    pinning = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] * one_core
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        before, started, peak = os.times(), time.perf_counter(), 0
+        process = subprocess.Popen([*pinning, *map(str, command)], stdout=log, stderr=log, **options)
+        while process.poll() is None:
+            found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+            peak = int(found[1]) if found else peak
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.01)
+        seconds, after = time.perf_counter() - started, os.times()
+        log.seek(0)
+        output = log.read()
+    if allowed is not None and process.returncode not in allowed:
+        raise SystemExit(f"error: {command} exited with {process.returncode}:\n{output[-3000:]}")
+    return Cost(seconds, sum(after[2:4]) - sum(before[2:4]), peak * 1024 / 1e6, output)
+
+
+@contextmanager
+def environment(name: str, *extras: str):
+    """Built, healthy and warm, with the variables that a worker would get."""
+
+    def tell(line: str) -> None:
+        print(line, file=sys.stderr)
+
+    (target,) = select(tell, envs=[name], extras=extras)
+    with closing(Session(target, "cpu", tell)) as session:
+        session.start()
+    with provide(target, lambda built: None, tell) as provided:
+        yield provided
