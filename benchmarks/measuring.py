@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,19 +50,19 @@ def cost(*command: object, allowed: tuple[int, ...] | None = (0,), one_core: boo
     """`allowed` are the exit statuses with which the measurement counts; None for any."""
     pinning = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] * one_core
     with tempfile.TemporaryFile("w+", errors="replace") as log:
-        before, started, peak = os.times(), time.perf_counter(), 0
+        started, peak = time.perf_counter(), 0
         process = subprocess.Popen([*pinning, *map(str, command)], stdout=log, stderr=log, **options)
-        while process.poll() is None:
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
             peak = int(found[1]) if found else peak
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.01)
-        seconds, after = time.perf_counter() - started, os.times()
+            time.sleep(min(0.1, 0.001 + (time.perf_counter() - started) / 200))
+        seconds, (_, status, usage) = time.perf_counter() - started, ended
+        process.returncode = os.waitstatus_to_exitcode(status)
         log.seek(0)
         output = log.read()
     if allowed is not None and process.returncode not in allowed:
         raise SystemExit(f"error: {command} exited with {process.returncode}:\n{output[-3000:]}")
-    return Cost(seconds, sum(after[2:4]) - sum(before[2:4]), peak * 1024 / 1e6, output)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak * 1024 / 1e6, output)
 
 
 @contextmanager

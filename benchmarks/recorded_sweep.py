@@ -9,19 +9,19 @@ from tensorcase.cli import main
 from tensorcase.sweep.bench import Bench
 from tensorcase.sweep.rounds import Sweep
 
-DIED = ("crash", "timeout")
+UNSAFE = ("survives", "surroundings")
 run, batches = Bench.run, []
 
 
 def recording(bench, trials, **options):
     reports = run(bench, trials, **options)
     if sys._getframe(1).f_code is Sweep.flush.__code__:  # not a replay or a step of shrinking, which are overhead
-        batches.append(([(each.subject, each.check, each.rules) for each in trials], list(map(survived, reports))))
+        batches.append(([(each.subject, each.check, each.rules) for each in trials], list(map(is_safe, reports))))
     return reports
 
 
-def survived(report):
-    return report["status"] != "inconclusive" and not any(each["outcome"] in DIED for each in report["failures"])
+def is_safe(report):
+    return report["status"] != "inconclusive" and not any(each["rule"] in UNSAFE for each in report["failures"])
 
 
 if __name__ == "__main__":
@@ -30,8 +30,10 @@ if __name__ == "__main__":
         with patch.object(Bench, "run", recording):
             main()
     finally:
-        # A check that ends its process would end the bare loop, so it counts on neither side.
-        kept = [trial for trials, alive in batches for trial, lived in zip(trials, alive, strict=False) if lived]
+        # An operator that crashes or writes astray would end the bare loop, so its checks are left out.
+        ran = [pair for trials, safe in batches for pair in zip(trials, safe, strict=False)]
+        unsafe = {subject.name for (subject, _, _), safe in ran if not safe}
+        kept = [trial for trial, _ in ran if trial[0].name not in unsafe]
         subjects = {subject.name: subject for subject, _, _ in kept}
         operators = {name: subject.description() for name, subject in subjects.items()}
         checks = [{**check, "rules": rules} for _, check, rules in kept]

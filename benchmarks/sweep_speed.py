@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from growth import MEMORY_MB, TIMES
@@ -11,6 +12,7 @@ from tensorcase.runner.worker import ENTRY
 
 ENV = "torch-latest"
 BUDGET = 100  # too short to finish the grid, so that no check is a drawn one
+BRIEF = 12  # for about a tenth of the checks
 
 
 def sweep(folder: Path, budget: float, processes: int, command: list[object] = COMMAND) -> tuple[Cost, int]:
@@ -30,34 +32,36 @@ def inside(folder: Path, script: str, *arguments: object, extras: tuple[str, ...
     return counted["checks"], counted["checks"] / counted["seconds"]
 
 
+def against_baselines(folder: Path) -> Iterator[Row]:
+    """The baselines run at the same time as the sweep, since a shared machine's speed drifts by a third."""
+    recorded = folder / "checks.json"
+    sweep(folder, BUDGET, 1, [COMMAND[0], HERE / "recorded_sweep.py", recorded])
+    with ThreadPoolExecutor() as pool:
+        swept = pool.submit(sweep, folder, BUDGET, 1)
+        repeated, bare = inside(folder, "bare_loop.py", ENTRY.parent, recorded)
+        samples, opinfo = inside(folder, "opinfo.py", recorded, extras=("expecttest",))
+    spent, checks = swept.result()
+    ours = checks / spent.cpu_seconds
+    detail = f"{ours:,.0f} a CPU second over {checks:,} checks, against {bare:,.0f} over {repeated:,}"
+    yield Row("grid, against a bare loop", 100 * ours / bare, "at least", 60, detail, "%")
+    detail = f"{ours:,.0f} a CPU second, against {opinfo:,.0f} over {samples:,} samples"
+    yield Row("grid, against OpInfo's non-contiguous samples", ours / opinfo, "over", 1, detail)
+
+
+def against_itself(folder: Path) -> Iterator[Row]:
+    (one, checks), (two, shared), (short, few) = (
+        sweep(folder, *each) for each in [(BUDGET, 1), (BUDGET, 2), (BRIEF, 1)]
+    )
+    rates = shared / two.seconds, checks / one.seconds
+    detail = f"{rates[0]:,.0f} checks a second against {rates[1]:,.0f}"
+    yield Row("sweep with -n 2, against one process", rates[0] / rates[1], "at least", 1.7, detail)
+    detail = f"{checks:,} in {one.seconds:.0f} s against {few:,} in {short.seconds:.0f} s, scaled to ten times"
+    yield Row("ten times the checks: time", 10 * few / short.seconds / rates[1], "at most", TIMES, detail)
+    detail = f"against {short.megabytes:.0f} MB"
+    yield Row("ten times the checks: controller", one.megabytes, "under", MEMORY_MB, detail, "MB")
+
+
 def rows() -> Iterator[Row]:
-    with environment(ENV), tempfile.TemporaryDirectory() as name:
-        folder, recorded = Path(name), Path(name, "checks.json")
-        one, checks = sweep(folder, BUDGET, 1, [COMMAND[0], HERE / "recorded_sweep.py", recorded])
-        count, bare = inside(folder, "bare_loop.py", ENTRY.parent, recorded)
-        ours = count / one.cpu_seconds
-        detail = f"{count:,} checks: {ours:,.0f} a CPU second against {bare:,.0f}"
-        yield Row("grid, against a bare loop", 100 * ours / bare, "at least", 60, detail, "%")
-
-        count, opinfo = inside(folder, "opinfo.py", recorded, extras=("expecttest",))
-        detail = f"{ours:,.0f} checks a CPU second against {opinfo:,.0f}, from {count:,} samples"
-        yield Row("grid, against OpInfo's non-contiguous samples", ours / opinfo, "over", 1, detail)
-
-        two, shared = sweep(folder, BUDGET, 2)
-        rates = shared / two.seconds, checks / one.seconds
-        detail = f"{rates[0]:,.0f} checks a second against {rates[1]:,.0f}"
-        yield Row("sweep with -n 2, against one process", rates[0] / rates[1], "at least", 1.7, detail)
-
-        (short, few), (long, many) = (sweep(folder, budget, 1) for budget in (BUDGET / 5, BUDGET * 2))
-        detail = f"{many:,} checks in {long.seconds:.0f} s against {few:,} in {short.seconds:.0f} s, scaled to ten"
-        yield Row(
-            "ten times the checks: time", 10 * (long.seconds / many) / (short.seconds / few), "at most", TIMES, detail
-        )
-        yield Row(
-            "ten times the checks: controller",
-            long.megabytes,
-            "under",
-            MEMORY_MB,
-            f"against {short.megabytes:.0f} MB",
-            "MB",
-        )
+    with environment(ENV, "expecttest"), tempfile.TemporaryDirectory() as name:
+        yield from against_baselines(Path(name))
+        yield from against_itself(Path(name))

@@ -1,5 +1,6 @@
 """The `sweep` fixture of cases/properties/: one item for each environment and each process's share of its operators."""
 
+import gc
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
@@ -95,6 +96,8 @@ class LazySweep:
 def sweep(request: pytest.FixtureRequest) -> Iterator[LazySweep]:
     set_hypothesis_home_dir(cache.folder("hypothesis"))
     with ExitStack() as stack:
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(200_000)  # queued checks hold no cycles, and walking them would take a third of our time
         yield LazySweep(request.node, request.param, stack)
 
 

@@ -36,9 +36,18 @@ class Bench:
         return self.deadline - time.monotonic()
 
     def run(
-        self, trials: Sequence[Trial], *, seconds: float, until_failure: bool = False, limit: float | None = None
+        self,
+        trials: Sequence[Trial],
+        *,
+        seconds: float,
+        until_failure: bool = False,
+        limit: float | None = None,
+        dirty: bool = False,
     ) -> list[Report]:
-        """A report for each trial that there was time for, and always for the first."""
+        """A report for each trial that there was time for, and always for the first.
+
+        With `dirty`, new memory holds no zeros, so that a read of what was never written cannot pass by luck.
+        """
         if not trials:
             return []
         checks = [{**trial.check, "rules": trial.rules, "limit": limit or self.limit} for trial in trials]
@@ -47,7 +56,7 @@ class Bench:
             checks = [
                 {**check, "elsewhere": report.get("values")} for check, report in zip(checks, shown, strict=False)
             ]
-        return self._ask(self.session, trials, checks, seconds, until_failure)
+        return self._ask(self.session, trials, checks, seconds, until_failure, dirty)
 
     def _ask(
         self,
@@ -56,6 +65,7 @@ class Bench:
         checks: list[Check],
         seconds: float,
         until_failure: bool = False,
+        dirty: bool = False,
     ) -> list[Report]:
         subjects = {trial.subject.name: trial.subject for trial in trials}
         reply = session.ask(
@@ -65,6 +75,7 @@ class Bench:
             checks=checks,
             seconds=seconds,
             until_failure=until_failure,
+            dirty=dirty,
         )
         if "error" in reply:
             raise Broken(reply["error"])

@@ -45,7 +45,7 @@ class Casebook:
         known = [each for each in known if each.finding.op in subjects]
         self._known = {findings.key(each.finding): each for each in known}
         trials = [Trial(subjects[f.op], f.check, rules_for(f.failure)) for f in (each.finding for each in known)]
-        reports = self._bench.run(trials, seconds=self._bench.seconds_left / 2)
+        reports = self._bench.run(trials, seconds=self._bench.seconds_left / 2, dirty=True)
         self.unreplayed = len(known) - len(reports)
         for each, trial, report in zip(known, trials, reports, strict=False):
             self._judge_replay(each, trial.subject, report)

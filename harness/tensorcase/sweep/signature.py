@@ -86,11 +86,13 @@ class Scope(dict[str, Any]):
     """Any name that is not yet known is a size to choose, or a whole shape."""
 
     def __init__(self, choices: Choices, least_rank: int) -> None:
-        super().__init__(NAMES, pick=self.pick, axis=self.axis, broadcast=self.broadcast)
+        super().__init__(NAMES)
         self._choices, self._least_rank = choices, least_rank
         self._argument, self._picks = "", 0
 
     def __missing__(self, name: str) -> Any:
+        if name in ("pick", "axis", "broadcast"):  # not stored: the cycle would leave each check to the collector
+            return getattr(self, name)
         if name not in SHAPES:
             return self._choices.size(name)
         least, usual, most = SHAPES[name]

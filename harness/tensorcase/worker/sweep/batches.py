@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import mmap
 import os
@@ -23,6 +24,7 @@ from .properties import Examination, pack
 
 STAGES = ("start", "other", "forward", "backward")
 MOST_ELEMENTS_SHOWN = 20_000
+M_PERTURB, DIRT = -6, 0xBF  # glibc then fills what it hands out with 0x40: 3.0 in float32, 32.5 in float64
 
 
 def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
@@ -92,6 +94,8 @@ def examine(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> No
 
     executor = start(adapter, announce)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)  # so that a hang in native code ends the process
+    if request["dirty"]:
+        ctypes.CDLL(None).mallopt(M_PERTURB, DIRT)
     operators = {name: Operator(description) for name, description in request["operators"].items()}
     for check in request["checks"]:
         limit = max(check["limit"], executor.dialect.least_seconds)
