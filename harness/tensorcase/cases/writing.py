@@ -5,13 +5,13 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import tomlkit
-
 from tensorcase.errors import UsageError
 from tensorcase.files import write_whole
 
 
 def _toml(value: object) -> str:
+    import tomlkit  # late: triage must answer at once, and seldom writes
+
     return tomlkit.item(value).as_string().encode(errors="replace").decode()
 
 

@@ -1,5 +1,7 @@
 """The `tensorcase` command. Each command's work is in a module of its own, imported late so that --help is quick."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -191,6 +193,8 @@ def main() -> None:
 
 
 def start(command: typer.Typer, name: str) -> None:
+    gc.set_threshold(200_000)  # imports and results make few cycles, so looking for them is mostly waste
+    atexit.register(gc.freeze)  # nor need they be looked for at the exit
     sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     try:
         with signals.orderly_stop():

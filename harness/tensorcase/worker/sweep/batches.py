@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import importlib
 import mmap
 import os
 import signal
@@ -31,6 +32,8 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     """A report for each check, until `seconds` are up or, with `until_failure`, one fails."""
     if adapter.forkable:
         adapter.prepare_for_sweep()
+        for part in "fft", "ma", "random":  # NumPy would import them again in each child
+            importlib.import_module(f"numpy.{part}")
         gc.freeze()
     deadline = time.monotonic() + request["seconds"]
     reports: list[dict[str, Any]] = []
