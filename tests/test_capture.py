@@ -43,6 +43,7 @@ def test_a_training_program_becomes_a_short_case_with_its_mistake_named(tmp_path
     assert done.document["matches"][:1] == [known] * bool(known)
     code = ast.unparse(ast.parse((tmp_path / "case.py").read_text()))
     assert len([line for line in code.splitlines() if line]) <= 30
+    assert "label_smoothing" not in code  # a default, which older releases lack
     assert run(done.document["script"], "--env", env).result["verdict"] == "reproduced"
 
 

@@ -7,7 +7,7 @@ import uv
 
 from helpers import TORCH, call, run, tensorcase, write_case
 from mirror import only_index
-from tensorcase.envs import build, cache, releases, targets
+from tensorcase.envs import alias, build, cache, environment, releases, targets
 from tensorcase.envs.tools import redact
 from tensorcase.errors import Broken
 from tensorcase.files import disk_usage
@@ -119,6 +119,21 @@ def test_extra_packages_come_from_with_or_dependencies_and_leave_the_base_alone(
     without = run(script, "--env", TORCH)
     assert (without.status, without.result["verdict"]) == (3, "broken")
     assert "the package six is not installed" in without.result["message"]
+
+
+def test_jittor_is_given_no_path_with_a_space_in_it(tmp_path, launcher):
+    base, real = tmp_path / "我的 cache", launcher("jittor-1.3.8.5").parent
+    (base / "conda/bin").mkdir(parents=True)
+    (base / "venv").symlink_to(real / "venv")
+    shutil.copy(real / "conda/bin/python3.8-config", base / "conda/bin")
+    seen = alias.as_seen("jittor", base)
+    alias.redirect_python_config(base, seen, "3.8")
+    environment.write_launcher("jittor", "1.3.8.5", "3.8", base, base)
+    paths = "import os, sys; os.system('echo %s $HOME $cc_path; $python_config_path --prefix' % sys.prefix)"
+    told = call(base / "python", "-c", paths).out.split()
+    assert seen.resolve() == base
+    seen.unlink()
+    assert told == [f"{seen}/{part}" for part in ("venv", "home", "conda/bin/g++", "conda")]
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """pytest, tox and the command line drive one engine."""
 
 import contextlib
+import importlib.metadata
 import os
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from helpers import CHECKOUT, TORCH, call, pytest_command, run, with_json, write_case
+from helpers import CHECKOUT, TORCH, call, pytest_command, run, tensorcase, with_json, write_case
 from tensorcase.cases.result import Result
 from tensorcase.envs.recipes import MATRICES
 from tensorcase.report import terminal
@@ -78,6 +79,11 @@ def test_a_plain_script_shows_which_releases_it_fails_on(tmp_path):
     assert [result["verdict"] for result in done.results] == ["reproduced", "ok"]
     assert done.status == 1
     assert "mine  reproduced!  ok" in done.out
+    assert "assert torch.tensor([1]).div(2)" in done.out
+
+
+def test_the_version_is_the_packages():
+    assert tensorcase("--version").out == f"tensorcase {importlib.metadata.version('tensorcase')}\n"
 
 
 def test_tox_lists_exactly_the_matrices():

@@ -26,6 +26,17 @@ def test_a_recorded_finding_is_green_until_it_goes_and_red_if_it_returns(tmp_pat
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.findings.jsonl", "mine.py"]
 
 
+def test_a_finding_that_reads_unwritten_memory_is_not_gone_when_that_happens_to_be_zeros(tmp_path):
+    def step(body):
+        (tmp_path / "mine.py").write_text(f"{MINE}import torch\ndef mine(x):\n    return {body}\n")
+        done = sweep("--env", TORCH, "--operators", "mine.py", "--budget", "2", "--record", cwd=tmp_path)
+        return [each["status"] for each in done.document["findings"] + done.document["gone"]]
+
+    assert step("x + (not x.is_contiguous())") == ["new"]
+    # A block this large comes straight from the kernel, so it is zeros unless it has been made dirty.
+    assert step("x + (0 if x.is_contiguous() else torch.empty(10**7)[999])") == ["known"]
+
+
 def test_the_documented_operator_is_sound_and_its_documented_slip_is_found(tmp_path):
     source = re.search(r"```python\n(# /// script.*?)```", (CHECKOUT / "docs/operators.md").read_text(), re.DOTALL)[1]
     options = ["--env", "torch-1.12.1", "--operators", tmp_path / "cube.py", "--budget", "6"]

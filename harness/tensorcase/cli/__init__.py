@@ -24,16 +24,31 @@ app = typer.Typer(
 env_app = typer.Typer(help="List, build and remove cached environments.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(env_app, name="env")
 
-EnvNames = Annotated[list[str] | None, typer.Argument(metavar="ENV...", help="Such as torch-2.4.1 or paddle-latest.")]
+EnvNames = Annotated[list[str] | None, typer.Argument(metavar="ENV", help="Such as torch-2.4.1 or paddle-latest.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tensorcase {version('tensorcase')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
 def run(
     cases: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[CASE_OR_PATH]...", help="Case ids, case files, plain scripts or folders. Default: all."
-        ),
+        typer.Argument(metavar="CASE_OR_PATH", help="Case ids, case files, plain scripts or folders. Default: all."),
     ] = None,
     env: Envs = None,
     matrix: Matrix = None,
@@ -46,7 +61,10 @@ def run(
     json_file: Json = None,
     record: Record = False,
 ) -> None:
-    """Run cases or plain scripts on framework releases."""
+    """Run cases or plain scripts on framework releases.
+
+    With no environment chosen, on the founding matrix. An environment is built when first needed.
+    """
     from tensorcase.cli.choice import Choice
     from tensorcase.cli.run import run
 
@@ -75,7 +93,10 @@ def sweep(
     json_file: Json = None,
     record: Record = False,
 ) -> None:
-    """Try operators on many dtypes, strides and shapes, and shrink what fails to minimal cases."""
+    """Search operators for dtype and stride bugs.
+
+    Each is tried on many dtypes, strides and shapes, and what fails is shrunk to a minimal case.
+    """
     from tensorcase.cli.choice import Choice
     from tensorcase.cli.sweep import sweep
     from tensorcase.sweep.settings import Settings
@@ -108,7 +129,7 @@ def bisect(
 @app.command()
 def capture(
     script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A script that fails. It is run twice.")],
-    arguments: Annotated[list[str] | None, typer.Argument(metavar="[-- ARGS...]", help="For the script.")] = None,
+    arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS", help="For the script, after --.")] = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Write the case there, rather than print it.")] = None,
     env: Envs = None,
     python: Pythons = None,
@@ -117,7 +138,10 @@ def capture(
     timeout: Timeout = 120.0,
     json_file: Json = None,
 ) -> None:
-    """Run a failing script, name the operand at fault and where it came from, and write a minimal case."""
+    """Turn a failing script into a minimal case.
+
+    This runs the script, and names the operand at fault and where it came from.
+    """
     from tensorcase.cli.capture import capture
     from tensorcase.cli.choice import Choice
 
@@ -132,7 +156,7 @@ def triage(
     framework: Annotated[str | None, Option(metavar="NAME", help="Where the text does not tell.")] = None,
     json_file: Json = None,
 ) -> None:
-    """Read a pasted report, and find its root error and the cases that match it."""
+    """Find a pasted report's root error, and the cases that match."""
     from tensorcase.cli.triage import triage
 
     raise typer.Exit(triage(source, framework=framework, save=save, json_file=json_file))
@@ -140,7 +164,7 @@ def triage(
 
 @app.command()
 def report(
-    results: Annotated[list[Path], typer.Argument(metavar="RESULTS...", help="Results files, or folders of them.")],
+    results: Annotated[list[Path], typer.Argument(metavar="RESULTS", help="Results files, or folders of them.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where the site and summary.md go.")],
     previous: Annotated[
         list[Path] | None, Option(metavar="RESULTS", help="The earlier site, or the earlier results. Repeatable.")
@@ -150,7 +174,7 @@ def report(
     ] = None,
     device: Annotated[str, Option(metavar="DEVICE", help="The device on which the matrix is expected.")] = "cpu",
 ) -> None:
-    """Merge results files into a static site that leads with what changed."""
+    """Merge results into a static site that leads with what changed."""
     from tensorcase.cli.report import expected_shards, report
 
     raise typer.Exit(report(results, previous or [], expected_shards(expect, device), out))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tensorcase.envs.targets import Target
+from tensorcase.plugin.front import Front
 from tensorcase.plugin.plan import DEFAULT_TIMEOUT, Plan, make_plan
 from tensorcase.report.terminal import printable
 from tensorcase.runner.selection import select
@@ -15,6 +16,13 @@ INTERRUPTED = 130
 
 def progress(line: str) -> None:
     print(printable(line), file=sys.stderr, flush=True)
+
+
+def exit_status(front: Front, of_results: int) -> int:
+    if front.interrupted:
+        progress("Interrupted: the results are incomplete.")
+        return INTERRUPTED
+    return 2 if front.refused else 3 if front.faulted else of_results
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def _listed(text: str) -> list[str]:
 
 @app.command()
 def nightly(
-    cases: Annotated[list[str] | None, typer.Argument(metavar="[CASE_OR_PATH]...", help="Default: all.")] = None,
+    cases: Annotated[list[str] | None, typer.Argument(metavar="CASE_OR_PATH", help="Default: all.")] = None,
     env: Envs = None,
     matrix: Matrix = None,
     device: Device = "cpu",

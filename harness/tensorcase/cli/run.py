@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorcase.cases import corpus, recording
 from tensorcase.cases.result import Result
-from tensorcase.cli.choice import INTERRUPTED, Choice, progress
+from tensorcase.cli.choice import Choice, exit_status, progress
 from tensorcase.errors import UsageError
 from tensorcase.plugin import ANCHOR
 from tensorcase.plugin.front import launch
@@ -35,10 +35,7 @@ def run(arguments: Sequence[str], choice: Choice, *, processes: int, record: boo
     front = launch(plan, [ANCHOR], _Narrator().tell, processes=processes, grouped=len(used) >= processes)
     ledger = front.config.stash[LEDGER]
     print("\n" + ledger.summary())
-    if front.interrupted:
-        progress("Interrupted: the results are incomplete.")
-        return INTERRUPTED
-    return 3 if front.faulted else ledger.status()
+    return exit_status(front, ledger.status())
 
 
 class _Narrator:

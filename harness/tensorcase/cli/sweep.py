@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from tensorcase.cli.choice import INTERRUPTED, Choice, progress
+from tensorcase.cli.choice import Choice, exit_status, progress
 from tensorcase.plugin import properties
 from tensorcase.plugin.front import launch
 from tensorcase.plugin.plan import with_sweep
@@ -18,7 +18,4 @@ def sweep(settings: Settings, choice: Choice, *, against: str | None, processes:
     front = launch(plan, [properties.FOLDER], lambda payload: None, processes=processes, grouped=True)
     ledger = front.config.stash[SWEEP_LEDGER]
     print(ledger.summary())
-    if front.interrupted:
-        progress("Interrupted: the results are incomplete.")
-        return INTERRUPTED
-    return 3 if front.faulted else ledger.status()
+    return exit_status(front, ledger.status())

@@ -22,6 +22,7 @@ class Front:
         self.config: pytest.Config
         self.interrupted = False
         self.faulted = False
+        self.refused = False  # pytest has printed a usage error
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -68,5 +69,6 @@ def launch(
         if processes > 1:
             arguments += ["-p", "xdist.plugin", f"-n{processes}", f"--dist={'loadgroup' if grouped else 'load'}"]
         code = pytest.main(arguments, plugins=[front])
-    front.faulted |= code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.INTERRUPTED)
+    front.refused = code == pytest.ExitCode.USAGE_ERROR
+    front.faulted |= code in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.NO_TESTS_COLLECTED)
     return front

@@ -12,7 +12,7 @@ from tensorcase.files import write_whole
 from tensorcase.plugin.account import Account
 from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
 from tensorcase.report import results_file, sweep_summary
-from tensorcase.report.terminal import printable
+from tensorcase.report.terminal import counted, printable
 from tensorcase.runner.session import Facts
 from tensorcase.sweep import findings, known
 from tensorcase.sweep.operators import short_name
@@ -64,7 +64,7 @@ class SweepLedger(Account):
                     )
                     write_whole(path, entry.script.encode())
                     self._scripts[name, key] = str(path.absolute())
-        self.notes.append(f"{len(self._scripts)} cases saved in {plan.sweep.save}")
+        self.notes.append(f"{counted(len(self._scripts), 'case')} saved in {plan.sweep.save}")
 
     def _record(self, plan: Plan) -> None:
         if not (plan.record and plan.sweep):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from tensorcase.report.terminal import WIDTH, excerpt, grid
+from tensorcase.report.terminal import WIDTH, counted, excerpt, grid
 
 if TYPE_CHECKING:
     from tensorcase.sweep.outcome import Outcome
@@ -44,7 +44,8 @@ def _totals(outcome: "Outcome") -> Iterator[str]:
     ran, refused = (sum(counts[key] for counts in coverage.values()) for key in ("ran", "refused"))
     statuses = Counter(entry.status for entry in outcome.entries)
     yield from _wrap(
-        f"{outcome.facts.name}: {ran:,} checks ran on {len(outcome.tested)} operators, and {refused:,} were refused. "
+        f"{outcome.facts.name}: {ran:,} checks ran on {counted(len(outcome.tested), 'operator')}, "
+        f"and {refused:,} were refused. "
         f"Findings: {statuses['new']} new, {statuses['known']} known, {statuses['gone']} gone."
     )
     reached = {layout for counts in coverage.values() for layout in counts["layouts"]}

@@ -21,6 +21,10 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text.replace("\r\n", "\n")).encode(errors="replace").decode()
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def excerpt(message: str, limit: int = MESSAGE_LINES) -> list[str]:
     """A message's first lines, indented. They are not wrapped, so that they can be searched for."""
     lines = [line.rstrip()[:600] for line in printable(message).splitlines() if line.strip()]
@@ -36,6 +40,8 @@ def headline(result: Result, *, news: bool = True) -> str:
 
 def describe(result: Result, *, news: bool = True) -> str:
     message = excerpt(result.message, 40 if result.verdict == "broken" else MESSAGE_LINES)
+    if result.message == result.exception:  # all that a bare assert can tell is where it is
+        message += excerpt("".join(re.findall(r'^  File ".*\n    .*', result.traceback, re.MULTILINE)[-1:]))
     return "\n".join([headline(result, news=news), *message])
 
 

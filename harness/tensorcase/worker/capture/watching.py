@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import inspect
 import json
 import os
 import sys
@@ -18,6 +19,12 @@ from ..cases import clip
 from .origins import Origins
 
 MOST_ITEMS = 16  # of a list among the arguments
+LITERALS = (type(None), bool, int, float, str)
+
+
+def _literal_defaults(function: Callable[..., Any]) -> set[tuple[str, str]]:
+    parameters = inspect.signature(function).parameters.values() if inspect.isfunction(inspect.unwrap(function)) else ()
+    return {(each.name, repr(each.default)) for each in parameters if type(each.default) in LITERALS}
 
 
 class Watcher:
@@ -58,17 +65,21 @@ class Watcher:
         return None
 
     def _wrap(self, function: Callable[..., Any], prefix: str, name: str) -> Callable[..., Any]:
+        defaults = _literal_defaults(function)
+
         def watched(*arguments: Any, **keywords: Any) -> Any:
             if getattr(self._state, "busy", False):  # only the outermost call is the user's
                 return function(*arguments, **keywords)
             self._state.busy = True
             try:
                 inputs = self._origins.before_call(sys._getframe(1), [arguments, keywords])
+                # A layer passes every keyword on, and a case that did would not run on releases that lack one.
+                given = {k: v for k, v in keywords.items() if not (type(v) in LITERALS and (k, repr(v)) in defaults)}
                 call = {
                     "prefix": prefix,
                     "name": name,
                     "arguments": [self._describe(each) for each in arguments],
-                    "keywords": {key: self._describe(each) for key, each in keywords.items()},
+                    "keywords": {key: self._describe(each) for key, each in given.items()},
                     "line": self._origins.current_line(sys._getframe(1)),
                 }
                 self._announce(call)
