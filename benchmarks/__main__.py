@@ -12,6 +12,7 @@ import case_speed
 import growth
 import report_size
 import start_up
+import steadiness
 import sweep_speed
 
 GROUPS = {
@@ -21,6 +22,7 @@ GROUPS = {
     "start": start_up.rows,
     "capture": capture_overhead.rows,
     "browser": report_size.rows,
+    "steady": steadiness.rows,
 }
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import uv
 from helpers import TORCH, call, run, tensorcase, write_case
 from mirror import only_index
 from tensorcase.envs import alias, build, cache, environment, releases, targets
-from tensorcase.envs.tools import redact
+from tensorcase.envs.tools import redact, shareable
 from tensorcase.errors import Broken
 from tensorcase.files import disk_usage
 
@@ -176,3 +176,9 @@ def test_remove_keeps_what_is_in_use_and_everything_after_a_typo():
 )
 def test_credentials_in_an_address_are_hidden(text, shown):
     assert redact(text) == shown
+
+
+def test_a_requirement_is_shared_whole_unless_it_carries_credentials():
+    public = "six @ git+https://code.test/a/six.git@v1"
+    assert shareable(public) == public
+    assert "pw" not in shareable(public.replace("//", "//me:pw@"))

@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import sys
 
 import pytest
 
@@ -50,6 +51,16 @@ def test_a_stopped_run_keeps_its_finished_results_and_leaves_nothing(tmp_path, o
     assert "cut short" in (tmp_path / "site/summary.md").read_text()
     assert run(folder, python, **home).verdicts == {"1-finishes": "reproduced", "2-hangs": "ok"}
     assert list((tmp_path / "cache/tmp").iterdir()) == []
+
+
+def test_a_stopped_night_keeps_the_results_of_the_shard_in_hand(tmp_path):
+    paths = [write_case(tmp_path, "1-finishes"), write_case(tmp_path, "2-hangs", top="import time; time.sleep(600)")]
+    command = [sys.executable, "-m", "tensorcase.cli.nightly"]
+    with running(*paths, "--env", TORCH, command=command, cwd=tmp_path) as controller:
+        controller.wait_for(lambda: "1-finishes" in controller.output)
+        assert controller.stop(signal.SIGTERM) == 130
+    (out,) = (tmp_path / "nightly/results").iterdir()
+    assert [result["case"] for result in read(out)["results"]] == ["1-finishes"]
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_full_disk_spoils_no_case_or_site_and_keeps_no_stale_results(tmp_path)
             assert (done.status, "No space left" in done.out + done.err) == (2, True), done.out + done.err
             assert "Traceback" not in done.err
         assert contents() == before
-        assert "0.json" not in call(*inside, "ls", disk).out
+        assert "torch-latest" not in call(*inside, "cat", disk / "0.json").out
 
 
 def test_a_user_records_a_case_saved_on_windows_under_a_chinese_name(tmp_path, launcher):

@@ -14,7 +14,7 @@ from tensorcase.envs import releases, targets
 from tensorcase.envs.recipes import FRAMEWORKS, check_framework
 from tensorcase.envs.releases import Release
 from tensorcase.envs.targets import Target
-from tensorcase.envs.tools import redact
+from tensorcase.envs.tools import shareable
 from tensorcase.errors import UsageError
 from tensorcase.plugin.plan import make_plan
 from tensorcase.report import markdown, results_file, terminal
@@ -73,7 +73,7 @@ def bisect(argument: str, choice: Choice, *, first: str | None, last: str | None
     if not any(result.verdict in ("ok", "reproduced") for result in results) and not found.reproducing():
         print(f"No release gave a verdict on {terminal.printable(case.id)}.")
         return 3 if all(result.verdict in ("broken", "not-run") for result in results) else 1
-    options = [word for extra in choice.extras for word in ("--with", redact(extra))] + ["--device", "cuda"] * (
+    options = [word for extra in choice.extras for word in ("--with", shareable(extra))] + ["--device", "cuda"] * (
         choice.device == "cuda"
     )
     print(markdown.bisection(found, framework, ["tensorcase", "run", argument, *options]))

@@ -14,6 +14,7 @@ from typing import Annotated
 
 import typer
 
+from tensorcase import signals
 from tensorcase.cli import start
 from tensorcase.cli.options import Device, Envs, Matrix
 from tensorcase.cli.report import report
@@ -99,7 +100,13 @@ def _run(shard: Shard, cases: Sequence[str], budget: float, results: Path) -> in
     if shard.kind == "sweep":
         command += ["--budget", str(budget), "--seed", f"{datetime.now(UTC):%Y%m%d}"]
     with guarded([*command, "--", *(cases if shard.kind == "run" else ())], stderr=subprocess.STDOUT) as process:
-        status = process.wait()
+        try:
+            status = process.wait()
+        except KeyboardInterrupt:
+            process.terminate()  # so that it writes what it has
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(2 * signals.CLEARING_UP_SECONDS)
+            raise
     if status == 2:
         raise UsageError(f"{shard} was refused, for the reason above")
     return status

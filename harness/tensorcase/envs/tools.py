@@ -32,6 +32,11 @@ def _redacted(address: re.Match[str]) -> str:
     return f"{address[1]}{'***@' * bool(at)}{host}{'/***' * bool(public.start())}{public[0]}{'?***' * bool(mark)}"
 
 
+def shareable(requirement: str) -> str:
+    """For a script or a command. An address with no user or query is left whole, so that it still installs."""
+    return redact(requirement) if re.search(r"https?://([^/\s]*@|\S*\?)", requirement) else requirement
+
+
 @dataclass(frozen=True)
 class Tools:
     folder: Path  # deleted after the build: uv hard-links from its cache, which would otherwise keep the disk full

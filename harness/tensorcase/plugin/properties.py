@@ -12,7 +12,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from tensorcase.cases import corpus
 from tensorcase.envs import cache
 from tensorcase.envs.targets import Target
-from tensorcase.envs.tools import redact
+from tensorcase.envs.tools import shareable
 from tensorcase.errors import Broken, NotRun
 from tensorcase.plugin.items import PAYLOAD
 from tensorcase.plugin.plan import plan_of, progress, sessions_of
@@ -76,7 +76,7 @@ class LazySweep:
         framework = share.target.framework
         mine = list(settings.operators(framework).values())[share.number :: share.count]
         subjects = [Subject(each, framework) for signatures in mine for each in signatures]
-        extras = [redact(each) for each in (*share.target.extras, *self._extras)]  # these go into scripts
+        extras = [shareable(each) for each in (*share.target.extras, *self._extras)]
         casebook = Casebook(bench, extras, self._tell, scripts_for_known=bool(settings.save))
         self.sweep = Sweep(bench, casebook, subjects, budget=settings.budget, seed=settings.seed, progress=self._tell)
         self.sweep.start(known.load(known.path_for(framework, settings.operators_file)))

@@ -29,7 +29,7 @@ from tensorcase.report.terminal import printable
 
 HERE = Path(__file__).parent
 ENTRIES = ("cases", "sweeps", "static", "summary.md", "index.html", SITE_DATA)
-PARTIAL = ".partial-"
+PARTIAL = ".tensorcase-partial-"
 MARKS = {"reproduced": "●", "ok": "✓", "changed": "≠", "flaky": "≈", "unsupported": "∅", "not-run": "·", "broken": "✗"}
 
 

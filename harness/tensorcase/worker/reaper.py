@@ -2,6 +2,7 @@
 
 As a script, `reaper.py FD COMMAND...` guards a command: when the command ends or the far end of FD closes, all that
 the command started is killed. The kernel closes FD however the controller dies, so this also holds after SIGKILL.
+SIGTERM is passed on to the command.
 """
 
 from __future__ import annotations
@@ -75,6 +76,7 @@ def guard(lifeline: int, command: list[str]) -> int:
         except OSError as error:
             print(f"cannot run {command[0]}: {error.strerror}", file=sys.stderr, flush=True)
         os._exit(127)
+    signal.signal(signal.SIGTERM, lambda number, frame: os.kill(pid, number))
     # The command's pipes must close when it dies, so the guard keeps none of them.
     os.dup2(lifeline, 0)
     os.closerange(3, os.sysconf("SC_OPEN_MAX"))
