@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import statistics
 import tempfile
 import time
 from collections.abc import Iterator
@@ -42,18 +43,16 @@ def report_copies(folder: Path, results: list[str], count: int) -> Cost:
 
 
 def reader_growth(name: str) -> float:
-    """A refusal can come too quickly for a ratio to mean anything, so a millisecond is the least."""
+    """The median of pairs. A refusal can come too quickly for a ratio to mean much, so a millisecond is the least."""
     reader, *shape = WORST[name]
+    large, small = pumped(*shape, 990_000), pumped(*shape, 99_000)
 
-    def seconds(size: int) -> float:
-        data, times = pumped(*shape, size), []
-        for _ in range(5):
-            started = time.process_time()
-            answer(reader, data)
-            times.append(time.process_time() - started)
-        return max(min(times), 0.001)
+    def seconds(data: bytes) -> float:
+        started = time.process_time()
+        answer(reader, data)
+        return max(time.process_time() - started, 0.001)
 
-    return seconds(990_000) / seconds(99_000)
+    return statistics.median(seconds(large) / seconds(small) for _ in range(9))
 
 
 def rows() -> Iterator[Row]:
