@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass, replace
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from . import dtypes, operands
 from .layouts import CONTIGUOUS
@@ -41,8 +40,7 @@ def statements(spelling: str, first: str) -> list[str]:
     return [*lines, last, f"result = {first}"]
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):  # not a frozen dataclass: a check copies dozens, and tuples copy faster
     operator: Operator
     form: str
     operands: dict[str, Operand]
@@ -83,10 +81,10 @@ class Call:
         return not self.packed and chosen != {CONTIGUOUS}
 
     def changed(self, name: str, **changes: Any) -> Call:
-        return replace(self, operands={**self.operands, name: replace(self.operands[name], **changes)})
+        return self._replace(operands={**self.operands, name: self.operands[name]._replace(**changes)})
 
     def pack(self) -> Call:
-        return replace(self, packed=True)
+        return self._replace(packed=True)
 
     def widen(self, real: str = "float64") -> Call:
         """The same values in the widest dtype, with indices in their usual one."""
@@ -96,11 +94,11 @@ class Call:
                 return operand.usual or "python-float"
             return "complex128" if operand.dtype in dtypes.COMPLEX else real
 
-        wide = {name: replace(operand, dtype=dtype(operand)) for name, operand in self.operands.items()}
-        return replace(self, operands=wide, packed=True, out_wider=False)
+        wide = {name: operand._replace(dtype=dtype(operand)) for name, operand in self.operands.items()}
+        return self._replace(operands=wide, packed=True, out_wider=False)
 
     def with_grads(self, names: list[str]) -> Call:
-        return replace(self, operands={n: replace(operand, grad=n in names) for n, operand in self.operands.items()})
+        return self._replace(operands={n: operand._replace(grad=n in names) for n, operand in self.operands.items()})
 
 
 def prepare(operator: Operator, check: dict[str, Any], device: str) -> Call:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+import math
 from functools import partial
-from typing import Any, Iterator
+from typing import Any, Iterator, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from .execution import Executor, Raised, Run
 DRIFT = 1e-5  # the error that each step along an axis may add, as in a recursion over time
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     rule: str  # what the subject is held against
     target: str  # "result", "result[1]", "x.grad", or the operand whose memory it is
     comparison: Comparison
@@ -54,7 +53,7 @@ def against(executor: Executor, rule: str, subject: Run, reference: Run) -> Iter
         comparison = compare(
             got,
             want,
-            replace(leeway, separately=separately, floor=_floor(subject, got) if is_gradient else 1.0),
+            leeway._replace(separately=separately, floor=_floor(subject, got) if is_gradient else 1.0),
             sensitivity,
         )
         if comparison.problem and reference.dtypes and _is_random(executor, reference, name, leeway):
@@ -67,7 +66,7 @@ def against(executor: Executor, rule: str, subject: Run, reference: Run) -> Iter
 def _floor(run: Run, gradient: Any) -> float:
     """The size of what a gradient is summed from: incoming values of up to 4, as many as fall to each element."""
     terms = sum(each.values.size for each in run.gradients.values()) / max(1, gradient.size)
-    return 4.0 * float(np.sqrt(np.clip(terms, 1, 25)))
+    return 4.0 * math.sqrt(min(max(terms, 1), 25))
 
 
 def has_ties(call: Call, dtype: str | None) -> bool:
@@ -129,7 +128,7 @@ class Sensitivity:
                 moved = (
                     base.call.changed(name, values=nudge(operand.values))
                     if operand
-                    else replace(base.call, nudge=nudge)
+                    else base.call._replace(nudge=nudge)
                 )
                 runs.append(self._executor.run(moved))
         return runs

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any, Callable, Iterable
+from typing import Any, Callable, Iterable, NamedTuple
 
 import numpy as np
 
@@ -24,8 +23,7 @@ def loosest(dtypes: Iterable[str]) -> str | None:
     return max((dtype for dtype in dtypes if dtype in ROUNDING), key=ROUNDING.__getitem__, default=None)
 
 
-@dataclass(frozen=True)
-class Leeway:
+class Leeway(NamedTuple):
     dtype: str | None  # the loosest that is involved; None if all are integers
     precision: float = 0.0  # the operator's own, if that is looser
     separately: bool = False  # each element is computed on its own
@@ -34,8 +32,7 @@ class Leeway:
     floor: float = 1.0  # the size of the terms that it was summed from, where the answer itself is smaller
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     problem: str | None = None
     rtol: float = 0.0
     atol: float = 0.0
@@ -71,14 +68,19 @@ def compare(got: Any, want: Any, leeway: Leeway, sensitivity: Callable[[], Any])
     else:
         atol = rtol * (leeway.floor if leeway.separately else max(leeway.floor, float(size.max(initial=0))))
 
-    def wrong(allowed: Any) -> Any:
-        return judged & ~((np.abs(a - b) <= allowed + rtol * size) & np.isfinite(b) | (a == b) | (a != a) & (b != b))
+    error, share, finite = np.abs(a - b), rtol * size, np.isfinite(b)
+    unequal = judged & (a != b) & ((a == a) | (b == b))
 
-    if wrong(atol).any() and leeway.dtype:
+    def wrong(allowed: Any) -> Any:
+        return unequal & ~((error <= allowed + share) & finite)
+
+    bad = wrong(atol)
+    if bad.any() and leeway.dtype:
         moved = np.ravel(sensitivity())
         moved = np.where(np.isnan(moved), np.inf, moved)
         atol = atol + SENSITIVITY_FACTOR * (moved if leeway.separately or exact else moved.max())
-    return _conclude(got, want, wrong(atol), judged, rtol, np.broadcast_to(atol, a.shape), wrong)
+        bad = wrong(atol)
+    return _conclude(got, want, bad, judged, rtol, np.broadcast_to(atol, a.shape), wrong)
 
 
 def _carrier(dtype: str | None) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Callable, NamedTuple
 
 import numpy as np
@@ -98,7 +98,7 @@ class Executor:
 
     def plan_outs(self, run: Run) -> None:
         """`out` takes its shape and dtype from what the plain call returns."""
-        plain = self.run(replace(run.call, form="call", packed=True))
+        plain = self.run(run.call._replace(form="call", packed=True))
         if plain.raised:
             run.raised = plain.raised._replace(stage="setup")
         for number, name in enumerate(plain.dtypes):
@@ -161,7 +161,7 @@ class Executor:
         coarse = "complex64" if dtype in dtypes.COMPLEX else "bfloat16"
         described = {"shape": run.values[name].shape, "dtype": coarse, "layout": call.gradient_layout}
         operand = operands.make(described, call.seed + 15 + 7 * run.results.index(name))
-        return replace(operand, dtype=dtype, values=call.nudge(operand.values) if call.nudge else operand.values)
+        return operand._replace(dtype=dtype, values=call.nudge(operand.values) if call.nudge else operand.values)
 
     def _inspect_memory(self, run: Run, name: str, operand: Operand, tensor: Any, storage: Any) -> None:
         if operand.dtype in dtypes.SCALARS:
@@ -176,7 +176,7 @@ class Executor:
             now = self.dialect.numpy(tensor)
             if (now.shape, self.dialect.dtype(tensor)) != (operand.values.shape, operand.dtype):
                 return  # the call made it another tensor, as some in-place forms are meant to
-            wanted = replace(operand, values=now).storage()
+            wanted = operand._replace(values=now).storage()
         run.memory[name] = self.dialect.numpy(storage), wanted
 
     def _printed(self) -> str:

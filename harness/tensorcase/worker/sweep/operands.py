@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,8 +22,7 @@ DOMAINS = {
 }
 
 
-@dataclass(frozen=True)
-class Operand:
+class Operand(NamedTuple):
     values: Any
     source: str  # an expression for the values
     dtype: str
@@ -61,7 +59,7 @@ def make(description: dict[str, Any], seed: int) -> Operand:
     return Operand(evaluate(source), source, dtype, layout, **flags)
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=512)
 def evaluate(source: str) -> Any:
     values = np.array(eval(source, NAMESPACE), order="C")
     values.flags.writeable = False

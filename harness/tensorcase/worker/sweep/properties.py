@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from typing import Any, Iterator
 
 import numpy as np
@@ -117,7 +116,7 @@ class Examination:
 
     @property
     def _plain(self) -> Run:
-        return self.packed if self.call.form == "call" else self._run("plain", replace(self.call.pack(), form="call"))
+        return self.packed if self.call.form == "call" else self._run("plain", self.call.pack()._replace(form="call"))
 
     def _internal_error(self) -> Iterator[Claim]:
         if self._confessed():
@@ -261,7 +260,7 @@ class Examination:
 
     def _cpu(self) -> Iterator[Claim]:
         if self.call.device != "cpu" and self._comparable and self.packed.accepted:
-            on_cpu = self._run("cpu", replace(self.call.pack(), device="cpu"))
+            on_cpu = self._run("cpu", self.call.pack()._replace(device="cpu"))
             if on_cpu.accepted:
                 yield from against(self.executor, "cpu", self.packed, on_cpu)
 
