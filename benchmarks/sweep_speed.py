@@ -24,28 +24,31 @@ def sweep(folder: Path, budget: float, processes: int, command: list[object] = C
     return spent, document["checks"]
 
 
-def inside(folder: Path, script: str, *arguments: object, extras: tuple[str, ...] = ()) -> tuple[int, float]:
-    """The checks that a script in the framework's own process made, and their number per CPU second."""
-    with environment(ENV, *extras) as torch:
-        done = cost(torch.executable, HERE / "inside" / script, *arguments, env=torch.variables, cwd=folder)
-    counted = json.loads(done.output.splitlines()[-1])
-    return counted["checks"], counted["checks"] / counted["seconds"]
+def beside(folder: Path, script: str, *arguments: object, extras: tuple[str, ...] = ()) -> tuple[float, str]:
+    """A sweep's checks per CPU second over a script's, which is repeated for as long as the sweep lasts.
+
+    They run at the same time, since a shared machine's speed drifts by a third.
+    """
+    theirs, seconds = 0, 0.0
+    with environment(ENV, *extras) as torch, ThreadPoolExecutor() as pool:
+        swept = pool.submit(sweep, folder, BUDGET, 1)
+        while not swept.done():
+            done = cost(torch.executable, HERE / "inside" / script, *arguments, env=torch.variables, cwd=folder)
+            counted = json.loads(done.output.splitlines()[-1])
+            theirs, seconds = theirs + counted["checks"], seconds + counted["seconds"]
+    spent, checks = swept.result()
+    rates = checks / spent.cpu_seconds, theirs / seconds
+    detail = f"{rates[0]:,.0f} a CPU second over {checks:,} checks, against {rates[1]:,.0f} over {theirs:,}"
+    return rates[0] / rates[1], detail
 
 
 def against_baselines(folder: Path) -> Iterator[Row]:
-    """The baselines run at the same time as the sweep, since a shared machine's speed drifts by a third."""
     recorded = folder / "checks.json"
     sweep(folder, BUDGET, 1, [COMMAND[0], HERE / "recorded_sweep.py", recorded])
-    with ThreadPoolExecutor() as pool:
-        swept = pool.submit(sweep, folder, BUDGET, 1)
-        repeated, bare = inside(folder, "bare_loop.py", ENTRY.parent, recorded)
-        samples, opinfo = inside(folder, "opinfo.py", recorded, extras=("expecttest",))
-    spent, checks = swept.result()
-    ours = checks / spent.cpu_seconds
-    detail = f"{ours:,.0f} a CPU second over {checks:,} checks, against {bare:,.0f} over {repeated:,}"
-    yield Row("grid, against a bare loop", 100 * ours / bare, "at least", 60, detail, "%")
-    detail = f"{ours:,.0f} a CPU second, against {opinfo:,.0f} over {samples:,} samples"
-    yield Row("grid, against OpInfo's non-contiguous samples", ours / opinfo, "over", 1, detail)
+    ratio, detail = beside(folder, "bare_loop.py", ENTRY.parent, recorded)
+    yield Row("grid, against a bare loop", 100 * ratio, "at least", 60, detail, "%")
+    ratio, detail = beside(folder, "opinfo.py", recorded, extras=("expecttest",))
+    yield Row("grid, against OpInfo's non-contiguous samples", ratio, "over", 1, detail)
 
 
 def against_itself(folder: Path) -> Iterator[Row]:
