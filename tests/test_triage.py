@@ -25,7 +25,9 @@ WRAPPED = "RuntimeError: Caught RuntimeError in DataLoader worker process 0.\nOr
 
 def triaged(text):
     report = pasted.read(text)
-    return report, [case.id for case in matching.matches(report, CASES)]
+    found = matching.matches(report, CASES)
+    assert matching.in_corpus(report) == found
+    return report, [case.id for case in found]
 
 
 @pytest.mark.parametrize(

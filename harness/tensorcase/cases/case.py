@@ -7,7 +7,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from tensorcase.envs.releases import public
+from tensorcase.envs.versions import public
 
 DEVICES = ("cpu", "cuda")
 KINDS = ("bug", "misuse")

@@ -17,7 +17,10 @@ ROOT = PACKAGE / "corpus" if INSTALLED else PACKAGE.parents[1] / "cases"
 
 
 def paths() -> list[Path]:
-    return [path for framework in FRAMEWORKS for path in _scripts(ROOT / framework)]
+    found = [path for framework in FRAMEWORKS for path in _scripts(ROOT / framework)]
+    if not found:
+        raise UsageError(f"there are no cases in {ROOT}. Install tensorcase again.")
+    return found
 
 
 def is_installed(path: Path) -> bool:
@@ -28,8 +31,6 @@ def find(arguments: Sequence[str]) -> list[Case]:
     """Each argument is a file, a folder, a case's id, or the start of some ids. With none, the whole corpus."""
     found = [path for argument in arguments for path in _paths_for(argument)] if arguments else paths()
     cases = [read(path) for path in {path.resolve(): path for path in found}.values()]
-    if not cases:
-        raise UsageError(f"there are no cases in {ROOT}. Install tensorcase again.")
     refuse_duplicates(cases)
     return cases
 

@@ -5,15 +5,13 @@ import re
 import warnings
 from pathlib import Path
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from tensorcase.cases import header as headers
 from tensorcase.cases.case import DEVICES, FAILURES, KINDS, RECORDABLE, Case, Symptom
 from tensorcase.cases.header import Field, Header
 from tensorcase.envs.recipes import FRAMEWORKS, outermost
-from tensorcase.envs.releases import public
+from tensorcase.envs.versions import public
 from tensorcase.errors import UsageError
 
 OURS = ("tool", "tensorcase")
@@ -64,7 +62,7 @@ def dependencies(header: Header) -> tuple[set[str], list[str]]:
     named, extras = set(), []
     for text in header.texts(("dependencies",)):
         try:
-            name = canonicalize_name(Requirement(text).name)
+            name = text if text in DISTRIBUTIONS else _distribution(text)
         except (ValueError, RecursionError):
             raise header.error(("dependencies",), f"{text!r} is not a requirement") from None
         if name in DISTRIBUTIONS:
@@ -72,6 +70,13 @@ def dependencies(header: Header) -> tuple[set[str], list[str]]:
         elif text.lower() != "numpy":  # every environment has it
             extras.append(text)
     return outermost(named), extras
+
+
+def _distribution(requirement: str) -> str:
+    from packaging.requirements import Requirement  # late, for `triage`
+    from packaging.utils import canonicalize_name
+
+    return canonicalize_name(Requirement(requirement).name)
 
 
 def only_framework(header: Header, named: set[str]) -> str:
@@ -157,7 +162,7 @@ def _code(header: Header) -> ast.Module:
         arguments = [*node.args.posonlyargs, *node.args.args]
         if not arguments or len(arguments) - len(node.args.defaults) > 1:
             raise UsageError(f"{header.path}:{node.lineno}: {name}: should take one argument, the device")
-        if _yields(node):
+        if "yield" in header.source and _yields(node):
             raise UsageError(f"{header.path}:{node.lineno}: {name}: yields, so calling it would run nothing")
     return module
 

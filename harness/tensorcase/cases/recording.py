@@ -13,7 +13,7 @@ from tensorcase.cases import corpus, header, reading
 from tensorcase.cases.case import RECORDABLE, Case
 from tensorcase.cases.result import Result
 from tensorcase.envs import cache
-from tensorcase.envs.releases import public
+from tensorcase.envs.versions import public
 from tensorcase.errors import UsageError
 from tensorcase.files import write_whole
 from tensorcase.runner.session import Facts

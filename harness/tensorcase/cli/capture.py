@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from tensorcase.cases import corpus, reading, writing
+from tensorcase.cases import reading, writing
 from tensorcase.cli.choice import Choice, progress
 from tensorcase.envs.recipes import outermost
 from tensorcase.envs.targets import Target
@@ -81,7 +81,7 @@ def _investigate(
     if save:
         writing.save(save, reduced.script)
     print(terminal.printable(f"\nSaved {save}, which fails in the same way." if save else f"\n{reduced.script}"))
-    found = matching.matches(pasted.read(f"{reduced.script}\n{reduced.message}", framework), corpus.find([]))
+    found = matching.in_corpus(pasted.read(f"{reduced.script}\n{reduced.message}", framework))
     print("\nKnown case: " + known_case.describe(found[0], version, device) if found else "\nNo known case matches.")
     _offer(call, framework, targets[framework], save)
     return {

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from tensorcase.cases import corpus, writing
+from tensorcase.cases import writing
 from tensorcase.envs.recipes import check_framework
 from tensorcase.errors import UsageError
 from tensorcase.intake import matching, pasted, starting
@@ -20,7 +20,7 @@ def triage(source: str, *, framework: str | None, save: Path | None, json_file: 
     if json_file:
         results_file.check_writable(json_file, inputs=[Path(source)])
     report = pasted.read(_text(source), framework)
-    found = matching.matches(report, corpus.find([]))
+    found = matching.in_corpus(report)
     framework = report.framework or (found[0].framework if found else None)
     facts = {"framework": framework, "version": report.version, "device": report.device, "error": report.error}
     if json_file:

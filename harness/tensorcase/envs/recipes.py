@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from tensorcase.errors import UsageError
@@ -57,6 +56,8 @@ class Framework:
         return replace(edition, distributions=edition.distributions or self.distributions)
 
     def recipe(self, version: str) -> Recipe:
+        from packaging.specifiers import SpecifierSet  # late, for `triage`
+
         base = Version(version).base_version
         return next(recipe for recipe in self.recipes if base in SpecifierSet(recipe.versions))
 

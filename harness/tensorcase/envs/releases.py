@@ -16,6 +16,7 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from tensorcase.envs.recipes import FRAMEWORKS, Framework
+from tensorcase.envs.versions import public as public
 from tensorcase.errors import Broken, NotRun, UsageError
 
 if TYPE_CHECKING:
@@ -37,11 +38,6 @@ class Release:
     @property
     def name(self) -> str:
         return f"{self.framework}-{self.version}{f'+{self.edition}' if self.edition else ''}"
-
-
-def public(version: str) -> Version:
-    """Versions compare by PEP 440, without `+local`."""
-    return Version(Version(version).public)
 
 
 @functools.cache

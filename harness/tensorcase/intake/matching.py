@@ -3,8 +3,9 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from tensorcase.cases import corpus, reading
 from tensorcase.cases.case import Case
 from tensorcase.envs.recipes import FRAMEWORKS
 from tensorcase.intake.pasted import DIED, Report
@@ -14,18 +15,34 @@ ALWAYS_TELLING = {"backward", "grad"}
 MOST_TEXT = 200_000  # of a long log, only the end is searched for a case's calls
 
 
+def in_corpus(report: Report) -> list[Case]:
+    """As `matches` on the whole corpus, without parsing the cases of other frameworks."""
+    paths = corpus.paths()
+    cases = [reading.read(path) for path in paths if path.parent.name in _frameworks(report)]
+    return _ranked(report, cases, [path.read_text("utf-8") for path in paths])
+
+
 def matches(report: Report, cases: Sequence[Case]) -> list[Case]:
+    return _ranked(report, cases, [case.source for case in cases])
+
+
+def _frameworks(report: Report) -> Collection[str]:
+    return [report.framework, *FRAMEWORKS[report.framework].builds_on] if report.framework else FRAMEWORKS
+
+
+def _ranked(report: Report, cases: Sequence[Case], sources: Sequence[str]) -> list[Case]:
     """A case's symptom must match the root error. A bug's message may be a common one, so its calls must appear too."""
-    frameworks = [report.framework, *FRAMEWORKS[report.framework].builds_on] if report.framework else FRAMEWORKS
-    candidates = [case for case in cases if case.framework in frameworks and _shows_symptom(case, report)]
+    candidates = [case for case in cases if case.framework in _frameworks(report) and _shows_symptom(case, report)]
     if not candidates:
         return []
-    usage = Counter(name for case in cases for name in set(re.findall(r"\.(\w+)\(", case.source)))
+    usage = Counter(name for source in sources for name in set(re.findall(r"\.(\w+)\(", source)))
     text = report.text[-MOST_TEXT:].lower()
     has_code = 'file "' in text or "traceback" in text
     scores = {}
     for case in candidates:
-        telling = [name for name in _calls(case) if usage[name] <= COMMON_SHARE * len(cases) or name in ALWAYS_TELLING]
+        telling = [
+            name for name in _calls(case) if usage[name] <= COMMON_SHARE * len(sources) or name in ALWAYS_TELLING
+        ]
         counts = {
             name: len(re.findall(rf"(?<![a-z]){re.escape(name.lower().removeprefix('get_'))}(?![a-z])", text))
             for name in telling

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from tensorcase.envs.releases import public
+from tensorcase.envs.versions import public
 from tensorcase.errors import UsageError
 from tensorcase.files import write_whole
 from tensorcase.plugin.account import Account

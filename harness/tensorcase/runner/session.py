@@ -15,8 +15,8 @@ from tensorcase.envs import cache, inventory
 from tensorcase.envs.cache import Progress
 from tensorcase.envs.environment import Environment
 from tensorcase.envs.provide import provide
-from tensorcase.envs.releases import public
 from tensorcase.envs.targets import Target
+from tensorcase.envs.versions import public
 from tensorcase.errors import Broken, NotRun
 from tensorcase.runner.worker import Worker, WorkerLost
 
