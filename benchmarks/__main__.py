@@ -17,7 +17,8 @@ import sweep_speed
 
 GROUPS = {
     "cases": case_speed.rows,
-    "sweep": sweep_speed.rows,
+    "grid": sweep_speed.against_baselines,
+    "scaling": sweep_speed.against_itself,
     "growth": growth.rows,
     "start": start_up.rows,
     "capture": capture_overhead.rows,

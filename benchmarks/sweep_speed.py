@@ -42,29 +42,30 @@ def beside(folder: Path, script: str, *arguments: object, extras: tuple[str, ...
     return rates[0] / rates[1], detail
 
 
-def against_baselines(folder: Path) -> Iterator[Row]:
-    recorded = folder / "checks.json"
-    sweep(folder, BUDGET, 1, [COMMAND[0], HERE / "recorded_sweep.py", recorded])
-    ratio, detail = beside(folder, "bare_loop.py", ENTRY.parent, recorded)
-    yield Row("grid, against a bare loop", 100 * ratio, "at least", 60, detail, "%")
-    ratio, detail = beside(folder, "opinfo.py", recorded, extras=("expecttest",))
-    yield Row("grid, against OpInfo's non-contiguous samples", ratio, "over", 1, detail)
-
-
-def against_itself(folder: Path) -> Iterator[Row]:
-    (one, checks), (two, shared), (short, few) = (
-        sweep(folder, *each) for each in [(BUDGET, 1), (BUDGET, 2), (BRIEF, 1)]
-    )
-    rates = shared / two.seconds, checks / one.seconds
-    detail = f"{rates[0]:,.0f} checks a second against {rates[1]:,.0f}"
-    yield Row("sweep with -n 2, against one process", rates[0] / rates[1], "at least", 1.7, detail)
-    detail = f"{checks:,} in {one.seconds:.0f} s against {few:,} in {short.seconds:.0f} s, scaled to ten times"
-    yield Row("ten times the checks: time", 10 * few / short.seconds / rates[1], "at most", TIMES, detail)
-    detail = f"against {short.megabytes:.0f} MB"
-    yield Row("ten times the checks: controller", one.megabytes, "under", MEMORY_MB, detail, "MB")
-
-
-def rows() -> Iterator[Row]:
+def against_baselines() -> Iterator[Row]:
     with environment(ENV, "expecttest"), tempfile.TemporaryDirectory() as name:
-        yield from against_baselines(Path(name))
-        yield from against_itself(Path(name))
+        folder, recorded = Path(name), Path(name, "checks.json")
+        sweep(folder, BUDGET, 1, [COMMAND[0], HERE / "recorded_sweep.py", recorded])
+        ratio, detail = beside(folder, "bare_loop.py", ENTRY.parent, recorded)
+        yield Row("grid, against a bare loop", 100 * ratio, "at least", 60, detail, "%")
+        ratio, detail = beside(folder, "opinfo.py", recorded, extras=("expecttest",))
+        yield Row("grid, against OpInfo's non-contiguous samples", ratio, "over", 1, detail)
+
+
+def against_itself() -> Iterator[Row]:
+    """Two processes take both cores, so the sides take turns, and the middle of three pairs counts."""
+
+    def rate(swept: tuple[Cost, int]) -> float:
+        return swept[1] / swept[0].seconds
+
+    with environment(ENV), tempfile.TemporaryDirectory() as name:
+        pairs = [(sweep(Path(name), BUDGET, 1), sweep(Path(name), BUDGET, 2)) for _ in range(3)]
+        short, few = sweep(Path(name), BRIEF, 1)
+    ratios = sorted(rate(two) / rate(one) for one, two in pairs)
+    detail = f"checks a second; the three pairs gave {', '.join(f'{each:.2f}' for each in ratios)}"
+    yield Row("sweep with -n 2, against one process", ratios[1], "at least", 1.7, detail)
+    long, checks = pairs[-1][0]
+    detail = f"{checks:,} in {long.seconds:.0f} s against {few:,} in {short.seconds:.0f} s, scaled to ten times"
+    yield Row("ten times the checks: time", 10 * rate((short, few)) / rate((long, checks)), "at most", TIMES, detail)
+    detail = f"against {short.megabytes:.0f} MB"
+    yield Row("ten times the checks: controller", long.megabytes, "under", MEMORY_MB, detail, "MB")
