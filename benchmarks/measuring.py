@@ -35,7 +35,7 @@ class Row:
 
     def __str__(self) -> str:
         figure, target = f"{self.figure:.3g} {self.unit}", f"{self.relation} {self.target:g} {self.unit}"
-        return f"{self.work:50}{figure:>9}  {target:16}{'met' if self.met else 'MISSED'}\n    {self.detail}"
+        return f"{self.work:50}{figure:>9}  {target:18}{'met' if self.met else 'MISSED'}\n    {self.detail}"
 
 
 @dataclass(frozen=True)
