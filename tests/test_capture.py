@@ -32,7 +32,9 @@ def write(folder, source):
         ("table_torch", "torch-1.12.1", "cross_entropy", ("int32", [8]), "autogluon-2777-int32-labels"),
         ("segments_paddle", "paddle-2.5.1", "conv2d", ("uint8", [8, 3, 24, 24]), "paddleseg-3471-uint8-conv"),
         ("lattices_k2", "k2-1.14", "get_arc_post", ("float32", [65]), "k2-969-arc-post"),
-        ("signals_jittor", "jittor-1.3.8.5", "bitwise_and", ("float32", [8, 12]), None),
+        pytest.param(
+            "signals_jittor", "jittor-1.3.8.5", "bitwise_and", ("float32", [8, 12]), None, marks=pytest.mark.long
+        ),
     ],
 )
 def test_a_training_program_becomes_a_short_case_with_its_mistake_named(tmp_path, program, env, op, fault, known):

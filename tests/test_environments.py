@@ -13,6 +13,7 @@ from tensorcase.errors import Broken
 from tensorcase.files import disk_usage
 
 
+@pytest.mark.long
 def test_an_environments_life_on_a_mirror_without_dates(tmp_path, mirror):
     url, asked = mirror.url, mirror.asked
     home, elsewhere = tmp_path / "the cache", tmp_path / "elsewhere"
@@ -35,6 +36,7 @@ def test_an_environments_life_on_a_mirror_without_dates(tmp_path, mirror):
     assert list(elsewhere.iterdir()) == []
 
 
+@pytest.mark.long
 def test_a_nightly_build_comes_from_the_frameworks_own_index(tmp_path, mirror):
     url, asked = mirror.url, mirror.asked
     (tmp_path / "nightly").mkdir()

@@ -139,6 +139,7 @@ def test_out_keeps_other_files_and_refuses_to_replace_what_is_not_a_report(tmp_p
     assert [path.parent for path in tmp_path.rglob("*escape*")] == [results / "cases"]
 
 
+@pytest.mark.long
 def test_two_nights_of_tox_lead_with_exactly_the_change_between_them(tmp_path):
     (tmp_path / "cases").mkdir()
     write_case(tmp_path / "cases", "steady")

@@ -37,6 +37,7 @@ def test_a_finding_that_reads_unwritten_memory_is_not_gone_when_that_happens_to_
     assert step("x + (0 if x.is_contiguous() else torch.empty(10**7)[999])") == ["known"]
 
 
+@pytest.mark.long
 def test_the_documented_operator_is_sound_and_its_documented_slip_is_found(tmp_path):
     source = re.search(r"```python\n(# /// script.*?)```", (CHECKOUT / "docs/operators.md").read_text(), re.DOTALL)[1]
     options = ["--env", "torch-1.12.1", "--operators", tmp_path / "cube.py", "--budget", "6"]
@@ -52,7 +53,7 @@ def test_the_documented_operator_is_sound_and_its_documented_slip_is_found(tmp_p
         ("torch-1.12.1", "masked_select", "wrong-result", "x is transposed"),
         ("k2-1.14", "get_arc_post", "exception", "Expected stride: 1"),
         ("paddle-2.5.1", "cross", "crash", "needs no gradient"),
-        ("jittor-1.3.8.5", "floor_divide", "crash", "SIGFPE"),
+        pytest.param("jittor-1.3.8.5", "floor_divide", "crash", "SIGFPE", marks=pytest.mark.long),
     ],
 )
 def test_a_real_bug_of_each_framework_is_found_from_nothing(tmp_path, env, op, outcome, told):

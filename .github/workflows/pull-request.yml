@@ -25,7 +25,7 @@ jobs:
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /opt/ghc
       - name: Allow user namespaces, in which the tests fill a disk and stop being root
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: .ci/run -m "" # with the long tests
 
   cases:
     name: Changed cases
