@@ -23,7 +23,7 @@ def rows() -> Iterator[Row]:
         for _ in os.sched_getaffinity(0):
             stack.enter_context(guarded([sys.executable, "-c", "while True: pass"]))
         for number in range(RUNS):
-            seconds.append(cost(*COMMAND, "run", "-n", 1 + number % 2, "--json", out, allowed=(0, 1, 3)).seconds)
+            seconds.append(cost(*COMMAND, "run", "-n", 1 + number % 2, "--json", out, allowed=(0, 1)).seconds)
             results = json.loads(out.read_bytes())["results"]
             seen[tuple((each["case"], each["env"], each["verdict"]) for each in results)] += 1
     ((usual, runs),) = seen.most_common(1)
