@@ -11,6 +11,7 @@
 # symptom.patterns = ["Expected object of scalar type Long but got scalar type Int", "expected scalar type Long but found Int", "expected target dtype to be Long or Byte, but got Int"]
 # symptom.cuda = { type = ["RuntimeError", "NotImplementedError"], patterns = ["\"nll_loss_forward_reduce_cuda_kernel_2d_index\" not implemented for 'Int'"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """cross_entropy refuses int32 class labels, on CUDA with a message that names only a kernel.
 

@@ -8,6 +8,7 @@
 # workaround = "Call .float() on the image before scaling or normalising it."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["output with device \\S+ and dtype Byte doesn't match the desired device \\S+ and dtype Float", "result type Float can't be cast to the desired output type Byte"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Normalising a uint8 image in place is refused, because the float result cannot be stored in it.
 

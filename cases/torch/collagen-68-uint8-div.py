@@ -8,6 +8,7 @@
 # workaround = "Call .float() on the image before dividing it by 255."
 # symptom = { outcome = "wrong-result", patterns = ["200 / 255.0 is 0,"] }
 # observed.cpu = { reproduced = ["1.2.0"], ok = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """Dividing a uint8 image by 255.0 stays in uint8, so nearly every pixel silently becomes 0.
 

@@ -8,6 +8,7 @@
 # workaround = "Detach layer.weight before copying: the next forward pass computes it again."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["support the deepcopy protocol"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """weight_norm leaves the computed weight on the module with its autograd history, so the module cannot be deep-copied."""
 

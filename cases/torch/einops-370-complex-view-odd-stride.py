@@ -8,6 +8,7 @@
 # workaround = "Copy the tensor with .clone(memory_format=torch.contiguous_format)."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["Tensor must have a stride divisible by 2 for all but last dimension"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"], unsupported = ["1.2.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """view_as_complex refuses a contiguous tensor over the odd stride of a size-1 dimension, which is never used.
 

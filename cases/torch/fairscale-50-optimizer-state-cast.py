@@ -8,6 +8,7 @@
 # workaround = "Give the optimizer float32 copies of the parameters."
 # symptom = { outcome = "wrong-result", patterns = ["a saved moment of 1e-09 was loaded as 0 in torch.float16"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """An optimizer's load_state_dict casts float32 state to the dtype of a float16 parameter, so small moments become 0.
 

@@ -8,6 +8,7 @@
 # workaround = "Enter autocast anew for each forward pass, and update the weights outside it."
 # symptom = { outcome = "wrong-result", patterns = ["with the weight at 1, then 5, the outputs are \\[1.0, 1.0\\]"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Autocast does not notice an in-place update of a weight, and goes on using its cast of the old values until the block ends."""
 

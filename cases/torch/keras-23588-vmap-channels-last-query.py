@@ -8,6 +8,7 @@
 # workaround = "Move the channels last with permute, and ask plain is_contiguous() of that."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["querying is_contiguous inside of vmap"] }
 # observed.cpu = { reproduced = ["2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Inside vmap, is_contiguous raises when asked about the channels-last layout, although it answers for the default one."""
 

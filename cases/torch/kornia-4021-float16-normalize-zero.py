@@ -8,6 +8,7 @@
 # workaround = "Normalise in float32, and cast the result back."
 # symptom = { outcome = "wrong-result", patterns = ["the zero vector normalises to \\[nan, nan, nan\\]"] }
 # observed.cpu = { reproduced = ["2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1", "2.0.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """The default eps of normalize rounds to 0 in float16, so a zero vector becomes NaN."""
 

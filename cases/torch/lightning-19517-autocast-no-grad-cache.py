@@ -8,6 +8,7 @@
 # workaround = "Pass cache_enabled=False to autocast."
 # symptom = { outcome = "wrong-result", patterns = ["the weight got no gradient"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """Autocast caches a weight that it cast under no_grad, so a later call in the same block gives that weight no gradient."""
 

@@ -8,6 +8,7 @@
 # workaround = "Copy the array with .copy(); np.ascontiguousarray leaves it as it is."
 # symptom = { outcome = "exception", type = "ValueError", patterns = ["stride in the given numpy array is negative", "strides of a given numpy array are negative"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """from_numpy refuses a contiguous array over the negative stride of a size-1 dimension, which is never used.
 

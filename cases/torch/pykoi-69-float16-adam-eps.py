@@ -8,6 +8,7 @@
 # workaround = "Keep the parameters in float32."
 # symptom = { outcome = "wrong-result", patterns = ["after a step with a gradient of 0, a weight of 3 is nan"] }
 # observed.cpu = { reproduced = ["2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1", "2.0.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """The default eps of Adam rounds to 0 in float16, so a weight whose gradient is 0 becomes NaN."""
 

@@ -8,6 +8,7 @@
 # workaround = "Widen the tensor, as with .long(), before comparing."
 # symptom = { outcome = "wrong-result", patterns = ["\\[3, 200\\] < 300 is \\[True, False\\]"] }
 # observed.cpu = { reproduced = ["2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.2.0", "1.7.1", "1.12.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Comparing a uint8 tensor with a Python integer above 255 wraps the integer, so 200 < 300 is False."""
 

@@ -8,6 +8,7 @@
 # workaround = "Make the incoming gradient contiguous, as multiplying the product's values by 1 before summing them does."
 # symptom = { outcome = "wrong-result", patterns = ["the gradient is \\[1.0, 7.0, 7.0\\]"] }
 # observed.cpu = { reproduced = ["2.0.1"], ok = ["1.12.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """The backward pass of a product of two sparse matrices reads an expanded gradient as if it were contiguous.
 

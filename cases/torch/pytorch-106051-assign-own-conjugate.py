@@ -8,6 +8,7 @@
 # workaround = "Call .resolve_conj() on the source."
 # symptom = { outcome = "wrong-result", patterns = ["the conjugate of 1\\+2j is \\(1\\+2j\\)"] }
 # observed.cpu = { reproduced = ["2.0.1"], ok = ["1.7.1", "1.12.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """copy_ skips a source with the target's own memory and strides, overlooking that it is lazily conjugated."""
 

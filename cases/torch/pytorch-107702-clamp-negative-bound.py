@@ -8,6 +8,7 @@
 # workaround = "Keep the bounds within the dtype's range."
 # symptom = { outcome = "wrong-result", patterns = ["0 and 90 became \\[156, 156\\]"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """clamp on uint8 wraps a negative lower bound round, and so raises values that were already above it."""
 

@@ -8,6 +8,7 @@
 # workaround = "Avoid the fast path: leave the layer in training mode, with its dropout at 0."
 # symptom = { outcome = "wrong-result", patterns = ["a constant bias moves the output by nan"] }
 # observed.cpu = { reproduced = ["2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.12.1"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """The fast path of a transformer encoder layer reads a float mask as a bool one, so a bias with no zeros gives NaN."""
 

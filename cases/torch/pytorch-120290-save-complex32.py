@@ -8,6 +8,7 @@
 # workaround = "Convert the tensor to complex64 before saving it."
 # symptom = { outcome = "exception", type = "KeyError", patterns = ["torch.complex32"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1"], ok = ["2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """torch.save has no storage type for complex32, and raises a KeyError."""
 

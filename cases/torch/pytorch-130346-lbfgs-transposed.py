@@ -8,6 +8,7 @@
 # workaround = "Make each parameter contiguous before building the optimizer."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["view size is not compatible"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """LBFGS calls view on each gradient, which fails for a parameter that is stored transposed."""
 

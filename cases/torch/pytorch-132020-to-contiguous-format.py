@@ -8,6 +8,7 @@
 # workaround = "Pass copy=True as well."
 # symptom = { outcome = "wrong-result", patterns = ["asked for contiguous_format, the strides are \\(0, 1\\)"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """to(memory_format=torch.contiguous_format) hands back an expanded tensor as it is, still not contiguous."""
 

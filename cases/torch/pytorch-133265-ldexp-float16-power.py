@@ -8,6 +8,7 @@
 # workaround = "Call ldexp in float32, and cast the result back."
 # symptom = { outcome = "wrong-result", patterns = ["1/64 scaled by 17 powers of two is inf"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """With a float16 exponent, ldexp computes the power of two in float16, which overflows although the product would fit."""
 

@@ -8,6 +8,7 @@
 # workaround = "Pass the compiled function a contiguous input."
 # symptom = { outcome = "wrong-result", patterns = ["compiled, it gives \\[2.0, 20.0\\]"] }
 # observed.cpu = { reproduced = ["2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1", "2.0.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """After an in-place update, torch.compile packs a stepped input, so as_strided_copy reads other elements than eagerly."""
 

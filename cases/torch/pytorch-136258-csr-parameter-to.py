@@ -8,6 +8,7 @@
 # workaround = "Keep the parameter in the COO layout."
 # symptom = { outcome = "wrong-result", patterns = ["the parameter is torch.float64, and its values are torch.float32"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Module.to relabels a sparse CSR parameter, but leaves the values inside it unconverted.
 

@@ -8,6 +8,7 @@
 # workaround = "Reduce in float32, and cast the result back."
 # symptom = { outcome = "wrong-result", patterns = ["1024 values that sum to 1024 have a mean of 4.0"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """The mean of index_reduce counts its elements in the tensor's dtype, so in bfloat16 it never divides by more than 256."""
 

@@ -8,6 +8,7 @@
 # workaround = "Copy the tensor with .clone(memory_format=torch.contiguous_format)."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["self\\.stride\\(-1\\) must be 1 to view Short as Byte"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Viewing a contiguous column as a narrower dtype is refused over the stride of its last dimension, of size 1.
 

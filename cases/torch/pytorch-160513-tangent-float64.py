@@ -8,6 +8,7 @@
 # workaround = "Give the tensor an axis, with .reshape(1)."
 # symptom = { outcome = "wrong-result", patterns = ["the tangent is torch.float64"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """In forward AD, a float32 tensor with no axes times a Python float gets a float64 tangent."""
 

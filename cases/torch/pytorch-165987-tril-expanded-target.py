@@ -8,6 +8,7 @@
 # workaround = "Use tril(), which returns a new tensor."
 # symptom = { outcome = "wrong-result", patterns = ["tril_ left the last row as \\[1.0, 0.0\\]"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """tril_ does not check whether its target overlaps itself, so on an expanded matrix it zeroes elements it must keep."""
 

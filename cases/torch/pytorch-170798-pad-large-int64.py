@@ -8,6 +8,7 @@
 # workaround = "Call torch.constant_pad_nd, which takes the value as an integer."
 # symptom = { outcome = "wrong-result", patterns = ["padding with 1152921504606846979 wrote 1152921504606846976"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """pad passes its fill value as a float64, so a large int64 value silently loses its last bits."""
 

@@ -8,6 +8,7 @@
 # workaround = "Call .contiguous() on the input after permuting it."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["grad_input must be contiguous"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """The backward pass of nll_loss fails for a 4-d input that was permuted from class-last order.
 

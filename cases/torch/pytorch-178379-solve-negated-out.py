@@ -8,6 +8,7 @@
 # workaround = "Call .resolve_neg() on the right-hand side first."
 # symptom = { outcome = "wrong-result", patterns = ["the solution is \\[\\[-3\\.0, -1\\.0\\], \\[-2\\.0, -4\\.0\\]\\]"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Solving in place into a lazily negated right-hand side, solve_triangular gives the solution the wrong sign."""
 

@@ -8,6 +8,7 @@
 # workaround = "Take the view outside vmap."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["Batching rule not implemented for aten::view.dtype"] }
 # observed.cpu = { reproduced = ["2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """vmap refuses a view as another dtype, although each row can be viewed that way."""
 

@@ -8,6 +8,7 @@
 # workaround = "Call maximum without out=, and copy_ the result into the target."
 # devices = ["cuda"]
 # symptom = { outcome = "wrong-result", patterns = ["the maximum of 4 and -2 is 254"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """On CUDA, maximum compares in the dtype of out= instead of the promoted one, so as uint8, -2 beats 4."""
 

@@ -8,6 +8,7 @@
 # workaround = "Pass float(base)."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["INTERNAL ASSERT FAILED at .*Scalar\\.cpp"] }
 # observed.cpu = { reproduced = ["2.0.1", "2.4.1", "2.8.0"], ok = ["1.2.0", "1.7.1", "1.12.1", "2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """The gradient of pow takes the logarithm of a Python base without promoting it, so a bool trips an internal assert."""
 

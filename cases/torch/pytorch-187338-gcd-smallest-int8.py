@@ -8,6 +8,7 @@
 # workaround = "Widen both operands, as with .long()."
 # symptom = { outcome = "wrong-result", patterns = ["the gcd of -128 and 24 is -8"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """gcd takes the absolute value of a dtype's smallest integer, which overflows, so the result can be negative."""
 

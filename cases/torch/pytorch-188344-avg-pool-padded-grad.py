@@ -8,6 +8,7 @@
 # workaround = "Call .contiguous() on the input before pooling with padding."
 # devices = ["cuda"]
 # symptom = { outcome = "wrong-result", patterns = ["the gradient of padded pooling is off by"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """CUDA's channels_last kernel for the gradient of avg_pool2d omits the padding, and so sums the wrong windows."""
 

@@ -8,6 +8,7 @@
 # workaround = "Expand the operand to the full shape before making it sparse."
 # symptom = { outcome = "wrong-result", patterns = ["the product is \\[\\[2.0, 0.0, 0.0\\], \\[5.0, 0.0, 0.0\\]\\]"] }
 # observed.cpu = { reproduced = ["2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Multiplying a sparse column by a dense matrix does not broadcast the column, so all other columns come out as 0."""
 

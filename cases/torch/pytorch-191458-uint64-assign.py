@@ -8,6 +8,7 @@
 # workaround = "Wrap the number in a uint64 tensor before assigning it."
 # symptom = { outcome = "exception", type = ["RuntimeError", "ValueError"], patterns = ["Overflow when unpacking long"] }
 # observed.cpu = { reproduced = ["2.4.1", "2.8.0"], ok = ["2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1", "2.0.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Assigning a Python integer to an element of a uint64 tensor is refused if it does not also fit int64."""
 

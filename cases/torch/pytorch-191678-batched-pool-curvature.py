@@ -8,6 +8,7 @@
 # workaround = "Make the input contiguous."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["querying is_contiguous inside of vmap"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """A batched second derivative through max_pool2d raises when the input is channels-last."""
 

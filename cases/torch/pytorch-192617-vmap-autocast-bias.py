@@ -8,6 +8,7 @@
 # workaround = "Cast the bias to the dtype of autocast."
 # symptom = { outcome = "wrong-result", patterns = ["vmap gives torch.float32, and the plain call torch.bfloat16"] }
 # observed.cpu = { reproduced = ["2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Under vmap, autocast misses the bias of linear, whose addition promotes the result back to float32."""
 

@@ -8,6 +8,7 @@
 # workaround = "Cast the target to the input's dtype."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["result type Float can't be cast to the desired output type Long", "Found dtype Float but expected Long"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Forward AD of mse_loss refuses an integer target, which the plain call accepts."""
 

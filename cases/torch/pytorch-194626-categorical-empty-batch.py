@@ -8,6 +8,7 @@
 # workaround = "Pass validate_args=False."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["cannot reshape tensor of 0 elements into shape \\[0, -1\\]"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Categorical fails on an empty batch, because checking its arguments reshapes them with an ambiguous -1."""
 

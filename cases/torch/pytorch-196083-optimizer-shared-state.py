@@ -8,6 +8,7 @@
 # workaround = "Pass the state through copy.deepcopy before loading it."
 # symptom = { outcome = "wrong-result", patterns = ["a step of the second optimizer moved the momentum of the first from 1.0 to 1.5"] }
 # observed.cpu = { reproduced = ["2.4.1", "2.8.0", "2.16.0"], ok = ["1.2.0", "1.7.1", "1.12.1", "2.0.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """An optimizer's load_state_dict keeps the very tensors that it is given, so its steps overwrite the state of their owner."""
 

@@ -8,6 +8,7 @@
 # workaround = "Skip cumsum when the dimension has size 0."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["start \\(0\\) \\+ length \\(1\\) exceeds dimension size \\(0\\)"] }
 # observed.cpu = { reproduced = ["1.2.0"], ok = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """The backward pass of cumsum picks out the last element of the summed dimension, and fails if that is empty."""
 

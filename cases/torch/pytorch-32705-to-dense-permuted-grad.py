@@ -8,6 +8,7 @@
 # workaround = "Make the gradient contiguous, with dense.register_hook(lambda gradient: gradient.contiguous())."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["view size is not compatible with input tensor's size and stride"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1"], ok = ["2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """The backward pass of to_dense calls view on the incoming gradient, which fails if that is permuted."""
 

@@ -8,6 +8,7 @@
 # workaround = "Call .contiguous() on the index."
 # devices = ["cuda"]
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["view size is not compatible with input tensor's size and stride"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """On CUDA, the backward pass of indexing calls view on offsets that inherit the strides of a permuted index."""
 

@@ -8,6 +8,7 @@
 # workaround = "Call .float() on the exponents."
 # symptom = { outcome = "wrong-result", patterns = ["2.5 \\*\\* \\[1, 2\\] is \\[2, 4\\]"] }
 # observed.cpu = { reproduced = ["1.2.0"], ok = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """A Python float raised to an integer tensor is first cast to that tensor's dtype, and loses its fraction."""
 

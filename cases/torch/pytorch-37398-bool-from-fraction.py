@@ -8,6 +8,7 @@
 # workaround = "Build a float tensor, and compare it with 0."
 # symptom = { outcome = "wrong-result", patterns = ["\\[0.25, 0.0\\] as bool is \\[False, False\\]"] }
 # observed.cpu = { reproduced = ["1.2.0"], ok = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """torch.tensor converts Python floats to bool by way of an integer, so a fraction becomes False."""
 

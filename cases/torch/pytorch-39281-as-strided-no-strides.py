@@ -8,6 +8,7 @@
 # workaround = "Give one stride for each size."
 # symptom = { outcome = "crash", patterns = ["SIGSEGV"] }
 # observed.cpu = { reproduced = ["1.2.0"], ok = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """as_strided does not check that there is a stride for each size, and reads from an empty list of strides."""
 

@@ -8,6 +8,7 @@
 # workaround = "Use masked_fill(), which returns a new tensor."
 # symptom = { outcome = "wrong-result", patterns = ["without a warning, filling one element gave \\[9.0, 9.0, 9.0\\]"] }
 # observed.cpu = { reproduced = ["1.2.0"], ok = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """masked_fill_ on an expanded tensor silently fills every element that shares memory with a masked one.
 

@@ -8,6 +8,7 @@
 # workaround = "Call .contiguous() on the input."
 # devices = ["cuda"]
 # symptom = { outcome = "wrong-result", patterns = ["dropout moved \\d+ of the elements that it kept"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """For a sliced channels_last input, CUDA's dropout writes a channels_last output in contiguous order."""
 

@@ -8,6 +8,7 @@
 # workaround = "Give out= a tensor of its own."
 # symptom = { outcome = "wrong-result", patterns = ["the result is \\[\\["] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """addmm silently gives wrong values when out= is also its first matrix."""
 

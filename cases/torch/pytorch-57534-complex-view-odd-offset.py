@@ -8,6 +8,7 @@
 # workaround = "Call .clone() first; .contiguous() keeps the offset."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["Tensor must have a storage_offset divisible by 2"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """view_as_complex refuses a contiguous slice that starts at an odd position in its storage.
 

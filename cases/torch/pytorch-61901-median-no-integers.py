@@ -8,6 +8,7 @@
 # workaround = "Convert to a floating dtype first, where the median of nothing is NaN."
 # symptom = { outcome = "wrong-result", patterns = ["the median of no values is (-9223372036854775808|0)$"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """The median of an empty integer tensor is an ordinary integer, where a floating dtype gives NaN."""
 

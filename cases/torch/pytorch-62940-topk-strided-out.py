@@ -8,6 +8,7 @@
 # workaround = "Call topk without out=, and copy_ the results into the targets."
 # devices = ["cuda"]
 # symptom = { outcome = "wrong-result", patterns = ["the top three are \\[.*-99"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """On CUDA, topk of a 1-d tensor loses the strides of its out= tensors, and writes as if they were contiguous."""
 

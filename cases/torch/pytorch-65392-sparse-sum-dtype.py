@@ -8,6 +8,7 @@
 # workaround = "Sum the dense tensor, or cast the result."
 # symptom = { outcome = "wrong-result", patterns = ["the sum is torch.int64"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """sparse.sum ignores an explicit integer dtype when dim names every axis."""
 

@@ -8,6 +8,7 @@
 # workaround = "Call .contiguous() on the labels."
 # devices = ["cuda"]
 # symptom = { outcome = "wrong-result", patterns = ["with every label right, the loss is (9\\.9|10\\.0)"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """The CUDA kernel behind cross_entropy reads strided labels as if they were contiguous."""
 

@@ -8,6 +8,7 @@
 # workaround = "Convert the input to the dtype of the bounds first."
 # symptom = { outcome = "wrong-result", patterns = ["clamped to at least 1.5, \\[0, 5\\] is \\[1, 5\\]"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1"], ok = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """clamp casts its bounds to the input's dtype instead of promoting, so an integer can come out below the minimum."""
 

@@ -8,6 +8,7 @@
 # workaround = "Cast the target to the dtype of the prediction."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["Found dtype Double but expected Float"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """huber_loss accepts a float64 target for a float32 prediction, but its backward pass refuses it."""
 

@@ -8,6 +8,7 @@
 # workaround = "Cast all three operands to one dtype."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["addmv input tensors must have the same dtype", "expected scalar type (Double but found Float|Float but found Double)"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """addr promotes a float32 and a float64 vector going forward, but its backward pass refuses the pair."""
 

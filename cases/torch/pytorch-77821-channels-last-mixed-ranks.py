@@ -8,6 +8,7 @@
 # workaround = "Convert only the 2-d layers to channels_last."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["required rank 4 tensor to use channels_last format"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.7.1"], unsupported = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Module.to(memory_format=torch.channels_last) skips weights of other ranks but not 5-d ones, so one Conv3d makes it fail."""
 

@@ -8,6 +8,7 @@
 # workaround = "Give one stride for each size."
 # symptom = { outcome = "crash", patterns = ["SIGSEGV"] }
 # observed.cpu = { reproduced = ["1.12.1"], ok = ["2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { ok = ["2.11.0"] }
 # ///
 """new_empty_strided does not check that there is a stride for each size, and reads from an empty list of strides."""
 

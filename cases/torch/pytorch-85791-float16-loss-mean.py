@@ -8,6 +8,7 @@
 # workaround = "Call .float() on the logits."
 # symptom = { outcome = "wrong-result", patterns = ["4096 losses of 32 have a mean of inf"] }
 # observed.cpu = { reproduced = ["2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1", "2.0.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """The mean of a float16 cross_entropy over a batch of sequences is inf once the sum of the losses exceeds 65504."""
 

@@ -8,6 +8,7 @@
 # workaround = "Cast the target to the input's dtype."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["Found dtype Double but expected Float"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"], unsupported = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """mse_loss promotes a float32 input and a float64 target in forward, and then refuses them in backward."""
 

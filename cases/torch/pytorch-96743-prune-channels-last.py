@@ -8,6 +8,7 @@
 # workaround = "Prune while the module is in contiguous_format."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["view size is not compatible with input tensor's size and stride"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """prune.l1_unstructured calls view on the weight, which fails if that is channels_last."""
 

@@ -8,6 +8,7 @@
 # workaround = "Call .float() on the input of the normalisation layer."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["expected scalar type (BFloat16|Half) but found Float"] }
 # observed.cpu = { reproduced = ["2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Under vmap, the backward pass of batch_norm refuses a bfloat16 input with float32 weights, which a loop accepts.
 

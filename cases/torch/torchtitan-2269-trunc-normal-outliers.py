@@ -8,6 +8,7 @@
 # workaround = "Initialise in float32, and cast the result."
 # symptom = { outcome = "wrong-result", patterns = ["with a std of 0.01, the weights reach down to -2.0"] }
 # observed.cpu = { reproduced = ["1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"], unsupported = ["1.2.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """In bfloat16, trunc_normal_ puts some weights on the lower bound, however many standard deviations away it is."""
 

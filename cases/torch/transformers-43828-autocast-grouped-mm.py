@@ -8,6 +8,7 @@
 # workaround = "Cast the input to the dtype of the weights."
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["mat(_a|1) and mat(_b|2) to have the same dtype"] }
 # observed.cpu = { reproduced = ["2.16.0"], unsupported = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """Autocast does not cover _grouped_mm, which refuses the float32 input and bfloat16 weights that mm accepts there."""
 

@@ -8,6 +8,7 @@
 # workaround = "Initialise a float32 tensor, and cast it afterwards."
 # symptom = { outcome = "exception", type = ["RuntimeError", "NotImplementedError"], patterns = ["(geqrf|qr)_(cpu|cuda). not implemented for 'BFloat16'"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
+# observed.cuda = { reproduced = ["2.11.0"] }
 # ///
 """init.orthogonal_ runs its QR decomposition in the weight's own dtype, and there is no kernel for bfloat16."""
 

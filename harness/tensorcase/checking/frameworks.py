@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from tensorcase.worker import adapters
 
 
@@ -34,7 +36,7 @@ class Framework:
         return adapter
 
     def evaluate(self, source: str, **names: Any) -> Any:
-        return eval(source, {self.name: self.module, "jt": self.module, **names})
+        return eval(source, {self.name: self.module, "jt": self.module, "np": np, **names})
 
     def is_layer(self, value: Any) -> bool:
         return isinstance(value, self.evaluate(self.layer))

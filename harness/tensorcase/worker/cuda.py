@@ -9,6 +9,7 @@ from typing import Sequence
 FAULT = re.compile(
     r"illegal memory access|unspecified launch failure|misaligned address|illegal instruction|hardware stack error"
     r"|invalid program counter|invalid configuration argument|too many resources requested for launch"
+    r"|CUDA error(: |\(1\), )invalid argument|cudaErrorInvalidValue"  # a bad launch, from CUDA 13 on
     r"|cudaError(Illegal|Launch(Failure|OutOfResources)|Misaligned|HardwareStack|InvalidPc|InvalidConfiguration)"
     r"|CU(BLAS|DNN|SOLVER|SPARSE)_STATUS_EXECUTION_FAILED"
 )

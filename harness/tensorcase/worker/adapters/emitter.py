@@ -98,6 +98,10 @@ class Emitter:
     def is_tensor(self, value: Any) -> bool:
         return False
 
+    def is_left_on_the_cpu(self, result: Any) -> bool:
+        """Whether its gradient must be made on the CPU, whatever device the operands are on, as for `x.cpu()`."""
+        return False
+
     def needs_grad(self, tensor: Any) -> bool:
         return bool(_as_function(self.has_history("tensor"))(tensor))
 

@@ -69,6 +69,8 @@ class TorchEmitter(Emitter):
             raise TypeError("a meta or nested tensor has no array of values to check")
         if tensor.is_quantized or tensor.layout != self.module.strided:
             return f"{source}.detach().{'dequantize' if tensor.is_quantized else 'to_dense'}().tolist()"
+        if 0 in tensor.shape[:-1]:  # a list would lose the axes after the empty one
+            return f"np.zeros(tuple({source}.shape))"
         if tensor.numel() > MOST_LISTED:
             widened = "" if self.dtype(tensor) != "bfloat16" else ".float()"
             return f"{source}.detach().cpu().clone(){widened}.numpy()"  # a clone is no lazy conjugate or negation
@@ -84,6 +86,9 @@ class TorchEmitter(Emitter):
 
     def is_tensor(self, value: Any) -> bool:
         return issubclass(type(value), self.module.Tensor)
+
+    def is_left_on_the_cpu(self, result: Any) -> bool:
+        return not result.is_cuda
 
     def is_concrete(self, value: Any) -> bool:
         abstract = type(value).__name__.startswith(("Uninitialized", "Fake", "Functional"))

@@ -123,6 +123,20 @@ def numpy_agrees(exam: Examination) -> bool:
     return not exam.is_held_to_plain and not exam.loses_by_convention and exam.comparable
 
 
+def cpu_agrees(exam: Examination) -> bool:
+    return exam.executor.adapter.device != "cpu" and exam.comparable and not _casts_out_of_range(exam)
+
+
+def _casts_out_of_range(exam: Examination) -> bool:
+    """Whether a float is stored in an integer dtype that cannot hold it. C++ leaves the answer to each processor."""
+    dtype = exam.subject.dtypes.get("result")
+    if dtype is None or dtypes.rank(dtype) != 1 or not (exam.narrows or exam.traits & {"casts", "as-asked"}):
+        return False
+    limits = np.iinfo(dtype)
+    floats = (exam.subject.inputs[name] for name, each in exam.program.operands.items() if dtypes.rank(each.dtype) > 1)
+    return not all(((limits.min <= each.real) & (each.real <= limits.max)).all() for each in floats)
+
+
 def releases_agree(exam: Examination) -> bool:
     """Promotion and the way with zeros and limits are conventions, which releases change on purpose."""
     given = exam.program.dtypes

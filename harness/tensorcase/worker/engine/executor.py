@@ -201,7 +201,7 @@ class Executor:
         flowing = [name for name in inexact if self.emitter.needs_grad(results[name])]
         if flowing:
             script.stage = "gradient"
-            sent = [self._send(run, name, tuple(results[name].shape), moves) for name in flowing]
+            sent = [self._send(run, name, results[name], moves) for name in flowing]
             enter("backward")
             inputs = list(map(spelling.variable, program.needing_grad))
             strided = program.gradient != layouts.CONTIGUOUS or program.gradient_like is not None
@@ -238,13 +238,13 @@ class Executor:
             if is_wrapped and operand.dtype in dtypes.SCALARS:
                 run.constants.append(f"{spelling.variable(name)} = {literal(made.cast(operand.dtype).array.item())}")
             elif not operand.storage:
-                placed[name] = self._place(run, spelling.variable(name), operand, made)
+                placed[name] = self._place(run, spelling.variable(name), operand, made, device)
             elif name not in placed:
                 placed.update(self._share(run, operand.storage, seeds[name]))
             if name in paired:
                 second = values.of(operand, seeds[name] + 11)
                 run.inputs[name + modes.SECOND] = second.array
-                self._place(run, spelling.variable(name) + modes.SECOND, operand, second)
+                self._place(run, spelling.variable(name) + modes.SECOND, operand, second, device)
             if operand.grad and program.mode != "jvp":
                 for line in self.emitter.require_grad(placed[name].variable):
                     script.add(line)
@@ -253,8 +253,8 @@ class Executor:
                 (run.constants.append if is_wrapped else script.add)(f"{spelling.variable(name)} = {literal(value)}")
         return placed
 
-    def _place(self, run: Run, variable: str, operand: Operand, made: Values) -> Placed:
-        placed = placing.place(run.script, self.emitter, variable, operand, made, self._device(run.program))
+    def _place(self, run: Run, variable: str, operand: Operand, made: Values, device: str) -> Placed:
+        placed = placing.place(run.script, self.emitter, variable, operand, made, device)
         if placed.arrived:
             run.reached.add(operand.layout)
         return placed
@@ -268,9 +268,9 @@ class Executor:
             run.reached.add(layouts.SHARED)
         return dict(zip(group, placed.values()))
 
-    def _send(self, run: Run, name: str, shape: tuple[int, ...], moves: Moves) -> str:
+    def _send(self, run: Run, name: str, result: Any, moves: Moves) -> str:
         """The gradient that goes into one result. Every dtype holds its values, so a wider run is sent the same."""
-        program, dtype = run.program, run.dtypes[name]
+        program, dtype, shape = run.program, run.dtypes[name], tuple(result.shape)
         coarse = Operand(
             shape,
             "complex64" if dtype in dtypes.COMPLEX else "bfloat16",
@@ -280,7 +280,8 @@ class Executor:
         made = values.of(coarse, 7 * program.seed + 15 + 7 * run.results.index(name))
         made = Values(moves["gradient"](made.array), "") if "gradient" in moves else made
         variable, run.gradients[name] = f"gradient{len(run.gradients) or ''}", made.array
-        return self._place(run, variable, Operand(shape, dtype, layout=program.gradient), made).variable
+        device = "cpu" if self.emitter.is_left_on_the_cpu(result) else self._device(program)
+        return self._place(run, variable, Operand(shape, dtype, layout=program.gradient), made, device).variable
 
     def _array(self, run: Run, source: str, value: Any) -> tuple[str, Any]:
         emitter = self.emitter if self.emitter.is_tensor(value) else NUMPY

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import traceback
 from typing import Any
@@ -21,6 +22,8 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     if adapter.forkable:
         adapter.prepare_for_sweep(request["share"])
     in_worker = way.warms and adapter.forkable and adapter.device == "cpu"
+    if in_worker:  # Dynamo starts CUDA wherever there is a GPU, and no fork of this worker could then compile
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     ending = child.run(probe, adapter, {**request, "tries": not in_worker})
     if not ending.records:
         return {"error": f"a first call {ending.describe(request['timeout'])}\n{ending.early_output}"}

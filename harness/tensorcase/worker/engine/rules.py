@@ -72,6 +72,23 @@ def _against_every_gradient(exam: Examination) -> Iterator[Claim]:
             yield claim
 
 
+def _on_the_cpu(exam: Examination) -> Run:
+    return exam.executor.reference(exam.program.packed()._replace(mode="cpu"))
+
+
+def _against_the_cpu(exam: Examination) -> Iterator[Claim]:
+    """Either side may be the wrong one. If the CPU gives the GPU's answer in float64, a sweep of the CPU reports it."""
+    for claim in _compared(RULES["cpu"], exam):
+        if not (claim.problem and _holds_in_float64_on_the_cpu(exam, claim.target)):
+            yield claim
+
+
+def _holds_in_float64_on_the_cpu(exam: Examination, target: str) -> bool:
+    wide = exam.executor.reference(exam.program.widened()._replace(mode="cpu"))
+    claims = against(exam.executor, exam.packed, wide) if wide.accepted else ()
+    return any(each.target == target and not each.problem for each in claims)
+
+
 def _against_numpy(exam: Examination) -> list[Claim]:
     reference = exam.in_numpy()
     found = list(against(exam.executor, exam.packed, reference)) if reference else []
@@ -222,8 +239,9 @@ RECORDS = (
     Rule(
         "cpu",
         "agreement",
-        lambda exam: exam.executor.adapter.device != "cpu" and exam.comparable,
-        lambda exam: exam.executor.reference(exam.program.packed()._replace(mode="cpu")),
+        conditions.cpu_agrees,
+        _on_the_cpu,
+        claims=_against_the_cpu,
         wording="as on the CPU",
     ),
     Rule(
