@@ -46,6 +46,8 @@ def sweep(
     op: Names = (),
     mode: Names = (),
     budget: float | None = None,
+    checks: int | None = None,
+    first_finding: bool = False,
     seed: int = 0,
     fresh: bool = False,
     replay: bool = False,
@@ -66,7 +68,7 @@ def sweep(
     """Search operators for bugs, as `tensorcase sweep` does. `packages` is its --with."""
     options = _choice(env, matrix, python, packages, framework, device, variables, timeout, processes, record)
     options += _options({"op": listed(op), "mode": listed(mode), "budget": budget, "seed": seed})
-    options += _options({"fresh": fresh, "replay": replay})
+    options += _options({"checks": checks, "first-finding": first_finding, "fresh": fresh, "replay": replay})
     options += _options(
         {"save": save and listed(save), "operators": operators and listed(operators), "against": against}
     )

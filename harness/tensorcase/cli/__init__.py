@@ -111,6 +111,12 @@ def sweep(
         ),
     ] = None,
     budget: Annotated[float, Option(metavar="SECONDS", help="For each environment, shrinking included.")] = 60.0,
+    checks: Annotated[
+        int | None, Option(metavar="N", help="Stop each environment after this many checks, if the budget lasts.")
+    ] = None,
+    first_finding: Annotated[
+        bool, Option("--first-finding", help="Stop each environment at its first new finding.")
+    ] = False,
     seed: Annotated[int, Option(metavar="N", help="Of the checks that are drawn.")] = 0,
     fresh: Annotated[bool, Option("--fresh", help="Ignore the known findings, so that all are new.")] = False,
     replay: Annotated[bool, Option("--replay", help="Try only the known findings, and look for no more.")] = False,
@@ -145,7 +151,7 @@ def sweep(
     choice = Choice(
         env or [], matrix, python or [], extras or [], framework, device, timeout, json_file, variable or []
     )
-    settings = Settings(budget, seed, op or [], operators, save, fresh, mode or [], replay)
+    settings = Settings(budget, seed, op or [], operators, save, fresh, mode or [], replay, checks, first_finding)
     raise typer.Exit(sweep(settings, choice, against=against, processes=processes, record=record))
 
 

@@ -23,6 +23,8 @@ OPTIONS: dict[str, tuple[str, str | None, str, dict[str, Any]]] = {
     "json": ("tc_json", "FILE", "write the results there", {"type": Path}),
     "record": ("tc_record", None, "write the verdicts into the case files", {"action": "store_true"}),
     "budget": ("tc_budget", "SECONDS", "also run the properties, for this long", {"type": float}),
+    "checks": ("tc_checks", "N", "also run the properties, for at most this many checks", {"type": int}),
+    "first-finding": ("tc_first_finding", None, "stop the sweep at its first new finding", {"action": "store_true"}),
     "op": ("tc_op", "NAME", "sweep only this operator (repeatable)", REPEATABLE),
     "seed": ("tc_seed", "N", "of the sweep's drawn rounds", {"type": int, "default": 0}),
     "fresh": ("tc_fresh", None, "ignore the sweep's known findings", {"action": "store_true"}),

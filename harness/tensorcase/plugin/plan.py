@@ -21,7 +21,7 @@ from tensorcase.report.results_file import check_folder, check_writable
 from tensorcase.runner.selection import select
 from tensorcase.runner.session import Sessions
 from tensorcase.sweeping import known
-from tensorcase.sweeping.settings import Settings
+from tensorcase.sweeping.settings import DEFAULT_BUDGET, Settings
 
 DEFAULT_TIMEOUT = 120.0
 DEFAULT_CHECK_LIMIT = 5.0
@@ -123,12 +123,13 @@ def _from_options(config: pytest.Config) -> Plan:
         record=options.tc_record,
         json_file=options.tc_json,
     )
-    if options.tc_budget is None:
-        if options.tc_operators or options.tc_op or options.tc_against or options.tc_save or options.tc_mode:
-            progress(config, "tensorcase: nothing is swept without --budget SECONDS")
+    if options.tc_budget is None and options.tc_checks is None:
+        of_sweeps = "tc_operators", "tc_op", "tc_against", "tc_save", "tc_mode", "tc_first_finding"
+        if any(getattr(options, name) for name in of_sweeps):
+            progress(config, "tensorcase: nothing is swept without --budget SECONDS or --checks N")
         return plan
     settings = Settings(
-        options.tc_budget,
+        DEFAULT_BUDGET if options.tc_budget is None else options.tc_budget,
         options.tc_seed,
         options.tc_op,
         options.tc_operators,
@@ -136,6 +137,8 @@ def _from_options(config: pytest.Config) -> Plan:
         options.tc_fresh,
         options.tc_mode,
         options.tc_replay,
+        options.tc_checks,
+        options.tc_first_finding,
     )
     return with_sweep(plan, settings, options.tc_against, lambda line: progress(config, line))
 

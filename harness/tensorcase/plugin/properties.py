@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -27,6 +28,7 @@ from tensorcase.sweeping import known
 from tensorcase.sweeping.bound import BoundOperator
 from tensorcase.sweeping.checker import Checker
 from tensorcase.sweeping.collecting import Findings
+from tensorcase.sweeping.first_finding import FirstFinding
 from tensorcase.sweeping.stages import Stages
 
 FOLDER = corpus.ROOT / "properties"
@@ -61,7 +63,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         return
     plan = plan_of(metafunc.config)
     if plan.sweep is None:
-        raise pytest.UsageError("the properties run only when --budget SECONDS is given")
+        raise pytest.UsageError("the properties run only when --budget SECONDS or --checks N is given")
     processes = getattr(metafunc.config, "workerinput", {}).get("workercount", 1)
     counts = [(target, min(processes, len(plan.sweep.operators(target.framework)))) for target in plan.targets]
     shares = [Share(target, number, count) for target, count in counts for number in range(count)]
@@ -72,11 +74,12 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 class LazySweep:
     """What the fixture gives. The environment starts inside the test, so that its failure is the item's result."""
 
-    def __init__(self, item: pytest.Item, share: Share, stack: ExitStack) -> None:
+    def __init__(self, item: pytest.Item, share: Share, stack: ExitStack, first_finding: FirstFinding) -> None:
+        self._first_finding = first_finding
         self._item, self._share, self._stack = item, share, stack
         plan = plan_of(item.config)
         assert plan.sweep is not None
-        self._plan, self._settings = plan, plan.sweep
+        self._plan, self._settings = plan, plan.sweep.for_share(share.number, share.count)
         self._extras = plan.sweep.declarations().extras
         self.session = sessions_of(item.config).get(share.target, self._extras)
         self.sweep: Stages | None = None
@@ -95,9 +98,15 @@ class LazySweep:
         checker = Checker(self.session, other, plan.check_limit, operators, share.number)
         checker.load()
         extras = [shareable(each) for each in (*share.target.extras, *self._extras)]
-        findings = partial(Findings, extras=extras, progress=self._tell, needs_script=self._needs_script)
+        findings = partial(
+            Findings,
+            extras=extras,
+            progress=self._tell,
+            needs_script=self._needs_script,
+            on_new=self._first_finding.announce,
+        )
         recorded = [] if settings.fresh else known.load(known.path_for(framework, settings.operators_file))
-        self.sweep = Stages(checker, settings, recorded, findings, self._tell)
+        self.sweep = Stages(checker, settings, recorded, findings, self._tell, self._first_finding)
         return self.sweep
 
     def _needs_script(self, recorded: known.Known) -> bool:
@@ -121,7 +130,16 @@ def sweep(request: pytest.FixtureRequest) -> Iterator[LazySweep]:
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(200_000)  # queued checks hold no cycles, and walking them would take a third of our time
-        yield LazySweep(request.node, request.param, stack)
+        yield LazySweep(request.node, request.param, stack, FirstFinding(_shared_file(request)))
+
+
+def _shared_file(request: pytest.FixtureRequest) -> Path | None:
+    """A path on which all the shares of this environment agree. xdist's workers have sibling temporary folders."""
+    plan, share = plan_of(request.config), request.param
+    if share.count == 1 or not (plan.sweep and plan.sweep.first_finding):
+        return None
+    folder: Path = request.getfixturevalue("tmp_path_factory").getbasetemp().parent
+    return folder / f"finding-{request.getfixturevalue('testrun_uid')}-{plan.targets.index(share.target)}"
 
 
 @pytest.hookimpl(wrapper=True)

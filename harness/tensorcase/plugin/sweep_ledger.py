@@ -144,6 +144,8 @@ class SweepLedger(Account):
         outcomes = self.outcomes.values()
         if self._is_replay:
             return not any(each.unreplayed for each in outcomes)
+        if any(each.stopped_by == "first-finding" for each in outcomes):  # and --record has accepted that finding
+            return False
         tested, chosen = (
             {op for each in outcomes for op in each.tested},
             {op for each in outcomes for op in each.coverage},

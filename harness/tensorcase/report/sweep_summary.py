@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from tensorcase.sweeping.outcome import Outcome
 
 MOST_ROWS = 20  # of the table of operators; the results file has them all
+# By the option that stopped a search: why it ended, and how to make it go further.
+ENDINGS = {
+    None: ("the budget ended", "Raise --budget."),
+    "checks": ("--checks was reached", "Raise --checks."),
+    "first-finding": ("a finding was new", "Leave out --first-finding."),
+}
 
 
 def describe(outcome: "Outcome", scripts: Mapping[tuple[str, str], str], *, is_replay: bool = False) -> str:
@@ -74,12 +80,15 @@ def _totals(outcome: "Outcome") -> Iterator[str]:
     for op in outcome.tested if len(coverage) <= MOST_ROWS else ():
         never = [dtype for dtype, counts in coverage[op]["dtypes"].items() if counts.keys() == {"refused"}]
         yield from _listing(f"{op} refused every check in", never)
-    yield from _listing("Untested, since the budget ended", reached.unreached)
+    ending, remedy = ENDINGS[outcome.stopped_by]
+    if outcome.stopped_by:
+        yield f"The search ended early, since {ending}."
+    yield from _listing(f"Untested, since {ending}", reached.unreached)
     for name, why in reached.never_ran.items():
         yield from _wrap(f"{name} never ran: {why}")
     unfinished = sum(not counts["grid_finished"] for counts in coverage.values())
     if unfinished:
-        yield from _wrap(f"The grid is unfinished for {unfinished} of {len(coverage)} operators. Raise --budget.")
+        yield from _wrap(f"The grid is unfinished for {unfinished} of {len(coverage)} operators. {remedy}")
     yield from _left_open(outcome)
 
 

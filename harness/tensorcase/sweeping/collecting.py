@@ -48,10 +48,16 @@ def _is_costly(failure: Failure) -> bool:
 
 class Findings:
     def __init__(
-        self, checker: Checker, extras: Sequence[str], progress: Progress, *, needs_script: Callable[[Known], bool]
+        self,
+        checker: Checker,
+        extras: Sequence[str],
+        progress: Progress,
+        *,
+        needs_script: Callable[[Known], bool],
+        on_new: Callable[[], None] = lambda: None,
     ) -> None:
         self._checker, self._extras, self._progress = checker, extras, progress
-        self._needs_script = needs_script
+        self._needs_script, self._on_new = needs_script, on_new
         self._entries: dict[str, list[Entry]] = defaultdict(list)
         self._known: dict[str, Known] = {}
         self._assumed: list[Finding] = []  # known ones that this run neither showed nor ruled out
@@ -89,6 +95,8 @@ class Findings:
         self._entries[short_name(entry.finding.op)].append(entry)
         if entry.news:
             self._progress(entry.news[:200])
+        if entry.status == "new":
+            self._on_new()
 
     def _present(self, op: str) -> list[Finding]:
         shown = [entry.finding for entry in self._entries[short_name(op)] if entry.status in ("new", "known")]

@@ -26,6 +26,7 @@ class Outcome:
     unreplayed: int = 0
     lacking_modes: list[str] = field(default_factory=list)  # that were asked for by name
     functions: dict[str, list[str]] = field(default_factory=dict)  # the release's public ones, in a sweep of them all
+    stops: set[str | None] = field(default_factory=set)  # the option that stopped each share; None for the budget
 
     def add(self, share: Mapping[str, Any]) -> None:
         self.entries += [
@@ -42,6 +43,14 @@ class Outcome:
         self.lacking_modes = share.get("lacking_modes", self.lacking_modes)
         self.functions |= share.get("functions", {})
         self.unreplayed += share.get("unreplayed", 0)
+        self.stops.add(share.get("stopped_by"))
+
+    @property
+    def stopped_by(self) -> str | None:
+        """The option that ended the search, or None if the budget did."""
+        if "first-finding" in self.stops:
+            return "first-finding"
+        return "checks" if self.stops == {"checks"} else None
 
     @property
     def tested(self) -> list[str]:
@@ -53,7 +62,7 @@ class Outcome:
 
     def shortfalls(self) -> dict[str, Any]:
         names = "broken", "not_run", "unconfirmed", "unexplained", "unexamined", "undecided", "unreplayed"
-        return {name: getattr(self, name) for name in (*names, "lacking_modes", "api")}
+        return {name: getattr(self, name) for name in (*names, "lacking_modes", "api", "stopped_by")}
 
     def listed(self, statuses: Collection[str], scripts: Mapping[tuple[str, str], str]) -> list[dict[str, Any]]:
         """For the results file, worst first."""

@@ -3,8 +3,9 @@
 import hashlib
 import itertools
 import math
+import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tensorcase.envs.cache import Progress
@@ -39,8 +40,20 @@ class Queued(NamedTuple):
 
 class Sweep:
     def __init__(
-        self, checker: Checker, findings: Findings, mode: str, *, budget: float, seed: int, progress: Progress
+        self,
+        checker: Checker,
+        findings: Findings,
+        mode: str,
+        *,
+        budget: float,
+        seed: int,
+        progress: Progress,
+        most_checks: int | None = None,
+        is_stopped: Callable[[], bool] = lambda: False,
     ) -> None:
+        self._most_checks = sys.maxsize if most_checks is None else most_checks
+        self._is_stopped = is_stopped
+        self.checks = 0  # that have been judged, as the coverage counts them
         self._checker, self._findings, self._seed, self._progress = checker, findings, seed, progress
         self._mode, self._reserve = mode, min(10.0, budget * RESERVE)
         self.coverage: dict[str, Coverage] = {}
@@ -53,6 +66,14 @@ class Sweep:
     @property
     def _seconds_left(self) -> float:
         return self._checker.seconds_left - OVERTIME - self._reserve
+
+    @property
+    def _checks_left(self) -> int:
+        return self._most_checks - self.checks
+
+    @property
+    def _goes_on(self) -> bool:
+        return self._seconds_left > 0 and self._checks_left > 0 and not self._is_stopped()
 
     def drop_missing_forms(self) -> None:
         self._phase, operators = "trying each form", self._checker.operators
@@ -89,14 +110,14 @@ class Sweep:
             self._run_grid(listed)
             present = [each for each in self.coverage.values() if not each.absent]
             for each in present if drawn or not self._grids else ():
-                if self._seconds_left <= 0:
+                if not self._goes_on:
                     return
                 seed = hashlib.sha256(f"{self._seed} {each.bound.name} {number}".encode()).digest()
                 queued, self._drawn = len(self._pending), set()
                 yield each.bound, drawn if self._grids else DRAWN_ROUND, int.from_bytes(seed[:8])
                 if len(self._pending) > queued:
                     self._pending[-1] = self._pending[-1]._replace(ends_round=True)
-                if len(self._pending) >= BATCH - DRAWN_ROUND:  # here, and not inside a Hypothesis test
+                if len(self._pending) >= min(BATCH - DRAWN_ROUND, self._checks_left):  # not inside a Hypothesis test
                     self._flush()
             if not (self._flush() and present):
                 return
@@ -105,7 +126,7 @@ class Sweep:
         """A refusal can cost ten checks' time, so the grid drops a mix of dtypes that earlier rounds found refused."""
         exhausted = []
         for name, checks in self._grids.items():
-            if self._seconds_left <= 0:
+            if not self._goes_on:
                 return
             counts = self.coverage[name]
             wanted = max(1, size // COMPILED_SHARE) if counts.bound.emitter.compiles else size
@@ -115,7 +136,7 @@ class Sweep:
                     self._pending.append(Queued(check, self._rules(only_of_layouts=check.program.strided)))
             if len(taken) < wanted:
                 exhausted.append(name)
-            if len(self._pending) >= GRID_BATCH:
+            if len(self._pending) >= min(GRID_BATCH, self._checks_left):
                 self._flush()
         if self._flush():
             for name in [name for name in self._grids if name in exhausted or self.coverage[name].absent]:
@@ -135,20 +156,21 @@ class Sweep:
         return grid.LAYOUT_RULES if only_of_layouts and self._mode == "eager" else None
 
     def _flush(self) -> bool:
-        """Run what is queued. Returns whether there was time for all of it."""
-        while self._pending and self._seconds_left > 0:
+        """Run what is queued. Returns whether all of it ran, and the search may go on."""
+        while self._pending and self._goes_on:
             batch = [each for each in self._pending if not self._findings.would_hang(each.check)]
-            trials = [Trial(each.check.program, each.rules) for each in batch]
+            trials = [Trial(each.check.program, each.rules) for each in batch[: self._checks_left]]
             judgements = self._checker.run(trials, seconds=min(self._seconds_left, self._checker.batch_seconds))
             self._pending = batch[len(judgements) :]
             for (check, _, ends_round), judgement in zip(batch, judgements, strict=False):
                 counts = self.coverage[check.program.op]
                 counts.count(check.program, judgement)
+                self.checks += not check.program.misused
                 counts.drawn_rounds += ends_round
                 self._findings.examine(check, judgement)
                 self._tell()
             self._catch_up(at_end=False)
-        return not self._pending and self._seconds_left > 0
+        return not self._pending and self._goes_on
 
     def _catch_up(self, *, at_end: bool) -> None:
         while self._findings.catch_up(at_end=at_end):
@@ -159,7 +181,5 @@ class Sweep:
             self._phase, self._told = LATE, -math.inf
         if time.monotonic() - self._told > PROGRESS_SECONDS:
             self._told = time.monotonic()
-            checks = sum(each.statuses.total() for each in self.coverage.values())
-            self._progress(
-                f"{self._phase}, {checks:,} checks, {max(0, self._checker.seconds_left - OVERTIME):.0f} s left"
-            )
+            seconds_left = max(0, self._checker.seconds_left - OVERTIME)
+            self._progress(f"{self._phase}, {self.checks:,} checks, {seconds_left:.0f} s left")

@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tensorcase.errors import UsageError
@@ -13,6 +13,9 @@ from tensorcase.sweeping.families import CATALOGUE
 from tensorcase.sweeping.operators import Operator, short_name
 from tensorcase.worker import adapters
 from tensorcase.worker.engine.modes import MODES
+
+DEFAULT_BUDGET = 60.0
+MOST_CHECKS = 10**9
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,14 @@ class Settings:
     fresh: bool = False  # the known findings are ignored
     modes: Sequence[str] = ()
     replay: bool = False  # only the known findings are tried
+    checks: int | None = None  # after which the search of an environment stops, if the budget has not ended it
+    first_finding: bool = False  # the search of an environment stops once it has a new finding
+
+    def for_share(self, number: int, count: int) -> "Settings":
+        """The settings of one of `count` processes, among which the checks are dealt out."""
+        if self.checks is None:
+            return self
+        return replace(self, checks=len(range(number, self.checks, count)))
 
     @property
     def chosen_modes(self) -> list[str]:
@@ -47,6 +58,11 @@ class Settings:
     def check(self, frameworks: set[str]) -> None:
         if not 0 < self.budget < math.inf:
             raise UsageError(f"--budget is {self.budget:g}, but should be a positive number of seconds")
+        if self.checks is not None and not 0 < self.checks <= MOST_CHECKS:
+            raise UsageError(f"--checks is {self.checks}, but should be a whole number from 1 to {MOST_CHECKS:,}")
+        if self.replay and (self.checks or self.first_finding):
+            option = "--checks" if self.checks else "--first-finding"
+            raise UsageError(f"{option} stops a search, and --replay makes none. Choose one.")
         if self.replay and self.fresh:
             raise UsageError("--replay tries only the known findings, and --fresh ignores them. Choose one.")
         if unknown := [mode for mode in self.modes if mode not in (*MODES, "all")]:

@@ -1,5 +1,6 @@
 """One process's share of a sweep: each of its modes in turn, with a part of the budget."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from tensorcase.sweeping.bound import BoundOperator
 from tensorcase.sweeping.checker import Checker
 from tensorcase.sweeping.checks import Check
 from tensorcase.sweeping.collecting import Entry, Findings
+from tensorcase.sweeping.first_finding import FirstFinding
 from tensorcase.sweeping.known import Known
 from tensorcase.sweeping.operators import short_name
 from tensorcase.sweeping.rounds import Sweep
@@ -28,7 +30,9 @@ class Stages:
         known: Sequence[Known],
         findings: Callable[[Checker], Findings],
         progress: Progress,
+        first_finding: FirstFinding,
     ) -> None:
+        self._first_finding = first_finding
         self._settings, self._known, self._progress = settings, known, progress
         self._operators, self._sweeps = checker.operators, list[Sweep]()
         is_whole = not (settings.ops or settings.operators_file or settings.replay) and "eager" in settings.chosen_modes
@@ -51,7 +55,16 @@ class Stages:
             budget = max(left * shares[number] / sum(shares[number:]), LEAST_PART * fair)
             checker, findings = self._checkers[mode], self._findings[mode]
             tell = self._progress if mode == "eager" else lambda line, mode=mode: self._progress(f"{mode}: {line}")
-            sweep = Sweep(checker, findings, stage, budget=budget, seed=self._settings.seed, progress=tell)
+            sweep = Sweep(
+                checker,
+                findings,
+                stage,
+                budget=budget,
+                seed=self._settings.seed,
+                progress=tell,
+                most_checks=self._part_of_checks_left(shares[number] / sum(shares[number:])),
+                is_stopped=self._is_stopped_by_finding,
+            )
             self._sweeps.append(sweep)
             granted = checker.seconds_left
             if not number:
@@ -60,6 +73,20 @@ class Stages:
                 sweep.replay(self._known)
             yield from sweep.rounds()
             left -= granted - checker.seconds_left
+
+    def _part_of_checks_left(self, part: float) -> int | None:
+        if self._settings.checks is None:
+            return None
+        return math.ceil(part * (self._settings.checks - sum(each.checks for each in self._sweeps)))
+
+    def _is_stopped_by_finding(self) -> bool:
+        return self._settings.first_finding and self._first_finding.is_made
+
+    def _stopped_by(self) -> str | None:
+        """The option that ended the search before its budget did."""
+        if self._is_stopped_by_finding():
+            return "first-finding"
+        return "checks" if self._part_of_checks_left(1) == 0 else None
 
     def _replay(self) -> None:
         deadline = time.monotonic() + self._settings.budget
@@ -95,6 +122,7 @@ class Stages:
             "findings": [*(entry for part in parts for entry in part["findings"]), *self._in_lacking_modes()],
             **{key: [entry for part in parts for entry in part[key]] for key in lists},
             "unreplayed": sum(part["unreplayed"] for part in parts),
+            "stopped_by": self._stopped_by(),
             "lacking_modes": self._lacking,
             "functions": self._functions,
             "coverage": {op: coverage.as_json(counts) for op, counts in by_operator.items() if counts},
