@@ -10,6 +10,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 CHECKOUT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "tensorcase"]
 TORCH = "torch-1.2.0"  # the quickest to import, and the oldest Python
@@ -29,6 +31,11 @@ MINE = """\
 """.replace("    #", "#")
 BUGGY = "def mine(x):\n    return x + (not x.is_contiguous())\n"
 MENDED = "def mine(x):\n    return x + 0\n"
+
+
+def extended(*values, **options):
+    """A test's parameters that run only with --all."""
+    return pytest.param(*values, marks=pytest.mark.extended, **options)
 
 
 @dataclass
