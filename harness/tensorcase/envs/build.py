@@ -20,10 +20,13 @@ from tensorcase.files import disk_usage, readable_size
 from tensorcase.streams import Detail, pulse
 
 # Workers write no bytecode. The packages' own tests are a fifth of their source, and some is not even valid.
+NOT_COMPILED = "site-packages/.*/(tests?|examples)/"
+# The standard library's bytecode is stale once it has been unpacked. No framework imports these parts of it.
+NOT_COMPILED += "|/conda/lib/python[^/]*/(site-packages|test|idlelib|lib2to3|tkinter|turtledemo|pydoc_data)/"
 COMPILE_BYTECODE = (
     "import compileall, multiprocessing, re, sys;"
     "multiprocessing.set_start_method('spawn');"  # a fork server needs a socket, whose path here may be too long
-    "compileall.compile_dir(sys.argv[1], 99, rx=re.compile('site-packages/.*/(tests?|examples)/'), quiet=2, workers=0)"
+    f"[compileall.compile_dir(each, 99, rx=re.compile({NOT_COMPILED!r}), quiet=2, workers=0) for each in sys.argv[1:]]"
 )
 
 
@@ -60,7 +63,8 @@ def build(release: Release, root: Path, progress: cache.Progress) -> None:
     if recipe.shim:
         with (site_packages(root) / recipe.shim["file"]).open("a", encoding="utf-8") as file:
             file.write(f"\n{recipe.shim['line']}  # {recipe.shim['why']}\n")
-    tools.run("Python", [python, "-Ic", COMPILE_BYTECODE, site_packages(root)])
+    standard_library = root / "conda/lib" / f"python{release.python}"
+    tools.run("Python", [python, "-Ic", COMPILE_BYTECODE, standard_library, site_packages(root)])
     for link, to in framework.edition(release.edition).symlinks.items():
         (root / "conda" / link).symlink_to(to)
     if framework.compiles:

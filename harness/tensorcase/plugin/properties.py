@@ -12,7 +12,6 @@ from types import SimpleNamespace
 from typing import Any
 
 import pytest
-from hypothesis.configuration import set_hypothesis_home_dir
 
 from tensorcase.cases import corpus
 from tensorcase.envs import cache
@@ -126,6 +125,8 @@ class LazySweep:
 
 @pytest.fixture
 def sweep(request: pytest.FixtureRequest) -> Iterator[LazySweep]:
+    from hypothesis.configuration import set_hypothesis_home_dir  # a fifth of the start-up of a run with no sweep
+
     set_hypothesis_home_dir(cache.folder("hypothesis"))
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
