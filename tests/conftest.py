@@ -14,15 +14,31 @@ from mirror import serving
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
 
+# The order in which files are handed to the processes. Those that need no framework go first, while the environments
+# are built. The longest follow, so that no process ends with one of them while the other has nothing to do.
+FIRST = [
+    *("readers", "other_systems", "corpus", "reading", "sweep_parts", "workflows", "faults_environments"),
+    *("verdicts", "sweep_properties", "scripts", "capture", "audit", "modes", "nightly_workflow", "cuda", "check"),
+    *("own_operators", "sweep_command", "manual", "cuda_builds", "sharper_rules", "indexes", "fronts", "newest"),
+    *("environments", "faults_controller", "programs", "exit_status", "drawing", "catalogue", "report"),
+]
+
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the tests that are marked `extended`")
 
 
+def position(item):
+    name = item.path.stem.removeprefix("test_")
+    return FIRST.index(name) if name in FIRST else len(FIRST)
+
+
+@pytest.hookimpl(trylast=True)  # after pytest has grouped the tests that share a fixture
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("extended")])
         items[:] = [item for item in items if not item.get_closest_marker("extended")]
+    items.sort(key=position)
 
 
 @pytest.fixture(scope="session")

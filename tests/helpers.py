@@ -15,9 +15,12 @@ import pytest
 CHECKOUT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "tensorcase"]
 TORCH = "torch-1.2.0"  # the quickest to import, and the oldest Python
+# With k2-1.14, these are the only releases that a test may use unless it is marked `extended`.
+SMALL_TORCH, SMALL_PADDLE = "torch-1.12.1", "paddle-2.6.2"
 NEWEST = {name: f"{name}-latest" for name in ("torch", "paddle", "k2", "jittor")}
 SYMPTOM = 'symptom = { outcome = "exception", type = "ValueError", patterns = ["the bug"] }'
 BUG = "raise ValueError('the bug')"
+UNTIL_A_FINDING = ["--first-finding", "--budget", 300, "-n", 1]
 
 # A file that declares one operator, and two bodies for it.
 MINE = """\
@@ -85,6 +88,11 @@ def run(*arguments, **options):
 
 def sweep(*arguments, **options):
     return with_json(*COMMAND, "sweep", *arguments, **options)
+
+
+def at_most(checks):
+    """Options for a sweep that makes the same checks on any machine, however slow and however many its cores."""
+    return ["--checks", checks, "--budget", 900, "-n", 1]
 
 
 def pytest_command(*arguments):

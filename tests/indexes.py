@@ -14,14 +14,17 @@ from tensorcase.envs.build import site_packages
 LINUX = "manylinux_2_17_x86_64.manylinux2014_x86_64"
 
 
-def wheel(folder, name, version, real, *, requires=(), platform=LINUX, planted_gpu=False):
-    """`real` is the `python` of a built environment."""
+def wheel(folder, name, version, real, *, requires=(), platform=LINUX, planted_gpu=False, libraries=()):
+    """`real` is the `python` of a built environment. `libraries` are those of its conda prefix that it needs."""
     packages = site_packages(real.parent)
     python = packages.parent.name.replace("python3.", "cp3")
     stem, tag = f"{name.replace('-', '_')}-{version}", f"{python}-{python}-{platform}"
     metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
+    start_up = [str(packages), *(f"import ctypes; ctypes.CDLL('{real.parent}/conda/lib/{each}')" for each in libraries)]
+    if planted_gpu:
+        start_up += [f"{CHECKOUT}/tests/gpu", "import planted_gpu"]
     files = {
-        f"{name}-real.pth": f"{packages}\n" + (f"{CHECKOUT}/tests/gpu\nimport planted_gpu\n" if planted_gpu else ""),
+        f"{name}-real.pth": "\n".join([*start_up, ""]),
         f"{stem}.dist-info/METADATA": "\n".join([*metadata, *(f"Requires-Dist: {each}" for each in requires), ""]),
         f"{stem}.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n",
     }

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 import mistakes
-from helpers import COMMAND, NEWEST, tensorcase, with_json
+from helpers import COMMAND, NEWEST, SMALL_TORCH, extended, tensorcase, with_json
 from tensorcase.cases import verdicts
 from tensorcase.catalogue import history, index, scripts
 from tensorcase.intake import pasted, triaging
@@ -14,7 +14,7 @@ from tensorcase.runner.selection import select
 from tensorcase.runner.session import Session
 
 BUGS = index.load()
-OLD = ["torch-1.2.0", "torch-1.12.1", "paddle-2.5.1", "k2-1.14", "jittor-1.3.8.5"]
+OTHERS = ["torch-1.2.0", "paddle-2.5.1", "jittor-1.3.8.5", *NEWEST.values()]
 
 
 def triaged(text):
@@ -32,7 +32,7 @@ def outputs(env, texts):
     return {name: each.output + each.traceback for name, each in raised.items()}
 
 
-@pytest.mark.parametrize("env", [*OLD, *NEWEST.values()])
+@pytest.mark.parametrize("env", [SMALL_TORCH, "k2-1.14", *map(extended, OTHERS)])
 def test_an_everyday_mistake_gets_its_cause_and_a_fix_that_works_and_an_unrelated_error_gets_nothing(env):
     framework = env.partition("-")[0]
     own, unrelated = mistakes.MISTAKES[framework], mistakes.UNRELATED[framework]
@@ -56,6 +56,7 @@ def test_an_everyday_mistake_gets_its_cause_and_a_fix_that_works_and_an_unrelate
         assert (found.advice, found.matches) == (None, []), printed[error]
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("env", ["torch-2.16.0", "paddle-3.3.1", "k2-1.23.4"])
 def test_the_real_output_of_a_finding_that_raises_finds_its_group(env):
     """One of each group. Those of a mode take seconds each."""

@@ -88,6 +88,7 @@ def test_the_markdown_says_when_a_boundary_is_a_range_and_keeps_text_as_text():
     assert "tensorcase run 'my $file.py' --env torch-1 --env torch-3" in text
 
 
+@pytest.mark.extended
 def test_a_real_boundary_is_found_and_recorded(tmp_path):
     trigger = "if _k2.version.__version__ == '1.14':\n    raise ValueError('the bug')"
     case = write_case(tmp_path, top="import k2, _k2", trigger=trigger, fields=SYMPTOM, dependencies='["k2"]')
@@ -107,6 +108,20 @@ def test_a_real_boundary_is_found_and_recorded(tmp_path):
     (tmp_path / "script.py").write_text("import absent_package")
     broken = tensorcase("bisect", tmp_path / "script.py", "--framework", "k2", "--from", "1.13", "--to", "1.14")
     assert (broken.status, "absent_package" in broken.err) == (3, True)
+
+
+def test_a_planted_boundary_is_found_between_two_builds_of_a_real_k2(tmp_path, sites, launcher):
+    k2, before, after = launcher("k2-1.14"), "1.24.3.dev20250101", "1.24.4.dev20260201"
+    sites.publish("torch/cpu", "torch", "1.7.1+cpu", k2)
+    for version in before, after:
+        sites.publish_k2(f"{version}+cpu.torch1.7.1", k2, libraries=["libcudart.so.10.1", "libnvToolsExt.so.1"])
+    trigger = f"if importlib.metadata.version('k2').startswith({after!r}):\n    raise ValueError('the bug')"
+    case = write_case(tmp_path, top="import importlib.metadata, k2", trigger=trigger, dependencies='["k2"]')
+    settings = {**sites.variables, "UV_TORCH_BACKEND": "cpu", "TENSORCASE_HOME": str(tmp_path / "cache")}
+    done = with_json(*COMMAND, "bisect", case, "--from", "1.24.3", **settings)
+    wanted = {"before": before, "after": after, "from": "ok", "to": "reproduced", "between": []}
+    assert (done.status, done.document["changes"], done.document["builds"]) == (0, [wanted], 2), done.err
+    assert f"Broke between k2 **{before}** and **{after}**" in done.out
 
 
 @pytest.mark.parametrize(

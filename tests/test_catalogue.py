@@ -14,9 +14,12 @@ from helpers import (
     COMMAND,
     MENDED,
     MINE,
+    SMALL_TORCH,
     SYMPTOM,
     TORCH,
+    at_most,
     call,
+    extended,
     run,
     sweep,
     tensorcase,
@@ -129,6 +132,7 @@ def test_each_finding_has_a_script_that_is_a_case_unless_it_comes_and_goes():
         assert (case.framework, case.op) == (bug.framework, bug.op)
 
 
+@pytest.mark.extended
 def test_run_takes_findings_and_a_refusal_that_mended_one_is_ok():
     refused = next(
         bug for bug in api.bugs(op="conv2d", framework="torch", outcome="exception") if history.is_fixed(bug.observed)
@@ -145,7 +149,7 @@ def test_run_takes_findings_and_a_refusal_that_mended_one_is_ok():
 @pytest.mark.parametrize(
     ("name", "env"),
     [
-        ("02488568", "torch-1.2.0"),  # it expects an error, and the missing function gives one
+        extended("02488568", "torch-1.2.0"),  # it expects an error, and the missing function gives one
         ("1496ebf8", "paddle-2.6.2"),  # its words, which later come from backward, come from forward
     ],
 )
@@ -171,7 +175,7 @@ def test_a_users_folder_is_added_and_a_change_to_it_is_seen(own):
 
     assert theirs(TENSORCASE_CATALOGUE=str(own)) == {"sum": "case", "mine": "finding"}
     assert theirs() == {}
-    assert {"my-case", "k2-969-arc-post"} & run("--catalogue", own, "--env", TORCH).verdicts.keys() == {"my-case"}
+    assert {"my-case", "k2-969-arc-post"} & run("--catalogue", own, "--env", SMALL_TORCH).verdicts.keys() == {"my-case"}
     (own / "my-case.py").write_text((own / "my-case.py").read_text().replace("sum", "max"))
     assert [bug.op for bug in api.bugs("my-case", catalogue=own)] == ["max"]
     assert api.triage("ValueError: the bug", catalogue=own).matches[0].id == "my-case"
@@ -204,15 +208,16 @@ def test_a_case_shares_the_row_of_a_finding_with_its_report(own):
     assert (groups.pop("another"), len(groups), len(set(groups.values()))) == ("another", 2, 1)
 
 
+@pytest.mark.extended
 def test_a_finding_of_the_first_release_gains_its_script_and_is_run_and_recorded_by_id(own):
     (name,) = (findings.key(each.finding) for each in known.load(own / "mine.findings.jsonl"))
     assert "Its sweep stores one" in tensorcase("run", name, "--catalogue", own).err
-    assert sweep("--env", TORCH, "--operators", own / "mine.py", "--budget", 2, "--record").status == 0
+    assert sweep("--env", TORCH, "--operators", own / "mine.py", *at_most(100), "--record").status == 0
     done = run(name, "--catalogue", own, "--env", "torch-1.12.1", "--record")
     assert (done.verdicts, f"recorded in {own}/mine.findings.jsonl" in done.out) == ({name: "reproduced"}, True)
     assert api.bugs(name, catalogue=own)[0].releases == {"1.2.0": "reproduced", "1.12.1": "reproduced"}
     (own / "mine.py").write_text(MINE + MENDED)
-    assert [each.id for each in api.sweep(env=TORCH, operators=own / "mine.py", budget=2).gone] == [name]
+    assert [each.id for each in api.sweep(env=TORCH, operators=own / "mine.py", checks=200).gone] == [name]
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"code": 1', None])
@@ -240,6 +245,7 @@ def test_the_page_of_bugs_and_its_scripts_are_what_the_catalogue_gives():
     assert stored == fresh, "run `python docs/generate.py`"
 
 
+@pytest.mark.extended
 def test_those_scripts_are_green_on_releases_that_lack_their_api():
     done = run(CHECKOUT / "docs/bugs", "--env", TORCH, "--env", "paddle-2.5.1", "--env", "k2-1.14")
     assert (done.status, "unsupported" in {each["verdict"] for each in done.results}) == (0, True), done.out
@@ -248,10 +254,11 @@ def test_those_scripts_are_green_on_releases_that_lack_their_api():
 @pytest.mark.parametrize(("recorded", "verdict"), [("2.0", "unsupported"), ("1.0", "broken")])
 def test_a_missing_name_is_excused_only_before_the_first_release_that_had_it(tmp_path, recorded, verdict):
     fields = f'{SYMPTOM}\nobserved.cpu = {{ reproduced = ["{recorded}"] }}'
-    case = write_case(tmp_path, fields=fields, top="import torch", control="torch.linalg")
-    assert run(case, "--env", TORCH).result["verdict"] == verdict
+    case = write_case(tmp_path, fields=fields, top="import torch", control="torch.absent")
+    assert run(case, "--env", SMALL_TORCH).result["verdict"] == verdict
 
 
+@pytest.mark.extended
 def test_the_examples_of_the_python_api_run(tmp_path):
     page = (CHECKOUT / "docs/python.md").read_text()
     (tmp_path / "examples.py").write_text(
@@ -264,6 +271,6 @@ def test_the_examples_of_the_python_api_run(tmp_path):
 
 def test_the_api_raises_for_bad_usage_and_a_red_run_is_false(tmp_path):
     with pytest.raises(api.UsageError, match=r"^'--help' is neither a file"):
-        api.run("--help", env=TORCH)
-    done = api.run(write_case(tmp_path, control="1 / 0"), env=TORCH)
+        api.run("--help", env=SMALL_TORCH)
+    done = api.run(write_case(tmp_path, control="1 / 0"), env=SMALL_TORCH)
     assert (bool(done), done.status, done.results[0].verdict) == (False, 3, "broken")

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from helpers import TORCH
+from helpers import SMALL_TORCH
 from tensorcase.runner.selection import select
 from tensorcase.runner.session import Session
 from tensorcase.sweeping import findings
@@ -36,6 +36,7 @@ def causes_from(starts, env, settings):
     return list(found.values())
 
 
+@pytest.mark.extended
 def test_a_bool_out_whose_strides_are_ignored_has_one_cause_whatever_the_answer():
     """With distinct floats every answer is True, as a marker is."""
     stepped = {"form": "out", "out.layout": "stepped"}
@@ -61,4 +62,4 @@ def test_a_bool_out_whose_strides_are_ignored_has_one_cause_whatever_the_answer(
 )
 def test_strides_have_the_cause_of_the_named_layout_that_they_match(tmp_path, wrong, starts, cause):
     file = declare(tmp_path / "mine.py", "", mine={"arguments": "x=real(m, n, grad=False)", "call": f"x + ({wrong})"})
-    assert causes_from(starts, TORCH, Settings(1, operators_file=str(file))) == [[cause]]
+    assert causes_from(starts, SMALL_TORCH, Settings(1, operators_file=str(file))) == [[cause]]

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from faults import read
-from helpers import CHECKOUT, NEWEST, SYMPTOM, call, run, sweep, write_case
+from helpers import CHECKOUT, NEWEST, SMALL_TORCH, SYMPTOM, at_most, call, extended, run, sweep, write_case
 from tensorcase.envs import environment
 from tensorcase.envs import gpus as machine
 from tensorcase.worker import cuda
@@ -14,7 +14,7 @@ from tensorcase.worker import cuda
 OPERATORS = ["--operators", CHECKOUT / "tests/gpu/operators.py"]
 
 
-@pytest.fixture(scope="module", params=["torch-1.12.1", NEWEST["torch"]])
+@pytest.fixture(scope="module", params=[SMALL_TORCH, extended(NEWEST["torch"])])
 def with_gpu(request, tmp_path_factory, launcher):
     folder = tmp_path_factory.mktemp("gpu")
     (folder / "sitecustomize.py").write_text("import planted_gpu")
@@ -26,7 +26,7 @@ def with_gpu(request, tmp_path_factory, launcher):
 
 @pytest.fixture(scope="module")
 def swept(with_gpu, gpus, tmp_path_factory):
-    return sweep(*with_gpu, *OPERATORS, "--budget", "60", "--save", tmp_path_factory.mktemp("saved"), **gpus(75))
+    return sweep(*with_gpu, *OPERATORS, *at_most(900), "--save", tmp_path_factory.mktemp("saved"), **gpus(75))
 
 
 def findings(done, op):
@@ -72,13 +72,13 @@ def test_tf32_is_off_in_a_sweep_and_allowed_for_when_it_is_asked_for(swept, with
     (described,) = swept.document["environments"]
     assert (findings(swept, "tf32"), described["variables"]) == ([], {"NVIDIA_TF32_OVERRIDE": "0"})
     assert described["gpu"] == "Planted GPU (sm_75)"
-    on = ["--variable", "NVIDIA_TF32_OVERRIDE=1", "--op", "tf32", "--budget", "5"]
+    on = ["--variable", "NVIDIA_TF32_OVERRIDE=1", "--op", "tf32", *at_most(100)]
     done = sweep(*with_gpu, *OPERATORS, *on, **gpus(75))
     assert (done.status, coverage(done, "tf32")["ran"] > 20) == (0, True), done.out
 
 
 def test_starting_a_context_or_a_library_is_not_a_hang(with_gpu, gpus):
-    options = ["--op", "innocent", "--op", "loads-a-library", "--timeout", "1", "--budget", "20", "-n", "1"]
+    options = ["--op", "innocent", "--op", "loads-a-library", "--timeout", "1", *at_most(100)]
     done = sweep(*with_gpu, *OPERATORS, *options, **gpus(75), CUDA_PLANTED_START="2")
     assert (done.status, done.document["environments"][0]["unconfirmed"]) == (0, []), done.out
     assert min(each["ran"] for each in done.document["coverage"]) > 20
@@ -101,7 +101,7 @@ def test_workers_take_turns_at_the_visible_gpus_of_one_kind(tmp_path, with_gpu, 
     [
         ("torch-1.12.1", "pytorch-37098", "sm_70"),
         ("k2-1.14", "k2-969-arc-post", "sm_75"),
-        ("paddle-2.5.1", "paddleseg-3471", "sm_86"),
+        extended("paddle-2.5.1", "paddleseg-3471", "sm_86"),
     ],
 )
 def test_an_interpreter_without_kernels_for_the_gpu_is_not_run(launcher, gpus, env, case, kernels):
@@ -173,6 +173,7 @@ def test_under_wsl_the_driver_is_found_without_a_device_of_nvidias(tmp_path, mon
     assert list(map(str, machine.visible())) == ["Planted GPU (sm_86)"]
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("with_gpu", [NEWEST["torch"]], indirect=True)
 def test_one_command_runs_and_records_the_cases_and_a_sweep(tmp_path, with_gpu, gpus):
     checkout = tmp_path / "checkout"

@@ -11,6 +11,8 @@ from helpers import NEWEST, call, run, tensorcase
 from tensorcase.envs.build import site_packages
 from tensorcase.envs.recipes import FRAMEWORKS
 
+pytestmark = pytest.mark.extended
+
 RESOLVE = """
 import dataclasses, json, sys
 from tensorcase.envs import releases, requirements, targets

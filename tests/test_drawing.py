@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from helpers import CHECKOUT, NEWEST, call, sweep, tensorcase
+from helpers import CHECKOUT, NEWEST, SMALL_PADDLE, TORCH, at_most, call, extended, sweep, tensorcase
 from test_own_operators import declare
 
 MATRIX = "x=real(m, n, grad=False)"
@@ -23,9 +23,10 @@ def swept(tmp_path_factory):
         name: {"arguments": arguments, "call": f"x + 5 * ({when})"} for name, (arguments, when, _) in PLANTED.items()
     }
     file = declare(tmp_path_factory.mktemp("planted") / "planted.py", "", **fields)
-    return sweep("--env", NEWEST["torch"], "--operators", file, "--budget", "20")
+    return sweep("--env", NEWEST["torch"], "--operators", file, *at_most(4000))
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("op", PLANTED)
 def test_a_bug_at_one_stride_or_offset_is_found_and_keeps_that_number(swept, op):
     (finding,) = [each for each in swept.document["findings"] if each["op"] == op]
@@ -34,18 +35,19 @@ def test_a_bug_at_one_stride_or_offset_is_found_and_keeps_that_number(swept, op)
     assert (finding["mode"], "as_strided" in finding["source"]) == ("eager", False)
 
 
-@pytest.mark.parametrize("env", ["torch-1.2.0", NEWEST["torch"], NEWEST["paddle"], NEWEST["jittor"]])
+@pytest.mark.parametrize(
+    "env", [SMALL_PADDLE, *map(extended, [TORCH, NEWEST["torch"], NEWEST["paddle"], NEWEST["jittor"]])]
+)
 def test_every_view_holds_the_values_that_were_meant(tmp_path, env):
     framework = env.partition("-")[0]
     fields = {"arguments": "x=real(*S, grad=False)", "call": "x", "traits": ["exact"]}
-    done = sweep(
-        "--env", env, "--operators", declare(tmp_path / "same.py", "", framework, same=fields), "--budget", "6"
-    )
+    done = sweep("--env", env, "--operators", declare(tmp_path / "same.py", "", framework, same=fields), *at_most(600))
     (coverage,) = done.document["coverage"]
     assert (done.status, done.document["findings"]) == (0, []), done.out
     assert {"stepped", "transposed+padded", "expanded", "offset", "strided"} <= coverage["layouts"].keys()
 
 
+@pytest.mark.extended
 def test_the_documented_test_finds_its_bug_and_passes_once_that_is_mended(tmp_path):
     page = (CHECKOUT / "docs/strategies.md").read_text()
     source, shown = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("python", "text"))

@@ -1,11 +1,12 @@
 import os
+import re
 import shutil
 from collections import namedtuple
 
 import pytest
 import uv
 
-from helpers import TORCH, call, run, tensorcase, write_case
+from helpers import SMALL_TORCH, TORCH, call, run, tensorcase, write_case
 from mirror import only_index
 from tensorcase.envs import alias, build, cache, environment, releases, targets
 from tensorcase.envs.tools import redact, shareable
@@ -26,6 +27,9 @@ def test_an_environments_life_on_a_mirror_without_dates(tmp_path, mirror):
     assert any("paddlepaddle-2.6.2" in path for path in asked)
     assert first.err.index("will download paddlepaddle") < first.err.index("is free") < first.err.index("installing")
 
+    imported = call(home / "envs/paddle-2.6.2/python", "-Bvc", "import paddle")
+    assert (imported.status, re.findall(r"code object from .*\.py$", imported.err, re.MULTILINE)) == (0, [])
+
     offline = run("paddleseg-3471", "--env", "paddle-latest", **settings, UV_OFFLINE="1")
     assert (offline.result["verdict"], "using 2.6.2, the last one seen" in offline.err) == ("reproduced", True)
 
@@ -35,6 +39,7 @@ def test_an_environments_life_on_a_mirror_without_dates(tmp_path, mirror):
     assert list(elsewhere.iterdir()) == []
 
 
+@pytest.mark.extended
 def test_a_nightly_build_comes_from_the_frameworks_own_index(tmp_path, mirror):
     url, asked = mirror.url, mirror.asked
     (tmp_path / "nightly").mkdir()
@@ -92,6 +97,7 @@ def test_a_build_that_would_fill_the_disk_is_refused_before_it_downloads(tmp_pat
     assert not (tmp_path / "env/conda").exists()
 
 
+@pytest.mark.extended
 def test_paddle_beside_numpy_2_imports_but_is_broken(tmp_path, launcher):
     base = launcher("paddle-2.5.1").parent
     python = tmp_path / "venv/bin/python"
@@ -104,7 +110,7 @@ def test_paddle_beside_numpy_2_imports_but_is_broken(tmp_path, launcher):
 
 
 def test_an_interpreter_is_used_as_it_is(tmp_path, launcher):
-    python = launcher().parent / "venv/bin/python"
+    python = launcher(SMALL_TORCH).parent / "venv/bin/python"
     done = run("collagen-68", "--python", python, TENSORCASE_HOME=str(tmp_path), UV_OFFLINE="1")
     assert (done.status, {result["env"] for result in done.results}) == (0, {"torch-local"})
     assert done.document["environments"][0]["executable"] == str(python)
@@ -113,14 +119,15 @@ def test_an_interpreter_is_used_as_it_is(tmp_path, launcher):
 def test_extra_packages_come_from_with_or_dependencies_and_leave_the_base_alone(tmp_path):
     script = tmp_path / "script.py"
     script.write_text("import six, torch")
-    assert run(script, "--env", TORCH, "--with", "six").result["verdict"] == "ok"
+    assert run(script, "--env", SMALL_TORCH, "--with", "six").result["verdict"] == "ok"
     case = write_case(tmp_path, top="import six", dependencies='["torch", "six"]')
-    assert run(case, "--env", TORCH).result["verdict"] == "reproduced"
-    without = run(script, "--env", TORCH)
+    assert run(case, "--env", SMALL_TORCH).result["verdict"] == "reproduced"
+    without = run(script, "--env", SMALL_TORCH)
     assert (without.status, without.result["verdict"]) == (3, "broken")
     assert "the package six is not installed" in without.result["message"]
 
 
+@pytest.mark.extended
 def test_jittor_is_given_no_path_with_a_space_in_it(tmp_path, launcher):
     base, real = tmp_path / "我的 cache", launcher("jittor-1.3.8.5").parent
     (base / "conda/bin").mkdir(parents=True)

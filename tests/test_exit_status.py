@@ -1,10 +1,10 @@
 import pytest
 
-from helpers import BUG, CHECKOUT, SYMPTOM, TORCH, call, pytest_command, run, tensorcase, write_case
+from helpers import BUG, CHECKOUT, SMALL_TORCH, SYMPTOM, call, pytest_command, run, tensorcase, write_case
 
 
 def observed(verdict, more=""):
-    return f"{SYMPTOM}\nobserved.cpu = {{ {verdict} = ['1.2.0'] }}\n{more}"
+    return f"{SYMPTOM}\nobserved.cpu = {{ {verdict} = ['1.12.1'] }}\n{more}"
 
 
 EXPECTED = {"fields": observed("reproduced")}
@@ -32,23 +32,23 @@ NOT_RUN = {"fields": f"{SYMPTOM}\ndevices = ['cuda']"}
 def test_run_exits_by_the_first_rule_that_applies_and_pytest_fails_with_it(tmp_path, cases, status, told):
     for number, parts in enumerate(cases):
         write_case(tmp_path, f"case-{number}", **parts)
-    done = run(tmp_path, "--env", TORCH)
+    done = run(tmp_path, "--env", SMALL_TORCH)
     assert (done.status, told in done.out) == (status, True), done.out
-    under_pytest = call(*pytest_command("-p", "tensorcase.plugin", "--env", TORCH), cwd=tmp_path)
+    under_pytest = call(*pytest_command("-p", "tensorcase.plugin", "--env", SMALL_TORCH), cwd=tmp_path)
     assert under_pytest.status == min(status, 1), under_pytest.out
 
 
 def test_repeats_that_disagree_are_flaky(tmp_path):
     mark = str(tmp_path / "ran")
     trigger = f"if not os.path.exists({mark!r}):\n    open({mark!r}, 'w')\n    {BUG}"
-    done = run(write_case(tmp_path, top="import os", trigger=trigger, **REGRESSION), "--env", TORCH)
+    done = run(write_case(tmp_path, top="import os", trigger=trigger, **REGRESSION), "--env", SMALL_TORCH)
     assert (done.status, done.result["verdict"]) == (1, "flaky")
 
 
 def test_a_malformed_case_comes_before_everything(tmp_path):
     write_case(tmp_path, "broken", **BROKEN)
     path = write_case(tmp_path, "malformed", fields="symptom = 3")
-    done = tensorcase("run", tmp_path, "--env", TORCH)
+    done = tensorcase("run", tmp_path, "--env", SMALL_TORCH)
     assert (done.status, done.out) == (2, "")
     assert f"{path}:5: symptom" in done.err
 
@@ -70,7 +70,7 @@ def test_a_malformed_case_comes_before_everything(tmp_path):
         (["--with", "--pre"], "not a requirement"),
         (["--json", "."], "is a folder"),
         (["absent.py"], "neither a file nor a case"),
-        (["k2-969", "--env", TORCH], "no environment of k2"),
+        (["k2-969", "--env", SMALL_TORCH], "no environment of k2"),
     ],
 )
 def test_bad_usage_exits_2_and_names_the_cause(arguments, told):
@@ -79,7 +79,7 @@ def test_bad_usage_exits_2_and_names_the_cause(arguments, told):
 
 
 def test_cuda_with_no_gpu_fails_in_both_fronts(launcher):
-    choice = [f"--python={launcher()}", "--device", "cuda"]
+    choice = [f"--python={launcher(SMALL_TORCH)}", "--device", "cuda"]
     done = run(*choice, CUDA_VISIBLE_DEVICES="")
     assert (done.status, set(done.verdicts.values())) == (3, {"not-run"})
     assert "no CUDA device" in done.results[0]["message"]

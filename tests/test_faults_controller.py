@@ -8,8 +8,10 @@ import pytest
 
 from documents import run_document, save
 from faults import STOPS, read, running, signalled_at_rename
-from helpers import BUGGY, COMMAND, MINE, TORCH, pytest_command, run, tensorcase, write_case
+from helpers import BUGGY, COMMAND, MINE, TORCH, at_most, pytest_command, run, tensorcase, write_case
 from tensorcase.cases import reading
+
+pytestmark = pytest.mark.extended
 
 EARLIER = '{"schema": 1, "complete": true, "from": "an earlier run"}'
 FRONTS = {
@@ -87,7 +89,7 @@ def test_a_stopped_sweep_keeps_its_findings(tmp_path, own_cache, stop, processes
     else:
         assert (status, sorted(each["op"] for each in read(out)["findings"])) == (130, ["mine", "twin"])
         assert len(list((tmp_path / "found").iterdir())) == 2
-    again = tensorcase(*arguments, "-n", 1, "--budget", 2, cwd=tmp_path, **home)
+    again = tensorcase(*arguments, *at_most(100), cwd=tmp_path, **home)
     statuses = [each["status"] for each in read(out)["findings"]]
     assert (again.status, statuses) == (0, ["new" if stop == signal.SIGKILL else "known"] * 2)
 

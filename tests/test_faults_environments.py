@@ -11,6 +11,8 @@ from helpers import BUG, COMMAND, run, tensorcase, write_case
 from mirror import only_index
 from tensorcase.envs import cache, inventory
 
+pytestmark = pytest.mark.extended
+
 ENV = "paddle-2.6.2"
 RUN = ["paddleseg-3471", "--env", ENV]
 SECRETS = ("pass5ecret", "path5ecret", "query5ecret")

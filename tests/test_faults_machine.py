@@ -2,11 +2,15 @@
 
 import codecs
 
+import pytest
+
 from documents import run_document, save
 from faults import NOT_ROOT, small_disk
 from helpers import COMMAND, TORCH, call, case_text, with_json, write_case
 from mirror import only_index
 from tensorcase.cases import reading
+
+pytestmark = pytest.mark.extended
 
 
 def fill(inside, disk):

@@ -20,6 +20,8 @@ from tensorcase.sweeping.choices import answering
 from tensorcase.sweeping.settings import Settings
 from tensorcase.worker.engine.judgement import Trial
 
+pytestmark = pytest.mark.extended
+
 
 def signalling(tmp_path, whom, number):
     """A case that, the first time only, signals a process above it and then waits with a daemon of its own."""

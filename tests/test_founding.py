@@ -4,6 +4,8 @@ import pytest
 
 from helpers import run
 
+pytestmark = pytest.mark.extended
+
 REPORTS = ["collagen-68", "autogluon-2777", "paddleseg-3471", "k2-969", "jittor-564"]
 STRIDE = "Check failed: tensor.strides()[0] == 1 (0 vs. 1) Expected stride: 1. Given: 0"
 

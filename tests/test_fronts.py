@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from helpers import CHECKOUT, TORCH, call, pytest_command, run, tensorcase, with_json, write_case
+from helpers import CHECKOUT, SMALL_TORCH, call, pytest_command, run, tensorcase, with_json, write_case
 from tensorcase.cases.result import Result
 from tensorcase.envs.recipes import MATRICES
 from tensorcase.report import terminal
@@ -25,6 +25,7 @@ def test_pytest_selects_spreads_and_reports_cases_as_usual(tmp_path):
     assert verdicts == ["reproduced", "reproduced"]
 
 
+@pytest.mark.extended
 def test_two_workers_with_caches_of_their_own_give_the_verdicts_of_a_local_run(tmp_path):
     serve = (
         "import execnet; from execnet.script import socketserver as s;"
@@ -53,14 +54,14 @@ def test_two_workers_with_caches_of_their_own_give_the_verdicts_of_a_local_run(t
 def test_last_failed_repeats_only_the_red_case(tmp_path):
     write_case(tmp_path, "green")
     write_case(tmp_path, "red", trigger="1 / 0")
-    command = [sys.executable, "-m", "pytest", "-p", "tensorcase.plugin", "--env", TORCH]
+    command = [sys.executable, "-m", "pytest", "-p", "tensorcase.plugin", "--env", SMALL_TORCH]
     assert len(with_json(*command, cwd=tmp_path).results) == 2
     assert with_json(*command, "--lf", cwd=tmp_path).verdicts == {"red": "changed"}
 
 
 def test_pytest_does_not_import_a_script_that_it_is_given(tmp_path):
-    (tmp_path / "train.py").write_text("import sys\nassert sys.version_info[:2] == (3, 7)")
-    done = with_json(*pytest_command("-p", "tensorcase.plugin", "train.py", "--env", TORCH), cwd=tmp_path)
+    (tmp_path / "train.py").write_text("import sys\nassert sys.version_info[:2] == (3, 9)")
+    done = with_json(*pytest_command("-p", "tensorcase.plugin", "train.py", "--env", SMALL_TORCH), cwd=tmp_path)
     assert (done.status, done.verdicts) == (0, {"train": "ok"})
 
 
@@ -68,11 +69,12 @@ def test_run_ignores_the_users_pytest_configuration_and_leaves_nothing(tmp_path)
     (tmp_path / "conftest.py").write_text("raise SystemExit('imported')")
     (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --collect-only")
     write_case(tmp_path)
-    done = run("case.py", "--env", TORCH, cwd=tmp_path, PYTEST_ADDOPTS="-k nothing", PYTHONDONTWRITEBYTECODE="")
+    done = run("case.py", "--env", SMALL_TORCH, cwd=tmp_path, PYTEST_ADDOPTS="-k nothing", PYTHONDONTWRITEBYTECODE="")
     assert done.verdicts == {"case": "reproduced"}
     assert sorted(path.name for path in tmp_path.iterdir()) == ["case.py", "conftest.py", "pytest.ini"]
 
 
+@pytest.mark.extended
 def test_a_plain_script_shows_which_releases_it_fails_on(tmp_path):
     (tmp_path / "mine.py").write_text("import torch\nassert torch.tensor([1]).div(2).item() == 0.5")
     done = run(tmp_path / "mine.py", "--env", "torch-1.2.0", "--env", "torch-1.12.1")
@@ -143,7 +145,7 @@ def test_our_short_options_give_way_to_another_plugins(tmp_path, file, loading):
         "def test_it(request):\n    assert request.config.option.device == 'Pixel 5'"
     )
     write_case(tmp_path)
-    options = ["--device", "Pixel 5", "--json=theirs.json", "--tensorcase-json=ours.json", "--env", TORCH]
+    options = ["--device", "Pixel 5", "--json=theirs.json", "--tensorcase-json=ours.json", "--env", SMALL_TORCH]
     done = call(*pytest_command(*loading, *options, "-n", "2"), cwd=tmp_path)
     assert (done.status, "2 passed" in done.out) == (0, True), done.out + done.err
     assert [path.name for path in tmp_path.glob("*.json")] == ["ours.json"]

@@ -18,6 +18,7 @@ from tensorcase.envs import releases
 CASE = "k2-969-arc-post"
 
 
+@pytest.mark.extended
 def test_k2_latest_is_the_newest_on_its_own_page_with_the_torch_that_it_pins(tmp_path, sites, launcher):
     k2 = launcher("k2-1.23.4")
     sites.publish("torch/cpu", "torch", "1.13.1+cpu", k2)
@@ -48,7 +49,7 @@ def test_k2_latest_is_the_newest_on_its_own_page_with_the_torch_that_it_pins(tmp
     assert "own wheel pages cannot be reached; using 1.24.4.dev20260201, the last one seen" in cut_off.err
 
 
-def test_without_its_pages_k2_latest_falls_back_and_the_report_says_so(tmp_path, sites, launcher):
+def test_without_its_pages_k2_latest_falls_back_and_the_report_says_so(tmp_path, sites):
     (tmp_path / "cache/envs").mkdir(parents=True)
     settings = {**sites.variables, "TENSORCASE_HOME": str(tmp_path / "cache")}
     done = run("k2-969", "--env", "k2-latest", "--device", "cuda", CUDA_VISIBLE_DEVICES="", **settings)
@@ -60,6 +61,7 @@ def test_without_its_pages_k2_latest_falls_back_and_the_report_says_so(tmp_path,
     assert (later.status, "404" in later.result["message"]) == (3, True)
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("tells_length", [True, False])
 def test_a_cpu_wheel_on_an_index_without_sizes_fits_a_small_cache(tmp_path, launcher, monkeypatch, tells_length):
     version = f"{releases.latest('torch').version}+cpu"
@@ -73,6 +75,7 @@ def test_a_cpu_wheel_on_an_index_without_sizes_fits_a_small_cache(tmp_path, laun
     assert ("needs about 1.5 GB" in done.err) == (not tells_length)
 
 
+@pytest.mark.extended
 def test_a_nightly_is_named_by_its_wheel_whatever_it_imports_as(tmp_path, sites, launcher):
     paddle = launcher(NEWEST["paddle"])
     for version in "0.0.0.dev20240330", "9.1.0.post20250424+267502364e4", "9.1.0.dev20250501":
@@ -83,6 +86,7 @@ def test_a_nightly_is_named_by_its_wheel_whatever_it_imports_as(tmp_path, sites,
     assert "the newest nightly build is from 2025-05-01" in done.err
 
 
+@pytest.mark.extended
 def test_a_release_that_imports_as_another_is_still_broken(tmp_path, sites, launcher):
     sites.publish("torch/cpu", "torch", "2.8.0+cpu", launcher(NEWEST["torch"]))
     settings = {**sites.variables, "UV_TORCH_BACKEND": "cpu", "TENSORCASE_HOME": str(tmp_path / "cache")}

@@ -2,15 +2,17 @@
 
 import json
 
-from helpers import BUGGY, MENDED, MINE, NEWEST, TORCH, run, sweep, tensorcase
+import pytest
+
+from helpers import BUGGY, MENDED, MINE, NEWEST, SMALL_TORCH, TORCH, at_most, run, sweep, tensorcase
 from test_own_operators import declare
 
 ONLY_TRANSPOSED = "def mine(x):\n    return x + (x.dim() == 2 and min(x.shape) > 1 and x.stride(-1) > 1)\n"
 
 
-def statuses(folder, code, *options, header=MINE):
+def statuses(folder, code, *options, header=MINE, env=SMALL_TORCH):
     (folder / "mine.py").write_text(header + code)
-    done = sweep("--env", TORCH, "--operators", "mine.py", "--budget", "3", *options, cwd=folder)
+    done = sweep("--env", env, "--operators", "mine.py", *at_most(200), *options, cwd=folder)
     return done.status, [each["status"] for each in done.document["findings"] + done.document["gone"]]
 
 
@@ -39,19 +41,21 @@ def test_a_bug_that_now_needs_another_check_keeps_both(tmp_path):
     assert [each["check"]["operands"]["x"]["shape"] for each in (line, *line["variants"])] == [[2], [2, 2]]
 
 
+@pytest.mark.extended
 def test_one_cause_in_several_operators_is_one_group():
-    done = sweep("--env", "paddle-3.3.1", "--op", "sin", "--op", "exp", "--op", "cross", "--budget", "4")
+    done = sweep("--env", "paddle-3.3.1", "--op", "sin", "--op", "exp", "--op", "cross", *at_most(900))
     by_out = [each for each in done.document["findings"] if each["cause"] == ["out", "out gapped"]]
     assert ({each["op"] for each in by_out} >= {"sin", "exp"}, len({each["group"] for each in by_out})) == (True, 1)
     assert by_out[0]["group"] not in {each["group"] for each in done.document["findings"] if each not in by_out}
 
 
+@pytest.mark.extended
 def test_the_rounding_of_a_flat_answer_is_no_finding(tmp_path):
     """Its exact answer is 1 whatever the input, so only its own dtype's rounding explains the error."""
     call = "((x + 100) - x - 100) * 4 + 1"
     fields = {"arguments": "x=real(n + 20, grad=False)", "call": call, "dtypes": ["bfloat16"]}
     file = declare(tmp_path / "mine.py", "", flat=fields, wrong={**fields, "call": "x + 9 * (x.element_size() == 2)"})
-    done = sweep("--env", NEWEST["torch"], "--operators", file, "--budget", "5")
+    done = sweep("--env", NEWEST["torch"], "--operators", file, *at_most(400))
     assert [each["op"] for each in done.document["findings"]] == ["wrong"], done.out
 
 
@@ -71,9 +75,10 @@ def replayed(folder, *envs):
     return sweep(*options, "--operators", "mine.py", "--replay", "--record", cwd=folder)
 
 
+@pytest.mark.extended
 def test_a_replay_takes_a_refusal_for_a_fix_only_after_a_release_with_the_bug(tmp_path):
     (tmp_path / "mine.py").write_text(MINE + FOR_A_WHILE)
-    sweep("--env", "torch-1.12.1", "--operators", "mine.py", "--budget", "3", "--record", cwd=tmp_path)
+    sweep("--env", "torch-1.12.1", "--operators", "mine.py", *at_most(100), "--record", cwd=tmp_path)
     done = replayed(tmp_path, TORCH, "torch-2.16.0")
     wanted = {"1.2.0": "unsupported", "1.12.1": "reproduced", "2.16.0": "ok"}
     assert (done.status, stored(tmp_path)["observed"]["cpu"]) == (0, wanted), done.out
@@ -82,8 +87,9 @@ def test_a_replay_takes_a_refusal_for_a_fix_only_after_a_release_with_the_bug(tm
     assert (again.status, [each["verdict"] for each in again.results]) == (0, ["unsupported", "reproduced"]), again.out
 
 
+@pytest.mark.extended
 def test_a_replay_looks_for_nothing_new_and_keeps_a_link(tmp_path):
-    statuses(tmp_path, BUGGY, "--record")
+    statuses(tmp_path, BUGGY, "--record", env=TORCH)
     line = {**stored(tmp_path), "report": "https://example.org/1"}
     (tmp_path / "mine.findings.jsonl").write_text(f'{{"schema": 1}}\n{json.dumps(line)}\n')
     (tmp_path / "mine.py").write_text(MINE + BUGGY.replace("    return", "    assert len(x) != 3\n    return"))
@@ -93,6 +99,8 @@ def test_a_replay_looks_for_nothing_new_and_keeps_a_link(tmp_path):
 
 
 def test_a_replay_with_nothing_to_try_is_not_green(tmp_path):
-    assert statuses(tmp_path, BUGGY, "--replay") == (3, [])
-    refused = tensorcase("sweep", "--env", TORCH, "--replay", "--fresh")
+    (tmp_path / "mine.py").write_text(MINE + BUGGY)
+    done = sweep("--env", SMALL_TORCH, "--operators", "mine.py", "--replay", cwd=tmp_path)
+    assert (done.status, done.document["findings"], done.document["gone"]) == (3, [], [])
+    refused = tensorcase("sweep", "--env", SMALL_TORCH, "--replay", "--fresh")
     assert (refused.status, "Choose one" in refused.err) == (2, True)

@@ -12,7 +12,7 @@ from helpers import CHECKOUT, TORCH, call
 
 README, WALKTHROUGH = ((CHECKOUT / name).read_text() for name in ("README.md", "docs/walkthrough.md"))
 RED = ("tensorcase audit", "tensorcase run train.py")  # they are there to show a failure
-QUICK_TEST = "tests/test_founding.py::test_the_results_file_describes_each_environment"
+QUICK_TEST = "tests/test_fronts.py::test_last_failed_repeats_only_the_red_case"
 
 
 def commands(page):
@@ -29,6 +29,7 @@ def follow(command, shown, folder, programs, **variables):
     assert re.search(excerpt, done.out, re.DOTALL), f"{command}\n{done.out}"
 
 
+@pytest.mark.extended
 def test_the_readme_from_a_fresh_copy(tmp_path, launcher):
     """The tests' own command is held to one quick test, or it would start this one again."""
     for name in call("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT).out.splitlines():
@@ -44,6 +45,7 @@ def test_the_readme_from_a_fresh_copy(tmp_path, launcher):
         follow(command, shown, tmp_path, tmp_path / ".venv/bin", **only)
 
 
+@pytest.mark.extended
 def test_the_walkthrough_in_an_empty_folder(tmp_path):
     (tmp_path / "train.py").write_text(WALKTHROUGH.partition("```python\n")[2].partition("```")[0])
     typed = list(commands(WALKTHROUGH))

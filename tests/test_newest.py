@@ -6,6 +6,8 @@ from faults import read
 from helpers import COMMAND, NEWEST, tensorcase, with_json
 from tensorcase.envs import releases
 
+pytestmark = pytest.mark.extended
+
 
 @pytest.fixture(scope="module")
 def latest(tmp_path_factory):

@@ -12,6 +12,8 @@ from faults import read
 from helpers import CHECKOUT, NEWEST, call
 from tensorcase.envs import releases
 
+pytestmark = pytest.mark.extended
+
 CASES = ("collagen-68", "pytorch-37098", "paddleseg-3471", "k2-969")
 ENVS = ["torch-latest", "paddle-nightly", "k2-latest"]
 

@@ -5,9 +5,22 @@ import shutil
 
 import pytest
 
-from helpers import BUGGY, MINE, NEWEST, TORCH, call, pytest_command, run, sweep, tensorcase, with_json
+from helpers import (
+    BUGGY,
+    MINE,
+    NEWEST,
+    SMALL_PADDLE,
+    SMALL_TORCH,
+    at_most,
+    call,
+    extended,
+    pytest_command,
+    run,
+    sweep,
+    tensorcase,
+    with_json,
+)
 
-FOUNDING = "torch-1.12.1"
 X = "x=real(n)"
 WRONG = {"numpy": "2 * x"}
 
@@ -92,12 +105,12 @@ OPERATORS = {
 }
 
 
-@pytest.fixture(scope="module", params=[FOUNDING, NEWEST["torch"]])
+@pytest.fixture(scope="module", params=[SMALL_TORCH, extended(NEWEST["torch"])])
 def swept(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("operators")
     file = declare(folder / "mine/my ops.py", BODY, **{name: fields for name, (fields, _) in OPERATORS.items()})
     (folder / "mine/sibling.py").write_text("FACTOR = 3")
-    done = sweep("--env", request.param, "--operators", file, "--budget", "25", "--save", folder / "found")
+    done = sweep("--env", request.param, "--operators", file, *at_most(3000), "--save", folder / "found")
     assert sorted(path.name for path in file.parent.iterdir()) == ["my ops.py", "sibling.py"]
     shutil.rmtree(file.parent)
     return request.param, folder / "found", done
@@ -119,15 +132,16 @@ def test_the_saved_scripts_reproduce_without_the_users_files(swept):
 @pytest.mark.parametrize(
     ("env", "framework"),
     [
-        ("paddle-2.5.1", "paddlepaddle"),
-        (NEWEST["paddle"], "paddlepaddle"),
-        (NEWEST["k2"], "k2"),
-        (NEWEST["jittor"], "jittor"),
+        (SMALL_PADDLE, "paddlepaddle"),
+        extended("paddle-2.5.1", "paddlepaddle"),
+        extended(NEWEST["paddle"], "paddlepaddle"),
+        extended(NEWEST["k2"], "k2"),
+        extended(NEWEST["jittor"], "jittor"),
     ],
 )
 def test_a_missing_gradient_is_found_in_each_framework(tmp_path, env, framework):
     file = declare(tmp_path / "mine.py", "", framework, double={"call": "x.detach() * 2"})
-    done = sweep("--env", env, "--operators", file, "--budget", "30" if framework == "jittor" else "3")
+    done = sweep("--env", env, "--operators", file, *at_most(100))
     assert {each["property"] for each in done.document["findings"]} == {"gradient"}, done.out
 
 
@@ -143,7 +157,7 @@ def test_torchscript_finds_the_source_of_a_file_in_a_package_that_reads_its_data
         "factor": "3",
     }.items():
         (file.parent / name).write_text(text)
-    done = sweep("--env", FOUNDING, "--operators", file, "--budget", "3")
+    done = sweep("--env", SMALL_TORCH, "--operators", file, *at_most(100))
     assert [each["property"] for each in done.document["findings"]] == ["agreement"], done.out
 
 
@@ -178,15 +192,15 @@ def test_torchscript_finds_the_source_of_a_file_in_a_package_that_reads_its_data
 def test_what_cannot_be_compared_is_never_green_and_is_named(tmp_path, fields, status, told):
     body = "def double(x):\n    return x * 2\n"
     file = declare(tmp_path / "mine.py", body, double={"call": "double(x)", **fields}, sound={"call": "double(x)"})
-    done = tensorcase("sweep", "--env", TORCH, "--operators", file, "--budget", "2", "-n", "1")
+    done = tensorcase("sweep", "--env", SMALL_TORCH, "--operators", file, *at_most(300))
     assert (done.status, told in " ".join((done.out + done.err).split())) == (status, True), done.out + done.err
 
 
 def test_a_failure_that_recurs_but_has_no_script_is_not_green_in_the_sweep_or_its_report(tmp_path):
     body = "import sys\ndef mine(x):\n    return x + (not x.is_contiguous() and not sys.argv[0].endswith('trial.py'))\n"
     (tmp_path / "mine.py").write_text(MINE + body)
-    options = ["--operators", "mine.py", "--budget", "3", "--json", "out.json"]
-    done = tensorcase("sweep", "--env", TORCH, *options, cwd=tmp_path)
+    options = ["--operators", "mine.py", *at_most(100), "--json", "out.json"]
+    done = tensorcase("sweep", "--env", SMALL_TORCH, *options, cwd=tmp_path)
     assert (done.status, "Failures that recur, but that no script shows" in done.out) == (3, True), done.out
     assert tensorcase("report", "out.json", "--out", "site", cwd=tmp_path).status == 3
 
@@ -202,7 +216,7 @@ def mine(x):
     return x + 0
 """
     (tmp_path / "mine.py").write_text(MINE.replace('"float32"', '"float32", "float64"') + "import torch" + body)
-    done = sweep("--env", TORCH, "--operators", tmp_path / "mine.py", "--budget", "10")
+    done = sweep("--env", SMALL_TORCH, "--operators", tmp_path / "mine.py", *at_most(300))
     assert (done.status, [each["cause"] for each in done.document["findings"]]) == (1, [["float64", "x gapped"]]), (
         done.out
     )
@@ -212,7 +226,7 @@ def test_a_crash_waits_for_cheaper_findings_and_is_examined_in_the_end(tmp_path)
     body = "import os, time\ndef slowly(x):\n    time.sleep(0.02)\n    return 3 * x\n"  # so that few checks follow
     wrong = {"arguments": "x=real(n, grad=False)", "call": "slowly(x)", **WRONG}
     file = declare(tmp_path / "mine.py", body, first=wrong, dies={"call": "os.abort()"}, last=wrong)
-    done = sweep("--env", TORCH, "--operators", file, "--budget", "3", "-n", "1")
+    done = sweep("--env", SMALL_TORCH, "--operators", file, *at_most(30))
     assert re.findall(r": new: (\w+)", done.out + done.err) == ["first", "last", "dies"], done.out
 
 
@@ -220,14 +234,16 @@ def test_a_crash_waits_for_cheaper_findings_and_is_examined_in_the_end(tmp_path)
 def test_a_slow_import_is_no_hang_and_does_not_use_up_the_budget(tmp_path, body):
     (tmp_path / "slow.py").write_text("import time\ntime.sleep(4)")
     (tmp_path / "mine.py").write_text(f"{MINE}{body}    return x + 0\n")
-    done = sweep("--env", TORCH, "--operators", tmp_path / "mine.py", "--budget", "3", "--timeout", "2")
+    done = sweep(
+        "--env", SMALL_TORCH, "--operators", tmp_path / "mine.py", "--budget", "3", "--checks", "100", "--timeout", "2"
+    )
     assert (done.status, done.document["findings"], done.document["checks"] > 10) == (0, [], True), done.out
 
 
 @pytest.mark.parametrize("more", [[], ["-n", "2"]])
 def test_pytest_sweeps_a_file_outside_the_checkout(tmp_path, more):
     (tmp_path / "mine.py").write_text(MINE + BUGGY)
-    options = ["-p", "tensorcase.plugin", "--operators", "mine.py", "--budget", "3", "--env", TORCH, *more]
+    options = ["-p", "tensorcase.plugin", "--operators", "mine.py", "--checks", "100", "--env", SMALL_TORCH, *more]
     done = with_json(*pytest_command(*options), cwd=tmp_path)
     assert (done.status, [each["op"] for each in done.document["findings"]]) == (1, ["mine"]), done.out
     assert "without --budget" in call(*pytest_command(*options[:4]), cwd=tmp_path).err

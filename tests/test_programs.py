@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import NEWEST, TORCH, run, sweep
+from helpers import NEWEST, SMALL_PADDLE, TORCH, at_most, extended, run, sweep
 from test_own_operators import declare
 
 BODY = """\
@@ -64,7 +64,7 @@ PLANTED = {
 def swept(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planted")
     file = declare(folder / "planted.py", BODY, **PLANTED, **CORRECT)
-    return sweep("--env", NEWEST["torch"], "--operators", file, "--budget", "15", "--save", folder / "saved")
+    return sweep("--env", NEWEST["torch"], "--operators", file, *at_most(3000), "--save", folder / "saved")
 
 
 def the_finding(swept, op):
@@ -77,6 +77,7 @@ def trigger_of(finding):
     return [line.strip() for line in finding["source"].partition("def trigger")[2].partition("\n\n")[0].splitlines()]
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("op", "shapes", "lines"),
     [
@@ -95,6 +96,7 @@ def test_a_bug_that_needs_shared_memory_is_one_finding_that_says_so(swept, op, s
     assert finding["check"]["operands"]["y"]["shape"] in shapes
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("form", "shared", "line", "workaround"),
     [("in-place", "y", "y = x", "Use a separate copy of y."), ("out", "out", "out = y", "Use a separate out.")],
@@ -105,6 +107,7 @@ def test_a_write_over_an_input_is_found_and_shrunk(swept, form, shared, line, wo
     assert (finding["check"]["operands"]["y"]["shape"], line in trigger_of(finding)) == ([1], True)
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("op", "cause", "shape", "steps"),
     [
@@ -119,20 +122,22 @@ def test_a_bug_in_several_steps_is_shrunk_and_written_a_step_to_a_line(swept, op
     assert [line for line in trigger_of(finding) if line in steps] == steps
 
 
+@pytest.mark.extended
 def test_the_saved_scripts_reproduce(swept):
     done = run(Path(the_finding(swept, "same")["script"]).parent, "--env", NEWEST["torch"])
     assert list(done.verdicts.values()) == ["reproduced"] * len(PLANTED), done.out
 
 
-@pytest.mark.parametrize("env", [TORCH, NEWEST["paddle"]])
+@pytest.mark.parametrize("env", [SMALL_PADDLE, extended(TORCH), extended(NEWEST["paddle"])])
 def test_operands_that_share_memory_hold_the_values_of_their_separate_copies(tmp_path, env):
     fields = {"arguments": "x=real(*S, grad=False), y=real(*broadcast(S), grad=False)", "call": "x, y"}
     file = declare(tmp_path / "both.py", "", env.partition("-")[0], both={**fields, "traits": ["exact"]})
-    done = sweep("--env", env, "--operators", file, "--budget", "4")
+    done = sweep("--env", env, "--operators", file, *at_most(600))
     assert (done.status, done.document["findings"]) == (0, []), done.out
     assert done.document["coverage"][0]["layouts"]["shared"]["passed"] > 5
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("op", CORRECT)
 def test_neither_a_safe_write_nor_a_refusal_is_a_finding(swept, op):
     (coverage,) = [each for each in swept.document["coverage"] if each["op"] == op]

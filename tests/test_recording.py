@@ -3,7 +3,7 @@ import codecs
 import pytest
 from packaging.version import Version
 
-from helpers import SYMPTOM, TORCH, run, write_case
+from helpers import SMALL_TORCH, SYMPTOM, run, write_case
 from tensorcase.cases import reading, recording
 from tensorcase.cases.result import Result
 from tensorcase.runner.session import Facts
@@ -54,11 +54,11 @@ def test_only_a_published_release_is_recorded(tmp_path, version, published):
 
 
 def test_record_accepts_a_fix_but_not_a_changed_failure(tmp_path):
-    fields = f"{SYMPTOM}\nobserved.cpu = {{ reproduced = ['1.2.0'] }}"
+    fields = f"{SYMPTOM}\nobserved.cpu = {{ reproduced = ['1.12.1'] }}"
     fixed = write_case(tmp_path, "fixed", trigger="pass", fields=fields)
     changed = write_case(tmp_path, "changed", trigger="1 / 0", fields=fields)
     before = changed.read_bytes()
-    assert run(tmp_path, "--env", TORCH, "--record").status == 1
+    assert run(tmp_path, "--env", SMALL_TORCH, "--record").status == 1
     assert changed.read_bytes() == before
-    again = run(fixed, "--env", TORCH)
+    again = run(fixed, "--env", SMALL_TORCH)
     assert (again.status, again.result["expected"]) == (0, "ok")

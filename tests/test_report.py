@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from documents import finding, run_document, save, sweep_document
-from helpers import CHECKOUT, TORCH, call, tensorcase, write_case
+from helpers import CHECKOUT, SMALL_TORCH, TORCH, call, tensorcase, write_case
 from tensorcase.cli.report import expected_shards, report
 from tensorcase.report import history, night, reading
 
@@ -139,6 +139,7 @@ def test_out_keeps_other_files_and_refuses_to_replace_what_is_not_a_report(tmp_p
     assert [path.parent for path in tmp_path.rglob("*escape*")] == [results / "cases"]
 
 
+@pytest.mark.extended
 def test_two_nights_of_tox_lead_with_exactly_the_change_between_them(tmp_path):
     (tmp_path / "cases").mkdir()
     write_case(tmp_path / "cases", "steady")
@@ -157,12 +158,12 @@ def test_two_nights_of_tox_lead_with_exactly_the_change_between_them(tmp_path):
 
 
 def test_a_gpu_shard_with_no_gpu_fails_and_a_lost_one_is_missing(tmp_path):
-    nightly = [sys.executable, "-m", "tensorcase.cli.nightly", "--env", TORCH, "--out", tmp_path, "collagen-68"]
+    nightly = [sys.executable, "-m", "tensorcase.cli.nightly", "--env", SMALL_TORCH, "--out", tmp_path, "collagen-68"]
     assert call(*nightly, "--step", "run", "--device", "cuda", CUDA_VISIBLE_DEVICES="").status == 3
-    assert call(*nightly, "--step", "merge", "--gpu-envs", f'["{TORCH}"]', GITHUB_STEP_SUMMARY="").status == 3
+    assert call(*nightly, "--step", "merge", "--gpu-envs", f'["{SMALL_TORCH}"]', GITHUB_STEP_SUMMARY="").status == 3
     summary = (tmp_path / "site/summary.md").read_text()
-    assert f"{TORCH} (cpu): missing" in summary
-    assert f"{TORCH} (cuda): nothing was tested" in summary
+    assert f"{SMALL_TORCH} (cpu): missing" in summary
+    assert f"{SMALL_TORCH} (cuda): nothing was tested" in summary
 
 
 def covered(tested, unreached, **more):

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from helpers import BUG, NEWEST, SYMPTOM, TORCH, case_text, run, tensorcase
+from helpers import BUG, NEWEST, SMALL_TORCH, SYMPTOM, TORCH, case_text, extended, run, tensorcase
 
 VIEW = "torch.ones(2, 3).t().view(6)"
 FAIL = f"def fail(*_):\n    {BUG}\n"
@@ -212,7 +212,7 @@ def folder(tmp_path_factory):
     return made
 
 
-@pytest.fixture(scope="module", params=[TORCH, NEWEST["torch"]])
+@pytest.fixture(scope="module", params=[SMALL_TORCH, extended(TORCH), extended(NEWEST["torch"])])
 def results(request, folder):
     before = sorted(folder.rglob("*"))
     done = run(folder, "--env", request.param)
@@ -226,7 +226,7 @@ def test_a_script_gets_its_verdict_with_the_reason(results, name):
     assert (result["verdict"], told in result["message"]) == (verdict, True), result
 
 
-@pytest.mark.parametrize("env", [TORCH, NEWEST["paddle"]])
+@pytest.mark.parametrize("env", [SMALL_TORCH, extended(TORCH), extended(NEWEST["paddle"])])
 def test_scripts_that_fail_in_forks_draw_random_numbers_of_their_own(tmp_path, env):
     framework = env.partition("-")[0]
     draws = {"ours": f"{framework}.rand([4]).numpy()", "numpys": "numpy.random.rand(4)"}
@@ -242,6 +242,7 @@ def test_a_folders_helper_is_not_run_and_its_data_is_not_written_to(results, fol
     assert (folder / "numbers.csv").read_text() == BESIDE["numbers.csv"]
 
 
+@pytest.mark.extended
 def test_tests_get_their_conftest_and_their_package(tmp_path):
     files = {
         "conftest.py": "import pytest\n@pytest.fixture\ndef size():\n    return 2",
@@ -258,7 +259,7 @@ def test_tests_get_their_conftest_and_their_package(tmp_path):
 
 
 def test_an_interpreter_without_pytest_runs_plain_tests_and_asks_for_it_for_the_rest(folder, launcher):
-    done = run(folder / "test_async.py", folder / "test_fixture.py", "--python", launcher())
+    done = run(folder / "test_async.py", folder / "test_fixture.py", "--python", launcher(SMALL_TORCH))
     assert done.verdicts == {"test_async": "reproduced", "test_fixture": "broken"}
     assert "pytest is not installed" in done.results[1]["message"]
 
@@ -275,11 +276,11 @@ def test_an_interpreter_without_pytest_runs_plain_tests_and_asks_for_it_for_the_
 )
 def test_a_notebook_that_cannot_be_run_is_refused(tmp_path, name, text, told):
     (tmp_path / name).write_text(text)
-    done = tensorcase("run", tmp_path / name, "--env", TORCH)
+    done = tensorcase("run", tmp_path / name, "--env", SMALL_TORCH)
     assert (done.status, told in done.err) == (2, True), done.err
 
 
 def test_a_notebook_saved_on_windows_with_large_outputs_reads_the_same(tmp_path):
     text = notebook(f"{FAIL}fail()".replace("\n", "\r\n"), padding="图" * 2_000_000)
     (tmp_path / "我的 notebook.ipynb").write_text(text, "utf-8-sig")
-    assert run(tmp_path, "--env", TORCH).result["message"] == "ValueError: the bug"
+    assert run(tmp_path, "--env", SMALL_TORCH).result["message"] == "ValueError: the bug"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import run, sweep
+from helpers import at_most, run, sweep
 from test_own_operators import declare
 
 FLOATS = ["float32", "float64"]
@@ -80,7 +80,7 @@ RIGHT = {
 def swept(tmp_path_factory):
     folder, body = tmp_path_factory.mktemp("rules"), Path(__file__).with_name("planted_rules.py").read_text()
     file = declare(folder / "mine.py", body, **{op: fields for op, (fields, _) in PLANTED.items()}, **RIGHT)
-    return sweep("--env", "torch-1.12.1", "--operators", file, "--budget", "20", "--save", folder / "saved")
+    return sweep("--env", "torch-1.12.1", "--operators", file, *at_most(4500), "--save", folder / "saved")
 
 
 def messages(done, op):
@@ -108,6 +108,7 @@ def test_the_saved_scripts_reproduce(swept):
     assert list(done.verdicts.values()) == ["reproduced"] * len(found), done.out
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("env", "told"),
     [
@@ -125,14 +126,11 @@ def test_the_saved_scripts_reproduce(swept):
     ],
 )
 def test_real_bugs_of_optimizers_modules_chains_and_sparse_tensors_are_found_from_nothing(env, told):
-    missed = list(told)
-    for budget in 12, 40:  # how far a sweep gets depends on the machine
-        if missed:
-            done = sweep("--env", env, "--fresh", "--budget", budget, *(f"--op={op}" for op in missed))
-            missed = [op for op in missed if not any(told[op] in each for each in messages(done, op))]
-    assert missed == []
+    done = sweep("--env", env, "--fresh", *at_most(1200), *(f"--op={op}" for op in told))
+    assert [op for op in told if not any(told[op] in each for each in messages(done, op))] == [], done.out
 
 
+@pytest.mark.extended
 def test_a_graph_that_states_another_dtype_than_it_gives_is_found():
-    done = sweep("--env", "paddle-3.3.1", "--fresh", "--mode", "static", "--op", "unique", "--budget", "8")
+    done = sweep("--env", "paddle-3.3.1", "--fresh", "--mode", "static", "--op", "unique", *at_most(100))
     assert any("but its graph says float32" in each for each in messages(done, "unique")), done.out

@@ -10,6 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from documents import finding, run_document, save, sweep_document
 from helpers import CHECKOUT, COMMAND, TORCH, call, tensorcase, write_case
 
+pytestmark = pytest.mark.extended
+
 HOSTILE = "<script>document.title = 'ran'</script><img src=missing.png>"
 NORM = "0a3b71ab"  # instance_norm's gradient, a known finding
 ODD_NAME = "it's\x1b[2J 100%\n"

@@ -10,8 +10,12 @@ from helpers import (
     MENDED,
     MINE,
     NEWEST,
+    SMALL_TORCH,
     TORCH,
+    UNTIL_A_FINDING,
+    at_most,
     call,
+    extended,
     pytest_command,
     sweep,
     tensorcase,
@@ -22,7 +26,7 @@ from helpers import (
 def test_a_recorded_finding_is_green_until_it_goes_and_red_if_it_returns(tmp_path):
     def step(code, *options):
         (tmp_path / "mine.py").write_text(MINE + code)
-        done = sweep("--env", TORCH, "--operators", "mine.py", "--budget", "3", *options, cwd=tmp_path)
+        done = sweep("--env", SMALL_TORCH, "--operators", "mine.py", *at_most(100), *options, cwd=tmp_path)
         return done.status, [each["status"] for each in done.document["findings"] + done.document["gone"]]
 
     assert step(BUGGY) == (1, ["new"])
@@ -37,7 +41,7 @@ def test_a_recorded_finding_is_green_until_it_goes_and_red_if_it_returns(tmp_pat
 def test_a_finding_that_reads_unwritten_memory_is_not_gone_when_that_happens_to_be_zeros(tmp_path):
     def step(body):
         (tmp_path / "mine.py").write_text(f"{MINE}import torch\ndef mine(x):\n    return {body}\n")
-        done = sweep("--env", TORCH, "--operators", "mine.py", "--budget", "2", "--record", cwd=tmp_path)
+        done = sweep("--env", SMALL_TORCH, "--operators", "mine.py", *at_most(100), "--record", cwd=tmp_path)
         return [each["status"] for each in done.document["findings"] + done.document["gone"]]
 
     assert step("x + (not x.is_contiguous())") == ["new"]
@@ -47,7 +51,7 @@ def test_a_finding_that_reads_unwritten_memory_is_not_gone_when_that_happens_to_
 
 def test_the_documented_operator_is_sound_and_its_documented_slip_is_found(tmp_path):
     source = re.search(r"```python\n(# /// script.*?)```", (CHECKOUT / "docs/operators.md").read_text(), re.DOTALL)[1]
-    options = ["--env", "torch-1.12.1", "--operators", tmp_path / "cube.py", "--budget", "6"]
+    options = ["--env", "torch-1.12.1", "--operators", tmp_path / "cube.py", *at_most(500)]
     (tmp_path / "cube.py").write_text(source)
     assert sweep(*options).status == 0
     (tmp_path / "cube.py").write_text(source.replace("3 * x**2", "2 * x**2"))
@@ -59,13 +63,13 @@ def test_the_documented_operator_is_sound_and_its_documented_slip_is_found(tmp_p
     [
         ("torch-1.12.1", "masked_select", "wrong-result", "x is transposed"),
         ("k2-1.14", "get_arc_post", "exception", "Expected stride: 1"),
-        ("paddle-2.5.1", "cross", "crash", "needs no gradient"),
-        ("jittor-1.3.8.5", "floor_divide", "crash", "SIGFPE"),
+        extended("paddle-2.5.1", "cross", "crash", "needs no gradient"),
+        extended("jittor-1.3.8.5", "floor_divide", "crash", "SIGFPE"),
         # By number, since the release after these may mend them.
-        ("torch-2.16.0", "lcm", "crash", "SIGFPE"),
-        ("paddle-3.3.1", "as_complex", "wrong-result", "as with contiguous operands"),
-        ("k2-1.23.4", "get_forward_scores", "exception", "Expected stride: 1"),
-        ("jittor-1.3.11.0", "floor_divide", "crash", "SIGFPE"),
+        extended("torch-2.16.0", "lcm", "crash", "SIGFPE"),
+        extended("paddle-3.3.1", "as_complex", "wrong-result", "as with contiguous operands"),
+        extended("k2-1.23.4", "get_forward_scores", "exception", "Expected stride: 1"),
+        extended("jittor-1.3.11.0", "floor_divide", "crash", "SIGFPE"),
     ],
 )
 def test_a_real_bug_of_each_framework_is_found_from_nothing(tmp_path, env, op, outcome, told):
@@ -82,25 +86,26 @@ def test_a_real_bug_of_each_framework_is_found_from_nothing(tmp_path, env, op, o
         "///",
     ]
     (tmp_path / "own.py").write_text("".join(f"# {line}\n" for line in lines) + operator.setup)
-    budget = "45" if framework == "jittor" else "8"
-    done = sweep("--env", env, "--operators", tmp_path / "own.py", "--budget", budget)
+    done = sweep("--env", env, "--operators", tmp_path / "own.py", *UNTIL_A_FINDING)
     assert any(each["outcome"] == outcome and told in each["message"] for each in done.document["findings"]), done.out
 
 
+@pytest.mark.extended
 def test_against_finds_where_two_releases_disagree(tmp_path):
     (tmp_path / "mine.py").write_text(MINE + "def mine(x):\n    return x * hasattr(torch, 'linalg')\n")
-    options = ["--env", "torch-1.12.1", "--operators", tmp_path / "mine.py", "--budget", "5"]
+    options = ["--env", "torch-1.12.1", "--operators", tmp_path / "mine.py", *at_most(100)]
     (finding,) = sweep(*options, "--against", TORCH).document["findings"]
     assert (finding["property"], "the other release" in finding["message"]) == ("agreement", True)
 
 
 def test_a_sweep_that_reached_few_of_its_operators_says_so_and_is_not_green():
-    done = sweep("--env", TORCH, "--budget", "0.01")
+    done = sweep("--env", SMALL_TORCH, "--budget", "0.01", "-n", "1")
     assert (done.status, "since the budget ended" in done.out) == (3, True), done.out
 
 
-@pytest.mark.parametrize(("framework", "budget"), [("torch", 45), ("paddle", 90), ("k2", 8), ("jittor", 120)])
-def test_each_reference_and_form_of_the_catalogue_runs(framework, budget):
+@pytest.mark.extended
+@pytest.mark.parametrize(("framework", "checks_each"), [("torch", 8), ("paddle", 8), ("k2", 8), ("jittor", 4)])
+def test_each_reference_and_form_of_the_catalogue_runs(framework, checks_each):
     from tensorcase.sweeping.settings import Settings
 
     def is_due(each):  # each of Jittor's costs a compilation, so what it shares is left to the others
@@ -108,7 +113,9 @@ def test_each_reference_and_form_of_the_catalogue_runs(framework, budget):
 
     due = {op: several for op, several in Settings(1).operators(framework).items() if any(map(is_due, several))}
     is_listed = framework in ("torch", "paddle")
-    done = sweep("--env", NEWEST[framework], "--budget", budget, *(f"--op={op}" for op in due if not is_listed))
+    chosen = Settings(1).operators(framework) if is_listed else due
+    checks = checks_each * sum(map(len, chosen.values()))
+    done = sweep("--env", NEWEST[framework], *at_most(checks), *(f"--op={op}" for op in due if not is_listed))
     (environment,) = done.document["environments"]
     assert (environment["broken"], bool(environment["api"])) == (None, is_listed)
     if is_listed:
@@ -117,9 +124,10 @@ def test_each_reference_and_form_of_the_catalogue_runs(framework, budget):
         assert api["left_out"]["randn"].startswith("its answer is random")
         assert f"Public functions swept: {api['swept']} of {api['functions']}" in done.out
     short = falling_short(done, due)
-    for share in 0.25, 0.5, 1:  # how far a sweep gets depends on the machine
+    for times in 8, 64:  # some forms take only a dtype or a shape that comes late in the grid
         if short:
-            done = sweep("--env", NEWEST[framework], "--budget", budget * share, *(f"--op={op}" for op in short))
+            checks = times * checks_each * sum(len(due[op]) for op in short)
+            done = sweep("--env", NEWEST[framework], *at_most(checks), *(f"--op={op}" for op in short))
             short = falling_short(done, {op: due[op] for op in short})
     assert short == {}
 
@@ -137,13 +145,14 @@ def falling_short(done, due):
 
 
 def test_a_short_budget_says_that_the_grid_is_unfinished():
-    done = sweep("--env", TORCH, "--budget", "2")
+    done = sweep("--env", SMALL_TORCH, "--budget", "2", "-n", "1")
     assert "The grid is unfinished" in done.out
     assert not all(each["grid_finished"] for each in done.document["coverage"])
 
 
+@pytest.mark.extended
 def test_a_sweep_that_tests_nothing_fails():
-    done = sweep("--env", TORCH, "--op", "fft", "--budget", "2")
+    done = sweep("--env", TORCH, "--op", "fft", *at_most(100))
     assert (done.status, "Untested" in done.out) == (3, True)
 
 
@@ -165,7 +174,7 @@ def test_under_pytest_the_properties_run_only_with_a_budget():
     ],
 )
 def test_bad_usage_names_the_cause(arguments, told):
-    done = tensorcase("sweep", "--env", TORCH, *arguments)
+    done = tensorcase("sweep", "--env", SMALL_TORCH, *arguments)
     assert (done.status, told in done.err) == (2, True), done.err
 
 
@@ -184,11 +193,11 @@ def test_bad_usage_names_the_cause(arguments, told):
 )
 def test_a_malformed_declaration_is_refused_with_its_line_and_field(tmp_path, old, new, told):
     (tmp_path / "mine.py").write_text(MINE.replace(old, new) + MENDED)
-    done = tensorcase("sweep", "--env", TORCH, "--operators", tmp_path / "mine.py")
+    done = tensorcase("sweep", "--env", SMALL_TORCH, "--operators", tmp_path / "mine.py")
     assert (done.status, told in done.err) == (2, True), done.err
 
 
 def test_an_operators_file_that_cannot_be_loaded_is_broken(tmp_path):
     (tmp_path / "mine.py").write_text(MINE + "import absent_package\n" + MENDED)
-    done = sweep("--env", TORCH, "--operators", tmp_path / "mine.py", "--budget", "3")
+    done = sweep("--env", SMALL_TORCH, "--operators", tmp_path / "mine.py", "--budget", "3")
     assert (done.status, "absent_package" in done.out) == (3, True)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from helpers import CHECKOUT, COMMAND, NEWEST, call, run, with_json
+from helpers import CHECKOUT, COMMAND, NEWEST, SMALL_TORCH, at_most, call, extended, run, with_json
 
 
-@pytest.fixture(scope="module", params=["torch-1.12.1", NEWEST["torch"]])
+@pytest.fixture(scope="module", params=[SMALL_TORCH, extended(NEWEST["torch"])])
 def env(request):
     return request.param
 
@@ -15,14 +15,14 @@ def env(request):
 @pytest.fixture(scope="module")
 def swept(tmp_path_factory, env):
     options = ["--operators", CHECKOUT / "tests/planted_operators.py", "--save", tmp_path_factory.mktemp("saved")]
-    return with_json(*COMMAND, "sweep", "--env", env, "--budget", "50", "--timeout", "3", *options)
+    return with_json(*COMMAND, "sweep", "--env", env, *at_most(4000), "--timeout", "3", *options)
 
 
 @pytest.fixture(scope="module")
 def innocent(env):
     """A sweep of their own, in which no planted bug's shrinking takes their time."""
     ops = (f"--op={op}" for op in ("correct", "refuses", "random", "never-works"))
-    options = ["--operators", CHECKOUT / "tests/planted_operators.py", "--budget", "15", *ops]
+    options = ["--operators", CHECKOUT / "tests/planted_operators.py", *at_most(1500), *ops]
     return with_json(*COMMAND, "sweep", "--env", env, *options)
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import COMMAND, TORCH, run, tensorcase, with_json
+from helpers import COMMAND, SMALL_TORCH, run, tensorcase, with_json
 from tensorcase.cases import corpus
 from tensorcase.catalogue import index
 from tensorcase.intake import matching, pasted
@@ -105,6 +105,7 @@ def test_an_unrelated_error_matches_nothing(error):
     assert triaged(TRACEBACK.replace(ERROR, error))[1] == []
 
 
+@pytest.mark.extended
 def test_the_real_output_of_each_raising_case_finds_it_first():
     raising = [case.id for case in CASES if "cpu" in case.devices and case.symptoms["cpu"].outcome == "exception"]
     results = [each for each in run(*raising, "-n", "2").results if each["verdict"] == "reproduced"]
@@ -142,7 +143,7 @@ def test_with_no_match_save_starts_a_case_that_cannot_pass_and_runs_none_of_the_
     (tmp_path / "report.txt").write_text(TRACEBACK.replace(ERROR, error))
     done = with_json(*COMMAND, "triage", tmp_path / "report.txt", "--save", tmp_path / "new.py")
     assert (done.status, done.document["error"], done.document["matches"]) == (1, error, [])
-    assert "the control failed: NotImplementedError" in run(tmp_path / "new.py", "--env", TORCH).result["message"]
+    assert "the control failed: NotImplementedError" in run(tmp_path / "new.py", "--env", SMALL_TORCH).result["message"]
     assert not (tmp_path / "ran").exists()
 
 

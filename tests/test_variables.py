@@ -3,7 +3,23 @@
 import pytest
 
 from documents import save
-from helpers import BUGGY, COMMAND, MINE, NEWEST, SYMPTOM, TORCH, call, run, sweep, tensorcase, with_json, write_case
+from helpers import (
+    BUGGY,
+    COMMAND,
+    MINE,
+    NEWEST,
+    SMALL_PADDLE,
+    SMALL_TORCH,
+    SYMPTOM,
+    at_most,
+    call,
+    extended,
+    run,
+    sweep,
+    tensorcase,
+    with_json,
+    write_case,
+)
 from tensorcase.envs import releases
 
 FLAG = "FLAGS_check_nan_inf"
@@ -16,7 +32,7 @@ NAN_CHECK = {
 RAISES = 'symptom = { outcome = "exception", type = "RuntimeError", patterns = ["NAN or INF"] }'
 
 
-@pytest.mark.parametrize("env", ["paddle-2.5.1", NEWEST["paddle"]])
+@pytest.mark.parametrize("env", [SMALL_PADDLE, extended("paddle-2.5.1"), extended(NEWEST["paddle"])])
 def test_a_headers_variable_reaches_the_frameworks_import_and_no_other_case(tmp_path, env):
     write_case(tmp_path, "a-with", fields=f'{RAISES}\nvariables = {{ {FLAG} = "1" }}', **NAN_CHECK)
     write_case(tmp_path, "b-without", fields=RAISES, **NAN_CHECK)
@@ -30,7 +46,7 @@ def test_a_headers_variable_reaches_the_frameworks_import_and_no_other_case(tmp_
 def test_the_option_wins_and_is_shown_in_the_report(tmp_path):
     trigger = "import os\nraise ValueError('the bug ' + os.environ['CUBLAS_WORKSPACE_CONFIG'])"
     case = write_case(tmp_path, trigger=trigger, fields=f'{SYMPTOM}\nvariables.CUBLAS_WORKSPACE_CONFIG = ":16:8"')
-    done = run(case, "--env", TORCH, "--variable", "CUBLAS_WORKSPACE_CONFIG=<b> a=1")
+    done = run(case, "--env", SMALL_TORCH, "--variable", "CUBLAS_WORKSPACE_CONFIG=<b> a=1")
     assert done.result["message"] == "ValueError: the bug <b> a=1"
     tensorcase("report", save(tmp_path / "results", done.document), "--out", tmp_path / "site")
     page = (tmp_path / "site/cases/case.html").read_text()
@@ -41,12 +57,13 @@ def test_the_option_wins_and_is_shown_in_the_report(tmp_path):
 def test_a_finding_keeps_the_variables_that_it_needs(tmp_path, launcher):
     body = BUGGY.replace("(not x.is_contiguous())", "(not x.is_contiguous() and os.getenv('MODE') == \"it's\")")
     (tmp_path / "mine.py").write_text(f"{MINE}import os\n\n{body}")
-    options = ["--operators", tmp_path / "mine.py", "--budget", "4", "--save", tmp_path / "saved"]
-    (found,) = sweep("--env", TORCH, *options, "--variable", "MODE=it's").document["findings"]
-    assert run(found["script"], "--env", TORCH).result["verdict"] == "reproduced"
-    assert "AssertionError" in call(launcher(), found["script"]).err
+    options = ["--operators", tmp_path / "mine.py", *at_most(100), "--save", tmp_path / "saved"]
+    (found,) = sweep("--env", SMALL_TORCH, *options, "--variable", "MODE=it's").document["findings"]
+    assert run(found["script"], "--env", SMALL_TORCH).result["verdict"] == "reproduced"
+    assert "AssertionError" in call(launcher(SMALL_TORCH), found["script"]).err
 
 
+@pytest.mark.extended
 def test_bisect_sets_them_on_each_release(tmp_path):
     (tmp_path / "mine.py").write_text("import os, paddle\nassert os.environ['MODE'] == 'on'")
     options = ["--from", releases.final("paddle")[-2].version, "--variable", "MODE=on"]
@@ -67,5 +84,5 @@ def test_bisect_sets_them_on_each_release(tmp_path):
     ],
 )
 def test_a_bad_variable_is_refused(tmp_path, fields, options, reason):
-    done = tensorcase("run", write_case(tmp_path, fields=f"{SYMPTOM}\n{fields}"), "--env", TORCH, *options)
+    done = tensorcase("run", write_case(tmp_path, fields=f"{SYMPTOM}\n{fields}"), "--env", SMALL_TORCH, *options)
     assert (done.status, reason in done.err) == (2, True), done.err

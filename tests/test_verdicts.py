@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import BUG, SYMPTOM, TORCH, is_running, run, write_case
+from helpers import BUG, SMALL_TORCH, SYMPTOM, TORCH, extended, is_running, run, write_case
 
 WRONG = "symptom = { outcome = 'wrong-result' }"
 CRASH = "symptom = { outcome = 'crash' }"
@@ -79,14 +79,14 @@ SCRIPTS = {
 }
 
 
-@pytest.fixture(scope="module")
-def results(tmp_path_factory):
+@pytest.fixture(scope="module", params=[SMALL_TORCH, extended(TORCH)])
+def results(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("a folder 目录")
     for name, (parts, _, _) in CASES.items():
         write_case(folder, name, **{"top": IMPORTS, **parts})
     for name, (source, _) in SCRIPTS.items():
         (folder / f"{name}.py").write_text(source)
-    done = run(folder, "--env", TORCH, "--timeout", "8", A_TOKEN="secret", TENSORCASE_MEMORY_GB="0.5")
+    done = run(folder, "--env", request.param, "--timeout", "8", A_TOKEN="secret", TENSORCASE_MEMORY_GB="0.5")
     return {result["case"]: result for result in done.results}
 
 
