@@ -10,7 +10,7 @@ from pathlib import Path
 
 from measuring import COMMAND, HERE, Row, cost, environment
 from tensorcase.intake.launch import Launch
-from tensorcase.intake.observing import observe
+from tensorcase.intake.observing import Observer
 
 # Many tiny operators, which is the worst case for anything that watches calls.
 SCRIPT = """import torch
@@ -58,7 +58,7 @@ def first_run() -> Row:
             started = time.perf_counter()
             subprocess.run([python, script], check=True)
             between = time.perf_counter()
-            observe(python, Launch(script), watch=None, own_home=False)
+            Observer(python, own_home=False, progress=print).plain(Launch(script))
             ratios.append((time.perf_counter() - between) / (between - started))
     return Row(
         "capture's first run, against the script", statistics.median(ratios), "at most", 1.5, "median of 5 pairs"

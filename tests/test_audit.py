@@ -230,21 +230,23 @@ def test_a_failed_or_unchecked_program_is_not_green(tmp_path, source, told, foun
 
 
 SPAWNS = f"""import multiprocessing, torch
-def work():
+def fork():
+    {MEDIAN}
+def spawn():
     {MEDIAN}
 if __name__ == "__main__":
     torch.ones(2) + 1
     for method in "fork", "spawn":
-        process = multiprocessing.get_context(method).Process(target=work)
+        process = multiprocessing.get_context(method).Process(target=globals()[method])
         process.start(), process.join()
         assert process.exitcode == 0
 """
 
 
-def test_a_fork_is_watched_and_a_spawned_process_is_said_not_to_be(tmp_path):
+def test_a_fork_and_a_spawned_process_are_both_watched(tmp_path):
     done = audit(write(tmp_path, SPAWNS))
-    assert (done.status, [each["line"] for each in done.document["findings"]]) == (1, [3]), done.out + done.err
-    assert "processes that the program spawned" in done.out
+    lines = sorted(place["line"] for each in done.document["findings"] for place in each["places"])
+    assert (done.status, lines, None in unchecked(done)) == (1, [3, 5], False), done.out + done.err
 
 
 def test_a_release_that_cannot_be_watched_says_so(tmp_path):

@@ -294,7 +294,7 @@ def test_any_other_ending_gets_a_plain_answer_and_no_case(tmp_path, source, told
 def test_the_script_keeps_its_folder_arguments_and_variables(tmp_path):
     write(tmp_path, "import os, sys\nprint(os.getcwd(), sys.argv[1:], os.environ['MINE'], os.environ['HOME'])")
     done = call(*COMMAND, "capture", "script.py", "--env", TORCH, "--", "--epochs", "$1", cwd=tmp_path, MINE="a b")
-    assert f"{tmp_path} ['--epochs', '$1'] a b {Path.home()}" in done.err
+    assert f"{tmp_path} ['--epochs', '$1'] a b {Path.home()}" in done.out
 
 
 def test_save_never_overwrites(tmp_path):

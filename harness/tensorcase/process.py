@@ -23,8 +23,7 @@ def guarded(
             [sys.executable, "-I", "-S", "-B", reaper.__file__, str(watched), *command],
             pass_fds=(watched, *pass_fds),
             start_new_session=True,  # Ctrl-C must not reach the guard before it has cleared up
-            stdin=subprocess.DEVNULL,
-            **options,
+            **{"stdin": subprocess.DEVNULL, **options},
         )
     except BaseException:
         os.close(lifeline)

@@ -3,17 +3,20 @@
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-STOPS = tuple(number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP"))  # Windows: no HUP
+STOP_NAMES = "SIGINT", "SIGTERM", "SIGHUP"
+STOPS = tuple(number for number in signal.Signals if number.name in STOP_NAMES)  # Windows has no SIGHUP
 CLEARING_UP_SECONDS = 10
 
 
 @contextmanager
-def _handled(handler: Callable[[int, object], None]) -> Iterator[None]:
+def handled(names: Collection[str], handler: Callable[[int, object], None]) -> Iterator[None]:
+    """Give these signals a handler, except for any that is being ignored, as under nohup."""
     is_main = threading.current_thread() is threading.main_thread()  # no other may set a handler
-    heeded = [number for number in STOPS if is_main and signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
+    named = [number for number in signal.Signals if is_main and number.name in names]
+    heeded = [number for number in named if signal.getsignal(number) != signal.SIG_IGN]
     before = {number: signal.signal(number, handler) for number in heeded}
     try:
         yield
@@ -32,9 +35,9 @@ def orderly_stop() -> AbstractContextManager[None]:
             deaf_until = time.monotonic() + CLEARING_UP_SECONDS
             raise KeyboardInterrupt
 
-    return _handled(stop)
+    return handled(STOP_NAMES, stop)
 
 
 def undisturbed() -> AbstractContextManager[None]:
     """For a command's last writes, which are quick, and after which it ends anyway."""
-    return _handled(lambda number, frame: None)
+    return handled(STOP_NAMES, lambda number, frame: None)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from tensorcase.audit import recognising, sizes
-from tensorcase.audit.journal import Place
+from tensorcase.audit.places import Place
 from tensorcase.audit.recognising import Match
 from tensorcase.audit.subjects import Subject
+from tensorcase.copying import scripts
 from tensorcase.errors import Broken
 from tensorcase.sweeping import causes, findings
 from tensorcase.sweeping.checker import Checker
@@ -50,9 +51,7 @@ class Alarms:
             return None
         signature, features = causes.signature(failure), causes.features(check)
         for each in self.affected:
-            is_alike = (
-                each.subject.call.record["setup"] == subject.call.record["setup"] and each.subject.op == subject.op
-            )
+            is_alike = (each.subject.setup, each.subject.op) == (subject.setup, subject.op)
             if is_alike and signature == causes.signature(each.finding.failure) and _covers(each.finding, features):
                 return each
         checker.operators[subject.op] = subject.bound(subject.op, checker.session.target.framework)
@@ -62,13 +61,15 @@ class Alarms:
             check.questions,
             check.answers,
         )
-        confirmed = self._confirmed(checker, named, failure)
+        finding, script = self._confirmed(checker, named, failure)
+        if subject.copy:
+            script = scripts.publish(scripts.Template(script, subject.setup, checker.session), subject.copy).noted()
         facts = checker.session.facts
         version = facts.version if facts.framework == subject.framework else facts.packages.get(subject.framework)
-        known = recognising.match(subject, check, confirmed[0], str(version))
+        known = recognising.match(subject, check, finding, str(version))
         errors = largest.errors if causes.same(largest.failures, failure) else judgement.errors
         own = {name: error for name, error in errors.items() if name.endswith(".grad") == failure.is_backward}
-        self.affected.append(Affected(subject, *confirmed, own, known))
+        self.affected.append(Affected(subject, finding, script, own, known))
         return self.affected[-1]
 
     def _at_real_size(self, checker: Checker, subject: Subject, check: Check, failure: Failure) -> Judgement | None:

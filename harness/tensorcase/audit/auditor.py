@@ -8,13 +8,14 @@ from typing import Any
 
 from tensorcase.audit import sizes, subjects
 from tensorcase.audit.alarms import Affected, Alarms, Unconfirmed
-from tensorcase.audit.journal import Place
+from tensorcase.audit.places import Place
 from tensorcase.audit.promises import Uncheckable
 from tensorcase.audit.subjects import Subject
 from tensorcase.errors import Broken
 from tensorcase.sweeping import causes
 from tensorcase.sweeping.checker import Checker
 from tensorcase.sweeping.checks import Check
+from tensorcase.worker import confinement
 from tensorcase.worker.engine import dtypes
 from tensorcase.worker.engine.judgement import Failure, Judgement, Trial
 
@@ -85,12 +86,14 @@ class Auditor:
                 self._queue(event)
             case "warning":
                 self.accidents.append(Accident(event["op"], Place.of(event["caller"]), event["message"]))
-            case "unseen" if event["what"] not in self.unseen:
-                self.unseen.append(event["what"])
+            case "unseen":
+                self.note_unseen(event["what"])
             case "fault":
                 self.faults.append(f"tensorcase itself failed while watching, and saw no more:\n{event['text']}")
-            case "stopped":
-                self.stopped = True
+
+    def note_unseen(self, what: str) -> None:
+        if what not in self.unseen:
+            self.unseen.append(what)
 
     def _queue(self, event: Mapping[str, Any]) -> None:
         subject = self._subjects[event["id"]]
@@ -114,7 +117,9 @@ class Auditor:
         checker.session.start()
         tried = []
         for job in jobs:
-            if check := next(job.attempts, None):
+            if job.subject.setup and not checker.session.confinement:
+                self._leave(job, f"it would run your code again, and {confinement.UNAVAILABLE}")
+            elif check := next(job.attempts, None):
                 checker.operators[job.name] = job.subject.bound(job.name, checker.session.target.framework)
                 tried.append((job, check))
             else:
@@ -177,7 +182,7 @@ class Auditor:
             self._leave(job, "it is contiguous, and has no wider dtype to be compared with")
 
     def _fault(self, job: Job, text: str) -> None:
-        if 'File "<setup>"' in text and job.subject.call.record["setup"]:
+        if 'File "<setup>"' in text and job.subject.setup:
             error = text.partition("\nThe check was")[0].strip().splitlines()[-1]
             self._leave(job, f"its code cannot be run apart: {error}")
         else:

@@ -1,28 +1,27 @@
-"""Run the program, and check its calls meanwhile."""
+"""One audit: it runs the program, and checks its calls meanwhile."""
 
-import json
 import math
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 
 from tensorcase.audit.auditor import Auditor
-from tensorcase.audit.journal import Reader
 from tensorcase.envs import cache
 from tensorcase.envs.cache import Progress
 from tensorcase.envs.recipes import FRAMEWORKS
 from tensorcase.envs.targets import Target
+from tensorcase.intake import program
+from tensorcase.intake.journal import Reader
 from tensorcase.intake.launch import Launch
-from tensorcase.process import guarded
+from tensorcase.intake.program import POLL_SECONDS, Program
 from tensorcase.report.terminal import counted
 from tensorcase.runner.session import Session
-from tensorcase.runner.worker import ENTRY
 from tensorcase.sweeping.checker import Checker
 from tensorcase.worker import adapters
+from tensorcase.worker.watching import recorder
 
-POLL_SECONDS = 0.2
 PROGRESS_SECONDS = 10
-GRACE_SECONDS = 60  # beyond the budget: for the import, the program's stopping, and the checks that are waiting
+GRACE_SECONDS = 60  # beyond the budget, for the checks that are waiting
 
 
 class Run:
@@ -31,60 +30,81 @@ class Run:
         self._stack = ExitStack()
         self._checkers: dict[tuple[str, str], Checker] = {}
         self.auditor = Auditor(self._checker)
-        self.status: int | None = None  # the program's, once it has ended
-        self._last = (-1, 0, 0)
+        self.program: Program | None = None
+        self.failures: list[str] = []  # of the program's, which its status may not show
+        self._told_at, self._told = time.monotonic(), (-1, 0, 0)
 
     def _checker(self, framework: str, device: str) -> Checker | None:
         able = [name for name in self._targets if framework in FRAMEWORKS[name].builds_on]
         chosen = framework if framework in self._targets else next(iter(able), None)
         if chosen and (chosen, device) not in self._checkers:
-            session = self._stack.enter_context(closing(Session(self._targets[chosen], device, self._progress)))
-            self._checkers[chosen, device] = Checker(session, None, self._timeout, {})
+            session = Session(self._targets[chosen], device, self._progress, confined=True)
+            self._checkers[chosen, device] = Checker(
+                self._stack.enter_context(closing(session)), None, self._timeout, {}
+            )
         return self._checkers[chosen, device] if chosen else None
 
     def perform(self, launch: Launch, budget: float | None) -> None:
-        with self._stack:
+        """Raises KeyboardInterrupt, once the program has ended, if tensorcase was asked to stop."""
+        with self._stack, cache.scratch() as folder:
             first = next(iter(self._targets.values()))
-            python = first.interpreter
-            if not python:  # a cached environment is held, and checked, from before the program starts
-                checker = self._checker(first.framework, "cpu")
-                assert checker is not None
-                checker.session.start()
-                python = checker.session.facts.executable
-            folder = self._stack.enter_context(cache.scratch())
-            request = {
-                **launch.request(own_home=adapters.create(first.framework, "cpu").keeps_state_in_home),
-                "frameworks": list(FRAMEWORKS),
-                "journal": str(folder / "journal"),
-                "budget": budget,
-            }
-            (folder / "request").write_text(json.dumps(request))
-            reader = Reader(folder / "journal")
-            process = self._stack.enter_context(guarded([str(python), ENTRY, "audit.program", folder / "request"]))
-            told, auditor = time.monotonic(), self.auditor
-            deadline = told + (budget or math.inf) + GRACE_SECONDS
+            request = launch.request("audit.program", adapters.create(first.framework, "cpu").keeps_state_in_home)
+            words = program.command(self._python(first), folder, request._replace(has_budget=bool(budget)))
+            reader = Reader(folder)
             try:
-                while time.monotonic() < deadline:
-                    self.status = process.poll()
-                    for event in reader.news():
-                        auditor.note(event)
-                    if auditor.waiting:
-                        auditor.work()
-                    elif self.status is not None:
-                        return
-                    else:
-                        time.sleep(POLL_SECONDS)
-                    if time.monotonic() - told > PROGRESS_SECONDS:
-                        told = time.monotonic()
-                        self._tell()
-                auditor.stopped |= self.status is None
+                with program.running(words, folder, self._progress, budget=budget) as self.program:
+                    self._check_while_it_runs(self.program, reader)
+                self._read(self.program, reader)
+                cache.check_space()  # on a full disk, the journal has lost lines
+                if self.program.interrupted:
+                    raise KeyboardInterrupt
+                while self.auditor.waiting and _has_time(self.program):
+                    self._work()
             finally:
-                auditor.give_up()
+                self.auditor.give_up()
+                if self.program:
+                    self.auditor.stopped = self.program.stopped_at is not None
+                    self.auditor.unseen += self.program.unwatched
 
-    def _tell(self) -> None:
-        auditor = self.auditor
-        counts = auditor.checked, auditor.waiting, len(auditor.affected)
-        if counts != self._last:
+    def _python(self, target: Target) -> str:
+        """A cached environment is held, and checked, from before the program starts."""
+        if target.interpreter:
+            return target.interpreter
+        checker = self._checker(target.framework, "cpu")
+        assert checker is not None
+        checker.session.start()
+        return str(checker.session.facts.executable)
+
+    def _check_while_it_runs(self, running: Program, reader: Reader) -> None:
+        while running.status is None:
+            self._read(running, reader)
+            if self.auditor.waiting and _has_time(running):
+                self._work()
+            else:
+                time.sleep(POLL_SECONDS)
+
+    def _read(self, running: Program, reader: Reader) -> None:
+        for event in reader.news():
+            self.auditor.note(event)
+            if event["event"] == "failure":
+                self._note_failure(running, event["kind"], event["where"], event["while_stopping"])
+
+    def _note_failure(self, running: Program, kind: str, where: str, while_stopping: bool) -> None:
+        """When a program is stopped, its helpers may fail for that very reason."""
+        is_stopping = running.stopped_at is not None or running.interrupted
+        if where == recorder.THREAD or while_stopping or (where == recorder.DAEMON_THREAD and not is_stopping):
+            self.failures.append(f"{kind} in {where}")
+        elif where == recorder.CHILD and not is_stopping:  # the parent sees its status, and may have dealt with it
+            self.auditor.note_unseen(f"the rest of a child process, which failed with {kind}")
+
+    def _work(self) -> None:
+        self.auditor.work()
+        counts = self.auditor.checked, self.auditor.waiting, len(self.auditor.affected)
+        if time.monotonic() - self._told_at > PROGRESS_SECONDS and counts != self._told:
             kinds, found = counted(counts[0], "kind"), counted(counts[2], "finding")
             self._progress(f"audit: {kinds} of call checked, {counts[1]} waiting, {found}")
-        self._last = counts
+            self._told_at, self._told = time.monotonic(), counts
+
+
+def _has_time(running: Program) -> bool:
+    return time.monotonic() < (running.stopped_at or math.inf) + GRACE_SECONDS

@@ -7,15 +7,16 @@ from functools import partial
 from typing import Any
 
 from tensorcase.audit import formulas, promises
-from tensorcase.audit.promises import Promises
+from tensorcase.audit.promises import Promises, Uncheckable
 from tensorcase.audit.sizes import Sizes
+from tensorcase.copying import source
 from tensorcase.intake import calls
 from tensorcase.intake.calls import Argument, Call
 from tensorcase.sweeping.bound import BoundOperator
 from tensorcase.sweeping.checks import Check, produce
 from tensorcase.sweeping.choices import LONG_SIZES, SMALL_SIZES, Choices, Kind, Question
 from tensorcase.sweeping.operators import Operator
-from tensorcase.worker import adapters
+from tensorcase.worker.copying.model import Copy, Uncopyable
 from tensorcase.worker.engine import dtypes, layouts, names
 from tensorcase.worker.engine.comparing import ROUNDING
 from tensorcase.worker.engine.layouts import CONTIGUOUS, STRIDED, Placement
@@ -31,6 +32,8 @@ class Subject:
 
     call: Call
     promises: Promises
+    copy: Copy | None = None  # of the user's code, if the call is to that
+    setup: str = ""  # the whole copy as source, which is private
     gradient: str | None = None  # in backward: the layout in which it arrived
     result: int = 0  # and at which of the results
 
@@ -38,7 +41,11 @@ class Subject:
     def of(record: Mapping[str, Any]) -> "Subject":
         """Raises Uncheckable."""
         call = calls.from_record(record)
-        return Subject(call, promises.of(call))
+        promised, copy = promises.of(call), record["copy"] and Copy.from_json(record["copy"])
+        try:
+            return Subject(call, promised, copy, source.private(copy) if copy else "")
+        except Uncopyable as reason:
+            raise Uncheckable(str(reason)) from None
 
     @property
     def op(self) -> str:
@@ -83,11 +90,7 @@ class Subject:
         if self._clones:
             text, traits = f"{first} = {first}.clone(); {text}; {first}", traits - {"assigns"}
         forms = {"autocast": f"{record['autocast']}(lambda: {text})()"} if self._is_autocast else {}
-        at_hand = ["import numpy as np", *adapters.create(framework, "cpu").emitter_class.imports.values()]
-        setup = "\n".join(
-            line for line in record["setup"].split("\n") if line not in at_hand
-        )  # a script starts with them
-        operator = Operator(name, "x=real()", {framework: text}, self.promises.numpy, setup=setup)
+        operator = Operator(name, "x=real()", {framework: text}, self.promises.numpy, setup=self.setup)
         bound = BoundOperator(operator, framework)
         indices = [number for number, dtype, _ in record["results"] if dtypes.rank(dtype) < 2]
         bound.description = bound.description._replace(

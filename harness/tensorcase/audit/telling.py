@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorcase.audit.alarms import Affected
 from tensorcase.audit.auditor import Auditor
-from tensorcase.audit.journal import Place
+from tensorcase.audit.places import Place
 from tensorcase.intake import calls
 from tensorcase.intake.launch import Launch
 from tensorcase.report.terminal import WIDTH, counted

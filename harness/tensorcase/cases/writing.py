@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tensorcase.errors import UsageError
 from tensorcase.files import write_whole
+from tensorcase.worker.describing import WITHHELD
 
 KINDRED = ("RuntimeError", "NotImplementedError")
 
@@ -22,9 +23,10 @@ def symptom(outcome: str, exception: str | None = None, message: str = "") -> st
     if outcome != "exception":
         return f'{{ outcome = "{outcome}" }}'
     # Without paths, addresses and numbers, which differ between builds.
-    start = re.split(r"\s\S*/|0x[0-9a-f]+|\n", message.strip()[:200])[0].rstrip()
+    start = re.split(rf"\s\S*/|0x[0-9a-f]+|\n|{re.escape(WITHHELD)}", message.strip()[:200])[0].rstrip()
     start = start[:111].rpartition(" ")[0].rstrip() or start[:110] if len(start) > 110 else start
-    pattern = re.sub(r"(?<![A-Za-z\d])\d+", r"\\d+", re.sub(r"[][().*+?^$|{}\\]", r"\\\g<0>", start)) or "^$"
+    pattern = re.sub(r"(?<![A-Za-z\d])\d+", r"\\d+", re.sub(r"[][().*+?^$|{}\\]", r"\\\g<0>", start))
+    pattern = pattern or ("." if message.strip().startswith(WITHHELD) else "^$")
     # Releases turn one of these into the other, and keep the words.
     types = list(KINDRED) if exception in KINDRED else exception
     return f'{{ outcome = "exception", type = {_toml(types)}, patterns = {_toml([pattern])} }}'
@@ -74,6 +76,10 @@ def check_new(path: Path) -> None:
 
 
 def save(path: Path, text: str) -> None:
+    """Write a new file. One may have appeared since `check_new`, as the user's program ran."""
+    if path.exists():
+        other = save_among(path.parent, path.stem, text)
+        raise UsageError(f"--save {path} has been created meanwhile, and was kept. The case is in {other}.")
     try:
         write_whole(path, text.encode())
     except OSError as error:

@@ -7,13 +7,12 @@ from typing import Any
 from tensorcase import system
 from tensorcase.checking import scripts, subject
 from tensorcase.checking.arguments import Call
-from tensorcase.checking.copying import Copy
-from tensorcase.checking.definitions import Uncopyable
 from tensorcase.checking.processes import Unfit
 from tensorcase.checking.result import Checked
 from tensorcase.checking.subject import Options
 from tensorcase.checking.sweeping import Sweep
 from tensorcase.errors import Broken
+from tensorcase.worker.copying.model import Uncopyable
 
 TRAITS = ("refuses-layouts", "own-gradient", "casts", "by-dtype", "selects", "truncates", "compound")
 
@@ -26,6 +25,7 @@ def check(
     sweep_traits: Sequence[str] = (),
     sweep_budget: float = 5.0,
     sweep_timeout: float | None = None,
+    sweep_confined: bool = True,
     **keywords: Any,
 ) -> Checked:
     """Call it with the example's values in other layouts and dtypes, forward and backward, and say what was covered.
@@ -33,12 +33,13 @@ def check(
     `inputs` and `keywords` are its arguments. Raises AssertionError, with a minimal script, if an answer is wrong or
     the function crashes or hangs; and ValueError or TypeError if nothing can be checked. It is never called in this
     process. `sweep_dtypes` are those to try, `sweep_traits` say what it does by design, `sweep_budget` is in seconds,
-    and a call that takes over `sweep_timeout` seconds is a hang.
+    and a call that takes over `sweep_timeout` seconds is a hang. With `sweep_confined=False`, its calls can write files
+    and use the network.
     """
     __tracebackhide__ = True
     system.require_linux("check()")
     call = Call(function_or_module, inputs, keywords)
-    options = Options(sweep_dtypes, sweep_traits, sweep_budget, sweep_timeout)
+    options = Options(sweep_dtypes, sweep_traits, sweep_budget, sweep_timeout, sweep_confined)
     _validate(options, call)
     try:
         return _sweep(call, options)
@@ -52,19 +53,18 @@ def check(
 
 def _sweep(call: Call, options: Options) -> Checked:
     try:
-        with subject.started(call, options, None) as forked:
+        with subject.started(call, options, forked=True) as forked:
             return Sweep(forked).run()
     except Unfit as unfit:
         why = str(unfit).strip().splitlines()[-1]
     try:
-        copy = Copy(call.objects, call.framework, scripts.homes()[-1])
+        with subject.started(call, options, forked=False) as fresh:
+            fresh.notes.append(f"a copy of it was checked in a new interpreter, since a fork does not work here: {why}")
+            return Sweep(fresh).run()
     except Uncopyable as reason:
         raise Broken(
             f"a fork of this process does not work ({why}), and a new one cannot be given {call.title}: {reason}"
         ) from None
-    with subject.started(call, options, copy) as fresh:
-        fresh.notes.append(f"a copy of it was checked in a new interpreter, since a fork does not work here: {why}")
-        return Sweep(fresh).run()
 
 
 def _validate(options: Options, call: Call) -> None:

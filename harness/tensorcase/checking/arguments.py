@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from tensorcase.checking import frameworks, modules
-from tensorcase.checking.copying import is_reserved, literal
-from tensorcase.worker.engine import dtypes
+from tensorcase.worker.copying.copier import is_reserved
+from tensorcase.worker.engine import dtypes, transcript
+
+MOST_LITERAL_ITEMS = 40
 
 
 @dataclass(frozen=True)
@@ -107,25 +109,40 @@ class Call:
             self.modules[self._object(name, value)] = value
             return chr(_mark(list(self.modules).index(self._names[id(value)])))
         parts = _parts(value)
-        if parts is None or not any(self._is_operand(each) for each in _leaves([value])):
-            return literal(value, self.framework) or self._object(name, value)
+        if parts is None or not self._holds_operand(value):
+            return self._literal(value) or self._object(name, value)
         sources = {key: self._source(f"{name}_{key}", part) for key, part in parts.items()}
         kind, listed = type(value), ", ".join(sources.values())
         if isinstance(value, Mapping):
-            table = ", ".join(f"{self._source(f'{name}_key', key)}: {source}" for key, source in sources.items())
+            keys = {key: ascii(key) if self._holds_operand(parts[key]) and type(key) is str else None for key in parts}
+            table = ", ".join(f"{keys[key] or self._source(f'{name}_key', key)}: {sources[key]}" for key in parts)
             return f"{{{table}}}" if kind is dict else f"{self._object(kind.__name__, kind)}({{{table}}})"
         if kind in (list, tuple):
             return f"[{listed}]" if kind is list else f"({listed},)"
         fields = ", ".join(f"{key}={source}" for key, source in sources.items())
         return f"{self._object(kind.__name__, kind)}({fields})"
 
+    def _holds_operand(self, value: Any) -> bool:
+        return any(map(self._is_operand, _leaves([value])))
+
+    def _literal(self, value: Any) -> str | None:
+        """Source for a short value without text. A text is one of the call's objects, which a script can withhold."""
+        if type(value) in (type(None), bool, int, float, complex):
+            return transcript.literal(value)
+        if type(value) not in (list, tuple):
+            return self.framework.adapter.source_for(value)
+        items = [self._literal(each) for each in value[: MOST_LITERAL_ITEMS + 1]]
+        if None in items or len(items) > MOST_LITERAL_ITEMS:
+            return None
+        listed = ", ".join(map(str, items))
+        return f"[{listed}]" if type(value) is list else f"({listed}{',' if len(items) == 1 else ''})"
+
     def _is_operand(self, value: Any) -> bool:
         if not self._emitter.is_concrete(value):
             return False
         if not self.framework.evaluate(self.framework.is_on_cpu, each=value):
             raise ValueError(f"check() runs on the CPU, but {self.title} was given a tensor on another device")
-        is_dense = self.framework.evaluate(self.framework.is_dense, each=value)
-        return is_dense and self._emitter.dtype(value) in self._emitter.dtypes
+        return self._emitter.is_dense(value)
 
     def _operand(self, hint: str, tensor: Any, *, is_parameter: bool = False) -> str:
         """A tensor that is given twice is one operand, as in attention(x, x, x)."""
@@ -134,7 +151,7 @@ class Call:
             strides = emitter.strides(tensor) if emitter.has_views else ()
             # Without views there is no asking for a gradient either: every Var of Jittor has one.
             needs_grad = emitter.has_views and emitter.needs_grad(tensor)
-            values = self.framework.values(tensor)
+            values = emitter.values_of(tensor)
             self.examples[name] = Example(values, emitter.dtype(tensor), strides, needs_grad, is_parameter)
         return name
 

@@ -1,11 +1,9 @@
 """What `check` needs to know of each framework, beyond its adapter. A text is source, in the emitter's names."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from tensorcase.worker import adapters
 
@@ -13,17 +11,14 @@ from tensorcase.worker import adapters
 @dataclass(frozen=True)
 class Framework:
     name: str
-    layer: str  # the class of its modules
     layers: str  # `module` and all within it
     state: str  # the parameters and buffers of `module`
     cast: str  # a copy of the tensor `each` in `dtype`, which needs a gradient if that does
     training: str  # a module's attribute
     is_on_cpu: str  # of the tensor `each`
-    is_dense: str
     random_state: str
     default_dtype: str  # makes `{}` the dtype of tensors that are made without one
     after_fork: str  # undoes what a fork inherits from a process that has been computing
-    tensor_parts: Callable[[Any, Any, str], Any] | None = None  # how a tensor is pickled, if it cannot do that itself
 
     @property
     def module(self) -> Any:
@@ -36,31 +31,20 @@ class Framework:
         return adapter
 
     def evaluate(self, source: str, **names: Any) -> Any:
-        return eval(source, {self.name: self.module, "jt": self.module, "np": np, **names})
+        return self.adapter.emitter().evaluate(source, **names)
 
     def is_layer(self, value: Any) -> bool:
-        return isinstance(value, self.evaluate(self.layer))
-
-    def values(self, tensor: Any) -> Any:
-        """A NumPy copy; of bfloat16, in float32."""
-        emitter = self.adapter.emitter()
-        return emitter.array(self.evaluate(emitter.read("each", tensor), each=tensor), tensor)
-
-
-def _paddle_parts(tensor: Any, values: Any, dtype: str) -> Any:
-    return sys.modules["paddle"].to_tensor, (values, dtype, None, tensor.stop_gradient)
+        return isinstance(value, self.evaluate(self.adapter.emitter_class.layer))
 
 
 FRAMEWORKS = (
     Framework(
         "torch",
-        layer="torch.nn.Module",
         layers="module.modules()",
         state="[*module.parameters(), *module.buffers()]",
         cast="each.detach().to(dtype, copy=True).requires_grad_(each.requires_grad)",
         training="training",
         is_on_cpu="each.device.type == 'cpu'",
-        is_dense="each.layout == torch.strided",
         random_state="torch.get_rng_state().numpy()",
         default_dtype="torch.set_default_dtype({})",
         # Leaving inference mode also turns gradients on. It lasts as long as its object.
@@ -68,27 +52,22 @@ FRAMEWORKS = (
     ),
     Framework(
         "paddle",
-        layer="paddle.nn.Layer",
         layers="module.sublayers(include_self=True)",
         state="[*module.parameters(), *module.buffers()]",
         cast="paddle.to_tensor(each.detach().astype(dtype), stop_gradient=each.stop_gradient)",
         training="training",
         is_on_cpu="each.place.is_cpu_place()",
-        is_dense="each.is_dense()",
         random_state="[word for word in str(paddle.get_rng_state('cpu')[0]).split() if 'x' not in word]",  # no address
         default_dtype="paddle.set_default_dtype(str({}).rpartition('.')[2])",
         after_fork="paddle.set_grad_enabled(True).__enter__()",
-        tensor_parts=_paddle_parts,
     ),
     Framework(
         "jittor",
-        layer="jt.Module",
         layers="module.modules()",
         state="module.parameters()",
         cast="each.detach().cast(dtype)",
         training="is_train",
         is_on_cpu="not jt.flags.use_cuda",
-        is_dense="True",
         random_state="None",  # it shows only its seed
         default_dtype="{}",  # it has none, so any other dtype counts as meant
         after_fork="setattr(jt.flags, 'use_parallel_op_compiler', 0)",  # the compiler's threads stay in the parent

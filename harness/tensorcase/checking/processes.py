@@ -17,12 +17,14 @@ from pathlib import Path
 from typing import NoReturn
 
 from tensorcase.checking.frameworks import Framework
+from tensorcase.envs import cache
 from tensorcase.envs.environment import ONE_THREAD, Environment
 from tensorcase.envs.targets import Target
 from tensorcase.errors import Broken
 from tensorcase.runner.session import Session
 from tensorcase.runner.worker import Worker
 from tensorcase.worker import pipes, reaper, server
+from tensorcase.worker.confinement import inheritance
 
 HEALTH_SECONDS = 30
 
@@ -34,16 +36,24 @@ class Unfit(Broken):
 class CallersSession(Session):
     """With the caller's interpreter, variables and framework."""
 
-    def __init__(self, framework: Framework, *, forked: bool) -> None:
-        super().__init__(Target(framework.name, framework.name, interpreter=sys.executable), "cpu", lambda line: None)
+    def __init__(self, framework: Framework, *, forked: bool, confined: bool) -> None:
+        target = Target(framework.name, framework.name, interpreter=sys.executable)
+        super().__init__(target, "cpu", lambda line: None, confined=confined)
         self._framework, self.forked = framework, forked
 
     def start(self) -> Worker:
         if self._worker is None:
             given = [os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+            kernels = cache.folder("kernels")  # the caller's own are not ours to write to
             variables = {**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(given)}
-            environment = Environment(self._framework.name, None, Path(sys.executable), variables)
-            worker = _Fork(environment, self._framework) if self.forked else Worker(environment, "cpu", lambda _: None)
+            variables |= {name: str(kernels) for name in ("TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR")}
+            environment = Environment(
+                self._framework.name, None, Path(sys.executable), variables, own_folders=[kernels]
+            )
+            if self.forked:
+                worker: Worker = _Fork(environment, self._framework, confined=self._confined)
+            else:
+                worker = Worker(environment, "cpu", lambda seconds: None, confined=self._confined)
             self._worker = self._stack.enter_context(closing(worker))
             seconds = HEALTH_SECONDS + self._framework.adapter.emitter_class.least_seconds
             report = worker.ask("health", timeout=seconds, gpu=None)
@@ -56,9 +66,9 @@ class CallersSession(Session):
 class _Fork(Worker):
     """It has all that the caller has, and needs no import."""
 
-    def __init__(self, environment: Environment, framework: Framework) -> None:
+    def __init__(self, environment: Environment, framework: Framework, *, confined: bool) -> None:
         self._framework, self._kept = framework, list[object]()
-        super().__init__(environment, "cpu", lambda seconds: None)
+        super().__init__(environment, "cpu", lambda seconds: None, confined=confined)
         self._memory += int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
     def _process(
@@ -68,7 +78,7 @@ class _Fork(Worker):
 
     @contextmanager
     def _forked(self, environment: Environment, folder: Path, ends: tuple[int, int]) -> Iterator[None]:
-        self._framework.adapter.prepare_for_sweep(0)  # here, so that the next check has it too
+        self._framework.adapter.import_for_sweep()  # here, so that the next check has it too
         pipes.flush()
         with warnings.catch_warnings():  # of forking beside threads, which is what the health check is for
             warnings.simplefilter("ignore")
@@ -89,6 +99,7 @@ class _Fork(Worker):
             os.setsid()
             reaper.end_with_parent(signal.SIGTERM)
             self._leave_the_caller()
+            inheritance.detach(keep=(1, 2, *ends), writable=self._framework.adapter.cache_folders())
             os.chdir(folder)
             os.environ.update(environment.variables, TMPDIR=str(folder))
             tempfile.tempdir = None

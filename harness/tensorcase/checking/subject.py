@@ -12,15 +12,17 @@ import numpy as np
 
 from tensorcase.checking import modules, programs
 from tensorcase.checking.arguments import Call
-from tensorcase.checking.copying import Copy
+from tensorcase.checking.copies import Copies
 from tensorcase.checking.processes import CallersSession
 from tensorcase.checking.programs import Programs
+from tensorcase.copying import source
 from tensorcase.envs import cache
 from tensorcase.errors import Broken
 from tensorcase.runner.worker import START_SECONDS
 from tensorcase.sweeping.bound import BoundOperator
 from tensorcase.sweeping.checker import Checker
 from tensorcase.sweeping.operators import Operator
+from tensorcase.worker import confinement
 from tensorcase.worker.engine import rules
 from tensorcase.worker.engine.example import Behaviour
 from tensorcase.worker.engine.judgement import Trial
@@ -29,6 +31,11 @@ from tensorcase.worker.engine.program import Program
 LIVE: dict[int, dict[str, Any]] = {}  # the objects of each check in progress, where a fork finds them
 EXAMPLE_SECONDS = 10.0
 LEAST_SECONDS, TIMES_A_CALL, TIMES_THE_FIRST = 3.0, 100, 3  # the longest of these is a hang
+BLOCKED = re.compile(r"Errno (13|30|101|111|-[23])\]|Permission denied|Read-only file system|cannot be opened")
+CONFINED = (
+    "\nIt is called hundreds of times, so it has no network, and may be unable to write outside its temporary folder. "
+    "If that may happen for real, pass sweep_confined=False."
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,7 @@ class Options:
     traits: Sequence[str]
     budget: float
     timeout: float | None
+    confined: bool
 
 
 class _Checker(Checker):
@@ -46,17 +54,18 @@ class _Checker(Checker):
 
 
 class Subject:
-    def __init__(self, call: Call, options: Options, copy: Copy | None, session: CallersSession, folder: Path) -> None:
+    def __init__(self, call: Call, options: Options, session: CallersSession, folder: Path) -> None:
+        """Raises Uncopyable, if the session is no fork and cannot be given the call's objects."""
         self.call, self.options, self.session = call, options, session
+        self.copies = Copies(call, folder)
         self.checker = _Checker(session, None, options.timeout or EXAMPLE_SECONDS, {})
         self.behaviour, self.notes = Behaviour(), list[str]()
         self.dropout = True
-        self._imports = "\n".join(copy.imports) if copy else ""
+        copy = None if session.forked else self.copies.of(self.copies.homes[-1])
+        self._imports = source.written(copy.imports, []) if copy else ""
         live = f"globals().update(__import__('sys').modules['{__name__}'].LIVE[{id(call)}])"
         # What gives a program the call's objects.
-        self.objects = "\n".join(
-            [*copy.imports, *copy.blocks] if copy else [live, f"__import__('os').chdir({os.getcwd()!a})"]
-        )
+        self.objects = "\n".join([source.private(copy) if copy else live, f"__import__('os').chdir({os.getcwd()!a})"])
         stored = {
             name: _store(folder / f"{n}.npy", each.values) for n, (name, each) in enumerate(call.examples.items())
         }
@@ -99,7 +108,7 @@ class Subject:
             self.behaviour = self._behaviour()
         seen, title = self.behaviour, self.call.title
         if seen.problem:
-            raise ValueError(f"{title} {seen.problem}")
+            raise ValueError(f"{title} {seen.problem}{CONFINED if BLOCKED.search(seen.problem) else ''}")
         if seen.varies or (seen.draws and not self.call.modules):
             how = "gives different answers to equal calls" if seen.varies else "draws random numbers"
             raise ValueError(
@@ -174,12 +183,17 @@ def _store(path: Path, values: Any) -> str:
 
 
 @contextmanager
-def started(call: Call, options: Options, copy: Copy | None) -> Iterator[Subject]:
-    """With a copy, in a new interpreter. Without, in a fork."""
+def started(call: Call, options: Options, *, forked: bool) -> Iterator[Subject]:
+    """In a fork, or with a copy in a new interpreter. Raises ValueError if it cannot be confined."""
     LIVE[id(call)] = call.objects
     try:
-        with cache.scratch() as folder, closing(CallersSession(call.framework, forked=copy is None)) as session:
-            session.start()
-            yield Subject(call, options, copy, session, folder)
+        session = CallersSession(call.framework, forked=forked, confined=options.confined)
+        with cache.scratch() as folder, closing(session):
+            if session.confinement is None and options.confined:
+                raise ValueError(
+                    f"{call.title} was not checked, since {confinement.UNAVAILABLE}. It would be called hundreds of "
+                    "times. If it changes no file, or may, pass sweep_confined=False."
+                )
+            yield Subject(call, options, session, folder)
     finally:
         del LIVE[id(call)]

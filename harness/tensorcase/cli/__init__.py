@@ -189,6 +189,9 @@ def capture(
     framework: Framework = None,
     timeout: Timeout = 120.0,
     json_file: Json = None,
+    rerun: Annotated[
+        bool, Option("--rerun", help="Let the second, watched run write files and use the network, as the first did.")
+    ] = False,
 ) -> None:
     """Turn a failing script into a minimal case.
 
@@ -200,7 +203,7 @@ def capture(
     from tensorcase.intake import launch
 
     choice = Choice(env or [], None, python or [], extras or [], framework, "cpu", timeout, json_file)
-    raise typer.Exit(capture(launch.from_command_line(words or [], module), choice, save))
+    raise typer.Exit(capture(launch.from_command_line(words or [], module), choice, save, rerun=rerun))
 
 
 @app.command()

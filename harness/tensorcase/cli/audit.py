@@ -2,6 +2,7 @@
 
 import math
 import re
+import signal
 from pathlib import Path
 
 from tensorcase import signals
@@ -12,9 +13,11 @@ from tensorcase.cases import writing
 from tensorcase.cli.choice import INTERRUPTED, Choice, progress
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.intake.launch import Launch
+from tensorcase.intake.program import SAVING_SECONDS
 from tensorcase.report import results_file
 from tensorcase.report.terminal import printable
 from tensorcase.sweeping import findings
+from tensorcase.worker.adapters.base import FATAL_SIGNALS
 
 
 def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | None) -> int:
@@ -28,7 +31,7 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
     run = Run({each.framework: each for each in choice.targets(launch.extras)}, choice.timeout, progress)
     if save:
         results_file.check_folder(save, "--save")
-    if choice.json_file:
+    if choice.json_file and choice.json_file.exists():  # a new file would be one that the program does not expect
         results_file.begin(choice.json_file, "audit", **telling.as_json(run.auditor, {}))
     auditor, interrupted = run.auditor, False
     try:
@@ -45,7 +48,8 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
             print(printable(remark))
         if choice.json_file:
             content = telling.as_json(auditor, scripts)
-            results_file.write(choice.json_file, "audit", complete=status in (0, 1), program=run.status, **content)
+            ended = run.program and run.program.status
+            results_file.write(choice.json_file, "audit", complete=status in (0, 1), program=ended, **content)
     return status
 
 
@@ -53,11 +57,24 @@ def _ending(run: Run) -> tuple[int, str]:
     auditor = run.auditor
     if auditor.faults:
         return 3, f"error: {auditor.faults[0]}"
-    if run.status and not auditor.stopped:
-        return 3, f"The program failed with status {run.status}. If a tensor is at fault, try `tensorcase capture`."
+    if failure := _failure(run):
+        return 3, failure
     if not auditor.checked:
-        return 3, "Nothing could be checked. Calls are seen in the program's own process, its threads and its forks."
+        return 3, "Nothing could be checked."
     return int(bool(auditor.affected)), "The program was stopped at the end of --budget." * auditor.stopped
+
+
+def _failure(run: Run) -> str | None:
+    """A program that the budget has stopped may exit with any status, but not crash or fail as it saves."""
+    assert run.program is not None
+    status, advice = run.program.status or 0, "If a tensor is at fault, try `tensorcase capture`."
+    if run.program.overran:
+        return f"The program was still running {SAVING_SECONDS:g} s after the end of --budget, and was sent SIGTERM."
+    if run.failures:
+        return f"The program failed with {run.failures[0]}. {advice}"
+    if status and (not run.auditor.stopped or status - 128 in (*FATAL_SIGNALS, signal.SIGKILL)):
+        return f"The program failed with status {status}. {advice}"
+    return None
 
 
 def _save(folder: Path, affected: Affected) -> str:

@@ -9,6 +9,7 @@ from tensorcase.intake.launch import Launch
 from tensorcase.intake.observing import Ending
 from tensorcase.intake.reducing import Fault, Reduced
 from tensorcase.report import terminal
+from tensorcase.worker.watching.recorder import PROGRAM
 
 
 def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) -> dict[str, Any]:
@@ -21,6 +22,8 @@ def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) ->
         lines.append(f"  through {launch.quote(*record['library'])[0]}")
     if test:
         lines.append(f"  in the test {test}")
+    if ending.raised and ending.raised.where != PROGRAM:
+        lines.append(f"  in {ending.raised.where}")
     message = reduced.result.message if reduced else f"{record['type']}: {record['text']}" if "type" in record else ""
     lines += [*terminal.excerpt(message, 3), "", f"    {calls.spelling(call)}", ""]
     operands = [

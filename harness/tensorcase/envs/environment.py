@@ -24,6 +24,7 @@ class Environment:
     variables: Mapping[str, str]
     shims: Sequence[str] = ()
     roots: Sequence[Path] = ()  # its folders in the cache
+    own_folders: Sequence[Path] = ()  # those of ours that even a confined worker may write to
 
 
 def _clean_variables(home: Path) -> dict[str, str]:
@@ -36,7 +37,8 @@ def as_it_is(framework: str, interpreter: str) -> Environment:
     """The user's own interpreter. Its home is in the cache, since frameworks write there."""
     home = cache.folder("homes", hashlib.sha256(os.fsencode(interpreter)).hexdigest()[:12])
     variables = _clean_variables(home) | gpus.driver_paths()
-    return Environment(framework, None, Path(interpreter), {**variables, "PYTHONUSERBASE": site.getuserbase()})
+    variables["PYTHONUSERBASE"] = site.getuserbase() or ""
+    return Environment(framework, None, Path(interpreter), variables, own_folders=[home])
 
 
 def built(framework: str, version: str, base: Path, layer: Path) -> Environment:
@@ -44,9 +46,8 @@ def built(framework: str, version: str, base: Path, layer: Path) -> Environment:
     shim = FRAMEWORKS[framework].recipe(version).shim
     paths = gpus.driver_paths() if gpus.seems_present() else {}  # a script may use the GPU whatever --device says
     variables = {"PATH": os.defpath, **paths, **_clean_variables(base / "home"), "PYTHONNOUSERSITE": "1"}
-    return Environment(
-        framework, version, layer / "python", variables, [shim["why"]] if shim else [], sorted({base, layer})
-    )
+    shims = [shim["why"]] if shim else []
+    return Environment(framework, version, layer / "python", variables, shims, sorted({base, layer}), [base / "home"])
 
 
 def write_launcher(framework: str, version: str, python: str, base: Path, layer: Path, edition: str = "") -> None:

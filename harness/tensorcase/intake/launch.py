@@ -10,6 +10,7 @@ from typing import Any
 
 from tensorcase.cases import notebook, reading
 from tensorcase.errors import UsageError
+from tensorcase.worker.watching.request import Request
 
 
 @dataclass(frozen=True)
@@ -19,19 +20,15 @@ class Launch:
     module: str | None = None
     cells: str | None = None  # a notebook's, as one script
     extras: Sequence[str] = ()  # the packages that its header asks for
+    typed: str | None = None  # the script's path as it was given, which the program sees in argv
 
     def __str__(self) -> str:
         return self.module or str(self.script)
 
-    def request(self, *, own_home: bool) -> dict[str, Any]:
-        """For worker/watching/launching.py. `own_home` leaves HOME as the interpreter sets it."""
-        return {
-            "script": self.script and str(self.script),
-            "module": self.module,
-            "cells": self.cells,
-            "arguments": list(self.arguments),
-            "home": None if own_home else os.environ.get("HOME"),
-        }
+    def request(self, job: str, own_home: bool) -> Request:
+        """`own_home` leaves HOME as the interpreter sets it."""
+        words = ["-m", self.module] if self.module else [self.typed or str(self.script)]
+        return Request(job, [*words, *self.arguments], self.cells, None if own_home else os.environ.get("HOME"))
 
     def quote(self, file: str, line: int) -> tuple[str, str]:
         """A place in the program as people name it, and the code there."""
@@ -57,10 +54,11 @@ def from_command_line(words: Sequence[str], module: str | None) -> Launch:
         return Launch(None, words, module, extras=["pytest"] if module == "pytest" else [])
     if not words:
         raise UsageError("name a script or a notebook, or give -m MODULE")
-    script = Path(os.path.normpath(words[0]))
+    script = Path(words[0])
     case = reading.read(script)
     shape = reading.outline_of(case.source, script)
     if shape and (shape.has_tests or shape.pair) and shape.idle:
         advice = f"Use -m pytest {script}" if shape.has_tests else "Use `run`"
         raise UsageError(f"the script is run as `python` does, which would run nothing of {script}. {advice}.")
-    return Launch(script, words[1:], cells=case.source if notebook.is_one(script) else None, extras=case.extras)
+    cells = case.source if notebook.is_one(script) else None
+    return Launch(script, words[1:], cells=cells, extras=case.extras, typed=words[0])

@@ -1,29 +1,33 @@
-"""Run a user's script as they would, and bring back how it ended."""
+"""Capture's two runs of a program, and how each ended."""
 
 import json
 import re
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tensorcase.envs import cache
-from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.envs.cache import Progress
 from tensorcase.errors import Broken
+from tensorcase.intake import program
+from tensorcase.intake.journal import Reader
 from tensorcase.intake.launch import Launch
+from tensorcase.intake.program import POLL_SECONDS, Stream
 from tensorcase.process import guarded
-from tensorcase.runner.worker import ENTRY
+from tensorcase.report.terminal import counted
+from tensorcase.worker.watching import recorder
+from tensorcase.worker.watching.request import COUNT, LAST_CALL, STACK, Watch
 
+JOB = "capture.script"
 PULSE_SECONDS = 5  # at first; a long run tells less often
-Pulse = Callable[[float, int], None]  # the seconds, and the calls watched so far
 
 
 @dataclass(frozen=True)
 class Raised:
-    """An exception that ended the program, or one of its tests."""
+    """An exception that ended the program, or one of its tests, threads or processes."""
 
     kind: str
     text: str
@@ -33,27 +37,37 @@ class Raised:
     backward: bool  # it may have come from a backward pass
     optimizer: bool  # it came from an optimizer's own code
     crash: bool  # it may tell of a worker that died
+    where: str  # one of the recorder's places
     test: str | None
     call: Mapping[str, Any] | None  # the operator's that raised it, in a watched run
-    exited: bool = False  # the program caught it, and exited
+    exited: bool  # the program caught it, and exited
 
     @property
     def may_be_an_operators(self) -> bool:
         return not (self.not_a_tensors or self.deliberate)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ending:
-    status: int
-    seconds: float
-    frameworks: Sequence[str] | None = None  # those that it imported; None if it died without a word
-    failures: Sequence[Raised] = ()
+    status: int = 0
+    seconds: float = 0.0
+    frameworks: set[str] = field(default_factory=set)  # those that it imported
+    failures: list[Raised] = field(default_factory=list)
+    orderly: bool = False  # its exit handlers ran, so it did not die
+    chose: bool = False  # it called sys.exit, and not for an exception
     last_call: Mapping[str, Any] | None = None  # before it died
     stack: str = ""  # as faulthandler writes it, if it or a worker of its died of a signal
+    unwatched: Sequence[str] = ()
+    confinement: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        """A thread's failure does not show in the status."""
+        return bool(self.status) or any(each.where in recorder.THREADS for each in self.failures)
 
     @property
     def raised(self) -> Raised | None:
-        """Of a test runner's several, the likeliest to give a case."""
+        """Of several, the likeliest to give a case."""
         return max(self.failures, key=lambda each: (bool(each.call), each.may_be_an_operators), default=None)
 
     @property
@@ -61,72 +75,122 @@ class Ending:
         return self.raised.call if self.raised else self.last_call
 
 
+def watch_after(first: Ending, framework: str) -> Watch:
+    """Only what it takes to explain that ending."""
+    failures = [each for each in first.failures if each.may_be_an_operators]
+    crash = not failures or any(each.crash for each in failures)
+    lines = [int(number) for number in re.findall(r'", line (\d+) in ', first.stack)]
+    in_backward = not lines or bool(re.search(r" in (backward|grad)$", first.stack, re.MULTILINE))
+    backward = (crash and in_backward) or any(each.backward for each in failures)
+    return Watch(framework, backward, crash or any(each.optimizer for each in failures), crash, lines)
+
+
 @dataclass(frozen=True)
-class Watch:
-    """Following backward passes and optimizers costs time, and so does being ready for a crash."""
+class Observer:
+    python: str
+    own_home: bool  # HOME is left as the interpreter sets it
+    progress: Progress
 
-    framework: str
-    backward: bool = True
-    optimizer: bool = True
-    crash: bool = True
-    crash_lines: Sequence[int] = ()  # if any are given, it is ready only for one in a call on such a line
+    def plain(self, launch: Launch, stdin: Stream = None) -> Ending:
+        """Run it as `python` would. Raises KeyboardInterrupt if tensorcase was asked to stop meanwhile."""
+        return self._for_real(launch, None, stdin, None)
 
-    @staticmethod
-    def after(first: Ending, framework: str) -> "Watch":
-        """Only what it takes to explain that ending."""
-        failures = [each for each in first.failures if each.may_be_an_operators]
-        crash = not failures or any(each.crash for each in failures)
-        lines = [int(number) for number in re.findall(r'", line (\d+) in ', first.stack)]
-        in_backward = not lines or bool(re.search(r" in (backward|grad)$", first.stack, re.MULTILINE))
-        backward = (crash and in_backward) or any(each.backward for each in failures)
-        return Watch(framework, backward, crash or any(each.optimizer for each in failures), crash, lines)
+    def watched(self, launch: Launch, watch: Watch, stdin: Stream) -> Ending:
+        """Run it again, silently and with all its side effects."""
+        return self._for_real(launch, watch, stdin, subprocess.DEVNULL)
 
+    def _for_real(self, launch: Launch, watch: Watch | None, stdin: Stream, output: Stream) -> Ending:
+        with cache.scratch() as folder:
+            words = program.command(self.python, folder, launch.request(JOB, self.own_home)._replace(watch=watch))
+            run = _Run(folder, launch, self.progress if watch else None)
+            with program.running(words, folder, self.progress, stdin=stdin, output=output) as running:
+                run.follow(lambda: running.status)
+            if running.interrupted:
+                raise KeyboardInterrupt
+            run.ending.unwatched = running.unwatched
+            return run.finished()
 
-def observe(
-    python: str,
-    launch: Launch,
-    *,
-    watch: Watch | None,
-    own_home: bool,
-    pulse: Pulse | None = None,
-    timeout: float = float("inf"),
-) -> Ending:
-    """A watched run is silent. `own_home` leaves HOME as the interpreter sets it."""
-    with cache.scratch() as folder:
-        files = {name: folder / name for name in ("ending", "fault", "last_call", "count", "stack")}
-        request = {
-            **launch.request(own_home=own_home),
-            **{name: str(path) for name, path in files.items()},
-            **(asdict(watch) if watch else {"framework": None}),
-            "frameworks": list(FRAMEWORKS),
-        }
-        (folder / "request").write_text(json.dumps(request))
-        output, started = subprocess.DEVNULL if watch else sys.stderr, time.monotonic()
-        with guarded([python, ENTRY, "capture.script", folder / "request"], stdout=output, stderr=output) as process:
-            status = _wait(process, files["count"], pulse, timeout)
-        seconds = time.monotonic() - started
-        if status is None:
-            raise Broken(f"{launch} was still running after {timeout:g} s. Give it longer with --timeout.")
-        if fault := _read(files["fault"]):
-            raise Broken(f"tensorcase itself failed, watching {launch}:\n{fault}")
-        stack = _read(files["stack"])
-        if told := json.loads(_read(files["ending"]) or "null"):
-            failures = [Raised(**each) for each in told["failures"]]
-            return Ending(status, seconds, told["frameworks"], failures, stack=stack)
-        last_call = json.loads(_read(files["last_call"]).partition("\n")[0] or "null")
-        return Ending(status, seconds, last_call=last_call, stack=stack)
+    def confined(self, launch: Launch, watch: Watch, stdin: Stream) -> Ending:
+        """Run it again, silently and unable to change anything. If the system cannot give that, it is not run."""
+        return self._disposable(launch, watch, stdin, confined=True)
+
+    def of_a_case(self, launch: Launch, watch: Watch, timeout: float) -> Ending:
+        """Run one of our own cases, in an empty folder."""
+        with cache.scratch() as empty:
+            return self._disposable(launch, watch, subprocess.DEVNULL, confined=False, timeout=timeout, cwd=empty)
+
+    def _disposable(
+        self,
+        launch: Launch,
+        watch: Watch,
+        stdin: Stream,
+        *,
+        confined: bool,
+        timeout: float | None = None,
+        cwd: Path | None = None,
+    ) -> Ending:
+        """It has nothing to save, so it is killed as soon as the call is known."""
+        with cache.scratch() as folder:
+            request = launch.request(JOB, self.own_home)._replace(watch=watch, confined=confined)
+            words, silent = program.command(self.python, folder, request), subprocess.DEVNULL
+            run = _Run(folder, launch, self.progress if confined else None, timeout)
+            with guarded(words, stdin=stdin, stdout=silent, stderr=silent, cwd=cwd) as process:
+                run.follow(lambda: 1 if run.ending.call or run.fault else process.poll())
+            return run.finished()
 
 
-def _wait(process: subprocess.Popen[bytes], count: Path, pulse: Pulse | None, timeout: float) -> int | None:
-    started = time.monotonic()
-    while (seconds := time.monotonic() - started) < timeout:
-        try:
-            return process.wait(min(max(PULSE_SECONDS, seconds / 4), 60, timeout - seconds))
-        except subprocess.TimeoutExpired:
-            if pulse:
-                pulse(time.monotonic() - started, int(_read(count) or 0))
-    return None
+class _Run:
+    """The journal of one run, as it becomes an ending."""
 
+    def __init__(self, folder: Path, launch: Launch, progress: Progress | None, timeout: float | None = None) -> None:
+        self._folder, self._launch, self._progress, self._timeout = folder, launch, progress, timeout
+        self._reader = Reader(folder)
+        self.ending, self.fault = Ending(), ""
 
-def _read(path: Path) -> str:
-    return path.read_text(errors="replace") if path.exists() else ""
+    def follow(self, poll: Callable[[], int | None]) -> None:
+        """Until `poll` gives a status."""
+        started, next_pulse = time.monotonic(), float(PULSE_SECONDS)
+        while (status := poll()) is None:
+            time.sleep(POLL_SECONDS / 4)
+            self._read()
+            seconds = time.monotonic() - started
+            if self._timeout and seconds > self._timeout:
+                raise Broken(
+                    f"{self._launch} was still running after {self._timeout:g} s. Give it longer with --timeout."
+                )
+            if self._progress and seconds > next_pulse:
+                next_pulse = seconds + min(max(PULSE_SECONDS, seconds / 4), 60)
+                count = int(self._text(COUNT) or 0)
+                self._progress(f"  {seconds:.0f} s: {counted(count, 'call') + ' watched' if count else 'no call yet'}")
+        self.ending.status, self.ending.seconds = status, time.monotonic() - started
+
+    def finished(self) -> Ending:
+        self._read()
+        if self.fault:
+            raise Broken(f"tensorcase itself failed, watching {self._launch}:\n{self.fault}")
+        self.ending.stack = self._text(STACK)
+        if not self.ending.orderly:
+            self.ending.last_call = json.loads(self._text(LAST_CALL).partition("\n")[0] or "null")
+        return self.ending
+
+    def _read(self) -> None:
+        ending = self.ending
+        for event in self._reader.news():
+            kind, _ = event.pop("event"), event.pop("calls")
+            match kind:
+                case "failure":
+                    ending.failures.append(Raised(**event))
+                case "imported":
+                    ending.frameworks.add(event["framework"])
+                case "chose":
+                    ending.chose = True
+                case "ended":
+                    ending.orderly = True
+                case "confinement":
+                    ending.confinement = event["kind"]
+                case "fault":
+                    self.fault = self.fault or event["text"]
+
+    def _text(self, name: str) -> str:
+        path = self._folder / name
+        return path.read_text(errors="replace") if path.exists() else ""

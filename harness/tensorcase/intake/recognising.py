@@ -10,8 +10,9 @@ from tensorcase.envs.recipes import FRAMEWORKS
 from tensorcase.intake import calls, matching, pasted
 from tensorcase.intake.calls import Argument, Call
 from tensorcase.intake.launch import Launch
-from tensorcase.intake.observing import Ending, Watch
+from tensorcase.intake.observing import Ending
 from tensorcase.intake.reducing import Reduced
+from tensorcase.worker.watching.request import Watch
 
 SAME_KERNEL = {"cross_entropy": "nll_loss"}
 

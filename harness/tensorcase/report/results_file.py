@@ -1,9 +1,10 @@
 """The file that `--json` writes."""
 
+import itertools
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,27 +17,41 @@ from tensorcase.files import is_stream, write_whole
 SCHEMA = 1
 MAX_BYTES = 500_000_000
 SITE_DATA = "report.json"  # a site's own copy of what it shows, with the history
+OWN_KEYS = {  # by command, a key that each of its results files has
+    "run": "results",
+    "sweep": "findings",
+    "bisect": "changes",
+    "capture": "operands",
+    "audit": "findings",
+    "triage": "matches",
+    "list": "bugs",
+}
 
 
 def is_site_data(path: Path) -> bool:
     """A results file may have the same name."""
-    return _command(path) == "report"
-
-
-def _command(path: Path) -> str | None:
-    """Which of our commands wrote a file: "" for a file of ours that does not say, and None for anyone else's."""
     if not path.is_file():
-        return None
+        return False
     with path.open("rb") as file:
-        start = file.read(200)
-        if told := re.match(rb'\{\s*"schema": 1,\s*"command": "(\w+)"', start):  # a site's data can be large
-            return told[1].decode()
-        try:
-            document = json.loads(start + file.read(MAX_BYTES))
-        except (ValueError, RecursionError):
-            return None
-    is_ours = isinstance(document, dict) and (not document or {"schema", "complete"} & document.keys())
-    return str(document.get("command", "")) if is_ours else None
+        told = re.match(rb'\{\s*"schema": 1,\s*"command": "(\w+)"', file.read(200))  # a site's data can be large
+    return told[1] == b"report" if told else _document(path).get("command") == "report"
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Whether there is nothing there, an empty file, or a results file that we wrote and nobody has added to."""
+    if is_stream(path) or not path.exists() or (path.stat().st_size < 3 and not path.read_bytes().strip()):
+        return True
+    document = _document(path)
+    return {OWN_KEYS.get(str(document.get("command"))), "written", "complete"} <= document.keys()
+
+
+def _document(path: Path) -> dict[str, Any]:
+    """Empty unless the file is a JSON object of our schema."""
+    try:
+        document = json.loads(path.read_bytes()) if path.stat().st_size <= MAX_BYTES else None
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) and document.get("schema") == SCHEMA else {}
 
 
 def check_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
@@ -45,12 +60,10 @@ def check_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
         raise UsageError(f"--json {path} is a folder. Name a file.")
     if path.suffix in (".py", ".ipynb") or path.resolve() in map(Path.resolve, inputs):
         raise UsageError(f"--json {path} would overwrite an input. Name the results file, as in --json results.json.")
-    if not is_stream(path) and path.is_file() and path.stat().st_size > 1:
-        command = _command(path)
-        if command == "report":
-            raise UsageError(f"--json {path} would overwrite a site's history. Name another file.")
-        if command is None:
-            raise UsageError(f"--json {path} exists, and is not a results file. Remove it, or name another.")
+    if not is_stream(path) and is_site_data(path):
+        raise UsageError(f"--json {path} would overwrite a site's history. Name another file.")
+    if not _is_replaceable(path):
+        raise UsageError(f"--json {path} exists, and is not a results file. Remove it, or name another.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -82,15 +95,28 @@ def begin(path: Path, command: str, **content: Any) -> None:
     try:
         write(path, command, complete=False, **content)
     except UsageError:
-        path.unlink(missing_ok=True)
+        if _is_replaceable(path):
+            path.unlink(missing_ok=True)
         raise
 
 
 def write(path: Path, command: str, *, complete: bool, **content: Any) -> None:
-    """`complete` is false for a run that was cut short."""
+    """`complete` is false for a run that was cut short.
+
+    If someone else's file has appeared there, the results go beside it, and UsageError says where.
+    """
     written = datetime.now(UTC).isoformat(timespec="seconds")
     document = {"schema": SCHEMA, "command": command, "written": written, "complete": complete, **content}
     try:
-        write_whole(path, json.dumps(document, indent=1).encode() + b"\n")
+        place = next(filter(_is_replaceable, _places(path)))
+        write_whole(place, json.dumps(document, indent=1).encode() + b"\n")
     except OSError as error:
         raise UsageError(f"--json {path}: {error.strerror}") from None
+    if place != path:
+        raise UsageError(f"--json {path} was written by something else meanwhile, and was kept. Ours is {place}.")
+
+
+def _places(path: Path) -> Iterator[Path]:
+    yield path
+    for number in itertools.count(1):
+        yield path.with_stem(f"{path.stem}.tensorcase{number if number > 1 else ''}")

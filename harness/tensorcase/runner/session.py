@@ -60,9 +60,12 @@ class Facts:
 class Session:
     """Builds, starts and checks an environment when first asked, and again after its worker is lost."""
 
-    def __init__(self, target: Target, device: str, progress: Progress, slot: int = 0) -> None:
+    def __init__(
+        self, target: Target, device: str, progress: Progress, slot: int = 0, *, confined: bool = False
+    ) -> None:
         """`slot` tells the processes of one run apart, so that they can take different GPUs."""
         self.target, self.device, self._progress, self.slot = target, device, progress, slot
+        self._confined = confined
         self.facts = Facts.foreseen(target)
         self._stack = ExitStack()
         self._worker: Worker | None = None
@@ -81,13 +84,19 @@ class Session:
                     cache.check_space()
                     environment = self._stack.enter_context(provide(self.target, self._check_build, self._progress))
                     environment, self._roots = self._with_variables(environment), environment.roots
-                    self._worker = self._stack.enter_context(closing(Worker(environment, self.device, self._heartbeat)))
+                    worker = Worker(environment, self.device, self._heartbeat, confined=self._confined)
+                    self._worker = self._stack.enter_context(closing(worker))
                     self._examine(self._worker, environment, self.device)
             except (Broken, NotRun) as error:
                 self.close()
                 self.failure = error
                 raise
         return self._worker
+
+    @property
+    def confinement(self) -> str | None:
+        """How its worker is confined. None if that was not asked for, or if the system cannot."""
+        return self.start().confinement
 
     def ask(self, job: str, *, timeout: float, **request: Any) -> dict[str, Any]:
         """A worker that is lost is replaced, once: only a second loss is likely to be the job's own doing."""

@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
@@ -28,18 +29,24 @@ class WorkerLost(Broken):
 class Worker:
     """One environment's framework, imported once. Requests are answered in turn."""
 
-    def __init__(self, environment: Environment, device: str, heartbeat: Callable[[float], None]) -> None:
+    def __init__(
+        self, environment: Environment, device: str, heartbeat: Callable[[float], None], *, confined: bool = False
+    ) -> None:
+        """A `confined` one can change nothing outside its `folder`, if the system offers that."""
         self._stack, self._memory = ExitStack(), limits.memory()
         try:
             self._start(environment, device)
-            if error := self._receive(START_SECONDS, heartbeat).get("error"):
+            self._send({"confined": confined, "writable": [str(each) for each in environment.own_folders]})
+            greeting = self._receive(START_SECONDS, heartbeat)
+            if error := greeting.get("error"):
                 raise Broken(f"cannot import {environment.framework}: {error.strip()[-2000:]}")
         except BaseException:
             self.close()
             raise
+        self.confinement: str | None = greeting["confinement"]
 
     def _start(self, environment: Environment, device: str) -> None:
-        folder = self._stack.enter_context(cache.scratch())
+        self.folder = folder = self._stack.enter_context(cache.scratch())
         self._log = self._stack.enter_context((folder / "log").open("w+", errors="replace"))
         (their_requests, self._requests), (self._replies, their_replies) = os.pipe(), os.pipe()
         self._stack.callback(os.close, self._requests)
@@ -66,9 +73,9 @@ class Worker:
     def ask(self, job: str, *, timeout: float, **request: Any) -> dict[str, Any]:
         """Run a job in a child of the worker, in an empty scratch folder."""
         cache.check_space()
-        with cache.scratch() as scratch:
+        with tempfile.TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True) as scratch:
             try:
-                self._send({"job": job, "timeout": timeout, "memory": self._memory, "scratch": str(scratch), **request})
+                self._send({"job": job, "timeout": timeout, "memory": self._memory, "scratch": scratch, **request})
                 reply = self._receive(SILENCE_SECONDS)
             except BaseException:
                 self.close()  # before its scratch folder goes
@@ -85,7 +92,11 @@ class Worker:
             try:
                 data = data[os.write(self._requests, data) :]
             except BrokenPipeError:
-                raise WorkerLost("the worker process died") from None
+                raise self._death() from None
+
+    def _death(self) -> WorkerLost:
+        self._log.seek(0)
+        return WorkerLost(f"the worker process died\n{self._log.read()[-2000:]}".strip())
 
     def _receive(self, silence: float, heartbeat: Callable[[float], None] = lambda seconds: None) -> dict[str, Any]:
         """The worker times its own children, and sends a pulse each second that it is busy."""
@@ -100,8 +111,7 @@ class Worker:
                 line += data
                 heard = time.monotonic()
             else:
-                self._log.seek(0)
-                raise WorkerLost(f"the worker process died\n{self._log.read()[-2000:]}".strip())
+                raise self._death()
         reply: dict[str, Any] = json.loads(line)
         return reply
 

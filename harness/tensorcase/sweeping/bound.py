@@ -1,8 +1,6 @@
 """An operator in one framework, with the forms and dtypes that it has there."""
 
 import copy
-from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from tensorcase.sweeping import importers
 from tensorcase.sweeping.choices import Choices, answering
@@ -29,12 +27,13 @@ class BoundOperator:
             derived.pop("in-place", None)
         spellings = {"call": spelling, **derived, **operator.forms}
         self.forms = list(spellings)  # a sweep drops those that its release lacks
+        at_hand = {"np": "import numpy as np", **self.emitter.imports}
         self.description = Description(
             list(usual),
             spellings,
             operator.numpy,
             operator.setup,
-            self.importer(importers.in_place),
+            importers.in_place(operator.file, at_hand) if operator.file else "",
             operator.traits,
             operator.indices,
             operator.precision,
@@ -55,7 +54,3 @@ class BoundOperator:
             bound.dtypes = tuple(each for each in self.dtypes if each in dtypes.INEXACT) or self.dtypes
         bound.forms = [each for each in self.forms if modes.EVERY[mode].writes or each not in ("in-place", "out")]
         return bound
-
-    def importer(self, way: Callable[[Path, Mapping[str, str]], str]) -> str:
-        file = self.operator.file
-        return way(file, {"np": "import numpy as np", **self.emitter.imports}) if file else ""

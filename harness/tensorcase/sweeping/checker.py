@@ -1,22 +1,25 @@
 """The controller's end of the engine: it has programs judged and scripts run in an environment, within a budget."""
 
 import math
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tensorcase.cases import verdicts
+from tensorcase.copying import scripts
+from tensorcase.copying.scripts import SCRIPT_SECONDS
 from tensorcase.errors import Broken
 from tensorcase.runner.session import Session
 from tensorcase.runner.worker import START_SECONDS
-from tensorcase.sweeping import causes, declared, importers, wording
+from tensorcase.sweeping import causes, declared, wording
 from tensorcase.sweeping.bound import BoundOperator
+from tensorcase.worker.copying.model import Copy, Uncopyable
 from tensorcase.worker.engine import modes
 from tensorcase.worker.engine.judgement import Failure, Judgement, Trial
 from tensorcase.worker.engine.program import Program
 
-SCRIPT_SECONDS = 120.0
 GPU_BATCH_SECONDS = 30.0
 
 
@@ -167,20 +170,43 @@ class Checker:
             )
         if "functions" not in reply:
             return None
-        importer = bound.importer(importers.standalone)
+        importer = bound.description.importer if bound.operator.file else ""
         text = bound.emitter.module_source(reply["functions"], self.session.device, bound.operator.setup, importer)
         return Code(text, reply["control"] and Program.from_json(reply["control"]), reply["problem"] == failure.text)
 
     def reproduces(self, op: str, script: str, *, hangs: bool, fresh: bool) -> bool:
         return self.verdict(op, script, hangs=hangs, fresh=fresh) == "reproduced"
 
+    def with_copy(self, op: str, script: str, *, hangs: bool) -> str | None:
+        """A script that imports a user's file, with a copy in place of that. None unless it then still fails."""
+        importer, started = self.operators[op].description.importer, time.monotonic()
+        template = scripts.Template(script, importer, self.session, self.hang_seconds(op) if hangs else None)
+        names = sorted(set(re.findall(r"(?<![\w.])operators\.(\w+)", script.partition(importer)[2])))
+        reply = self.session.ask("copy", timeout=START_SECONDS, importer=importer, names=names)
+        if "error" in reply:
+            raise Broken(f"cannot copy the code of {op}:\n{reply['error']}")
+        try:
+            public = scripts.publish(template, Copy.from_json(reply["copy"])) if "copy" in reply else None
+        except Uncopyable:
+            public = None
+        self.deadline += time.monotonic() - started  # nearly all of that time is imports
+        return public.script if public and not public.lack else None
+
+    def hang_seconds(self, op: str) -> float:
+        """After how long the trigger of a script counts as hanging."""
+        return max(self._least_seconds(op), self.limit)
+
+    def _least_seconds(self, op: str) -> float:
+        return max(self.operators[op].emitter.least_seconds, modes.MODES[self.mode].seconds)
+
     def verdict(self, op: str, script: str, *, hangs: bool, fresh: bool) -> str:
-        bound = self.operators[op]
-        least = max(bound.emitter.least_seconds, modes.MODES[self.mode].seconds)
-        limit = max(least, self.limit) if hangs else None
-        timeout = SCRIPT_SECONDS + (limit or least)
+        operator, limit = self.operators[op].operator, self.hang_seconds(op) if hangs else None
+        timeout = SCRIPT_SECONDS + (limit or self._least_seconds(op))
         result = verdicts.of_text(script, self.session, timeout, fresh=fresh, trigger_seconds=limit)
-        if bound.operator.file:  # nearly all of that time is imports
+        if operator.file:  # nearly all of that time is imports
             self.deadline += result.seconds
-        self.last_script = f"{result.verdict}: {wording.first_line(result.message)}".removesuffix(": ")
+        told = wording.first_line(result.message)
+        if not operator.catalogued and result.exception:  # a user's code may have put a secret in its message
+            told = f"{told.partition(result.exception)[0]}{result.exception}"
+        self.last_script = f"{result.verdict}: {told}".removesuffix(": ")
         return result.verdict

@@ -139,9 +139,10 @@ def confirm(checker: Checker, finding: Finding, extras: Sequence[str]) -> tuple[
         # must also fail in a new interpreter, which costs a whole import.
         steady = code.same_numbers or (outcome == "exception" and finding.failure.rule not in STRAY)
         runs = [False] if steady or outcome == "timeout" else [False, *[True] * FRESH_RUNS[outcome]]
-        if checker.operators[finding.op].operator.file:  # the worker has imported it already
-            runs = [True] * max(1, sum(runs))
         finding, text = _with_script(checker, finding, extras, code)
+        if checker.operators[finding.op].operator.file:  # the worker has imported it already
+            copied = checker.with_copy(finding.op, text, hangs=outcome == "timeout")  # that takes the first run
+            text, runs = copied or text, [True] * (max(1, sum(runs)) - bool(copied))
         if all(checker.reproduces(finding.op, text, hangs=outcome == "timeout", fresh=fresh) for fresh in runs):
             return finding, text
     return None

@@ -14,6 +14,7 @@ from typing import Any
 
 UNSUPPORTED = 77
 MESSAGE_LIMIT = 8000
+WITHHELD = "[withheld]"  # in a message, in place of what may be a secret
 
 
 def describe(error: BaseException, path: str) -> dict[str, Any]:

@@ -4,19 +4,21 @@ import importlib
 import importlib.util
 import os
 import sys
+from types import ModuleType
 
 PACKAGE = "tensorcase_worker"
+HERE = os.path.dirname(os.path.abspath(__file__))
 
 
-def main() -> None:
-    here = os.path.dirname(os.path.abspath(__file__))
-    # Neither our modules nor the controller's site-packages may shadow the environment's.
-    sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != os.path.realpath(here)]
-    spec = importlib.util.spec_from_file_location(PACKAGE, os.path.join(here, "__init__.py"))
+def load(name: str) -> ModuleType:
+    """Import one of the worker's modules, without putting its folder on the path."""
+    spec = importlib.util.spec_from_file_location(PACKAGE, os.path.join(HERE, "__init__.py"))
     assert spec is not None
     sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
-    importlib.import_module(f"{PACKAGE}.{sys.argv[1]}").main(*sys.argv[2:])
+    return importlib.import_module(f"{PACKAGE}.{name}")
 
 
 if __name__ == "__main__":
-    main()
+    # Neither our modules nor the controller's site-packages may shadow the environment's.
+    sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != os.path.realpath(HERE)]
+    load(sys.argv[1]).main(*sys.argv[2:])

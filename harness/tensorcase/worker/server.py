@@ -9,7 +9,7 @@ import os
 import signal
 import traceback
 
-from . import adapters, channel, reaper
+from . import adapters, channel, confinement, reaper
 
 JOBS = {
     "health": ".health",
@@ -20,6 +20,7 @@ JOBS = {
     "surface": ".engine.surface",
     "checks": ".engine.batches",
     "script": ".engine.script",
+    "copy": ".engine.operator_copy",
 }
 PULSE_SECONDS = 1
 
@@ -28,8 +29,9 @@ def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None
     requests, replies = int(requests_fd), int(replies_fd)
     for descriptor in requests, replies:
         os.set_inheritable(descriptor, False)
-    adapter = adapters.create(framework, device)
+    adapter, lines = adapters.create(framework, device), os.fdopen(requests)
     try:
+        confined = _confine(adapter, **json.loads(lines.readline()))
         adapter.configure()
         if adapter.forkable:
             adapter.load()
@@ -41,14 +43,22 @@ def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every object of the framework
     signal.signal(signal.SIGTERM, _end)
     signal.signal(signal.SIGALRM, lambda *_: os.write(replies, b" "))  # a pulse, which JSON reads as white space
-    channel.send(replies, {})
-    for line in os.fdopen(requests):
+    channel.send(replies, {"confinement": confined})
+    for line in lines:
         signal.setitimer(signal.ITIMER_REAL, PULSE_SECONDS, PULSE_SECONDS)
         request = json.loads(line)
         job = importlib.import_module(JOBS[request["job"]], __package__)  # late: a case must not pay for a sweep
         reply = job.run(adapter, request)
         signal.setitimer(signal.ITIMER_REAL, 0)
         channel.send(replies, reply)
+
+
+def _confine(adapter: adapters.Adapter, confined: bool, writable: list[str]) -> str | None:
+    """Before the import, which may start threads that would stay free. The working folder is the worker's own."""
+    kind = confinement.confine(os.getcwd(), [*writable, *adapter.cache_folders()]) if confined else None
+    if kind == confinement.REFUSES:
+        os.environ.update(confinement.WITHOUT_SEMAPHORES)
+    return kind
 
 
 def _end(number: int, frame: object) -> None:

@@ -40,6 +40,7 @@ def operator_names(owner: Any, *, private: bool = False) -> list[str]:
 class Adapter(ABC):
     name: str  # the module to import
     emitter_class: type[Emitter]
+    native_library: str  # part of the name of a file that a process has mapped if it has imported the framework
     first_operand = "x"  # what its documentation calls the tensor whose method is called
     keeps_state_in_home = False  # if so, a cached environment works only with its own HOME
 
@@ -51,6 +52,10 @@ class Adapter(ABC):
     def forkable(self) -> bool:
         """Whether a child can use the framework that its parent imported."""
         return True
+
+    def cache_folders(self) -> list[str]:
+        """Where it keeps compiled kernels that it cannot run without. Confined code may write there."""
+        return []
 
     def configure(self) -> None:  # noqa: B027
         """Set the environment variables that must precede the import."""
@@ -78,6 +83,9 @@ class Adapter(ABC):
 
     def prepare_for_sweep(self, share: int) -> None:  # noqa: B027
         """In the parent, before each batch: do what every child would. `share` numbers the sweep's processes."""
+
+    def import_for_sweep(self) -> None:  # noqa: B027
+        """Import the slow parts that every child would. Unlike the above, it changes no setting."""
 
     def emitter(self) -> Emitter:
         return self.emitter_class(self.module)

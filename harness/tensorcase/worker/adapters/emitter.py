@@ -19,6 +19,7 @@ class Emitter:
 
     distribution = "numpy"  # for a script's `dependencies`
     imports: ClassVar[dict[str, str]] = {}  # by the name that each binds
+    layer = "object"  # the class of the framework's modules
     helpers: ClassVar[dict[str, str]] = {}  # the sources of what its lines call
     modes: ClassVar[dict[str, Way]] = {}
     dtypes: tuple[str, ...] = ()
@@ -95,6 +96,23 @@ class Emitter:
 
         return np.array(numbers)
 
+    def evaluate(self, source: str, **names: Any) -> Any:
+        """The value of an expression in a script's names for NumPy and the framework."""
+        return eval(source, {**_at_hand(tuple(self.imports.values())), **names})
+
+    def values_of(self, tensor: Any) -> Any:
+        """A NumPy copy; of bfloat16, in float32."""
+        return self.array(self.evaluate(self.read("each", tensor), each=tensor), tensor)
+
+    def copied(self, name: str, values: str, tensor: Any) -> list[str]:
+        """Lines that bind this name to a tensor like that one."""
+        made = self.tensor(values, self.dtype(tensor), tuple(tensor.shape), "cpu")
+        return [f"{name} = {made}", *(self.require_grad(name) if self.needs_grad(tensor) else ())]
+
+    def is_dense(self, tensor: Any) -> bool:
+        """Whether it is an ordinary tensor, which its values can make again."""
+        return self.is_concrete(tensor) and self.dtype(tensor) in self.dtypes
+
     def is_tensor(self, value: Any) -> bool:
         return False
 
@@ -151,6 +169,13 @@ NUMPY = Emitter()
 @functools.lru_cache(maxsize=None)
 def _as_function(expression: str) -> Any:
     return eval(f"lambda tensor: {expression}")
+
+
+@functools.lru_cache(maxsize=None)
+def _at_hand(imports: tuple[str, ...]) -> dict[str, Any]:
+    names: dict[str, Any] = {}
+    exec("\n".join(["import numpy as np", *imports]), names)
+    return names
 
 
 def mentions(source: str, name: str) -> bool:

@@ -15,6 +15,7 @@ from .emitter import Emitter
 class JittorEmitter(Emitter):
     distribution = "jittor"
     imports: ClassVar = {"jt": "import jittor as jt", "nn": "from jittor import nn"}
+    layer = "jt.Module"
     # Each dtype costs a compilation for each operator, and the wider unsigned ones share the narrow one's templates.
     dtypes = ("float32", "float64", "float16", "int64", "int32", "int16", "int8", "uint8", "bool")
     layout_families = frozenset(["gapped", "permuted", "offset", "repeated", "flipped"])
@@ -58,11 +59,15 @@ class JittorEmitter(Emitter):
 class Jittor(Adapter):
     name = "jittor"
     emitter_class = JittorEmitter
+    native_library = "/jittor_core"
     keeps_state_in_home = True
 
     @property
     def forkable(self) -> bool:
         return self.device == "cpu"  # with nvcc, the import starts the driver
+
+    def cache_folders(self) -> list[str]:
+        return [os.path.join(os.environ.get("JITTOR_HOME") or os.path.expanduser("~"), ".cache", "jittor")]
 
     def configure(self) -> None:
         # Unless told not to, Jittor downloads oneDNN and CUDA parts at import, and attaches gdb to a crash.
@@ -122,7 +127,8 @@ class Jittor(Adapter):
                 each.sync()
 
     def source_for(self, value: Any) -> str | None:
-        return {"NanoString": repr(str(value)), "NanoVector": str(value)}.get(type(value).__name__)
+        kind = type(value).__name__
+        return repr(str(value)) if kind == "NanoString" else str(value) if kind == "NanoVector" else None
 
     def has_cuda(self) -> bool:
         return bool(self.module.has_cuda)

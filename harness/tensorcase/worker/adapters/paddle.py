@@ -22,6 +22,7 @@ SEND = '''def send(result, gradient):
 class PaddleEmitter(Emitter):
     distribution = "paddlepaddle"
     imports: ClassVar = {"paddle": "import paddle", "F": "import paddle.nn.functional as F"}
+    layer = "paddle.nn.Layer"
     helpers: ClassVar = {"send": SEND, **HELPERS}
     modes = WAYS
     dtypes = tuple(dtype for dtype in dtypes.ALL if dtype not in ("uint16", "uint32", "uint64"))
@@ -77,6 +78,9 @@ class PaddleEmitter(Emitter):
     def array(self, numbers: Any, tensor: Any) -> Any:
         return numbers.reshape(()) if numbers.size == 1 and not tensor.shape else numbers  # 2.5 gives it one axis
 
+    def is_dense(self, tensor: Any) -> bool:
+        return super().is_dense(tensor) and bool(tensor.is_dense())
+
     def is_tensor(self, value: Any) -> bool:
         return isinstance(value, self.module.Tensor)
 
@@ -93,6 +97,7 @@ class PaddleEmitter(Emitter):
 class Paddle(Adapter):
     name = "paddle"
     emitter_class = PaddleEmitter
+    native_library = "/libpaddle"
 
     @property
     def forkable(self) -> bool:
@@ -141,7 +146,7 @@ class Paddle(Adapter):
         return [self.module.io.DataLoader]
 
     def source_for(self, value: Any) -> str | None:
-        return str(value) if re.fullmatch(r"paddle\.\w+", str(value)) and "Type" in type(value).__name__ else None
+        return str(value) if "Type" in type(value).__name__ and re.fullmatch(r"paddle\.\w+", str(value)) else None
 
     def has_cuda(self) -> bool:
         return bool(self.module.is_compiled_with_cuda() and self.module.device.cuda.device_count())

@@ -20,6 +20,7 @@ MOST_LISTED = 1000  # elements of a tensor that is read as a list
 class TorchEmitter(Emitter):
     distribution = "torch"
     imports: ClassVar = {"torch": "import torch", "F": "import torch.nn.functional as F"}
+    layer = "torch.nn.Module"
     helpers, modes = HELPERS, WAYS
     dtypes = dtypes.ALL
     layout_families = frozenset(["gapped", "permuted", "offset", "repeated", "unit", "conjugate"])
@@ -84,6 +85,15 @@ class TorchEmitter(Emitter):
         carrier = dtypes.in_numpy(dtype) if dtype in dtypes.ALL else "complex64" if "complex" in dtype else "float32"
         return np.array(numbers, carrier).reshape(tuple(tensor.shape))
 
+    def copied(self, name: str, values: str, tensor: Any) -> list[str]:
+        made = self.tensor(values, self.dtype(tensor), tuple(tensor.shape), "cuda" if tensor.is_cuda else "cpu")
+        if isinstance(tensor, self.module.nn.Parameter):
+            return [f"{name} = torch.nn.Parameter({made}{'' if tensor.requires_grad else ', requires_grad=False'})"]
+        return [f"{name} = {made}", *(self.require_grad(name) if tensor.requires_grad else ())]
+
+    def is_dense(self, tensor: Any) -> bool:
+        return super().is_dense(tensor) and tensor.layout == self.module.strided and tensor.device.type != "meta"
+
     def is_tensor(self, value: Any) -> bool:
         return issubclass(type(value), self.module.Tensor)
 
@@ -111,6 +121,7 @@ class TorchEmitter(Emitter):
 class Torch(Adapter):
     name = "torch"
     emitter_class = TorchEmitter
+    native_library = "/libtorch"
     first_operand = "input"
 
     @property
@@ -125,6 +136,9 @@ class Torch(Adapter):
         # compile everything again, and a child would wait for ever for its parent's pool of threads.
         os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", os.path.expanduser("~/inductor"))
         os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
+        self.import_for_sweep()
+
+    def import_for_sweep(self) -> None:
         with suppress(ImportError):
             importlib.import_module("torch.fx.experimental.symbolic_shapes")
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import inspect
 import json
 import re
 import sys
-import time
 import weakref
 from dataclasses import dataclass, field
 from typing import Any, Callable, Hashable, Iterable
@@ -15,12 +15,14 @@ from typing import Any, Callable, Hashable, Iterable
 import numpy as np
 
 from ..adapters import taps
+from ..copying.copier import Copier
+from ..copying.model import Uncopyable
 from ..watching import callers
 from ..watching.callers import Caller
+from ..watching.journal import Journal
 from ..watching.records import Recorder, facts_of
 from ..watching.wrapping import Callee
 from . import accidents, summaries
-from .journal import Journal
 from .kinds import Kinds
 
 MOST_FOLLOWED = 1000  # calls of a kind, while none of their gradients has come back
@@ -53,12 +55,9 @@ class Watcher:
 
     def start(self) -> None:
         self._tap.install(taps.Listener(self._on_call, self._on_backward, self._on_unseen))
-        self._journal.start_clock()
 
     def _on_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         journal = self._journal
-        if time.monotonic() > journal.deadline:
-            journal.stop()
         finish = None
         try:
             finish = None if journal.faulted else self._before(callee, arguments, keywords)
@@ -131,19 +130,32 @@ class Watcher:
     def _record(
         self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any], state: taps.State
     ) -> dict[str, Any]:
-        record = self._recorder.call(callee, arguments, keywords)
+        if callee.owner:
+            record = self._custom_call(callee, arguments, keywords)
+        else:
+            record = {**self._recorder.call(callee, arguments, keywords), "copy": None, "obstacle": ""}
         if isinstance(callee.owner, type):
             record["parameters"] = _parameters_of(callee.owner)[: len(arguments)]
         unnamed = arguments[len(record["parameters"]) :]
         record["parameters"] += callers.names_for(unnamed, sys._getframe(), len(record["parameters"]))
         return {
             **record,
-            **self._tap.origin(callee)._asdict(),
+            "custom": bool(callee.owner),
             "framework": self._framework,
             "records": state.records,
             "autocast": state.autocast,
             "writes": self._tap.writes(callee.name, keywords),
         }
+
+    def _custom_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+        """With a copy of the user's code. A text among the arguments goes into the copy, which knows to withhold it."""
+        copier = Copier(self._tap.adapter)
+        record = self._recorder.call(callee, arguments, keywords, functools.partial(copier.name_for, "text"))
+        try:
+            self._tap.copy_owner(callee.owner, copier)
+        except Uncopyable as error:
+            return {**record, "copy": None, "obstacle": str(error)}
+        return {**record, "copy": copier.result(), "obstacle": ""}
 
     def _describe(self, array: Any) -> dict[str, Any]:
         facts = None if isinstance(array, np.ndarray) else self._tap.facts(array)

@@ -1,24 +1,33 @@
-"""A test runner catches each test's exception, so it has to be asked for them."""
+"""Listeners for pytest and unittest, which catch each test's exception and so have to be asked for them."""
 
 from __future__ import annotations
 
-import importlib
-import sys
-import unittest
-from typing import Any, Callable, Iterator, Mapping
+from types import ModuleType
+from typing import Any, Callable, Iterator
 
-from ..watching import launching
+from ..silent_failures import wrap
+from ..watching.import_hook import after_import
 
 OnFailure = Callable[[BaseException, str], None]  # with the test's name
 
 
-def run(request: Mapping[str, Any], on_failure: OnFailure) -> None:
-    if request["module"] in ("pytest", "py.test"):
-        pytest = importlib.import_module("pytest")
-        sys.argv[0] = str(pytest.__file__)
-        raise SystemExit(pytest.main(plugins=[_Plugin(on_failure, bool(request["framework"]))]))
-    _listen_to_unittest(on_failure)
-    launching.run(request)
+def listen(on_failure: OnFailure, *, watched: bool) -> None:
+    def start_pytest(original: Any, manager: Any) -> None:
+        original(manager)
+        manager.register(_Plugin(on_failure, watched))
+
+    def add_error(original: Any, result: Any, test: Any, error: Any) -> None:
+        on_failure(error[1], test.id())
+        original(result, test, error)
+
+    def on_pytest(module: ModuleType) -> None:
+        wrap(module.PytestPluginManager, "__init__", start_pytest)
+
+    def on_unittest(module: ModuleType) -> None:
+        wrap(module.TestResult, "addError", add_error)
+
+    after_import("_pytest.config", on_pytest)
+    after_import("unittest.result", on_unittest)
 
 
 class _Plugin:
@@ -26,8 +35,8 @@ class _Plugin:
         self._on_failure, self._watched = on_failure, watched
 
     def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Iterator[None]:
-        """xdist's workers would keep their failures, and coverage would take the place of our tracer."""
-        if hasattr(early_config.known_args_namespace, "numprocesses"):
+        """When calls are watched, xdist's workers would only cost time, and coverage would displace our tracer."""
+        if self._watched and hasattr(early_config.known_args_namespace, "numprocesses"):
             args += ["-n", "0"]
         if self._watched and hasattr(early_config.known_args_namespace, "no_cov"):
             early_config.known_args_namespace.no_cov = True
@@ -38,14 +47,3 @@ class _Plugin:
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         self._on_failure(call.excinfo.value, node.nodeid)
-
-
-def _listen_to_unittest(on_failure: OnFailure) -> None:
-    result: Any = unittest.TestResult
-    add_error = result.addError
-
-    def listening(self: Any, test: Any, error: Any) -> None:
-        on_failure(error[1], test.id())
-        add_error(self, test, error)
-
-    result.addError = listening

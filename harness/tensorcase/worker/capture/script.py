@@ -1,76 +1,99 @@
-"""Run the script twice: untouched, to see whether it fails; then watched, to see which call did and why."""
+"""Capture's job in each process of the program. The first run only notes failures; the second watches every call."""
 
 from __future__ import annotations
 
 import faulthandler
-import json
+import importlib.util
 import os
+import signal
 import sys
-import traceback
-from typing import Any
+from types import FrameType
+from typing import TYPE_CHECKING, Any
 
-from .. import adapters
-from ..describing import clip
-from ..pipes import flush
-from ..watching import launching
-from . import failures, runners
+from .. import adapters, silent_failures
+from ..watching import callers
+from ..watching.recorder import CHILD, PROGRAM, Recorder
+from ..watching.request import PREFIX_VARIABLE, STACK
+from . import failures, renames, runners
+
+if TYPE_CHECKING:
+    from .watching import Watcher
 
 MOST_FAILURES = 100  # of a test runner's
+EXIT_SECONDS = 30  # after the last exit handler, for k2 1.14, which can hang there once it has raised
 
 
-def main(request_file: str) -> None:
-    with open(request_file) as file:
-        request = json.load(file)
-    launching.prepare(request)
-    watcher, pid = None, os.getpid()
-    seen: list[dict[str, Any]] = []
+def start(recorder: Recorder) -> None:
+    _Capture(recorder).start()
 
-    def report() -> None:
-        if os.getpid() == pid:
-            loaded = [name for name in request["frameworks"] if name in sys.modules]
-            with open(request["ending"], "w") as file:
-                json.dump({"failures": seen, "frameworks": loaded}, file)
 
-    def on_fault() -> None:
+class _Capture:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder, self._journal, self._watch = recorder, recorder.journal, recorder.request.watch
+        self._watcher: Watcher | None = None
+        self._failures = 0
+
+    def start(self) -> None:
+        self._recorder.on_failure, self._recorder.on_exit = self._note, self._at_exit
+        runners.listen(self._note_test, watched=bool(self._watch))
+        silent_failures.wrap(sys, "exit", self._on_sys_exit)
+        if self._recorder.request.confined:
+            renames.allow()
+        if self._watch:
+            sys.settrace(self._await_program)
+        else:  # after a crash, the second run need only be ready for one on these lines
+            path = os.path.join(self._journal.folder, STACK)
+            faulthandler.enable(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND))
+
+    def _await_program(self, frame: FrameType, event: Any, argument: Any) -> Any:
+        """A tracer that starts the watcher before the program's first line, by when Python has set its path."""
+        file = frame.f_code.co_filename
+        is_pythons = file.startswith(("<", callers.STANDARD_LIBRARY)) and "-packages" not in file
+        if frame.f_code.co_name != "<module>" or is_pythons or file.startswith(callers.WORKER):
+            return None
         sys.settrace(None)
-        with open(request["fault"], "w") as file:
-            file.write(clip(traceback.format_exc()))
-        os._exit(1)
+        with self._journal.own_work():
+            self._start_watcher()
+        tracer = sys.gettrace()
+        return tracer and tracer(frame, event, argument)
 
-    def on_failure(error: BaseException, test: str | None = None) -> None:
-        try:
-            call = watcher and watcher.culprit(error)
-            del seen[MOST_FAILURES:]
-            seen.append({**failures.describe(error), "test": test, "call": call})
-        except Exception:
-            on_fault()
-        if call:  # the other tests need not run
-            report()
-            os._exit(1)
+    def _start_watcher(self) -> None:
+        from .watching import Watcher  # late: it imports NumPy
 
-    if request["framework"]:
-        try:
-            from .watching import Watcher
+        assert self._watch is not None
+        if not importlib.util.find_spec(self._watch.framework):
+            return
+        prefix = os.environ.pop(PREFIX_VARIABLE)  # a helper that the import starts must not import it in turn
+        self._watcher = Watcher(adapters.create(self._watch.framework, "cpu"), self._watch, self._journal)
+        os.environ[PREFIX_VARIABLE] = prefix
 
-            watcher = Watcher(adapters.create(request["framework"], "cpu"), request, on_fault)
-        except Exception:
-            on_fault()
-    else:  # after a crash, the second run need only be ready for one on these lines
-        faulthandler.enable(os.open(request["stack"], os.O_WRONLY | os.O_CREAT | os.O_APPEND))
-    try:
-        runners.run(request, on_failure)
-    except SystemExit as ending:
-        if ending.code and isinstance(ending.__context__, Exception):  # it caught the failure, only to exit
-            on_failure(ending.__context__)
-            seen[-1]["exited"] = True
-        report()
-        raise
-    except Exception as error:
-        sys.settrace(None)
-        seen.clear()
-        on_failure(error)
-        report()
-        sys.stderr.write(seen[-1]["traceback"])
-        flush()
-        os._exit(1)  # k2 1.14 can hang at interpreter exit
-    report()
+    def _note(self, error: BaseException, where: str, test: str | None = None, *, exited: bool = False) -> None:
+        if not isinstance(error, Exception):
+            return
+        call = self._watcher and self._watcher.culprit(error)
+        self._failures += 1
+        if call or not test or self._failures <= MOST_FAILURES:
+            self._journal.write("failure", **failures.describe(error), where=where, test=test, call=call, exited=exited)
+
+    def _note_test(self, error: BaseException, test: str) -> None:
+        with self._journal.own_work():
+            self._note(error, PROGRAM, test)
+
+    def _on_sys_exit(self, original: Any, status: Any = None) -> None:
+        """A program may catch its failure only to exit."""
+        handled = sys.exc_info()[1]
+        with self._journal.own_work():
+            if status and handled:
+                self._note(handled, PROGRAM if self._recorder.is_first_process else CHILD, exited=True)
+            elif status and self._recorder.is_first_process:
+                self._journal.write("chose")
+        original(status)
+
+    def _at_exit(self) -> None:
+        """`raise SystemExit` shows nothing of what it was raised for. The last call may."""
+        last = self._watcher and self._watcher.last_error
+        if last and not self._failures and self._recorder.is_first_process:
+            self._note(last, PROGRAM, exited=True)
+        if self._failures and "k2" in sys.modules:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(EXIT_SECONDS)

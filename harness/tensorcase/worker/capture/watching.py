@@ -13,12 +13,14 @@ import re
 import sys
 import threading
 from types import FrameType
-from typing import Any, Callable, Mapping
+from typing import Any, Callable
 
 from ..adapters import Adapter
 from ..describing import clip
 from ..watching import wrapping
+from ..watching.journal import Journal
 from ..watching.records import MOST_ITEMS
+from ..watching.request import COUNT, LAST_CALL, Watch
 from ..watching.wrapping import Callee
 from . import failures, tracing
 from .gradients import Use
@@ -33,14 +35,14 @@ RESHAPES = re.compile(r"(t|transpose|swap\w+|(un)?squeeze|resize\w*|reshape|flat
 
 
 class Watcher:
-    def __init__(self, adapter: Adapter, request: Mapping[str, Any], on_fault: Callable[[], None]) -> None:
-        """`on_fault` is called for an exception of our own, which the script must neither catch nor be blamed for."""
+    def __init__(self, adapter: Adapter, watch: Watch, journal: Journal) -> None:
         adapter.load_for_capture()
-        self._adapter, self._emitter, self._on_fault = adapter, adapter.emitter(), on_fault
-        self._follows_backward, self._follows_optimizer = request["backward"], request["optimizer"]
-        self._last_call = os.open(request["last_call"], os.O_WRONLY | os.O_CREAT) if request["crash"] else None
-        self._crash_lines, self._announced = frozenset(request["crash_lines"]), False
-        self._count_file, self._count = os.open(request["count"], os.O_WRONLY | os.O_CREAT), 0
+        self._adapter, self._emitter, self._journal = adapter, adapter.emitter(), journal
+        self._follows_backward, self._follows_optimizer = watch.backward, watch.optimizer
+        self._last_call = self._open(LAST_CALL) if watch.crash else None
+        self._crash_lines, self._announced = frozenset(watch.crash_lines), False
+        self._count_file, self._count = self._open(COUNT), 0
+        self._failed_at = 0  # the count at the last failure
         self._state = tracing.State()
         self._failures: list[tuple[BaseException, dict[str, Any], bool]] = []
         self._in_backward: dict[str, Any] | None = None
@@ -48,11 +50,23 @@ class Watcher:
         self._origins = Origins(adapter)
         self._recording = Recording(adapter, self._origins)
         wrapping.wrap([*adapter.operators_to_watch(), *adapter.private_operators()], self._on_call)
-        for owner, name in adapter.backward_functions():
-            setattr(owner, name, self._wrap_backward(getattr(owner, name)))
+        wrapping.wrap([(owner, "", [name]) for owner, name in adapter.backward_functions()], self._on_backward)
         for loader in adapter.loaders():
             loader.__iter__ = _in_this_process(loader.__iter__)
-        tracing.Tracer(self._origins, self._state, on_fault).start()
+        tracing.Tracer(self._origins, self._state, self._on_fault).start()
+
+    def _open(self, name: str) -> int:
+        return os.open(os.path.join(self._journal.folder, name), os.O_WRONLY | os.O_CREAT)
+
+    def _on_fault(self) -> None:
+        """An exception of our own ends the watching."""
+        sys.settrace(None)
+        self._journal.fault()
+
+    @property
+    def last_error(self) -> BaseException | None:
+        """What the last call raised, if it did."""
+        return self._failures[-1][0] if self._failures and self._failed_at == self._count else None
 
     def culprit(self, error: BaseException) -> dict[str, Any] | None:
         """The call whose exception ended the script. One that the script handled and went on from is not it."""
@@ -66,7 +80,7 @@ class Watcher:
 
     def _on_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         state = self._state
-        if state.busy:  # only the outermost call is the user's
+        if state.busy or self._journal.faulted:  # only the outermost call is the user's
             return callee.function(*arguments, **keywords)
         caller, tracer, state.busy = sys._getframe(2), sys.gettrace() if PAUSES_TRACING else None, True
         if tracer:
@@ -111,21 +125,17 @@ class Watcher:
                 self._on_fault()
             raise
 
-    def _wrap_backward(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(function)
-        def watched(*arguments: Any, **keywords: Any) -> Any:
-            self._backward_passes += 1
-            try:
-                return function(*arguments, **keywords)
-            except Exception as error:
-                self._blame_backward(error)
-                raise
-            finally:
-                self._backward_passes -= 1
-                self._in_backward = None
-                self._origins.gradients.settle()
-
-        return watched
+    def _on_backward(self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        self._backward_passes += 1
+        try:
+            return callee.function(*arguments, **keywords)
+        except Exception as error:
+            self._blame_backward(error)
+            raise
+        finally:
+            self._backward_passes -= 1
+            self._in_backward = None
+            self._origins.gradients.settle()
 
     def _blame_backward(self, error: Exception) -> None:
         """An operator that failed in a custom backward has been noted. Paddle and old torch raise its error anew."""
@@ -192,6 +202,7 @@ class Watcher:
         call = {**call, "in_backward": bool(self._backward_passes)}
         call.update(type=type(error).__name__, text=clip(str(error)))
         self._failures = [*self._failures[-20:], (error, call, in_thread)]
+        self._failed_at = self._count
 
     def _announce(self, call: dict[str, Any] | None) -> None:
         """On disk before the call is made, since a crash leaves no later chance."""

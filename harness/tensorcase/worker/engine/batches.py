@@ -6,7 +6,6 @@ import gc
 import importlib
 import signal
 import time
-import traceback
 import warnings
 from contextlib import suppress
 from typing import Any, Callable, Iterable
@@ -15,6 +14,7 @@ import numpy as np
 
 from .. import child, health
 from ..adapters import Adapter
+from ..copying import texts
 from ..pipes import Reporter
 from . import clock, modes, rules, unwritten
 from .claims import Claim
@@ -122,7 +122,7 @@ def _judge_or_error(executor: Executor, trial: Trial, show: bool) -> Judgement:
     try:
         return judge(executor, trial, show=show)
     except Exception as error:  # our own fault, or the declaration's: it must not look like the framework's
-        text = f"{trial.program.form}: {error}" if isinstance(error, Unusable) else traceback.format_exc()
+        text = f"{trial.program.form}: {error}" if isinstance(error, Unusable) else "".join(texts.traceback_of(error))
         return Judgement("error", text=text)
 
 

@@ -10,7 +10,6 @@ import random
 import signal
 import sys
 import time
-import traceback
 from types import FrameType
 from typing import Any, NamedTuple, Sequence
 
@@ -18,6 +17,7 @@ import numpy as np
 
 from .. import child
 from ..adapters import Adapter
+from ..copying import texts
 from ..pipes import Reporter
 from . import batches, clock, dtypes, facts
 from .examination import Examination
@@ -84,8 +84,8 @@ def observe(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> No
         reporter.finish(_behaviour(executor, request)._asdict())
     except Unusable as error:
         reporter.finish({"problem": f"cannot be checked: {error}"})
-    except Exception:
-        reporter.finish({"error": traceback.format_exc()})
+    except Exception as error:
+        reporter.finish({"error": "".join(texts.traceback_of(error))})
 
 
 def _behaviour(executor: Executor, request: dict[str, Any]) -> Behaviour:

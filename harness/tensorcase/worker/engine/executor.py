@@ -336,9 +336,9 @@ class Executor:
         spoilt = on_gpu and not self._device_works()  # first, since it brings a kernel's output
         printed = self._printed()
         reason = moding.reason(self.emitter, run.program, self.adapter.reason(str(error), printed))
-        run.raised = Raised(stage, type(error).__name__, clip(reason), clip(str(error)))
-        if spoilt or (on_gpu and cuda.FAULT.search(run.raised.text)):
-            deliberate = bool(cuda.ASSERTION.search(f"{run.raised.text}\n{printed}"))
+        run.raised = Raised(stage, type(error).__name__, clip(run.spelling.shown(error, reason)), clip(str(error)))
+        if spoilt or (on_gpu and cuda.FAULT.search(clip(reason))):
+            deliberate = bool(cuda.ASSERTION.search(f"{clip(reason)}\n{printed}"))
             raise DeviceFailed(run, in_subject=subject and stage != "setup", deliberate=deliberate) from None
 
     def _device_works(self) -> bool:

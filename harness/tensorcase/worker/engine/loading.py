@@ -6,13 +6,13 @@ import builtins
 import difflib
 import os
 import signal
-import traceback
 from typing import Any, Sequence
 
 import numpy as np
 
 from .. import child, health
 from ..adapters import Adapter
+from ..copying import texts
 from ..describing import clip
 from ..pipes import Reporter
 from . import clock, names, spelling
@@ -39,7 +39,7 @@ def probe(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None
     try:
         modules = {name: spelling.users_module(each.importer) for name, each in operators.items()}
     except BaseException as error:
-        lines = traceback.format_exception(type(error), error, error.__traceback__)
+        lines = texts.traceback_of(error)
         if isinstance(error, FileNotFoundError):
             lines.append("The file is imported in an empty folder. Open its data by a full path, or from `__file__`.")
         reporter.finish({"error": clip("".join(line for line in lines if not _is_machinery(line)))})

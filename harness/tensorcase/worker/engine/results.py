@@ -20,7 +20,7 @@ def name_results(returned: Any) -> dict[str, Any]:
             return found
     found = dict(_parts("result", returned))
     if not found:
-        raise Unusable(f"it gives {returned!r:.80}, which holds no tensor or number to check")
+        raise Unusable(f"it gives {_without_text(returned)}, which holds no tensor or number to check")
     return found
 
 
@@ -55,3 +55,9 @@ def _is_numbers(value: Any) -> bool:
 
 def is_result(name: str) -> bool:
     return not name.endswith(".grad")
+
+
+def _without_text(returned: Any) -> str:
+    """A text that a user's function gives may be a secret."""
+    is_empty = returned is None or (isinstance(returned, (tuple, list)) and all(each is None for each in returned))
+    return f"{returned!r:.80}" if is_empty else f"a {type(returned).__name__}"

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any, Sequence
 
 from ..adapters import Emitter
+from ..copying import texts as private_texts
 from . import arrays, names
 from .program import Description, Program
 
@@ -68,6 +69,15 @@ class Spelling:
         theirs = names.free(text, [*self.description.arguments, *given]) & set(vars(module))
         differing = [name for name in theirs if self.namespace.get(name, text) is not vars(module)[name]]
         return names.renamed(text, {name: f"operators.{name}" for name in differing})
+
+    def shown(self, error: Exception, text: str) -> str:
+        """An error's text as it may be written down. A user's own code may have put a secret in it."""
+        description = self.description
+        if description.catalogued or not (description.setup or description.importer):
+            return text
+        file = getattr(self.namespace.get("operators"), "__file__", None)
+        known = [*description.forms.values(), *(private_texts.literals_in(file) if file else ())]
+        return private_texts.message_of(error, text, known)
 
     def variable(self, name: str) -> str:
         return self._variables.get(name, name)

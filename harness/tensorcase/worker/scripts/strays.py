@@ -5,11 +5,8 @@ Any process of the script notes them in a file, which the worker reads once they
 
 from __future__ import annotations
 
-import concurrent.futures
 import contextlib
-import functools
 import json
-import multiprocessing.pool
 import multiprocessing.process
 import os
 import re
@@ -23,15 +20,10 @@ from ..adapters.base import FATAL_SIGNALS
 from ..child import Ending
 from ..describing import UNSUPPORTED, clip, describe, is_beside
 from ..reaper import exit_code
+from ..silent_failures import UnreadResults, watch_run, wrap
 
 TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(?:[\w.]+\.)?(\w+)(?:: ?(.*))?", re.M)
 UNCAUGHT = re.compile(r"^(Exception in thread .*|Process \S+|Error in atexit._run_exitfuncs):\n(?=Traceback)", re.M)
-
-
-def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
-    """`wrapper` is given the original, and then its arguments."""
-    original = getattr(owner, name)
-    setattr(owner, name, functools.wraps(original)(lambda *more, **named: wrapper(original, *more, **named)))
 
 
 class Strays:
@@ -40,11 +32,10 @@ class Strays:
         self._path, self._notes, self._pid = path, notes, os.getpid()
         self._started: list[Any] = []  # threads and processes
         self._children: list[tuple[Callable[[], int | None], bool]] = []  # its status; whether any but 0 is a failure
-        self._unread: list[tuple[Any, BaseException]] = []
+        self._unread = UnreadResults()
         self._reads_exitcode = "exitcode" in source
         self._watch_threads()
         self._watch_children()
-        self._watch_results()
         if "asyncio" in source or "await" in source:
             self._watch_tasks()
 
@@ -64,29 +55,18 @@ class Strays:
             each = self._started.pop(0)
             with contextlib.suppress(ValueError):  # a process that has been closed
                 each.join(max(0, deadline - time.monotonic()))
-        # A script that has seen one such error has dealt with its likes, as when it leaves a `map` at the first.
-        seen = {type(error) for holder, error in self._unread if hasattr(holder, "_tensorcase_read")}
-        for holder, error in self._unread:
-            if type(error) not in seen and not getattr(holder, "_error_callback", None):
-                self.note(error, "a result that was never asked for")
+        for error in self._unread.take():
+            self.note(error, "a result that was never asked for")
         for poll, strict in self._children:
             code = poll()
             if code and code != UNSUPPORTED and (code > 0 or -code in FATAL_SIGNALS):
                 self.write({"code": code, "strict": strict, "where": "a child process"})
-        self._unread, self._children = [], []
+        self._children = []
 
     def _watch_threads(self) -> None:
-        def run(original: Callable[[], None]) -> None:
-            try:
-                original()
-            except BaseException as error:
-                if not (isinstance(error, SystemExit) and error.code in (0, None)):
-                    self.note(error, "a thread")
-                raise
-
         def start(original: Any, thread: threading.Thread) -> None:
             in_pool = "concurrent" in sys._getframe(2).f_code.co_filename  # it lives until the exit
-            wrap(thread, "run", run)
+            watch_run(thread, lambda error: self.note(error, "a thread"))
             original(thread)
             if not (thread.daemon or in_pool):
                 self._started.append(thread)
@@ -139,29 +119,6 @@ class Strays:
         while frame.f_code.co_filename in (__file__, subprocess.__file__):
             frame = frame.f_back
         return is_beside(frame, self._path)
-
-    def _watch_results(self) -> None:
-        def read(original: Any, holder: Any, *arguments: Any, **options: Any) -> Any:
-            holder._tensorcase_read = True
-            return original(holder, *arguments, **options)
-
-        def fail_future(original: Any, future: Any, error: BaseException) -> None:
-            self._unread.append((future, error))
-            original(future, error)
-
-        def set_result(original: Any, result: Any, number: int, outcome: tuple[bool, Any]) -> None:
-            if not outcome[0]:
-                self._unread.append((result, outcome[1]))
-            original(result, number, outcome)
-
-        future, pool = concurrent.futures.Future, multiprocessing.pool
-        readers = {future: ("result", "exception"), pool.ApplyResult: ("get",), pool.IMapIterator: ("next", "__next__")}
-        for owner, names in readers.items():
-            for name in names:
-                wrap(owner, name, read)
-        wrap(future, "set_exception", fail_future)
-        for kind in pool.ApplyResult, pool.MapResult, pool.IMapIterator, pool.IMapUnorderedIterator:
-            wrap(kind, "_set", set_result)
 
     def _watch_tasks(self) -> None:
         import asyncio

@@ -10,8 +10,9 @@ import types
 import unittest
 from typing import Any
 
+from ..silent_failures import wrap
 from .outline import Outline
-from .strays import Strays, wrap
+from .strays import Strays
 
 # The user's options may name plugins that are not here, and the checkout's conftest.py names ours.
 PYTEST_OPTIONS = ("-x", "-q", "-s", "-o", "addopts=", "-p", "no:cacheprovider", "-p", "no:tensorcase.plugin")

@@ -17,41 +17,51 @@ from .wrapping import Callee
 MOST_ITEMS = 16  # of a list among the arguments
 LITERALS = (type(None), bool, int, float, str)
 
+Spelling = Callable[[str], str]  # it gives the source for a text
+
 
 class Recorder:
     def __init__(self, adapter: Adapter, operand: Callable[[Any], dict[str, Any]]) -> None:
         """`operand` describes one array."""
         self._adapter, self._emitter, self._operand = adapter, adapter.emitter(), operand
 
-    def call(self, callee: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    def call(
+        self, callee: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any], text: Spelling = str.__repr__
+    ) -> dict[str, Any]:
         """A layer passes every keyword on, and a script that did would not run on releases that lack one."""
         names, defaults = _signature(callee, self._adapter.first_operand)
         given = {k: v for k, v in keywords.items() if not (type(v) in LITERALS and (k, repr(v)) in defaults)}
+
+        def argument(name: str | None, value: Any) -> dict[str, Any]:
+            is_a_label = name == "name" and isinstance(value, str) and not callee.owner  # Paddle's takes any text
+            return self._value(None if is_a_label else value, text)
+
         return {
             "prefix": callee.prefix,
             "name": callee.name,
             "parameters": names[: len(arguments)],
-            "arguments": [self.value(each) for each in arguments],
-            "keywords": {key: self.value(each) for key, each in given.items()},
+            "arguments": [argument(*pair) for pair in itertools.zip_longest(names[: len(arguments)], arguments)],
+            "keywords": {key: argument(key, each) for key, each in given.items()},
         }
 
-    def value(self, value: Any) -> dict[str, Any]:
+    def _value(self, value: Any, text: Spelling) -> dict[str, Any]:
         if self._emitter.is_concrete(value) or isinstance(value, np.ndarray):
             return {"operand": self._operand(value)}
         if isinstance(value, (list, tuple)):
-            items = [self.value(each) for each in itertools.islice(value, MOST_ITEMS)]
+            items = [self._value(each, text) for each in itertools.islice(value, MOST_ITEMS)]
             is_data = len(value) > MOST_ITEMS and not all("operand" in each for each in items)
             return {"opaque": "a long list"} if is_data else {"items": items, "tuple": isinstance(value, tuple)}
         value = value.item() if isinstance(value, np.generic) else value
         if isinstance(value, complex):
-            return {"source": f"complex({self.value(value.real)['source']}, {self.value(value.imag)['source']})"}
+            parts = [self._value(each, text)["source"] for each in (value.real, value.imag)]
+            return {"source": "complex({}, {})".format(*parts)}
         if isinstance(value, slice):
-            parts = [self.value(each).get("source") for each in (value.start, value.stop, value.step)]
+            parts = [self._value(each, text).get("source") for each in (value.start, value.stop, value.step)]
             return {"source": "slice({}, {}, {})".format(*parts)} if all(parts) else {"opaque": "a slice of tensors"}
         if isinstance(value, float):
             return {"source": re.sub("inf|nan", r"np.\g<0>", repr(float(value)))}
         if isinstance(value, (bool, type(None), type(...))) or (isinstance(value, str) and len(value) < 40):
-            return {"source": str.__repr__(value) if isinstance(value, str) else repr(value)}
+            return {"source": text(str.__str__(value)) if isinstance(value, str) else repr(value)}
         if isinstance(value, int):  # it may be of an enumeration
             return {"source": repr(int(value))}
         source = self._adapter.source_for(value)

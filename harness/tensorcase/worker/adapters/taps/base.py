@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import re
 import threading
 from abc import ABC, abstractmethod
@@ -11,7 +10,8 @@ from typing import Any, Callable, Iterable, Iterator, Mapping, NamedTuple
 
 import numpy as np
 
-from ...watching import definitions, wrapping
+from ...copying.copier import Copier
+from ...watching import wrapping
 from ...watching.wrapping import Callee, Handler
 from ..base import Adapter
 
@@ -30,12 +30,6 @@ class State(NamedTuple):
     records: bool  # the framework is recording a graph for backward
     autocast: str = ""  # the source of a decorator that does as the program's autocast does
     obstacle: str = ""  # what is going on, if no tensor may be looked at meanwhile
-
-
-class Origin(NamedTuple):
-    setup: str = ""  # code that a script needs before it can make the call
-    custom: bool = False  # its gradient was written by hand, outside the framework
-    obstacle: str = ""  # why there is no such code
 
 
 class _Thread(threading.local):
@@ -88,14 +82,9 @@ class Tap(ABC):
         """To its first operand."""
         return bool(WRITES.fullmatch(name) or keywords.get("inplace"))
 
-    def origin(self, callee: Callee) -> Origin:
-        try:
-            return Origin(self._setup(callee.owner), custom=True) if callee.owner else Origin()
-        except definitions.CannotCopy as error:
-            return Origin(custom=True, obstacle=str(error))
-
-    def _setup(self, owner: Any) -> str:
-        return definitions.source(owner)
+    def copy_owner(self, owner: Any, copier: Copier) -> None:
+        """Give the copier what a script needs before it can call a custom function. Raises Uncopyable."""
+        copier.add({owner.__name__: owner})
 
     @contextmanager
     def unwatched(self) -> Iterator[None]:
@@ -125,7 +114,7 @@ class Tap(ABC):
 
         def apply(kind: Any, *arguments: Any, **keywords: Any) -> Any:
             function = inherited.__get__(None, kind)
-            if self._is_tracing() or self._thread.busy or definitions.is_a_frameworks(kind):
+            if self._is_tracing() or self._thread.busy or wrapping.is_a_frameworks(kind):
                 return function(*arguments, **keywords)
             return handler(Callee(function, kind.__name__, "apply", kind), arguments, keywords)
 
@@ -135,17 +124,12 @@ class Tap(ABC):
         return False
 
     def _wrap_backward(self, listener: Listener) -> None:
-        def wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
-            @functools.wraps(function)
-            def backward(*arguments: Any, **keywords: Any) -> Any:
-                result = function(*arguments, **keywords)
-                listener.backward(())
-                return result
+        def backward(callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+            result = callee.function(*arguments, **keywords)
+            listener.backward(())
+            return result
 
-            return backward
-
-        for owner, name in self.adapter.backward_functions():
-            setattr(owner, name, wrapped(getattr(owner, name)))
+        wrapping.wrap([(owner, "", [name]) for owner, name in self.adapter.backward_functions()], backward)
 
 
 def corner(shape: Iterable[int]) -> tuple[Any, ...]:

@@ -11,7 +11,7 @@ import threading
 from contextlib import contextmanager
 from typing import Any, Callable, Iterator
 
-from ...watching import definitions
+from ...copying.copier import Copier, is_the_users
 from ...watching.wrapping import Callee
 from ..base import Adapter
 from ..torch import Torch
@@ -192,21 +192,24 @@ class TorchTap(Tap):
     def hook(self, result: Any, receive: Callable[[Any], None]) -> None:
         result.register_hook(self.torch.utils.hooks.unserializable_hook(receive))
 
-    def _setup(self, owner: Any) -> str:
-        """Of a custom function, or of an extension's operator, which is given by its name."""
+    def copy_owner(self, owner: Any, copier: Copier) -> None:
+        """An extension's operator is given by its name."""
         if not isinstance(owner, str):
-            return definitions.source(owner)
+            super().copy_owner(owner, copier)
+            return
         custom = getattr(sys.modules.get("torch._library.custom_ops"), "OPDEFS", {}).get(owner)
-        if custom is not None and definitions.is_copied(custom._init_fn):
-            forward, backward, context = custom._init_fn, custom._backward_fn, custom._setup_context_fn
-            text = definitions.source(*filter(None, [forward, backward, context]))
-            named = f"{backward and backward.__name__}, setup_context={context and context.__name__}"
-            return text + f"\n\n\n{forward.__name__}.register_autograd({named})" * bool(backward)
         space = owner.partition("::")[0]
-        if custom is not None or space in sys.modules:
-            return definitions.source(importlib.import_module(custom._init_fn.__module__ if custom else space))
-        paths = sorted(map(os.fspath, self.torch.ops.loaded_libraries))
-        return "\n".join(f"torch.ops.load_library({path!r})" for path in paths)
+        if custom is not None and (is_the_users(custom._init_fn.__module__) or "<" in custom._init_fn.__qualname__):
+            name = copier.add_decorated(custom._init_fn)
+            if custom._backward_fn:
+                backward = copier.name_for("backward", custom._backward_fn)
+                context = custom._setup_context_fn and copier.name_for("setup_context", custom._setup_context_fn)
+                copier.add_effect(f"{name}.register_autograd({backward}, setup_context={context})")
+        elif custom is not None or space in sys.modules:
+            copier.add_import(importlib.import_module(custom._init_fn.__module__ if custom else space))
+        else:
+            for path in sorted(map(os.fspath, self.torch.ops.loaded_libraries)):
+                copier.add_effect(f"torch.ops.load_library({path!r})")
 
 
 TAP = TorchTap

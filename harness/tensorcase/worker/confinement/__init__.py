@@ -1,0 +1,33 @@
+"""Confinement: a process, and all that it starts, gives up changing anything outside the folders that it is allowed.
+
+There are two mechanisms, since systems forbid one or the other:
+
+- With namespaces, the process sees the files through a layer that takes its writes and is thrown away.
+- Without them, Landlock and a filter of system calls refuse its writes.
+
+Under both it has no network and no one else's shared memory. A fork must first call `inheritance.detach`.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import Iterable
+
+from . import landlock, namespaces, seccomp
+
+DISCARDS, REFUSES = "discards", "refuses"  # what happens to a write outside the allowed folders
+WITHOUT_SEMAPHORES = {"DISABLE_MULTIPROCESSING": "1"}  # for Jittor's import: under REFUSES, /dev/shm cannot be written
+UNAVAILABLE = "this system offers neither user namespaces nor Landlock to confine it"
+
+
+def confine(folder: str, also_writable: Iterable[str] = ()) -> str | None:
+    """Confine this process, which must have only one thread. Returns DISCARDS or REFUSES, or None if it cannot.
+
+    `folder` is its own. It also holds the throwaway layer, so the caller removes it afterwards.
+    """
+    writable = [os.path.realpath(each) for each in (folder, *also_writable) if os.path.isdir(each)]
+    layered = namespaces.enter(os.path.join(writable[0], ".layers"), writable)
+    restricted = landlock.restrict([*writable, *(layered or ())])
+    if layered is not None:
+        return DISCARDS
+    return REFUSES if restricted and seccomp.restrict() else None

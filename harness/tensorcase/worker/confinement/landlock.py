@@ -1,0 +1,43 @@
+"""Landlock, with which a process gives up writing outside some folders. It needs Linux 5.13, and no privileges."""
+
+from __future__ import annotations
+
+import glob
+import os
+import struct
+from typing import Iterable
+
+from . import libc
+
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # system calls
+ASK_VERSION, PATH_BENEATH = 1, 1
+WRITE_FILE, REMOVE_AND_MAKE, REFER, TRUNCATE = 1 << 1, 0b1_1111_1111 << 4, 1 << 13, 1 << 14
+OWN_SOCKETS_AND_SIGNALS = 0b11
+# These hold nobody's data. CUDA does not start unless it can name its threads in /proc.
+DEVICES = ("/dev/null", "/dev/zero", "/dev/*random", "/dev/nvidia*", "/dev/dxg", "/dev/ptmx", "/proc")
+
+
+def restrict(writable: Iterable[str]) -> bool:
+    """Allow writes only below these folders. Returns False if the system has no Landlock."""
+    try:
+        version = libc.call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
+    except OSError:
+        return False
+    writes = WRITE_FILE | REMOVE_AND_MAKE | (REFER if version >= 2 else 0) | (TRUNCATE if version >= 3 else 0)
+    attributes = struct.pack("QQQ", writes, 0, OWN_SOCKETS_AND_SIGNALS if version >= 6 else 0)
+    ruleset = libc.call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
+    for folder in writable:
+        _allow(ruleset, folder, writes)
+    for pattern in DEVICES:
+        for path in glob.glob(pattern):
+            _allow(ruleset, path, writes & (WRITE_FILE | TRUNCATE))
+    libc.give_up_new_privileges()
+    libc.call("syscall", RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)
+    return True
+
+
+def _allow(ruleset: int, path: str, rights: int) -> None:
+    descriptor = os.open(path, os.O_PATH)
+    libc.call("syscall", ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, descriptor), 0)
+    os.close(descriptor)

@@ -1,0 +1,31 @@
+"""System calls for which Python has no function."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from typing import Any
+
+PR_SET_NO_NEW_PRIVS = 38
+
+
+def call(name: str, *arguments: Any) -> int:
+    """Call a function of the C library, and raise OSError if it fails. A string is passed as a path is."""
+    function = getattr(ctypes.CDLL(None, use_errno=True), name)
+    function.restype = ctypes.c_long if name in ("syscall", "mmap", "mremap") else ctypes.c_int
+    result: int = function(*map(_converted, arguments))
+    if result == -1:
+        number = ctypes.get_errno()
+        raise OSError(number, f"{name}: {os.strerror(number)}")
+    return result
+
+
+def _converted(argument: Any) -> Any:
+    if isinstance(argument, str):
+        return os.fsencode(argument)
+    return ctypes.c_long(argument) if isinstance(argument, int) else argument
+
+
+def give_up_new_privileges() -> None:
+    """What the kernel asks of a process before it may restrict itself."""
+    call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)

@@ -1,0 +1,323 @@
+"""The copier: it gives a script the objects of a user's code, by an import or as a copy, and each a name."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import inspect
+import keyword
+import os
+import re
+import sys
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
+from typing import Any, Callable, Collection, Iterable, Mapping
+
+from ..adapters import Adapter
+from ..engine.example import COPY_OF
+from ..engine.spelling import OURS
+from ..watching.callers import FRAMEWORKS, is_installed
+from . import definitions, texts
+from .definitions import Found
+from .model import BLANK, RESTORED, TEXT, Copy, Definition, Import, Statement, Uncopyable
+from .values import Store, Values
+
+SCRIPTS_OWN = ("trigger", "control", "device", "sys", COPY_OF, BLANK, RESTORED, TEXT)
+MOST_CHARACTERS = 2_000_000
+MAIN = ("__main__", "__mp_main__")
+
+
+def is_reserved(name: str) -> bool:
+    return bool(OURS.fullmatch(name)) or name in SCRIPTS_OWN or keyword.iskeyword(name)
+
+
+def is_the_users(module: str) -> bool:
+    """Whether a module is the user's own source, and not an installed one or an extension."""
+    file = vars(sys.modules.get(module, builtins)).get("__file__")
+    is_source = isinstance(file, str) and file.endswith(".py") and not is_installed(file)
+    return module in MAIN or (is_source and module.partition(".")[0] not in FRAMEWORKS)
+
+
+class Copier:
+    def __init__(
+        self,
+        adapter: Adapter,
+        is_local: Callable[[str], bool] = is_the_users,
+        store: Store | None = None,
+        unimportable: Collection[str] = (),
+    ) -> None:
+        """What the modules that are local define is copied, as is all that has no name to be imported by."""
+        self.adapter, self._is_local, self._unimportable = adapter, is_local, {*unimportable, *MAIN}
+        self._at_hand_lines = {"np": "import numpy as np", **adapter.emitter_class.imports}
+        self._at_hand: dict[str, Any] = {}
+        exec("\n".join(self._at_hand_lines.values()), {}, self._at_hand)
+        self._values = Values(self, store)
+        self._bound: dict[str, Any] = {}
+        self._names: dict[int, str] = {}  # by the id of what is bound
+        self._failed: dict[str, Uncopyable] = {}
+        self._unfinished: dict[str, str | None] = {}  # how each object that is being filled in is made, until it is
+        self._imports: dict[str, Import] = {}
+        self._blocks: list[Statement | Definition] = []
+        self._files: dict[str, str] = {}
+        self._roots: list[str] = []
+        self._libraries = set(self._at_hand.values())
+        self._size = 0
+
+    def add(self, objects: Mapping[str, Any]) -> None:
+        """Bind these objects to exactly these names. Raises Uncopyable."""
+        self._bound.update(objects)
+        self._roots += objects
+        for name, value in objects.items():
+            self._names.setdefault(id(value), name)
+        try:
+            for name, value in objects.items():
+                self._write(name, value, None)
+        except RecursionError:
+            raise Uncopyable("it uses a container that holds itself") from None
+
+    def add_decorated(self, function: FunctionType) -> str:
+        """Copy the definition that this function was decorated in, and give the name of the result."""
+        found = definitions.find(function)
+        self._roots.append(function.__name__)
+        self._bound[function.__name__] = found.scope.get(function.__name__)
+        self._define(function.__name__, found._replace(keeps_decorators=True, function=None))
+        return function.__name__
+
+    def add_namespace(self, name: str, module: ModuleType, attributes: Iterable[str]) -> None:
+        """Bind to this name an object that has only these attributes of a module."""
+        self._bound[name] = module
+        sources = {}
+        for key in sorted(attributes):
+            value = getattr(module, key)
+            is_inline = self._values.is_inline(value)
+            sources[key] = self._values.expression(value, key) if is_inline else self.name_for(key, value, module)
+        self._append(Statement(name, self._values.namespace(name, sources)))
+
+    def add_effect(self, source: str) -> None:
+        """A statement that the script always keeps."""
+        self._append(Statement(None, self.with_imports(source)))
+
+    def add_import(self, module: ModuleType) -> None:
+        """Import a module for what it registers."""
+        self._roots.append(self.name_for(module.__name__.rpartition(".")[2], module))
+
+    def result(self) -> Copy:
+        marked = self._values.texts
+        own_files = {*self._files, *(file for file in texts.files_on_the_stack() if not is_installed(file))}
+        spelt = {each for file in own_files for each in texts.literals_in(file)} if marked else set()
+        options = sorted(each for each in marked if texts.is_a_librarys_word(each, self._libraries))
+        literals = sorted((marked & spelt) - set(os.environ.values()))
+        return Copy(list(self._imports.values()), self._blocks, self._files, self._roots, options, literals)
+
+    def name_for(self, hint: str, value: Any, home: ModuleType | None = None) -> str:
+        """The script's name for an object, which is bound if it is new. `home` has it under the name `hint`."""
+        name = self._names.get(id(value))
+        if name is None:
+            own = getattr(value, "__name__", None) if inspect.isclass(value) or inspect.isroutine(value) else None
+            name = re.sub(r"\W", "_", own if str(own).isidentifier() and own else hint).strip("_") or "value"
+            stem, number = name if name.isidentifier() else f"layer{name}", 1
+            name = stem
+            while not self._is_free(name, value) or vars(builtins).get(name, value) is not value:
+                number += 1
+                name = f"{stem}{number}" if not OURS.fullmatch(f"{stem}{number}") else f"{stem}_of{number}"
+        self._bind(name, value, (vars(home), hint) if home else None)
+        return name
+
+    def with_imports(self, source: str) -> str:
+        """Note that this source, which is ours, may use NumPy and the framework."""
+        for name in set(re.findall(r"(?<![\w.])(\w+)\.", source)).intersection(self._at_hand):
+            self._bind(name, self._at_hand[name], None)
+        return source
+
+    def note_class(self, kind: type) -> None:
+        """An object of this class is being copied, so the words of its library are known."""
+        modules = (sys.modules.get(each.__module__) for each in kind.__mro__)
+        self._libraries.update(each for each in modules if each and not is_the_users(each.__name__))
+
+    def unfinished(self, name: str, made: str) -> Callable[[], str]:
+        """Start on an object. Gives what stands for it at the end: `made`, or its name if a part has needed that."""
+        self._unfinished[name] = made
+        return lambda: self._unfinished.pop(name) or name
+
+    def _is_free(self, name: str, value: Any) -> bool:
+        if name in self._at_hand or name in SCRIPTS_OWN:
+            return self._at_hand.get(name, sys.modules.get(name, self)) is value
+        return self._bound.get(name, value) is value and (isinstance(value, ModuleType) or not is_reserved(name))
+
+    def _bind(self, name: str, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> None:
+        if name in self._failed:
+            raise self._failed[name]
+        made = self._unfinished.get(name)
+        if made:
+            self._append(Statement(name, f"{name} = {made}"))
+            self._unfinished[name] = None
+        if name not in self._bound:
+            self._bound[name] = value
+            self._write(name, value, origin)
+
+    def _write(self, name: str, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> None:
+        """`origin` is the globals of a module that has it, and its name there."""
+        first = self._names.setdefault(id(value), name)
+        if isinstance(value, ModuleType):
+            self._import(name, value.__name__, None)
+        elif first != name and not self._values.is_inline(value) and first not in self._at_hand:
+            self._bind(first, value, None)
+            self._append(Statement(name, f"{name} = {first}"))
+        elif vars(builtins).get(name, self) is not value:
+            try:
+                self._import_or_copy(name, value, origin)
+            except Uncopyable as error:
+                home = origin and origin[0].get("__name__")
+                if not (origin and self._has(str(home), origin[1], value)):
+                    self._failed[name] = error
+                    raise
+                self._import(name, str(home), origin[1])
+
+    def _import_or_copy(self, name: str, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> None:
+        is_inline = self._values.is_inline(value)
+        place = None if is_inline else self._place(value, origin)
+        decorated = origin and not is_inline and definitions.find_decorated(*origin)
+        if place:
+            self._import(name, *place)
+        elif decorated:
+            self._define(name, decorated)
+        elif (
+            inspect.isclass(value) and issubclass(value, tuple) and "_fields" in vars(value) and not _has_source(value)
+        ):
+            maker = self.name_for("collections", sys.modules["collections"])
+            self._append(
+                Statement(name, f"{name} = {maker}.namedtuple({value.__name__!r}, {vars(value)['_fields']!r})")
+            )
+        elif isinstance(value, (FunctionType, type)):
+            self._define(name, definitions.find(value), value)
+        elif isinstance(value, (MethodType, BuiltinMethodType)) and value.__self__ is not None:
+            self._append(Statement(name, f"{name} = {self.name_for('instance', value.__self__)}.{value.__name__}"))
+        else:
+            for source in self._values.statements(name, value):
+                self._append(Statement(name, source))
+
+    def _append(self, statement: Statement) -> None:
+        self._size += len(statement.source)
+        if self._size > MOST_CHARACTERS:
+            raise Uncopyable("it needs too much of the program's data")
+        self._blocks.append(statement)
+
+    def _has(self, module: str, attribute: str, value: Any) -> bool:
+        """Whether a script can import it from there."""
+        found = vars(sys.modules.get(module, builtins))
+        is_importable = module not in self._unimportable and all(map(str.isidentifier, module.split(".")))
+        return is_importable and found.get("__spec__") is not None and found.get(attribute, self) is value
+
+    def _place(self, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> tuple[str, str] | None:
+        """The module that is not local, and the name, by which it is imported."""
+        own = getattr(value, "__name__", None) if callable(value) else None
+        modules = [each.__name__ for each in self._at_hand.values()] + [getattr(value, "__module__", None)]
+        places = [(str(module), str(own)) for module in modules] + [("os", "environ")]
+        places += [(str(origin[0].get("__name__")), origin[1])] if origin else []
+        return next((each for each in places if self._has(*each, value) and not self._is_local(each[0])), None)
+
+    def _import(self, name: str, module: str, attribute: str | None) -> None:
+        if module in self._unimportable:
+            raise Uncopyable(f"it uses the module {module}, which cannot be imported again")
+        if not attribute and self._at_hand.get(name) is sys.modules.get(module, self):
+            line = self._at_hand_lines[name]
+        else:
+            line = f"from {module} import {attribute}" if attribute else f"import {module}"
+            line += "" if name == (attribute or module) else f" as {name}"
+        self._imports[line] = Import(name, line, _folder_of(module))
+
+    def _define(self, name: str, found: Found, value: Any = None) -> None:
+        self._files[found.file] = found.text
+        own, passed = getattr(found.node, "name", None), {}
+        bases = self._bases_out_of_scope(found, value)
+        defaults = self._defaults(found)
+        for needed, each in found.needs.items():
+            if needed == own == name:
+                continue
+            given = self._given(needed, each, found)
+            passed.update({needed: given} if given != needed else {})
+        self._import_what_it_imports(found)
+        abstract = [
+            each for base in getattr(value, "__bases__", ()) for each in vars(base).get("__abstractmethods__", ())
+        ]
+        self._blocks.append(
+            Definition(
+                name,
+                found.file,
+                found.position,
+                found.keeps_decorators,
+                defaults,
+                bases,
+                passed,
+                found.enclosed,
+                abstract,
+            )
+        )
+
+    def _given(self, name: str, value: Any, found: Found) -> str:
+        """The script's name for one of a definition's free names. It is the same unless that is taken."""
+        is_local_module = isinstance(value, ModuleType) and self._is_local(value.__name__)
+        attributes = found.attributes_of(name) if is_local_module else None
+        if attributes is not None and all(each in vars(value) for each in attributes):
+            own = name
+            while own in self._bound or is_reserved(own):
+                own += "_"
+            self.add_namespace(own, value, attributes)
+            self._bound[own] = object()  # it is not the module, to anyone else
+            return own
+        if not self._is_free(name, value):
+            return self.name_for(name, value)
+        self._bind(name, value, None if name in found.enclosed else (found.scope, name))
+        return name
+
+    def _defaults(self, found: Found) -> dict[str, str]:
+        """Their expressions may name what is long gone, or read the environment."""
+        function: Any = found.function
+        if function is None:
+            return {}
+        spec, given = found.node.args, function.__defaults__ or ()
+        names = [each.arg for each in (*getattr(spec, "posonlyargs", ()), *spec.args)]
+        values = {**dict(zip(names[::-1], given[::-1])), **(function.__kwdefaults__ or {})}
+        return {name: self._values.expression(value, name) for name, value in values.items()}
+
+    def _bases_out_of_scope(self, found: Found, value: Any) -> dict[str, str]:
+        """A base that was imported inside a function is in no closure. They are given by their position."""
+        written = enumerate(zip(getattr(found.node, "bases", ()), getattr(value, "__bases__", ())))
+        return {
+            str(number): self.name_for(base.__name__, base)
+            for number, (node, base) in written
+            if any(isinstance(each, ast.Name) and each.id not in found.scope for each in ast.walk(node))
+        }
+
+    def _import_what_it_imports(self, found: Found) -> None:
+        """The folder of a module that it imports as it runs, and each submodule that it reaches as an attribute."""
+        for node in found.nodes:
+            if isinstance(node, ast.ImportFrom) and node.level:
+                raise Uncopyable("it has a relative import")
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                module = getattr(node, "module", None) or node.names[0].name
+                self._imports[module] = Import(module.partition(".")[0], "", _folder_of(module))
+            elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+                owner = found.scope.get(node.value.id)
+                module = f"{owner.__name__}.{node.attr}" if isinstance(owner, ModuleType) else ""
+                is_own = module.partition(".")[0] in ("os", "numpy", *FRAMEWORKS)
+                if module in sys.modules and not (is_own or self._is_local(module)):
+                    self._imports[module] = Import(node.value.id, f"__import__({module!r})", _folder_of(module))
+
+
+def _has_source(kind: type) -> bool:
+    try:
+        definitions.find(kind)
+    except Uncopyable:
+        return False
+    return True
+
+
+def _folder_of(module: str) -> str | None:
+    """What must be on the path, for a module that is not installed."""
+    file = vars(sys.modules.get(module, builtins)).get("__file__")
+    if not isinstance(file, str) or is_installed(file) or module.partition(".")[0] in FRAMEWORKS:
+        return None
+    folder = os.path.abspath(file)
+    for _ in range(module.count(".") + 1 + os.path.basename(file).startswith("__init__.")):
+        folder = os.path.dirname(folder)
+    return folder

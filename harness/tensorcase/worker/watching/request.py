@@ -1,0 +1,48 @@
+"""What the controller asks of one run of a user's program. It lies in a private folder, with the run's other files."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import NamedTuple, Sequence
+
+FOLDER_VARIABLE = "TENSORCASE_RECORDED_FOLDER"
+PREFIX_VARIABLE = "TENSORCASE_RECORDED_PREFIX"  # sitecustomize.py reads it before it can import this
+FIRST_PROCESS_VARIABLE = "TENSORCASE_RECORDED_PID"
+# The files in that folder.
+REQUEST = "request"
+JOURNAL = "journal"
+IMPORTED = "imported"  # it exists once a framework has been imported
+STACK = "stack"  # as faulthandler writes it
+LAST_CALL = "last-call"
+COUNT = "count"  # of the calls so far
+
+
+class Watch(NamedTuple):
+    """What capture's second run looks out for. Each of the three costs time."""
+
+    framework: str
+    backward: bool = True
+    optimizer: bool = True
+    crash: bool = True
+    crash_lines: Sequence[int] = ()  # if any are given, it is ready only for one in a call on such a line
+
+
+class Request(NamedTuple):
+    job: str  # the module whose `start` is called in each process
+    words: Sequence[str]  # what follows `python` on the command line
+    cells: str | None = None  # if the first word is a notebook: its cells, as one script
+    home: str | None = None  # the user's, in place of the one that a cached environment sets
+    has_budget: bool = False
+    confined: bool = False
+    watch: Watch | None = None
+
+    def save(self, folder: str) -> None:
+        with open(os.path.join(folder, REQUEST), "w") as file:
+            json.dump(self._asdict(), file)
+
+    @staticmethod
+    def load(folder: str) -> Request:
+        with open(os.path.join(folder, REQUEST)) as file:
+            request = Request(**json.load(file))
+        return request._replace(watch=request.watch and Watch(*request.watch))
