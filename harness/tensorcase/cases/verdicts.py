@@ -13,6 +13,7 @@ from tensorcase.cases import corpus, forking, notebook, reading
 from tensorcase.cases.case import RECORDABLE, Case
 from tensorcase.cases.result import Result
 from tensorcase.envs import cache
+from tensorcase.envs.variables import shown
 from tensorcase.envs.versions import public
 from tensorcase.errors import Broken, NotRun
 from tensorcase.runner.session import Session
@@ -32,7 +33,7 @@ LACKING = re.compile(
 
 def run(case: Case, session: Session, timeout: float, *, repeat: Repeat = "unexpected") -> Result:
     """Anything unexpected is repeated, in fresh interpreters. `repeat` can ask for more to be."""
-    kind, variables = "script" if case.plain else case.kind, dict(session.target.variables)
+    kind, variables = "script" if case.plain else case.kind, shown(session.target.variables)
     blank = Result(case.id, session.target.name, session.device, None, "not-run", kind=kind, variables=variables)
     if session.device not in case.devices:
         return replace(blank, version=session.facts.version, message=f"this case needs --device {case.devices[0]}")

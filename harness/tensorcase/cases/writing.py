@@ -45,6 +45,7 @@ def script(
     """`reproduced` is the device and the release on which it has been run."""
     header = ["/// script", f"dependencies = {_toml(list(dependencies))}", "", "[tool.tensorcase]"]
     header += [*(f"{key} = {_toml(value)}" for key, value in fields.items()), f"symptom = {symptom}"]
+    variables = {name: value for name, value in (variables or {}).items() if value != WITHHELD}
     if variables:  # in the code too, for plain `python`
         header += [f"variables.{name} = {_toml(value)}" for name, value in variables.items()]
         settings = "".join(f"os.environ.setdefault({name!r}, {value!r})\n" for name, value in variables.items())

@@ -6,11 +6,16 @@ from collections.abc import Mapping, Sequence
 
 from tensorcase.envs.recipes import FRAMEWORKS
 from tensorcase.errors import UsageError
+from tensorcase.worker.describing import WITHHELD
 
 RESERVED = {"HOME", "TMPDIR", "TENSORCASE_DEVICE", *(name for each in FRAMEWORKS.values() for name in each.variables)}
 CHANGE_RESULTS = re.compile(r"NVIDIA_TF32_OVERRIDE|CUBLAS_WORKSPACE_CONFIG|FLAGS_\w+")
 # TF32 rounds float32 operands to 10 bits, and cuDNN uses it unless told not to.
 WITHOUT_TF32 = {"NVIDIA_TF32_OVERRIDE": "0"}
+CREDENTIAL_NAME = re.compile(
+    r"(TOKEN|SECRET|PASS|PASSWD|PASSWORD|KEY|AUTH|CREDENTIALS?|COOKIE|DSN)(_|$)", re.IGNORECASE
+)
+CREDENTIAL_VALUE = re.compile(r"://[^/\s]*@|(?=[A-Za-z]*\d)[A-Za-z\d]{20}")  # in an address, or as long as a key
 
 
 def problem(name: str, value: str) -> str | None:
@@ -32,10 +37,20 @@ def from_options(settings: Sequence[str]) -> dict[str, str]:
     return found
 
 
+def credentials(variables: Mapping[str, str]) -> dict[str, str]:
+    """Those that look like one. The framework gets them, but nothing that we write does."""
+    found = {name: value for name, value in variables.items() if value not in ("", "0", "1")}
+    return {name: each for name, each in found.items() if CREDENTIAL_NAME.search(name) or CREDENTIAL_VALUE.search(each)}
+
+
+def shown(variables: Mapping[str, str]) -> dict[str, str]:
+    return {**variables, **dict.fromkeys(credentials(variables), WITHHELD)}
+
+
 def left_behind(given: Mapping[str, str]) -> list[str]:
     """The user's own settings that they may well expect to apply."""
     return sorted(name for name in os.environ if CHANGE_RESULTS.fullmatch(name) and name not in given)
 
 
 def as_options(variables: Mapping[str, str]) -> list[str]:
-    return [word for name, value in variables.items() for word in ("--variable", f"{name}={value}")]
+    return [word for name, value in shown(variables).items() for word in ("--variable", f"{name}={value}")]

@@ -11,6 +11,7 @@ import pytest
 from tensorcase.cases import corpus, header, reading, recording, verdicts
 from tensorcase.cases.case import Case
 from tensorcase.cases.result import SILENT
+from tensorcase.envs import variables
 from tensorcase.envs.targets import Target
 from tensorcase.errors import UsageError
 from tensorcase.plugin.plan import plan_of, sessions_of
@@ -73,7 +74,7 @@ class CaseItem(pytest.Item):
         result = replace(result, recorded=plan.record and not obstacle)
         self.stash[PAYLOAD] = {
             "result": asdict(result),
-            "facts": asdict(replace(session.facts, variables=self.stash[TARGET].variables)),
+            "facts": asdict(replace(session.facts, variables=variables.shown(self.stash[TARGET].variables))),
             "path": os.path.relpath(self.case.path, self.config.rootpath),  # a worker's checkout may be elsewhere
             "case": describe_case(self.case),
             "obstacle": obstacle,

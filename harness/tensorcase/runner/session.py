@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from tensorcase.envs import cache, gpus, inventory, releases
+from tensorcase.envs import cache, gpus, inventory, releases, variables
 from tensorcase.envs.cache import Progress
 from tensorcase.envs.environment import Environment
 from tensorcase.envs.provide import provide
@@ -20,6 +20,7 @@ from tensorcase.envs.versions import built_on, public
 from tensorcase.errors import Broken, NotRun
 from tensorcase.runner.worker import HEARTBEAT_SECONDS, START_SECONDS, Worker, WorkerLost
 from tensorcase.streams import pulse
+from tensorcase.worker.describing import WITHHELD
 
 HEALTH_SECONDS = 600
 
@@ -44,7 +45,8 @@ class Facts:
     @staticmethod
     def foreseen(target: Target) -> "Facts":
         """What is known before the environment starts."""
-        return Facts(target.name, target.framework, target.version, variables=target.variables, notice=target.notice)
+        shown = variables.shown(target.variables)
+        return Facts(target.name, target.framework, target.version, variables=shown, notice=target.notice)
 
     @property
     def published(self) -> bool:
@@ -109,10 +111,12 @@ class Session:
     def _ask(self, job: str, timeout: float, request: dict[str, Any]) -> dict[str, Any]:
         try:
             with _machine_faults():
-                return self.start().ask(job, timeout=timeout, **request)
+                reply = self.start().ask(job, timeout=timeout, **request)
         except Broken:
             self.close()
             raise
+        secrets = variables.credentials(self.target.variables).values()
+        return {key: _without(secrets, each) for key, each in reply.items()} if secrets else reply
 
     def check_whole(self) -> None:
         """Before news is believed. The next start builds the environment again."""
@@ -155,6 +159,17 @@ class Session:
             self.facts = replace(self.facts, version=_checked_version(self.facts, environment.version))
         if no_device:
             raise NotRun(no_device)
+
+
+def _without(secrets: Collection[str], value: Any) -> Any:
+    """A part of a worker's reply, where a case may have printed them."""
+    if isinstance(value, dict):
+        return {key: _without(secrets, each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_without(secrets, each) for each in value]
+    for secret in secrets if isinstance(value, str) else ():
+        value = value.replace(secret, WITHHELD)
+    return value
 
 
 def _checked_version(facts: Facts, wanted: str | None) -> str:
