@@ -157,7 +157,8 @@ class Emitter:
         main = f'if __name__ == "__main__":\n    control("{device}")\n    trigger("{device}")\n'
         own = "\n".join([preamble, setup, *blocks])
         imports = {"np": "import numpy as np", **self.imports}
-        needed = [line for name, line in imports.items() if mentions(own, name) and line not in own.split("\n")]
+        elsewhere = own.split("\n") if not preamble else []  # a preamble comes before the setup's own imports
+        needed = [line for name, line in imports.items() if mentions(own, name) and line not in elsewhere]
         header = "\n".join(sorted(needed, key=lambda line: (line.startswith("from"), line)))
         code = "\n\n\n".join(filter(None, [preamble, setup.strip(), importer, *blocks, main]))
         return f"{header}\n\n{'' if preamble else chr(10)}{code}".lstrip()

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .watching import Watcher
 
 MOST_FAILURES = 100  # of a test runner's
-EXIT_SECONDS = 30  # after the last exit handler, for k2 1.14, which can hang there once it has raised
+EXIT_SECONDS = 10  # after the last exit handler, for k2 1.14, which can hang there once it has raised
 
 
 def start(recorder: Recorder) -> None:

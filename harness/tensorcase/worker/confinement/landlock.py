@@ -38,6 +38,6 @@ def restrict(writable: Iterable[str]) -> bool:
 
 
 def _allow(ruleset: int, path: str, rights: int) -> None:
-    descriptor = os.open(path, os.O_PATH)
+    descriptor = os.open(path, libc.O_PATH)
     libc.call("syscall", ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, descriptor), 0)
     os.close(descriptor)

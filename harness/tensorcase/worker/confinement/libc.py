@@ -7,6 +7,7 @@ import os
 from typing import Any
 
 PR_SET_NO_NEW_PRIVS = 38
+O_PATH = 0o10000000  # which some builds of Python lack
 
 
 def call(name: str, *arguments: Any) -> int:

@@ -35,7 +35,7 @@ def enter(layers: str, writable: Sequence[str]) -> list[str] | None:
     except OSError:
         return None
     here = os.getcwd()
-    real = {folder: os.open(folder, os.O_PATH) for folder in writable}
+    real = {folder: os.open(folder, libc.O_PATH) for folder in writable}
     os.mkdir(layers)
     os.chdir(layers)  # a path to it may soon lead into an overlay
     folders = [*_folders_without_mounts("/", _mount_points()), SHARED_MEMORY]

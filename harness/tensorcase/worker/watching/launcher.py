@@ -41,8 +41,10 @@ def main(folder: str) -> None:
 def _confine(folder: str) -> None:
     """The program is not started unless this works."""
     caches = [path for name in FRAMEWORKS for path in adapters.create(name, "cpu").cache_folders()]
-    kind = confinement.confine(folder, caches)
-    Journal(folder).write("confinement", kind=kind)
+    journal, kind = Journal(folder), None
+    with journal.own_work():
+        kind = confinement.confine(folder, caches)
+    journal.write("confinement", kind=kind)
     if kind is None:
         sys.exit(1)
     if kind == confinement.REFUSES:
