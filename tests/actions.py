@@ -233,6 +233,7 @@ class Runner:
         packages = next(self.folder.glob("python/lib/*/site-packages"))
         (packages / "~tests.pth").write_text(sysconfig.get_path("purelib"))
         self.variables["PATH"] = f"{self.folder}/python/bin:{self.variables['PATH']}"
+        self.variables["PIP_NO_BUILD_ISOLATION"] = "0"  # which to pip means yes: the build backend is among them
         assert sys.version_info >= tuple(map(int, python_version.split(".")))
 
     def cache_restore(self, path, key, restore_keys):

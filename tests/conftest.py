@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 import sys
@@ -13,6 +14,7 @@ from mirror import serving
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
+os.environ["PIP_COMPILE"] = "0"  # the venvs that tests make are used once, and most of their modules never
 
 # The order in which files are handed to the processes. Those that need no framework go first, while the environments
 # are built. The longest follow, so that no process ends with one of them while the other has nothing to do.
@@ -45,6 +47,7 @@ def pytest_collection_modifyitems(config, items):
 def launcher():
     """Builds an environment, and gives the path of its `python`."""
 
+    @functools.cache
     def build(env=TORCH):
         done = tensorcase("env", "build", env)
         assert done.status == 0, done.out + done.err

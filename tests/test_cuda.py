@@ -12,6 +12,7 @@ from tensorcase.envs import gpus as machine
 from tensorcase.worker import cuda
 
 OPERATORS = ["--operators", CHECKOUT / "tests/gpu/operators.py"]
+ON_ONE_RELEASE = pytest.mark.parametrize("with_gpu", [SMALL_TORCH], indirect=True)  # where torch plays no part
 
 
 @pytest.fixture(scope="module", params=[SMALL_TORCH, extended(NEWEST["torch"])])
@@ -77,6 +78,7 @@ def test_tf32_is_off_in_a_sweep_and_allowed_for_when_it_is_asked_for(swept, with
     assert (done.status, coverage(done, "tf32")["ran"] > 20) == (0, True), done.out
 
 
+@ON_ONE_RELEASE
 def test_starting_a_context_or_a_library_is_not_a_hang(with_gpu, gpus):
     options = ["--op", "innocent", "--op", "loads-a-library", "--timeout", "1", *at_most(100)]
     done = sweep(*with_gpu, *OPERATORS, *options, **gpus(75), CUDA_PLANTED_START="2")
@@ -84,6 +86,7 @@ def test_starting_a_context_or_a_library_is_not_a_hang(with_gpu, gpus):
     assert min(each["ran"] for each in done.document["coverage"]) > 20
 
 
+@ON_ONE_RELEASE
 @pytest.mark.parametrize(
     ("machine", "visible", "firsts"),
     [((75, 75), "0,1", {"0,1", "1,0"}), ((90, 75, 90, 75), "3,2,1", {"3,2,1", "1,3,2"})],

@@ -12,7 +12,7 @@ from helpers import CHECKOUT, TORCH, call
 
 README, WALKTHROUGH = ((CHECKOUT / name).read_text() for name in ("README.md", "docs/walkthrough.md"))
 RED = ("tensorcase audit", "tensorcase run train.py")  # they are there to show a failure
-QUICK_TEST = "tests/test_fronts.py::test_last_failed_repeats_only_the_red_case"
+QUICK_TEST = "tests/test_recording.py::test_record_accepts_a_fix_but_not_a_changed_failure"
 
 
 def commands(page):

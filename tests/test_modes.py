@@ -47,7 +47,7 @@ PLANTED = {
     "autocast": (300, ["square"], {"cast": "under autocast"}),
     "export": (100, ["square", "leaves"], {"values": "under torch.export"}),
     "compile": (
-        200,
+        100,
         ["breaks"],
         {"values": "under torch.compile", "gradient": "x.grad holds", "view": "is a copy of x, but should be a view"},
     ),

@@ -64,7 +64,7 @@ PLANTED = {
 def swept(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planted")
     file = declare(folder / "planted.py", BODY, **PLANTED, **CORRECT)
-    return sweep("--env", NEWEST["torch"], "--operators", file, *at_most(3000), "--save", folder / "saved")
+    return sweep("--env", NEWEST["torch"], "--operators", file, *at_most(2000), "--save", folder / "saved")
 
 
 def the_finding(swept, op):

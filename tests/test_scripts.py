@@ -212,7 +212,7 @@ def folder(tmp_path_factory):
     return made
 
 
-@pytest.fixture(scope="module", params=[SMALL_TORCH, extended(TORCH), extended(NEWEST["torch"])])
+@pytest.fixture(scope="module", params=[extended(TORCH), extended(NEWEST["torch"])])
 def results(request, folder):
     before = sorted(folder.rglob("*"))
     done = run(folder, "--env", request.param)

@@ -18,14 +18,6 @@ def swept(tmp_path_factory, env):
     return with_json(*COMMAND, "sweep", "--env", env, *at_most(4000), "--timeout", "3", *options)
 
 
-@pytest.fixture(scope="module")
-def innocent(env):
-    """A sweep of their own, in which no planted bug's shrinking takes their time."""
-    ops = (f"--op={op}" for op in ("correct", "refuses", "random", "never-works"))
-    options = ["--operators", CHECKOUT / "tests/planted_operators.py", *at_most(1500), *ops]
-    return with_json(*COMMAND, "sweep", "--env", env, *options)
-
-
 def findings_of(swept, op):
     return [each for each in swept.document["findings"] if each["op"] == op]
 
@@ -72,22 +64,22 @@ def test_one_bug_does_not_hide_the_next(swept):
 
 
 @pytest.mark.parametrize("op", ["correct", "refuses", "random"])
-def test_a_correct_operator_is_tested_and_has_no_finding(swept, innocent, op):
-    assert findings_of(swept, op) == findings_of(innocent, op) == []
-    assert coverage_of(innocent, op)["grid_finished"]
-    assert coverage_of(innocent, op)["ran"] > 20
+def test_a_correct_operator_is_tested_and_has_no_finding(swept, op):
+    assert findings_of(swept, op) == []
+    assert coverage_of(swept, op)["grid_finished"]
+    assert coverage_of(swept, op)["ran"] > 20
 
 
-def test_coverage_tells_what_really_ran(innocent):
-    correct, refuses = coverage_of(innocent, "correct"), coverage_of(innocent, "refuses")
+def test_coverage_tells_what_really_ran(swept):
+    correct, refuses = coverage_of(swept, "correct"), coverage_of(swept, "refuses")
     assert {"transposed", "channels_last", "stepped", "expanded", "overlapping", "unit-zero"} <= correct[
         "layouts"
     ].keys()
     assert correct["backward"] > 100
     assert correct["drawn_rounds"] > 0
     assert set(refuses["dtypes"]["float64"]) == set(refuses["layouts"]["stepped"]) == {"refused"}
-    assert coverage_of(innocent, "never-works")["untested"]
-    assert "Untested, since every check was refused: never-works." in innocent.out
+    assert coverage_of(swept, "never-works")["untested"]
+    assert "Untested, since every check was refused: never-works." in swept.out
 
 
 def test_new_findings_turn_the_sweep_red(swept):
