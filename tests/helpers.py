@@ -1,5 +1,6 @@
 """Running the command as a user does, and writing cases for it."""
 
+import functools
 import json
 import os
 import subprocess
@@ -93,6 +94,14 @@ def sweep(*arguments, **options):
 def at_most(checks):
     """Options for a sweep that makes the same checks on any machine, however slow and however many its cores."""
     return ["--checks", checks, "--budget", 900, "-n", 1]
+
+
+@functools.cache
+def with_tensorcase(env):
+    """The words that start an interpreter which has both that release and this checkout."""
+    built = tensorcase("env", "build", env, "--with", f"tensorcase @ {CHECKOUT.as_uri()}")
+    assert built.status == 0, built.out + built.err
+    return ["env", f"PYTHONPATH={CHECKOUT / 'harness'}", built.out.splitlines()[-1].strip()]
 
 
 def pytest_command(*arguments):

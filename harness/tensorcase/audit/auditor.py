@@ -24,6 +24,7 @@ BATCH_SECONDS = 5.0
 OF_VALUES = {"contiguous", "wider", "form", "numpy", "cpu", "differences", "other-operands"}  # rules that check answers
 WIDEST = {"float64", "complex128"}
 REFUSED = "it refused the made-up operands"
+BLOCKED = "it writes a file or uses the network, which a check may not"
 OUT_OF_TIME = "the time ran out"
 
 
@@ -159,7 +160,8 @@ class Auditor:
             job.obstacle = "its check crashed or hung, which the program did not"
             return
         if judgement.status == "refused" or (is_backward and judgement.text):
-            job.obstacle = REFUSED
+            is_blocked = subject.setup and confinement.BLOCKED.search(judgement.text or "")
+            job.obstacle = BLOCKED if is_blocked else REFUSED
             return
         own = [each for each in wrong if _is_of_backward(each) == is_backward]
         for failure in dict.fromkeys(causes.same(own, each) or each for each in own):

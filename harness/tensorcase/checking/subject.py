@@ -31,7 +31,6 @@ from tensorcase.worker.engine.program import Program
 LIVE: dict[int, dict[str, Any]] = {}  # the objects of each check in progress, where a fork finds them
 EXAMPLE_SECONDS = 10.0
 LEAST_SECONDS, TIMES_A_CALL, TIMES_THE_FIRST = 3.0, 100, 3  # the longest of these is a hang
-BLOCKED = re.compile(r"Errno (13|30|101|111|-[23])\]|Permission denied|Read-only file system|cannot be opened")
 CONFINED = (
     "\nIt is called hundreds of times, so it has no network, and may be unable to write outside its temporary folder. "
     "If that may happen for real, pass sweep_confined=False."
@@ -108,7 +107,7 @@ class Subject:
             self.behaviour = self._behaviour()
         seen, title = self.behaviour, self.call.title
         if seen.problem:
-            raise ValueError(f"{title} {seen.problem}{CONFINED if BLOCKED.search(seen.problem) else ''}")
+            raise ValueError(f"{title} {seen.problem}{CONFINED if confinement.BLOCKED.search(seen.problem) else ''}")
         if seen.varies or (seen.draws and not self.call.modules):
             how = "gives different answers to equal calls" if seen.varies else "draws random numbers"
             raise ValueError(

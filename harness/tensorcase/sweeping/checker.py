@@ -181,8 +181,10 @@ class Checker:
         """A script that imports a user's file, with a copy in place of that. None unless it then still fails."""
         importer, started = self.operators[op].description.importer, time.monotonic()
         template = scripts.Template(script, importer, self.session, self.hang_seconds(op) if hangs else None)
-        names = sorted(set(re.findall(r"(?<![\w.])operators\.(\w+)", script.partition(importer)[2])))
-        reply = self.session.ask("copy", timeout=START_SECONDS, importer=importer, names=names)
+        paths = [
+            each.split(".") for each in re.findall(r"(?<![\w.])operators\.([\w.]+)", script.partition(importer)[2])
+        ]
+        reply = self.session.ask("copy", timeout=START_SECONDS, importer=importer, paths=paths)
         if "error" in reply:
             raise Broken(f"cannot copy the code of {op}:\n{reply['error']}")
         try:

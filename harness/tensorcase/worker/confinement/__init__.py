@@ -11,12 +11,15 @@ Under both it has no network and no one else's shared memory. A fork must first 
 from __future__ import annotations
 
 import os
+import re
 from typing import Iterable
 
 from . import landlock, namespaces, seccomp
 
 DISCARDS, REFUSES = "discards", "refuses"  # what happens to a write outside the allowed folders
 WITHOUT_SEMAPHORES = {"DISABLE_MULTIPROCESSING": "1"}  # for Jittor's import: under REFUSES, /dev/shm cannot be written
+# In an error that confinement may have caused: no permission, a read-only folder, or no network.
+BLOCKED = re.compile(r"Errno (13|30|101|111|-[23])\]|Permission denied|Read-only file system|cannot be opened")
 UNAVAILABLE = "this system offers neither user namespaces nor Landlock to confine it"
 
 

@@ -8,7 +8,7 @@ import os
 import platform
 import socket
 import struct
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
 
 from . import libc
 
@@ -51,7 +51,7 @@ RULES = (
 )
 
 
-def restrict() -> bool:
+def restrict(rules: Sequence[Rule] = RULES) -> bool:
     """Apply the rules to this process. Returns False if the system cannot."""
     if platform.machine() != "x86_64":
         return False
@@ -59,7 +59,7 @@ def restrict() -> bool:
         _instruction(LOAD, ARCHITECTURE_AT),
         _instruction(JUMP_IF_EQUAL, X86_64, if_equal=1),
         _instruction(RETURN, ERROR | errno.ENOSYS),
-        *(instruction for rule in RULES for instruction in _compiled(rule)),
+        *(instruction for rule in rules for instruction in _compiled(rule)),
         _instruction(RETURN, ALLOW),
     ]
     buffer = ctypes.create_string_buffer(b"".join(code))

@@ -10,7 +10,7 @@ import os
 import re
 import sys
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
-from typing import Any, Callable, Collection, Iterable, Mapping
+from typing import Any, Callable, Collection, Mapping, Sequence
 
 from ..adapters import Adapter
 from ..engine.example import COPY_OF
@@ -53,6 +53,7 @@ class Copier:
         self._values = Values(self, store)
         self._bound: dict[str, Any] = {}
         self._names: dict[int, str] = {}  # by the id of what is bound
+        self._namespaces: dict[object, str] = {}
         self._failed: dict[str, Uncopyable] = {}
         self._unfinished: dict[str, str | None] = {}  # how each object that is being filled in is made, until it is
         self._imports: dict[str, Import] = {}
@@ -82,15 +83,31 @@ class Copier:
         self._define(function.__name__, found._replace(keeps_decorators=True, function=None))
         return function.__name__
 
-    def add_namespace(self, name: str, module: ModuleType, attributes: Iterable[str]) -> None:
-        """Bind to this name an object that has only these attributes of a module."""
-        self._bound[name] = module
+    def add_namespace(self, name: str, module: ModuleType, paths: Sequence[Sequence[str]]) -> None:
+        """Bind to this name an object that has only what these chains of attributes read of a module."""
+        self._bound[name] = object()  # to anything else, it is not the module
         sources = {}
-        for key in sorted(attributes):
-            value = getattr(module, key)
-            is_inline = self._values.is_inline(value)
-            sources[key] = self._values.expression(value, key) if is_inline else self.name_for(key, value, module)
+        for key in sorted({path[0] for path in paths}):
+            value = vars(module)[key]
+            if self._values.is_inline(value):
+                sources[key] = self._values.expression(value, key)
+            else:
+                further = [path[1:] for path in paths if path[0] == key]
+                sources[key] = self._in_part(key, value, further) or self.name_for(key, value, module)
         self._append(Statement(name, self._values.namespace(name, sources)))
+
+    def _in_part(self, name: str, value: Any, paths: Sequence[Sequence[str]]) -> str | None:
+        """The name of a namespace, if this is a local module of which only some attributes are read."""
+        is_local_module = isinstance(value, ModuleType) and self._is_local(value.__name__)
+        if not (is_local_module and all(path and path[0] in vars(value) for path in paths)):
+            return None
+        key = id(value), frozenset(map(tuple, paths))
+        if key not in self._namespaces:
+            while name in self._bound or is_reserved(name):
+                name += "_"
+            self._namespaces[key] = name
+            self.add_namespace(name, value, paths)
+        return self._namespaces[key]
 
     def add_effect(self, source: str) -> None:
         """A statement that the script always keeps."""
@@ -255,15 +272,9 @@ class Copier:
 
     def _given(self, name: str, value: Any, found: Found) -> str:
         """The script's name for one of a definition's free names. It is the same unless that is taken."""
-        is_local_module = isinstance(value, ModuleType) and self._is_local(value.__name__)
-        attributes = found.attributes_of(name) if is_local_module else None
-        if attributes is not None and all(each in vars(value) for each in attributes):
-            own = name
-            while own in self._bound or is_reserved(own):
-                own += "_"
-            self.add_namespace(own, value, attributes)
-            self._bound[own] = object()  # it is not the module, to anyone else
-            return own
+        part = self._in_part(name, value, found.paths_from(name)) if isinstance(value, ModuleType) else None
+        if part:
+            return part
         if not self._is_free(name, value):
             return self.name_for(name, value)
         self._bind(name, value, None if name in found.enclosed else (found.scope, name))

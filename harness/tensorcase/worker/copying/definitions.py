@@ -35,12 +35,18 @@ class Found(NamedTuple):
         names = {each.id for each in self.nodes if isinstance(each, ast.Name)} - self.local_names
         return {name: self.scope[name] for name in sorted(names) if name in self.scope}
 
-    def attributes_of(self, name: str) -> set[str] | None:
-        """Those that it reads of this name. None if it also uses the object as a whole, or changes it."""
-        uses = [each for each in self.nodes if isinstance(each, ast.Name) and each.id == name]
-        reads = [each for each in self.nodes if isinstance(each, ast.Attribute) and each.value in uses]
-        is_only_read = len(reads) == len(uses) and all(isinstance(each.ctx, ast.Load) for each in reads)
-        return {each.attr for each in reads} if is_only_read else None
+    def paths_from(self, name: str) -> list[list[str]]:
+        """The chain of attributes that it reads at each use of this name. An empty one uses the object as a whole."""
+        attributes = [each for each in self.nodes if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Load)]
+        outer = {each.value: each for each in attributes}
+        paths: list[list[str]] = []
+        node: Any
+        for node in (each for each in self.nodes if isinstance(each, ast.Name) and each.id == name):
+            paths.append([])
+            while node in outer:
+                node = outer[node]
+                paths[-1].append(node.attr)
+        return paths
 
 
 def find(value: Any) -> Found:

@@ -21,7 +21,7 @@ from .model import BLANK, RESTORED, TEXT, Uncopyable
 if TYPE_CHECKING:
     from .copier import Copier
 
-MOST_INLINE_ELEMENTS = 512
+MOST_INLINE_ELEMENTS = 2000  # of all its arrays together
 LOCKS = {type(threading.Lock()): "Lock", type(threading.RLock()): "RLock"}
 BRACKETS: dict[type, str] = {list: "[{}]", tuple: "({},)", set: "{{{}}}"}
 NEW_OBJECT = vars(copyreg)["__newobj__"]
@@ -34,6 +34,7 @@ class Values:
         """Without a `store`, no tensor or array is copied."""
         self._copier, self._store = copier, store
         self._adapter, self._emitter = copier.adapter, copier.adapter.emitter()
+        self._room = MOST_INLINE_ELEMENTS
         self.texts: set[str] = set()
 
     def is_inline(self, value: Any) -> bool:
@@ -92,10 +93,19 @@ class Values:
         if self._store is None or not is_plain:
             raise Uncopyable(f"it uses {name}, a {type(value).__name__} of the program's")
         array = emitter.values_of(value) if is_tensor else value
-        numbers = transcript.literal(array) if 0 < array.size <= MOST_INLINE_ELEMENTS else self._store(array)
+        numbers = self._numbers(array, self._store)
         if not is_tensor:
             return [self._copier.with_imports(f'{name} = np.array({numbers}, "{array.dtype}")')]
         return [self._copier.with_imports(line) for line in emitter.copied(name, numbers, value)]
+
+    def _numbers(self, array: Any, store: Store) -> str:
+        first = array.flat[0] if array.size else 0
+        if array.size != 1 and (array == first).all():
+            return f'np.full({array.shape}, {transcript.literal(first)}, "{array.dtype}")'
+        if array.size > self._room:
+            return store(array)
+        self._room -= array.size
+        return transcript.literal(array)
 
     def _object(self, name: str, value: Any) -> list[str]:
         """What pickle would do, as lines that can be read."""

@@ -23,7 +23,7 @@ def copy(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
     module = spelling.users_module(request["importer"])
     try:
         copier = Copier(adapter, store=_refuse)
-        copier.add_namespace("operators", module, request["names"])
+        copier.add_namespace("operators", module, request["paths"])
         reporter.finish({"copy": copier.result()})
     except (Uncopyable, RecursionError):
         reporter.finish({})
