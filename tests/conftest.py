@@ -20,6 +20,7 @@ os.environ["PIP_COMPILE"] = "0"  # the venvs that tests make are used once, and 
 # are built. The longest follow, so that no process ends with one of them while the other has nothing to do.
 FIRST = [
     *("readers", "other_systems", "corpus", "reading", "sweep_parts", "workflows", "faults_environments"),
+    *("confinement", "side_effects", "running_programs", "secrets"),
     *("verdicts", "sweep_properties", "scripts", "capture", "audit", "modes", "nightly_workflow", "cuda", "check"),
     *("own_operators", "sweep_command", "manual", "cuda_builds", "sharper_rules", "indexes", "fronts", "newest"),
     *("environments", "faults_controller", "programs", "exit_status", "drawing", "catalogue", "report"),

@@ -6,10 +6,22 @@ import subprocess
 import pytest
 
 from faults import heed_ctrl_c
-from helpers import CHECKOUT, COMMAND, NEWEST, call, is_running, run, tensorcase, wait_until, with_json
+from helpers import (
+    CHECKOUT,
+    COMMAND,
+    NEWEST,
+    SMALL_PADDLE,
+    SMALL_TORCH,
+    call,
+    extended,
+    is_running,
+    run,
+    tensorcase,
+    wait_until,
+    with_json,
+)
 
 PROGRAMS = CHECKOUT / "tests/audited"
-QUICK = "torch-1.12.1"
 EVERY_ONE = """import pathlib, runpy, sys
 for path in sorted(pathlib.Path(sys.argv[1]).glob("*.py")):
     runpy.run_path(str(path))
@@ -17,7 +29,7 @@ for path in sorted(pathlib.Path(sys.argv[1]).glob("*.py")):
 MEDIAN = "torch.rand(5, 1).expand(5, 9).median(dim=1)"  # wrong in every recorded release
 
 
-def audit(*arguments, env=QUICK, rest=(), **options):
+def audit(*arguments, env=SMALL_TORCH, rest=(), **options):
     """--json goes before the program's own arguments."""
     place = [] if "--python" in arguments else ["--env", env]
     if not rest:
@@ -54,7 +66,7 @@ def unchecked(done):
     return {each["op"]: each["reason"] for each in done.document["unchecked"]}
 
 
-@pytest.mark.parametrize("env", ["torch-latest", "torch-1.12.1", "paddle-latest", "paddle-2.6.2"])
+@pytest.mark.parametrize("env", [extended("torch-latest"), SMALL_TORCH, extended("paddle-latest"), SMALL_PADDLE])
 def test_each_silent_bug_is_named_at_its_line_and_no_other_line_is(tmp_path, env):
     done = audit(write(tmp_path, EVERY_ONE), "--save", tmp_path / "found", env=env, rest=[PROGRAMS / env])
     assert (done.status, named(done)) == (1, marked(*(PROGRAMS / env).glob("*.py"))), done.out + done.err
@@ -73,14 +85,14 @@ def test_each_silent_bug_is_named_at_its_line_and_no_other_line_is(tmp_path, env
         assert "weight" in by_op["layer_norm"]["workaround"]  # the native operator has no names of its own
 
 
-@pytest.mark.parametrize("env", [QUICK, NEWEST["torch"]])
+@pytest.mark.parametrize("env", [SMALL_TORCH, extended(NEWEST["torch"])])
 def test_a_correct_program_has_no_finding_and_the_same_results(launcher, env):
     alone, done = call(launcher(env), PROGRAMS / "correct.py"), audit(PROGRAMS / "correct.py", env=env)
     assert (alone.status, done.status, done.document["findings"], done.document["warnings"]) == (0, 0, [], []), done.out
     assert done.out.startswith(alone.out)
     assert done.document["checked"] > 80
     assert unchecked(done)["dropout"] == "random"
-    assert ("code under torch.compile" in done.out) == (env != QUICK)
+    assert ("code under torch.compile" in done.out) == (env != SMALL_TORCH)
 
 
 def test_a_users_own_function_is_checked_unless_its_gradient_is_made_up_on_purpose(tmp_path):
@@ -92,7 +104,7 @@ def test_a_users_own_function_is_checked_unless_its_gradient_is_made_up_on_purpo
     assert {"Reversed (backward)", "Clipped (backward)", "Spike (backward)"} < unchecked(done).keys()
     assert "TABLE" in unchecked(done)["Scaled"]
     assert not {"Power", "Power (backward)"} & unchecked(done).keys()
-    assert set(run(tmp_path, "--env", QUICK).verdicts.values()) == {"reproduced"}
+    assert set(run(tmp_path, "--env", SMALL_TORCH).verdicts.values()) == {"reproduced"}
 
 
 LIBRARY = """from __future__ import annotations
@@ -155,8 +167,12 @@ torch.rand(5, 1).expand(5, 9).median(dim=1)  # wrong: median forward
 
 @pytest.mark.parametrize(
     ("env", "source"),
-    [("torch-latest", CUSTOM_OPERATOR), ("paddle-latest", PYLAYER), ("k2-1.23.4", K2)],
-    ids=["custom_op", "PyLayer", "k2"],
+    [
+        extended("torch-latest", CUSTOM_OPERATOR, id="custom_op"),
+        extended("paddle-latest", PYLAYER, id="PyLayer"),
+        pytest.param(SMALL_PADDLE, PYLAYER, id="an older PyLayer"),
+        extended("k2-1.23.4", K2, id="k2"),
+    ],
 )
 def test_an_extension_is_checked(tmp_path, env, source):
     done = audit(write(tmp_path, source), env=env)
@@ -180,7 +196,7 @@ jt.grad(loss, parameter)  # warned
 }
 
 
-@pytest.mark.parametrize("env", ACCIDENTS)
+@pytest.mark.parametrize("env", [SMALL_TORCH, extended("jittor-1.3.8.5")])
 def test_a_dtype_accident_is_a_warning_and_leaves_the_status_alone(tmp_path, env):
     done = audit(write(tmp_path, ACCIDENTS[env]), env=env)
     lines = [number for number, line in enumerate(ACCIDENTS[env].splitlines(), 1) if "# warned" in line]
@@ -249,6 +265,7 @@ def test_a_fork_and_a_spawned_process_are_both_watched(tmp_path):
     assert (done.status, lines, None in unchecked(done)) == (1, [3, 5], False), done.out + done.err
 
 
+@pytest.mark.extended
 def test_a_release_that_cannot_be_watched_says_so(tmp_path):
     done = audit(write(tmp_path, "import torch\ntorch.ones(2) + 1"), env="torch-1.2.0")
     assert (done.status, "older than 1.12" in done.out) == (3, True), done.out
@@ -273,13 +290,13 @@ finally:
 
 
 def test_a_budget_stops_the_program_in_an_orderly_way(tmp_path):
-    done = audit(write(tmp_path, ENDLESS), "--budget", "2", cwd=tmp_path)
+    done = audit(write(tmp_path, ENDLESS), "--budget", "0.5", cwd=tmp_path)
     assert (done.status, done.document["stopped"]) == (1, True), done.out + done.err
     assert "tidied up" in done.out
 
 
 def test_an_interrupt_ends_the_program_and_says_that_the_results_are_incomplete(tmp_path):
-    command = [*COMMAND, "audit", write(tmp_path, ENDLESS), "--env", QUICK]
+    command = [*COMMAND, "audit", write(tmp_path, ENDLESS), "--env", SMALL_TORCH]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
         seen = []
         wait_until(lambda: (tmp_path / "pid").exists() and (seen.append((tmp_path / "pid").read_text()) or seen[-1]))
@@ -291,7 +308,7 @@ def test_an_interrupt_ends_the_program_and_says_that_the_results_are_incomplete(
 def test_a_module_is_run_with_its_arguments(tmp_path):
     tests = write(tmp_path, f"import torch\ndef test_it():\n    {MEDIAN}\n", "test_mine.py")
     results = tmp_path / "results.json"
-    done = tensorcase("audit", "-m", "pytest", "--env", QUICK, "--json", results, "--", "-q", tests, cwd=tmp_path)
+    done = tensorcase("audit", "-m", "pytest", "--env", SMALL_TORCH, "--json", results, "--", "-q", tests, cwd=tmp_path)
     (finding,) = json.loads(results.read_text())["findings"]
     assert (done.status, finding["file"], finding["line"]) == (1, str(tests), 3)
 
@@ -305,11 +322,11 @@ def test_a_notebook_is_told_by_its_cell(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "told"),
     [
-        (["--env", QUICK], "name a script"),
+        (["--env", SMALL_TORCH], "name a script"),
         (["program.py"], "say where the program runs"),
-        (["program.py", "--env", QUICK, "--budget", "0"], "--budget is 0"),
-        (["program.py", "--env", QUICK, "--save", "program.py"], "cannot make it a folder"),
-        (["missing.py", "--env", QUICK], "missing.py"),
+        (["program.py", "--env", SMALL_TORCH, "--budget", "0"], "--budget is 0"),
+        (["program.py", "--env", SMALL_TORCH, "--save", "program.py"], "cannot make it a folder"),
+        (["missing.py", "--env", SMALL_TORCH], "missing.py"),
     ],
 )
 def test_bad_usage_is_refused_before_the_program_runs(tmp_path, arguments, told):

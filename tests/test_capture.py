@@ -4,14 +4,28 @@ from pathlib import Path
 
 import pytest
 
-from helpers import CHECKOUT, COMMAND, NEWEST, TORCH, call, run, tensorcase, with_json
+from helpers import (
+    CHECKOUT,
+    COMMAND,
+    NEWEST,
+    SMALL_PADDLE,
+    SMALL_TORCH,
+    TORCH,
+    call,
+    extended,
+    run,
+    tensorcase,
+    with_json,
+)
 
-QUICK = "torch-1.12.1"  # it has autocast and operators over lists, and is imported in a second
 
-
-def capture(script, *options, env=TORCH, **variables):
+def capture(script, *options, env=SMALL_TORCH, **variables):
     place = [] if "--python" in options else ["--env", env]
     return with_json(*COMMAND, "capture", script, *place, *options, **variables)
+
+
+def in_its_tier(program, env, *more):
+    return (pytest.param if env == SMALL_TORCH else extended)(program, env, *more)
 
 
 def planted(script, mark="# planted"):
@@ -41,8 +55,15 @@ FIXED = "lattices_k2"  # its failure is a bug of k2's, which 1.16 mended
 
 @pytest.mark.parametrize(
     ("program", "env", "op", "fault", "known"),
-    [(name, *rest) for name, rest in PROGRAMS.items()]
-    + [(name, NEWEST[name.partition("_")[2]], *rest[1:]) for name, rest in PROGRAMS.items() if name != FIXED],
+    [
+        pytest.param("segments_paddle", SMALL_PADDLE, *PROGRAMS["segments_paddle"][1:]),
+        *(in_its_tier(name, *rest) for name, rest in PROGRAMS.items()),
+        *(
+            extended(name, NEWEST[name.partition("_")[2]], *rest[1:])
+            for name, rest in PROGRAMS.items()
+            if name != FIXED
+        ),
+    ],
 )
 def test_a_training_program_becomes_a_short_case_with_its_mistake_named(tmp_path, program, env, op, fault, known):
     script = CHECKOUT / f"tests/programs/{program}.py"
@@ -56,11 +77,13 @@ def test_a_training_program_becomes_a_short_case_with_its_mistake_named(tmp_path
     assert run(done.document["script"], "--env", env).result["verdict"] == "reproduced"
 
 
+@pytest.mark.extended
 def test_a_program_whose_bug_has_been_mended_succeeds_on_the_newest_release():
     done = capture(CHECKOUT / f"tests/programs/{FIXED}.py", env=NEWEST["k2"])
     assert (done.status, "succeeded" in done.out) == (1, True), done.out
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("framework", "source", "op", "remedy"),
     [
@@ -113,16 +136,18 @@ MISTAKES = {
     "custom_backward": ([TORCH, NEWEST["torch"]], "view", "backward", "input"),
     "compiled": ([NEWEST["torch"]], "conv1d", "forward", "input"),
     "autocast_result": ([NEWEST["torch"]], "numpy", "forward", "input"),
-    "under_autocast": ([QUICK], "linear", "forward", "input"),
+    "under_autocast": ([SMALL_TORCH], "linear", "forward", "input"),
     "step_after_cast": ([NEWEST["torch"]], "foreach_lerp", "forward", "tensors1"),
-    "step_channels_last": ([QUICK], "view", "forward", "input"),
+    "step_channels_last": ([SMALL_TORCH], "view", "forward", "input"),
     "step_paddle": ([NEWEST["paddle"]], "adam", "forward", "param"),
     "custom_backward_paddle": ([NEWEST["paddle"]], "matmul", "backward", "x"),
     "late_branch": ([TORCH], "linear", "forward", "input"),
 }
 
 
-@pytest.mark.parametrize(("program", "env"), [(name, env) for name, (envs, *_) in MISTAKES.items() for env in envs])
+@pytest.mark.parametrize(
+    ("program", "env"), [in_its_tier(name, env) for name, (envs, *_) in MISTAKES.items() for env in envs]
+)
 def test_a_mistake_is_followed_through_the_frameworks_machinery(program, env):
     script, (_, op, stage, operand) = CHECKOUT / f"tests/programs/{program}.py", MISTAKES[program]
     done = capture(script, env=env)
@@ -161,6 +186,7 @@ def test_the_second_run_shows_progress_and_watches_only_what_the_failure_needs(t
     assert (done.status, done.document["op"], " s: " in done.err) == (0, "add", True), done.out + done.err
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("source", "known"),
     [
@@ -171,7 +197,7 @@ def test_the_second_run_shows_progress_and_watches_only_what_the_failure_needs(t
     ids=["another operator", "another spelling", "a misuse with a bug's message"],
 )
 def test_a_known_case_is_named_only_if_it_fails_in_the_same_call(tmp_path, source, known):
-    done = capture(write(tmp_path, f"import torch\n{source}\n"))
+    done = capture(write(tmp_path, f"import torch\n{source}\n"), env=TORCH)
     assert (done.status, done.document["matches"], "Known case" in done.out) == (0, known, bool(known)), done.out
 
 
@@ -193,10 +219,10 @@ class TestModel(unittest.TestCase):
 """
 
 
-@pytest.mark.parametrize("runner", ["pytest", "unittest"])
-def test_a_failure_that_a_test_runner_catches_is_captured(tmp_path, runner):
+@pytest.mark.parametrize(("runner", "env"), [("pytest", SMALL_TORCH), extended("unittest", TORCH)])
+def test_a_failure_that_a_test_runner_catches_is_captured(tmp_path, runner, env):
     (script := tmp_path / "test_model.py").write_text(SUITE)
-    done = with_json(*COMMAND, "capture", "-m", runner, "--env", TORCH, cwd=tmp_path)
+    done = with_json(*COMMAND, "capture", "-m", runner, "--env", env, cwd=tmp_path)
     assert (done.status, done.document["op"], done.document["origin"]) == (0, "linear", planted(script)), done.out
     assert done.document["test"].endswith("test_rows")
 
@@ -207,7 +233,7 @@ def test_an_installed_module_that_catches_the_failure_and_exits_is_captured(tmp_
         "import sys, numpy, torch\nrows = numpy.ones((3, 4))  # planted\n"
         "try:\n    torch.ones(2, 3) @ torch.from_numpy(rows)\nexcept RuntimeError:\n    sys.exit(2)\n"
     )
-    done = capture("-m", "trainer", "--python", launcher(), PYTHONPATH=str(script.parents[1]))
+    done = capture("-m", "trainer", "--python", launcher(SMALL_TORCH), PYTHONPATH=str(script.parents[1]))
     assert (done.status, done.document["op"], done.document["origin"]) == (0, "matmul", planted(script)), done.out
 
 
@@ -230,12 +256,12 @@ def test_a_place_in_a_notebook_is_named_by_its_cell(tmp_path):
 )
 def test_a_fault_of_the_watcher_is_no_answer(tmp_path, planting, told):
     source = f"import sys, torch\nx = torch.ones(2)\n{planting}\nx + torch.ones(3)\n"
-    done = capture(write(tmp_path, source), env="torch-1.12.1")
+    done = capture(write(tmp_path, source))
     assert (done.status, told in done.err, done.document["complete"]) == (3, True, False), done.out + done.err
 
 
 def test_a_file_of_which_python_would_run_nothing_is_refused(tmp_path):
-    done = tensorcase("capture", write(tmp_path, "def test_it():\n    1 / 0"), "--env", TORCH)
+    done = tensorcase("capture", write(tmp_path, "def test_it():\n    1 / 0"), "--env", SMALL_TORCH)
     assert (done.status, "would run nothing" in done.err) == (2, True), done.err
 
 
@@ -248,7 +274,7 @@ def test_a_native_backward_failure_names_its_operator_and_where_the_layout_came_
         "loss = torch.nn.NLLLoss()(scores - 1, torch.tensor([[[torch.tensor(1)] * 50] * 40] * 2))\n"
         "(2 * loss).backward()\n",
     )
-    done = capture(script, env="torch-1.12.1")
+    done = capture(script)
     assert (done.document["op"], done.document["stage"], done.document["origin"]) == (
         "nll_loss",
         "backward",
@@ -264,12 +290,13 @@ def test_a_mistake_inside_an_installed_library_is_named(tmp_path, launcher):
     library.write_text("import numpy as np\n\n\ndef blur(image):\n    return image @ np.eye(len(image))  # planted\n")
     source = "import imaging, numpy, torch\nx = imaging.blur(numpy.ones((4, 4), 'float32'))\n"
     script = write(tmp_path, source + "torch.nn.Linear(4, 2)(torch.from_numpy(x)[None][0])\n")
-    done = capture(script, "--python", launcher(), PYTHONPATH=str(library.parent))
+    done = capture(script, "--python", launcher(SMALL_TORCH), PYTHONPATH=str(library.parent))
     assert (at_fault(done), done.document["origin"]) == ([("float64", [4, 4])], planted(library)), done.out
 
 
+@pytest.mark.extended
 def test_the_last_call_before_a_crash_is_named(tmp_path):
-    done = capture(write(tmp_path, "import torch\nx = torch.ones(5).long()\nx.div_(0.25)\n"))
+    done = capture(write(tmp_path, "import torch\nx = torch.ones(5).long()\nx.div_(0.25)\n"), env=TORCH)
     assert (done.status, done.document["op"]) == (0, "div")
     assert "died of SIGFPE" in done.out
 
@@ -293,11 +320,13 @@ def test_any_other_ending_gets_a_plain_answer_and_no_case(tmp_path, source, told
 
 def test_the_script_keeps_its_folder_arguments_and_variables(tmp_path):
     write(tmp_path, "import os, sys\nprint(os.getcwd(), sys.argv[1:], os.environ['MINE'], os.environ['HOME'])")
-    done = call(*COMMAND, "capture", "script.py", "--env", TORCH, "--", "--epochs", "$1", cwd=tmp_path, MINE="a b")
+    done = call(
+        *COMMAND, "capture", "script.py", "--env", SMALL_TORCH, "--", "--epochs", "$1", cwd=tmp_path, MINE="a b"
+    )
     assert f"{tmp_path} ['--epochs', '$1'] a b {Path.home()}" in done.out
 
 
 def test_save_never_overwrites(tmp_path):
     script = write(tmp_path, "pass")
-    done = tensorcase("capture", script, "--env", TORCH, "--save", script)
+    done = tensorcase("capture", script, "--env", SMALL_TORCH, "--save", script)
     assert (done.status, "would be overwritten" in done.err) == (2, True)

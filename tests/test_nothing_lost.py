@@ -3,13 +3,15 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 from documents import run_document, save, sweep_document
 from faults import read
-from helpers import BUGGY, CHECKOUT, COMMAND, MINE, TORCH, call, sweep, tensorcase, write_case
+from helpers import BUGGY, CHECKOUT, COMMAND, MINE, SMALL_TORCH, at_most, call, sweep, tensorcase, write_case
 from tensorcase.cases import corpus
+from tensorcase.report import results_file
 
 RELEASED = CHECKOUT / "tests/released"
 
@@ -114,7 +116,7 @@ def test_a_report_json_in_a_folder_is_read_unless_it_is_the_sites_own(tmp_path):
 def test_the_first_releases_known_findings_are_still_known(tmp_path):
     (tmp_path / "mine.py").write_text(MINE + BUGGY)
     shutil.copy(RELEASED / "mine.findings.jsonl", tmp_path)
-    done = sweep("--env", TORCH, "--operators", tmp_path / "mine.py", "--budget", "3")
+    done = sweep("--env", SMALL_TORCH, "--operators", tmp_path / "mine.py", *at_most(40))
     assert (done.status, [each["status"] for each in done.document["findings"]]) == (0, ["known"])
 
 
@@ -123,8 +125,33 @@ def test_json_does_not_overwrite_what_is_not_results(tmp_path, name):
     copy = shutil.copytree(RELEASED, tmp_path / "copy")
     (copy / "config.json").write_text('{"rate": 0.1}')
     before = contents(copy)
-    assert tensorcase("run", write_case(tmp_path), "--env", TORCH, "--json", copy / name).status == 2
+    assert tensorcase("run", write_case(tmp_path), "--env", SMALL_TORCH, "--json", copy / name).status == 2
     assert contents(copy) == before
+
+
+FOREIGN = [
+    '{"schema": {"fields": []}, "data": [{"loss": 0.1}]}',
+    '{"complete": true, "epochs": 90}',
+    '{"schema": 1, "command": "train", "written": "today", "complete": true}',
+    '{"schema": 1, "command": "run", "loss": 0.1}',
+    "{}",
+    "7",
+]
+
+
+@pytest.mark.parametrize("text", FOREIGN)
+def test_json_does_not_overwrite_a_file_that_only_looks_like_results(tmp_path, text):
+    (tmp_path / "results.json").write_text(text)
+    done = tensorcase("list", "--op", "abs", "--json", tmp_path / "results.json")
+    assert (done.status, (tmp_path / "results.json").read_text()) == (2, text)
+
+
+def test_json_replaces_the_results_of_any_command_of_an_earlier_release(tmp_path):
+    earlier = list((RELEASED / "results").iterdir())
+    assert len(earlier) > 5
+    for path in earlier:
+        results_file.write(Path(shutil.copy(path, tmp_path)), "list", complete=True, bugs=[])
+        assert read(tmp_path / path.name)["bugs"] == []
 
 
 def test_json_to_standard_output_keeps_the_log_that_it_leads_to(tmp_path):
@@ -136,11 +163,13 @@ def test_json_to_standard_output_keeps_the_log_that_it_leads_to(tmp_path):
 def test_a_cache_in_someone_elses_folder_leaves_their_files_alone(tmp_path, monkeypatch):
     from tensorcase.envs import cache
 
-    mine = plant(tmp_path, "envs/base/bin/python", f"envs/{TORCH}/bin/python", "tmp/poetry.lock", "tmp/poetry-1/a")
+    mine = plant(
+        tmp_path, "envs/base/bin/python", f"envs/{SMALL_TORCH}/bin/python", "tmp/poetry.lock", "tmp/poetry-1/a"
+    )
     monkeypatch.setenv("TENSORCASE_HOME", os.fspath(tmp_path))
     assert "No environments" in tensorcase("env", "list").out
-    assert tensorcase("env", "remove", TORCH).status == 2
-    assert "did not put there" in tensorcase("env", "build", TORCH).out
+    assert tensorcase("env", "remove", SMALL_TORCH).status == 2
+    assert "did not put there" in tensorcase("env", "build", SMALL_TORCH).out
     monkeypatch.setenv("TENSORCASE_MAX_GB", "0.000001")
     cache.make_room("torch-2", 999, print)
     assert contents(tmp_path).items() >= mine.items()

@@ -113,7 +113,7 @@ FAILS = """import threading, torch
 from concurrent import futures
 torch.ones(2) + 1
 def train():
-    torch.ones(2) @ {}
+    torch.matmul(torch.ones(2), {})
 """
 THREADS = {
     "a thread": "threading.Thread(target=train).start()",

@@ -95,6 +95,12 @@ def test_a_module_with_dropout_and_batch_norm_passes_and_nothing_of_the_callers_
     assert not any("new interpreter" in note for note in result.notes)
 
 
+def test_a_shared_module_in_a_closure_is_unchanged():
+    norm = nn.BatchNorm1d(4).share_memory()
+    assert check(lambda x: norm(x), torch.randn(3, 4)).checks
+    assert (norm.num_batches_tracked.item(), norm.running_mean.tolist()) == (0, [0] * 4)
+
+
 def test_parameters_follow_the_dtype_where_the_inputs_are_indices_and_a_mask():
     result = check(Tagger(), torch.randint(20, (2, 5)), mask=torch.arange(5) >= torch.tensor([[5], [3]]))
     assert (result.operands[:2], "bfloat16" in result.dtypes, len(result.gradients)) == (("ids", "mask"), True, 6)
