@@ -115,6 +115,9 @@ torch.ones(2) + 1
 def train():
     torch.matmul(torch.ones(2), {})
 """
+STARTS_ITSELF = """import subprocess, sys
+train() if sys.argv[1:] else subprocess.check_call([sys.executable, __file__, "child"])
+"""
 THREADS = {
     "a thread": "threading.Thread(target=train).start()",
     "with a hook of its own": "threading.excepthook = print\nthreading.Thread(target=train).start()",
@@ -138,7 +141,7 @@ def test_an_error_that_the_program_took_from_a_future_is_none(tmp_path, place):
     [
         (THREADS["a thread"], "in a thread"),
         (
-            "import subprocess, sys\ntrain() if sys.argv[1:] else subprocess.check_call([sys.executable, __file__, '1'])",
+            STARTS_ITSELF,
             "in a child",
         ),
         ("try:\n    train()\nexcept Exception as error:\n    raise SystemExit(2) from error", "train.py:5"),
