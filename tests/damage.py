@@ -6,13 +6,14 @@ from pathlib import Path
 from documents import run_document, sweep_document
 from helpers import SYMPTOM, case_text
 from tensorcase.cases import corpus, header, reading
+from tensorcase.catalogue import entries
 from tensorcase.errors import UsageError
 from tensorcase.intake import matching, pasted
 from tensorcase.report import changes, history, night, site
 from tensorcase.report import reading as results
 
 NAME = Path("given")
-CASES = corpus.find([])
+BUGS = [entries.from_case(case) for case in corpus.find([])]
 
 
 def read_case(data):
@@ -28,7 +29,7 @@ def read_results(data):
 
 
 def read_report(data):
-    return matching.matches(pasted.read(data.decode(errors="replace")), CASES)
+    return matching.among(pasted.read(data.decode(errors="replace")), BUGS)
 
 
 def answer(reader, data):

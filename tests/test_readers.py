@@ -1,9 +1,11 @@
 """Any case file, results file or pasted report gives a result or a clear error, for work in step with its size."""
 
 import copy
+import functools
 import json
 import sys
 
+import jinja2
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -13,6 +15,15 @@ from damage import NAME, PIECES, RUN, SITE, SOUND, SWEEP, WORST, answer, pumped,
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")  # re's, about a damaged pattern
 EACH_READER = pytest.mark.parametrize("reader", SOUND)
 POSITIONS, PIECE = st.integers(0, 3000), st.lists(st.sampled_from(PIECES), min_size=1, max_size=2).map("".join)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def templates_compiled_once(tmp_path_factory):
+    """Compiling the site's templates is the same work for any input, and nine tenths of that for a small one."""
+    compiled = jinja2.FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2, "Environment", functools.partial(jinja2.Environment, bytecode_cache=compiled))
+        yield
 
 
 def assert_clear(refusal):

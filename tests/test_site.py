@@ -65,7 +65,7 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    assert path, "these tests need Chromium on the path; tests/run installs it"
+    assert path, "these tests need Chromium on the path; tests/run --all installs it"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
 
