@@ -85,9 +85,18 @@ def save():
 threading.Thread(target=save).start()
 """,
     "pickles the framework's functions": """
-functions = [nn.functional.relu, nn.functional.softmax, framework.einsum, framework.abs, framework.autograd.backward]
+functions = [nn.functional.relu, nn.functional.softmax, framework.einsum, framework.sum, framework.autograd.backward]
 framework.save({"weights": model.state_dict(), "functions": functions}, "checkpoint")
 pathlib.Path("functions").write_bytes(pickle.dumps(functions))
+append("arguments", __import__("inspect").getfullargspec(nn.functional.dropout).args)
+""",
+    "leaves a file open in a job that fails": """
+from concurrent import futures
+def job():
+    log = open("job", "w")
+    log.write("partial")
+    raise ValueError
+assert futures.ThreadPoolExecutor().submit(job).exception()
 """,
     "reads its standard input": "assert sum(map(int, sys.stdin)) == 6\nappend('log', 'all was read')",
     "looks at how it was started": """
@@ -96,8 +105,8 @@ append("start", [sys.argv, sys.path, __file__, __spec__, type(__loader__).__name
 append("start", [sys._getframe().f_back, tuple(sys.flags), os.getcwd(), os.getpgrp() == os.getpgid(os.getppid())])
 """,
     "leaves a detached child": """
-waits = f"while kill -0 {os.getpid()} 2> /dev/null; do sleep 0.1; done; sleep 0.3; echo done >> uploaded"
-subprocess.Popen(waits, shell=True, start_new_session=True)
+after_the_end = "cat; sleep 0.3; echo done >> uploaded"
+upload = subprocess.Popen(after_the_end, shell=True, stdin=subprocess.PIPE, start_new_session=True)
 """,
     "runs a shell command": "os.system('echo again >> lines; chmod 600 counter; ln -sfn out latest')",
     "replaces a file in one step": """
@@ -117,7 +126,7 @@ counter += 1
 """,
     "logs through the logging module": """
 import logging
-logging.basicConfig(filename="log", level=logging.INFO, format="%(message)s")
+logging.basicConfig(filename="log", level=logging.INFO, format="%(message)s", force=True)
 logging.info("loss %s", step())
 """,
     "spawns a process that trains": """

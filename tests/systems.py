@@ -17,4 +17,4 @@ WITHOUT_EITHER = [sys.executable, __file__, f"{UNSHARE},{landlock.CREATE_RULESET
 
 if __name__ == "__main__":
     assert seccomp.restrict([seccomp.Rule(int(call), errno.EPERM) for call in sys.argv[1].split(",")])
-    os.execv(sys.argv[2], sys.argv[2:])
+    os.execvp(sys.argv[2], sys.argv[2:])

@@ -136,6 +136,31 @@ def test_a_function_from_the_programs_own_package_is_copied_with_what_it_uses(tm
     assert (done.status, [(each["op"], each["line"]) for each in done.document["findings"]]) == (1, [("Running", 2)])
 
 
+SET_AS_IT_RUNS = """import torch
+class Config:
+    scale = 3.0
+def counted(x):
+    counted.calls += 1
+    return x
+counted.calls = 0
+class Right(torch.autograd.Function):
+    forward = staticmethod(lambda ctx, x: counted(x) * Config.scale)
+    backward = staticmethod(lambda ctx, gradient: gradient * 2)
+class Wrong(torch.autograd.Function):
+    forward = staticmethod(lambda ctx, x: counted(x) * Config.scale)
+    backward = staticmethod(lambda ctx, gradient: gradient * 3)
+Config.scale = 2.0
+x = Right.apply(torch.randn(9, requires_grad=True))
+Wrong.apply(x).square().sum().backward()  # wrong: Wrong backward
+"""
+
+
+def test_a_function_is_checked_with_the_attributes_that_the_program_has_set(tmp_path):
+    done = audit(write(tmp_path, SET_AS_IT_RUNS), "--save", tmp_path / "found")
+    assert (done.status, named(done)) == (1, marked(tmp_path / "program.py")), done.out + done.err
+    assert "# observed" in next((tmp_path / "found").iterdir()).read_text()
+
+
 CUSTOM_OPERATOR = """import torch
 @torch.library.custom_op("mine::cube", mutates_args=())
 def cube(x: torch.Tensor) -> torch.Tensor:

@@ -32,7 +32,7 @@ def test_the_documented_test_fails_as_shown_and_passes_once_it_is_mended(tmp_pat
 
 
 SIDE_EFFECTS = """import logging, multiprocessing, os, sys, numpy as np, paddle, tensorcase
-logging.basicConfig(filename="log", level=logging.INFO)
+logging.basicConfig(filename="log", level=logging.INFO, force=True)
 calls, mapped, variables = multiprocessing.Value("i", 0), np.memmap("mapped", "uint8", "r+"), dict(os.environ)
 def counts(x):
     logging.info("called")

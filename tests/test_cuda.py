@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from faults import read
-from helpers import CHECKOUT, NEWEST, SMALL_TORCH, SYMPTOM, at_most, call, extended, run, sweep, write_case
+from helpers import CHECKOUT, MINE, NEWEST, SMALL_TORCH, SYMPTOM, at_most, call, extended, run, sweep, write_case
 from tensorcase.envs import environment
 from tensorcase.envs import gpus as machine
 from tensorcase.worker import cuda
@@ -27,7 +27,7 @@ def with_gpu(request, tmp_path_factory, launcher):
 
 @pytest.fixture(scope="module")
 def swept(with_gpu, gpus, tmp_path_factory):
-    return sweep(*with_gpu, *OPERATORS, *at_most(900), "--save", tmp_path_factory.mktemp("saved"), **gpus(75))
+    return sweep(*with_gpu, *OPERATORS, *at_most(1300), "--save", tmp_path_factory.mktemp("saved"), **gpus(75))
 
 
 def findings(done, op):
@@ -46,11 +46,28 @@ def coverage(done, op):
         ("bad-launch", "x has shape (0,): forward raises RuntimeError: CUDA error: invalid configuration argument"),
         ("wrong-assertion", "when x is stepped: forward raises RuntimeError: CUDA error: device-side assert"),
         ("differs", "as on the CPU"),
+        ("casts-wrongly", "as on the CPU"),
+        ("empty-shape", "has shape (0, 2, 4), but should have (0, 2, 3) as on the CPU"),
     ],
 )
 def test_a_fault_of_the_gpu_is_one_finding(swept, op, words):
     assert [words in each["message"] for each in findings(swept, op)] == [True], swept.out + swept.err
     assert swept.status == 1, swept.out
+
+
+@pytest.mark.parametrize("op", ["cpu-is-wrong", "casts-negatives"])
+def test_a_difference_that_is_not_the_gpus_fault_is_no_finding(swept, op):
+    assert (findings(swept, op), coverage(swept, op)["ran"] > 20) == ([], True), swept.out
+
+
+@pytest.mark.extended
+def test_no_gpu_is_visible_where_the_cpu_compiles(tmp_path):
+    """Dynamo would start CUDA in the worker, and each of its forks would then fail."""
+    body = "import os\ndef mine(x):\n    assert not os.environ['CUDA_VISIBLE_DEVICES']\n    return x + 0\n"
+    (tmp_path / "mine.py").write_text(MINE + body)
+    options = ["--operators", tmp_path / "mine.py", "--mode", "compile", *at_most(4)]
+    done = sweep("--env", NEWEST["torch"], *options, CUDA_VISIBLE_DEVICES="0")
+    assert (done.document["findings"], coverage(done, "mine")["ran"] > 0) == ([], True), done.out
 
 
 def test_the_checks_after_a_fault_are_unharmed(swept):
@@ -147,6 +164,7 @@ def test_which_kernels_run_on_a_gpu(architectures, gpu, runs):
         ("Check failed: e == cudaSuccess (719 vs. 0)  Error: unspecified launch failure.", True),
         ("CUDA error at array_op.cc:1  code=700( cudaErrorIllegalAddress ) cudaDeviceSynchronize()", True),
         ("CUDA error: CUBLAS_STATUS_EXECUTION_FAILED when calling `cublasSgemm`", True),
+        ("CUDA error: invalid argument", True),
         ("\"add_cuda\" not implemented for 'UInt16'", False),
         (
             "cuDNN error: CUDNN_STATUS_NOT_SUPPORTED. This error may appear if you passed in a non-contiguous input.",
@@ -185,6 +203,7 @@ def test_one_command_runs_and_records_the_cases_and_a_sweep(tmp_path, with_gpu, 
     command = [sys.executable, "-m", "tox", "-e", "cuda", "--", "--python", with_gpu[1]]
     done = call(*command, cwd=checkout, TENSORCASE_BUDGET="10", **gpus(90))
     assert "observed.cuda = { reproduced" in case.read_text(), done.out + done.err
-    assert '"cuda":{' in (checkout / "cases/findings/torch.jsonl").read_text(), done.out
+    recorded, before = ((each / "cases/findings/torch.jsonl").read_text() for each in (checkout, CHECKOUT))
+    assert (recorded != before, '"cuda":{' in recorded) == (True, True), done.out
     assert read(checkout / "cuda/results/sweep.json")["findings"]
     assert "the sweep of torch-local (cuda)" in (checkout / "cuda/site/summary.md").read_text()

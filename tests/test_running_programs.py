@@ -95,8 +95,13 @@ def test_a_budget_is_a_real_sigint_even_for_a_background_job(tmp_path, place, so
     assert (done.status, (tmp_path / "saved").read_text()) == (0, "SIGINT"), done.out + done.err
 
 
-def test_a_program_that_fails_as_it_saves_is_not_green(tmp_path, place):
-    script = write(tmp_path, LOADS_IN_A_THREAD.replace('"saved"', '"absent/saved"'))
+@pytest.mark.parametrize(
+    "source",
+    [LOADS_IN_A_THREAD + "    open('absent/saved', 'w')", SAVES + "open('absent/saved', 'w')"],
+    ids=["except", "flag"],
+)
+def test_a_program_that_fails_as_it_saves_is_not_green(tmp_path, place, source):
+    script = write(tmp_path, source)
     done = tensorcase("audit", script, *place, "--budget", "0.5", cwd=tmp_path)
     assert (done.status, "failed with FileNotFoundError" in done.out) == (3, True), done.out
 
@@ -165,6 +170,14 @@ def test_each_rank_under_torchrun_is_audited(tmp_path, place):
     assert (done.status, lines_found(done)) == (1, [("train.py", 3)]), done.out + done.err
 
 
+@pytest.mark.extended
+def test_a_budget_stops_torchrun_without_a_failure(tmp_path, place):
+    script = write(tmp_path, "import time, torch\ntorch.ones(2) + 1\ntime.sleep(600)")
+    launch = ["--budget", "6", "--", "--master_addr=127.0.0.1", "--master_port=0", script]
+    done = tensorcase("audit", "-m", "torch.distributed.run", *place, *launch)
+    assert ("SignalException" in done.err, "failed" in done.out) == (True, False), done.out + done.err
+
+
 def test_a_worker_of_xdist_is_audited(tmp_path):
     write(tmp_path, f"import torch\ndef test_it():\n    {MEDIAN}", "test_mine.py")
     options = ["--env", SMALL_TORCH, "--with", "pytest-xdist"]
@@ -174,7 +187,11 @@ def test_a_worker_of_xdist_is_audited(tmp_path):
 
 def test_a_process_that_cannot_be_followed_is_listed_without_its_arguments(tmp_path, place):
     write(tmp_path, "import time, torch\ntime.sleep(0.5)", "alone.py")
-    write(tmp_path, "import os, time\nwhile not os.path.exists('end'):\n    time.sleep(0.05)", "later.py")
+    write(
+        tmp_path,
+        "import os, time\nwhile not os.path.exists('end'):\n    time.sleep(0.05)\nos.remove('end')",
+        "later.py",
+    )
     source = """import subprocess, sys, torch
 torch.ones(2) + 1
 subprocess.run([sys.executable, "alone.py", "--token=dummy"], env={})
@@ -182,6 +199,7 @@ subprocess.Popen([sys.executable, "later.py"], stdout=subprocess.DEVNULL, stderr
 """
     done = with_json(*COMMAND, "audit", write(tmp_path, source), *place, cwd=tmp_path)
     (tmp_path / "end").touch()
+    wait_until(lambda: not (tmp_path / "end").exists())
     listed = [each["reason"].partition(":")[0] for each in done.document["unchecked"] if each["op"] is None]
     assert listed == ["the process `python alone.py`", "the process `python later.py`"], done.out
 

@@ -80,8 +80,11 @@ def test_a_check_writes_none_and_its_scripts_still_fail(tmp_path, project, env):
 def test_a_credential_reaches_a_case_and_not_its_results_or_site(tmp_path):
     trigger = "import os\nprint(os.environ['HUB_TOKEN'])\nraise ValueError('the bug ' + os.environ['DATABASE'])"
     given = ["--variable", f"HUB_TOKEN={TOKEN}", "--variable", "DATABASE=db://me:hush-password@localhost/runs"]
-    done = run(write_case(tmp_path, trigger=trigger), "--env", SMALL_TORCH, *given, "--variable", "MODE=fast")
-    assert (done.result["message"], done.result["variables"]["MODE"]) == ("ValueError: the bug [withheld]", "fast")
+    done = run(
+        write_case(tmp_path, trigger=trigger), "--env", SMALL_TORCH, *given, "--variable", "CACHE_BYPASS=exception"
+    )
+    assert (done.result["message"], done.result["verdict"]) == ("ValueError: the bug [withheld]", "reproduced")
+    assert done.result["variables"]["CACHE_BYPASS"] == "exception"
     assert (leaks(tmp_path, done), SECRET.findall(str(done.document).encode())) == ({}, [])
 
 

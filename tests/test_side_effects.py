@@ -11,6 +11,9 @@ import pytest
 import side_effects
 import systems
 from helpers import COMMAND, NEWEST, SMALL_PADDLE, SMALL_TORCH, Run, extended, wait_until
+from tensorcase.intake.launch import Launch
+from tensorcase.intake.observing import Observer
+from tensorcase.worker.watching.request import Watch
 
 ON_EVERY_RELEASE = ["pickles the framework's functions", "saves in an exit handler"]
 
@@ -150,6 +153,27 @@ def test_json_keeps_what_the_program_wrote_there(tmp_path, launcher, command, mo
     assert (done.returncode, "results.tensorcase.json" in done.stderr) == (2, True), done.stderr
     assert (tmp_path / "results.json").read_text().endswith("mine")
     assert json.loads((tmp_path / "results.tensorcase.json").read_text())["command"] == command
+
+
+def test_no_folder_of_ours_appears_before_the_program_has_run(tmp_path, launcher):
+    source = "import os, torch\ntorch.ones(2) + 1\nassert not os.path.exists('run')"
+    options = ["--python", launcher(SMALL_TORCH), "--json", "run/audit.json", "--save", "run/found"]
+    done, left = in_a_new_folder(tmp_path, source, *COMMAND, "audit", "train.py", *options)
+    assert (done.status, {"run/audit.json", "run/found"} <= left.keys()) == (0, True), done.out + done.err
+
+
+def test_the_real_run_gets_all_its_input_when_no_copy_can_be_kept(tmp_path, launcher):
+    source = "import sys\nassert len(sys.stdin.read()) == 3_000_000"
+    limited = ["sh", "-c", 'ulimit -f 2000; exec "$@"', "-"]
+    words = [*limited, *COMMAND, "capture", "train.py", "--python", launcher(SMALL_TORCH), "--framework", "torch"]
+    done, _ = in_a_new_folder(tmp_path, source, *words, text="x" * 3_000_000)
+    assert ("succeeded" in done.out, "Traceback" in done.err) == (True, False), done.out + done.err
+
+
+def test_a_second_run_that_waits_for_ever_is_ended(tmp_path, launcher):
+    (tmp_path / "train.py").write_text("import time\ntime.sleep(600)")
+    observer = Observer(str(launcher(SMALL_TORCH)), own_home=False, progress=print)
+    assert observer.confined(Launch(tmp_path / "train.py"), Watch("torch"), subprocess.DEVNULL, patience=0.3).stalled
 
 
 def test_save_keeps_what_the_program_wrote_there(tmp_path, launcher):

@@ -11,6 +11,10 @@
 # loads-a-library = { arguments = "x=real(n, grad=False)", call = "slow_at_first(x)", dtypes = ["float32"] }
 # tf32 = { arguments = "x=real(n, grad=False)", call = "in_tf32(x, device)", dtypes = ["float32"] }
 # differs = { arguments = "x=real(n, grad=False)", call = "x + (device == 'cuda')", dtypes = ["float32"] }
+# cpu-is-wrong = { arguments = "x=real(n, grad=False)", call = "x + (device == 'cpu' and x.dtype == torch.float32)", dtypes = ["float32"] }
+# casts-negatives = { arguments = "x=real(n, grad=False)", call = "(x.clamp(min=0) if device == 'cuda' else x).to(torch.uint8)", dtypes = ["float32"], traits = ["casts", "by-dtype"] }
+# casts-wrongly = { arguments = "x=positive(n, grad=False)", call = "(x.abs() + (device == 'cuda')).to(torch.uint8)", dtypes = ["float32"], traits = ["casts", "by-dtype"] }
+# empty-shape = { arguments = "x=real(n, grad=False)", call = "x.new_zeros(0, 2, 3 + (device == 'cuda'))", dtypes = ["float32"] }
 # ///
 """Operators that go wrong on the planted GPU, each in one of CUDA's ways, and some that only seem to."""
 

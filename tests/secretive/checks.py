@@ -9,6 +9,7 @@ import tensorcase
 
 framework = __import__(sys.argv[1])
 Layer = getattr(framework.nn, "Layer", None) or framework.nn.Module
+Heads = getattr(framework.nn, "LayerDict", None) or framework.nn.ModuleDict
 
 
 class Model(Layer):
@@ -16,6 +17,7 @@ class Model(Layer):
         super().__init__()
         self.hparams, self.token, self.unused_number = hparams, settings.FROM_FILE, 987654321
         self.mode, self.linear = settings.REDUCTION, framework.nn.Linear(4, 200)
+        self.heads = Heads({settings.FROM_FILE: framework.nn.ReLU()})
 
     def extra_repr(self):
         return f"hush-repr {self.token}"

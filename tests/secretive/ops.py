@@ -39,6 +39,8 @@ class Double(torch.autograd.Function):
     """hush-class-docstring"""
 
     ADDRESS = "hush-class-attribute"
+    __key = "hush-private-attribute"
+    USER, PASSWORD = "me", "hush-in-a-tuple"
 
     @staticmethod
     def forward(context, x, run_name):
@@ -56,6 +58,9 @@ class Double(torch.autograd.Function):
     @staticmethod
     def upload():
         return "hush-unused-method"
+
+
+Double.token = FROM_VARIABLE
 
 
 def fussy(x):

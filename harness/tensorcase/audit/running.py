@@ -13,7 +13,7 @@ from tensorcase.envs.targets import Target
 from tensorcase.intake import program
 from tensorcase.intake.journal import Reader
 from tensorcase.intake.launch import Launch
-from tensorcase.intake.program import POLL_SECONDS, Program
+from tensorcase.intake.program import POLL_SECONDS, RunningProgram
 from tensorcase.report.terminal import counted
 from tensorcase.runner.session import Session
 from tensorcase.sweeping.checker import Checker
@@ -30,7 +30,7 @@ class Run:
         self._stack = ExitStack()
         self._checkers: dict[tuple[str, str], Checker] = {}
         self.auditor = Auditor(self._checker)
-        self.program: Program | None = None
+        self.program: RunningProgram | None = None
         self.failures: list[str] = []  # of the program's, which its status may not show
         self._told_at, self._told = time.monotonic(), (-1, 0, 0)
 
@@ -75,7 +75,7 @@ class Run:
         checker.session.start()
         return str(checker.session.facts.executable)
 
-    def _check_while_it_runs(self, running: Program, reader: Reader) -> None:
+    def _check_while_it_runs(self, running: RunningProgram, reader: Reader) -> None:
         while running.status is None:
             self._read(running, reader)
             if self.auditor.waiting and _has_time(running):
@@ -83,19 +83,21 @@ class Run:
             else:
                 time.sleep(POLL_SECONDS)
 
-    def _read(self, running: Program, reader: Reader) -> None:
+    def _read(self, running: RunningProgram, reader: Reader) -> None:
         for event in reader.news():
             self.auditor.note(event)
-            if event["event"] == "failure":
-                self._note_failure(running, event["kind"], event["where"], event["while_stopping"])
+            if event["event"] == "failure" and not event["is_an_interrupt"]:
+                is_stopping = running.interrupted or event["time"] > (running.stopped_at or math.inf)
+                self._note_failure(event["kind"], event["where"], is_stopping=is_stopping)
 
-    def _note_failure(self, running: Program, kind: str, where: str, while_stopping: bool) -> None:
-        """When a program is stopped, its helpers may fail for that very reason."""
-        is_stopping = running.stopped_at is not None or running.interrupted
-        if where == recorder.THREAD or while_stopping or (where == recorder.DAEMON_THREAD and not is_stopping):
-            self.failures.append(f"{kind} in {where}")
-        elif where == recorder.CHILD and not is_stopping:  # the parent sees its status, and may have dealt with it
+    def _note_failure(self, kind: str, where: str, *, is_stopping: bool) -> None:
+        if where == recorder.CHILD:  # its parent sees its status, and may have dealt with it
             self.auditor.note_unseen(f"the rest of a child process, which failed with {kind}")
+        elif where == recorder.PROGRAM:
+            if is_stopping:  # otherwise its status tells
+                self.failures.append(f"{kind} as it stopped")
+        elif where == recorder.THREAD or not is_stopping:  # a daemon may fail for the very reason of the stop
+            self.failures.append(f"{kind} in {where}")
 
     def _work(self) -> None:
         self.auditor.work()
@@ -106,5 +108,5 @@ class Run:
             self._told_at, self._told = time.monotonic(), counts
 
 
-def _has_time(running: Program) -> bool:
+def _has_time(running: RunningProgram) -> bool:
     return time.monotonic() < (running.stopped_at or math.inf) + GRACE_SECONDS

@@ -82,6 +82,7 @@ def save(path: Path, text: str) -> None:
         other = save_among(path.parent, path.stem, text)
         raise UsageError(f"--save {path} has been created meanwhile, and was kept. The case is in {other}.")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)  # the program may have removed it
         write_whole(path, text.encode())
     except OSError as error:
         raise UsageError(f"--save {path}: {error.strerror}") from None

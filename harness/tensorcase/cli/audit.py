@@ -41,6 +41,8 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
     except (Broken, NotRun) as error:
         auditor.faults.append(str(error))
     with signals.undisturbed():
+        if save:
+            save.mkdir(parents=True, exist_ok=True)
         scripts = {number: _save(save, each) for number, each in enumerate(auditor.affected)} if save else {}
         print(printable("\n".join(telling.describe(auditor, launch, scripts))))
         status, remark = (INTERRUPTED, "Interrupted: the results are incomplete.") if interrupted else _ending(run)

@@ -24,6 +24,7 @@ from tensorcase.runner.session import Session
 from tensorcase.sweeping.settings import Settings
 from tensorcase.worker import adapters
 
+SLOWEST_WATCHING = 10  # times the first run, for a stretch of plain Python
 NOTHING: dict[str, Any] = {
     "op": None,
     "call": None,
@@ -53,7 +54,7 @@ def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -
                 held.start()
             python = str(held.target.interpreter or held.facts.executable)
             observer = Observer(python, adapters.create(held.target.framework, "cpu").keeps_state_in_home, progress)
-            found = _failing_call(launch, observer, set(targets), rerun=rerun)
+            found = _failing_call(launch, observer, set(targets), choice.timeout, rerun=rerun)
             answer = _make_case(launch, observer, targets[found[0]], found[1], choice, save) if found else {}
         finally:
             if choice.json_file:
@@ -62,29 +63,43 @@ def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -
     return 0 if answer.get("source") else 1
 
 
-def _failing_call(launch: Launch, observer: Observer, offered: set[str], *, rerun: bool) -> tuple[str, Ending] | None:
+def _failing_call(
+    launch: Launch, observer: Observer, offered: set[str], timeout: float, *, rerun: bool
+) -> tuple[str, Ending] | None:
     """The framework, and the watched run in which its call failed. Says why if there is none."""
     with cache.scratch() as folder:
         standard_input = StandardInput(folder)
         progress(f"Running {launch} as it is.")
         with standard_input.first() as stdin:
             first = observer.plain(launch, stdin)
-        loaded = outermost((first.frameworks if first.orderly else first.frameworks or offered) & offered)
-        if reason := explanations.no_failure(first, bool(loaded)):
-            print(terminal.printable(reason))
+        framework = _framework(first, offered)
+        reason = explanations.no_failure(first, framework is not None)
+        if reason or framework is None:
+            print(terminal.printable(str(reason)))
             return None
-        framework = min(loaded, key=lambda name: (not first.raised or name not in first.raised.traceback, name))
         how = "with all its side effects" if rerun else "unable to change your files"
         progress(f"\nIt failed after {first.seconds:.0f} s. Running it again to watch its calls: silently, and {how}.")
-        watch = watch_after(first, framework)
-        with standard_input.again() as same_input:
-            second = (observer.watched if rerun else observer.confined)(launch, watch, same_input)
+        if not standard_input.is_whole:
+            progress("Only the start of its standard input could be kept for that.")
+        watch, patience = watch_after(first, framework), timeout + SLOWEST_WATCHING * first.seconds
+        with standard_input.again() as same:
+            second = (
+                observer.watched(launch, watch, same) if rerun else observer.confined(launch, watch, same, patience)
+            )
     if not (second.failed and second.call):
         print(terminal.printable(explanations.no_call(first, second, watch, rerun=rerun)))
         return None
     if remark := explanations.another_error(first, second):
         print(remark)
     return framework, second
+
+
+def _framework(first: Ending, offered: set[str]) -> str | None:
+    """Of those that the program imported, the one that its traceback names."""
+    died_early = not (first.orderly or first.frameworks)
+    loaded = sorted(outermost(offered if died_early else first.frameworks & offered))
+    named = [name for name in loaded if first.raised and name in first.raised.traceback]
+    return next(iter(named or loaded), None)
 
 
 def _make_case(

@@ -23,18 +23,38 @@ def trimmed(copy: Copy, used: Usage, rest: ast.Module) -> Trimmed:
     """`rest` is the script without the copy."""
     blocks = source.blocks_of(copy)
     idle = _leave_out_what_did_not_run(blocks, used)
-    rest_statements = [each for each in rest.body if not isinstance(each, ast.Expr)]  # less its docstring
-    before = None
-    while before != (state := [ast.dump(each) for block in blocks for each in block.statements]):
-        before = state
-        blocks = _needed(blocks, {*copy.roots, *_names(rest_statements)})
-        own = [each for block in blocks if block.is_the_users for each in block.statements]
-        words = set(_words([*own, *rest_statements]))
+    others = [each for each in rest.body if not isinstance(each, ast.Expr)]  # less its docstring
+    roots = {*copy.roots, *_names(others)}
+    while True:  # each cut may leave something else unused
+        size = _size(blocks)
+        blocks = _needed(blocks, roots)
+        words = set(_words([*_statements(each for each in blocks if each.is_the_users), *others]))
+        used_words = words | used.read
+        blocks = [each for each in blocks if not _sets_an_unused_attribute(each, used_words)]
         for block in blocks:
             for node in [node for statement in block.statements for node in ast.walk(statement)]:
-                _trim(node, words | used.read, idle, block)
-    names = {*copy.roots, *_names([*rest_statements, *(each for block in blocks for each in block.statements)])}
-    return Trimmed([each for each in copy.imports if each.name in (names if each.line else words)], blocks, words)
+                _trim(node, used_words, idle, block)
+        if _size(blocks) == size:
+            break
+    names = roots | _names(_statements(blocks))
+    imports = [each for each in copy.imports if each.name in (names if each.line else words)]
+    paths = {part for word in _words(others) for part in word.split(".")}  # as of a parameter that is an operand
+    return Trimmed(imports, blocks, words | paths)
+
+
+def _statements(blocks: Iterable[Block]) -> list[ast.stmt]:
+    return [each for block in blocks for each in block.statements]
+
+
+def _size(blocks: Iterable[Block]) -> int:
+    return sum(len(ast.dump(each)) for each in _statements(blocks))
+
+
+def _sets_an_unused_attribute(block: Block, used: set[str]) -> bool:
+    match block.statements:
+        case [ast.Expr(ast.Call(ast.Name("setattr"), [_, ast.Constant(str(name)), _]))]:
+            return used.isdisjoint([name, f"__{name.rpartition('__')[2]}"])  # a private name has its class before it
+    return False
 
 
 def _leave_out_what_did_not_run(blocks: Sequence[Block], used: Usage) -> list[ast.FunctionDef]:
@@ -57,7 +77,7 @@ def _needed(blocks: Sequence[Block], names: set[str]) -> list[Block]:
     while found := [each for each in pending if each.name is None or each.name in names]:
         needed += found
         pending = [each for each in pending if each.name is not None and each.name not in names]
-        names = names | _names(statement for block in found for statement in block.statements)
+        names = names | _names(_statements(found))
     kept = set(map(id, needed))
     return [each for each in blocks if id(each) in kept]
 
@@ -97,8 +117,9 @@ def _member(statement: ast.stmt, used: set[str], idle: Sequence[ast.FunctionDef]
     match statement:
         case ast.FunctionDef(name) if statement in idle and name not in used:
             return None
-        case ast.Assign([ast.Name(name)], value) if name not in used and not name.startswith("__"):
-            return None if _holds_text(value) else statement
+        case ast.Assign(targets, value) if _holds_text(value):
+            names = _names(targets) - {"__doc__"}
+            return statement if any(each in used or each.endswith("__") for each in names) else None
         case ast.AnnAssign(ast.Name(name), _, ast.expr() as value) if name not in used and _holds_text(value):
             cleared = copying.copy(statement)
             cleared.value = ast.Constant(None)

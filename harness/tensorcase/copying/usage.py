@@ -2,7 +2,6 @@
 
 import ast
 import copy as copying
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from tensorcase.copying.source import Block
 from tensorcase.worker.copying.model import RESTORED
 
-COMPILERS = re.compile(r"jit|script|compile|triton|numba|to_static")  # such a decorator runs the source elsewhere
+COMPILERS = {"jit", "script", "compile", "triton", "numba", "njit", "to_static"}  # these run the source elsewhere
 # Each use is written at once, since the script may be about to crash.
 NOTING = """
 def _note(word, seen=set(), os=__import__("os")):
@@ -23,9 +22,10 @@ def _note(word, seen=set(), os=__import__("os")):
 NOTING_READS = f"""
 def {RESTORED}(_instance, _plain={RESTORED}, _watched=set(), **attributes):
     kind = type(_instance)
-    if kind not in _watched and kind.__flags__ & (1 << 9) and not kind.__flags__ & (1 << 8):
+    if kind not in _watched:
         _watched.add(kind)
-        kind.__getattribute__ = lambda self, name, read=kind.__getattribute__: _note(name) or read(self, name)
+        with __import__("contextlib").suppress(TypeError):  # a native class
+            kind.__getattribute__ = lambda self, name, read=kind.__getattribute__: _note(name) or read(self, name)
     return _plain(_instance, **attributes)
 """
 
@@ -52,11 +52,16 @@ def stretches(blocks: Sequence[Block]) -> list[Stretch]:
     """Those of the user's functions, in a fixed order. A compiled function and what it calls have none."""
     own = [statement for block in blocks if block.is_the_users for statement in block.statements]
     functions = [node for statement in own for node in ast.walk(statement) if isinstance(node, ast.FunctionDef)]
-    compiled = [each for each in functions if any(COMPILERS.search(ast.unparse(one)) for one in each.decorator_list)]
+    compiled = [each for each in functions if any(map(_is_a_compiler, each.decorator_list))]
     for function in compiled:  # it grows
         called = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
         compiled += [each for each in functions if each.name in called and each not in compiled]
     return [each for statement in own for each in _within(statement, compiled, in_function=False)]
+
+
+def _is_a_compiler(decorator: ast.expr) -> bool:
+    dotted = ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator)
+    return not COMPILERS.isdisjoint(dotted.split("."))
 
 
 def _within(node: ast.AST, compiled: Sequence[ast.AST], *, in_function: bool) -> Iterator[Stretch]:

@@ -12,9 +12,8 @@ RESERVED = {"HOME", "TMPDIR", "TENSORCASE_DEVICE", *(name for each in FRAMEWORKS
 CHANGE_RESULTS = re.compile(r"NVIDIA_TF32_OVERRIDE|CUBLAS_WORKSPACE_CONFIG|FLAGS_\w+")
 # TF32 rounds float32 operands to 10 bits, and cuDNN uses it unless told not to.
 WITHOUT_TF32 = {"NVIDIA_TF32_OVERRIDE": "0"}
-CREDENTIAL_NAME = re.compile(
-    r"(TOKEN|SECRET|PASS|PASSWD|PASSWORD|KEY|AUTH|CREDENTIALS?|COOKIE|DSN)(_|$)", re.IGNORECASE
-)
+SHORTEST_CREDENTIAL = 6
+CREDENTIAL_NAME = re.compile(r"(?i)(TOKEN|SECRET|PASSWORD|(^|_)(PASS|PASSWD|KEY|APIKEY|AUTH|CREDENTIALS?|COOKIE|DSN))$")
 CREDENTIAL_VALUE = re.compile(r"://[^/\s]*@|(?=[A-Za-z]*\d)[A-Za-z\d]{20}")  # in an address, or as long as a key
 
 
@@ -39,7 +38,7 @@ def from_options(settings: Sequence[str]) -> dict[str, str]:
 
 def credentials(variables: Mapping[str, str]) -> dict[str, str]:
     """Those that look like one. The framework gets them, but nothing that we write does."""
-    found = {name: value for name, value in variables.items() if value not in ("", "0", "1")}
+    found = {name: value for name, value in variables.items() if len(value) >= SHORTEST_CREDENTIAL}
     return {name: each for name, each in found.items() if CREDENTIAL_NAME.search(name) or CREDENTIAL_VALUE.search(each)}
 
 

@@ -20,12 +20,16 @@ def no_failure(first: Ending, has_framework: bool) -> str | None:
         return _with_unwatched("The script succeeded, so there is nothing to capture.", first)
     if raised and has_framework and raised.may_be_an_operators:
         return None
-    if first.orderly and (raised.exited if raised else first.chose or not has_framework):
+    if raised and raised.exited and first.orderly:
         return _chose(first)
     if raised and (raised.not_a_tensors or not has_framework):
         failed = f"{raised.test or 'The script'} failed with {raised.kind}"
         return _with_unwatched(f"{failed}, which is not a tensor's doing. There is no case.", first)
-    return _with_unwatched(NOT_IN_A_CALL, first) if raised or not has_framework else None
+    if raised:
+        return _with_unwatched(NOT_IN_A_CALL, first)
+    if first.orderly and (first.chose or not has_framework):
+        return _chose(first)
+    return None if has_framework else _with_unwatched(NOT_IN_A_CALL, first)  # it died, or did not say why it exits
 
 
 def no_call(first: Ending, second: Ending, watch: Watch, *, rerun: bool) -> str:
@@ -34,6 +38,8 @@ def no_call(first: Ending, second: Ending, watch: Watch, *, rerun: bool) -> str:
         return f"It was not run again, since {confinement.UNAVAILABLE}. {ASK_TO_RERUN}"
     limits = f"\n{LIMITS[second.confinement]} {ASK_TO_RERUN}" if second.confinement else ""
     raised = second.raised
+    if second.stalled:
+        return f"The second run stopped making calls, and was ended after {second.seconds:.0f} s.{limits}"
     if not second.failed:
         return (
             f"The script did not fail again. When it is watched, compilers are off and loaders have no workers.{limits}"

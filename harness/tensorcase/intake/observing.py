@@ -1,6 +1,7 @@
 """Capture's two runs of a program, and how each ended."""
 
 import json
+import math
 import re
 import subprocess
 import time
@@ -38,9 +39,10 @@ class Raised:
     optimizer: bool  # it came from an optimizer's own code
     crash: bool  # it may tell of a worker that died
     where: str  # one of the recorder's places
-    test: str | None
+    time: float
     call: Mapping[str, Any] | None  # the operator's that raised it, in a watched run
-    exited: bool  # the program caught it, and exited
+    test: str | None = None
+    exited: bool = False  # the program caught it, and exited
 
     @property
     def may_be_an_operators(self) -> bool:
@@ -55,6 +57,7 @@ class Ending:
     failures: list[Raised] = field(default_factory=list)
     orderly: bool = False  # its exit handlers ran, so it did not die
     chose: bool = False  # it called sys.exit, and not for an exception
+    stalled: bool = False  # it was killed, for making no call for a long time
     last_call: Mapping[str, Any] | None = None  # before it died
     stack: str = ""  # as faulthandler writes it, if it or a worker of its died of a signal
     unwatched: Sequence[str] = ()
@@ -102,7 +105,7 @@ class Observer:
     def _for_real(self, launch: Launch, watch: Watch | None, stdin: Stream, output: Stream) -> Ending:
         with cache.scratch() as folder:
             words = program.command(self.python, folder, launch.request(JOB, self.own_home)._replace(watch=watch))
-            run = _Run(folder, launch, self.progress if watch else None)
+            run = _Follower(folder, launch, self.progress if watch else None)
             with program.running(words, folder, self.progress, stdin=stdin, output=output) as running:
                 run.follow(lambda: running.status)
             if running.interrupted:
@@ -110,14 +113,17 @@ class Observer:
             run.ending.unwatched = running.unwatched
             return run.finished()
 
-    def confined(self, launch: Launch, watch: Watch, stdin: Stream) -> Ending:
+    def confined(self, launch: Launch, watch: Watch, stdin: Stream, patience: float) -> Ending:
         """Run it again, silently and unable to change anything. If the system cannot give that, it is not run."""
-        return self._disposable(launch, watch, stdin, confined=True)
+        return self._disposable(launch, watch, stdin, confined=True, patience=patience)
 
     def of_a_case(self, launch: Launch, watch: Watch, timeout: float) -> Ending:
         """Run one of our own cases, in an empty folder."""
         with cache.scratch() as empty:
-            return self._disposable(launch, watch, subprocess.DEVNULL, confined=False, timeout=timeout, cwd=empty)
+            ending = self._disposable(launch, watch, subprocess.DEVNULL, confined=False, patience=timeout, cwd=empty)
+        if ending.stalled:
+            raise Broken(f"{launch} was still running after {timeout:g} s. Give it longer with --timeout.")
+        return ending
 
     def _disposable(
         self,
@@ -126,43 +132,41 @@ class Observer:
         stdin: Stream,
         *,
         confined: bool,
-        timeout: float | None = None,
+        patience: float,
         cwd: Path | None = None,
     ) -> Ending:
-        """It has nothing to save, so it is killed as soon as the call is known."""
+        """It has nothing to save, so it is killed once the call is known, or after `patience` seconds of none."""
         with cache.scratch() as folder:
             request = launch.request(JOB, self.own_home)._replace(watch=watch, confined=confined)
             words, silent = program.command(self.python, folder, request), subprocess.DEVNULL
-            run = _Run(folder, launch, self.progress if confined else None, timeout)
+            run = _Follower(folder, launch, self.progress if confined else None, patience)
             with guarded(words, stdin=stdin, stdout=silent, stderr=silent, cwd=cwd) as process:
                 run.follow(lambda: 1 if run.ending.call or run.fault else process.poll())
             return run.finished()
 
 
-class _Run:
-    """The journal of one run, as it becomes an ending."""
+class _Follower:
+    """It reads the journal of one run, and makes an ending of it."""
 
-    def __init__(self, folder: Path, launch: Launch, progress: Progress | None, timeout: float | None = None) -> None:
-        self._folder, self._launch, self._progress, self._timeout = folder, launch, progress, timeout
+    def __init__(self, folder: Path, launch: Launch, progress: Progress | None, patience: float = math.inf) -> None:
+        self._folder, self._launch, self._progress, self._patience = folder, launch, progress, patience
         self._reader = Reader(folder)
         self.ending, self.fault = Ending(), ""
 
     def follow(self, poll: Callable[[], int | None]) -> None:
-        """Until `poll` gives a status."""
+        """Until `poll` gives a status, or the run stalls."""
         started, next_pulse = time.monotonic(), float(PULSE_SECONDS)
-        while (status := poll()) is None:
+        count, counted_at = 0, 0.0
+        while (status := poll()) is None and not self.ending.stalled:
             time.sleep(POLL_SECONDS / 4)
             self._read()
-            seconds = time.monotonic() - started
-            if self._timeout and seconds > self._timeout:
-                raise Broken(
-                    f"{self._launch} was still running after {self._timeout:g} s. Give it longer with --timeout."
-                )
+            seconds, before, count = time.monotonic() - started, count, int(self._text(COUNT) or 0)
+            counted_at = seconds if count != before else counted_at
+            self.ending.stalled = seconds - counted_at > self._patience
             if self._progress and seconds > next_pulse:
                 next_pulse = seconds + min(max(PULSE_SECONDS, seconds / 4), 60)
-                count = int(self._text(COUNT) or 0)
                 self._progress(f"  {seconds:.0f} s: {counted(count, 'call') + ' watched' if count else 'no call yet'}")
-        self.ending.status, self.ending.seconds = status, time.monotonic() - started
+        self.ending.status, self.ending.seconds = status or 0, time.monotonic() - started
 
     def finished(self) -> Ending:
         self._read()

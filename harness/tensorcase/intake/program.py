@@ -45,9 +45,9 @@ def running(
     budget: float | None = None,
     stdin: Stream = None,
     output: Stream = None,
-) -> Iterator["Program"]:
+) -> Iterator["RunningProgram"]:
     """Start that command. However the block ends, it waits for the program."""
-    program = Program(folder, progress, budget)
+    program = RunningProgram(folder, progress, budget)
     with signals.handled(PASSED_ON, program.on_signal):
         program.start(words, stdin, output)
         try:
@@ -56,7 +56,7 @@ def running(
             program.wait()
 
 
-class Program:
+class RunningProgram:
     def __init__(self, folder: Path, progress: Progress, budget: float | None) -> None:
         self._folder, self._progress, self._budget = folder, progress, budget
         self._signals: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -119,8 +119,9 @@ class Program:
         numbers = {first}
         while not self._signals.empty():  # `timeout` sends each twice
             numbers.add(self._signals.get())
-        for number in () if went_to_the_group else numbers:
-            self._send(number)
+        if not went_to_the_group:
+            for number in numbers:
+                self._send(number)
 
     def _send(self, number: int) -> None:
         """SIGINT also goes where Ctrl-C would: to those of its descendants that have not left the group."""

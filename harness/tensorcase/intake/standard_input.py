@@ -25,12 +25,15 @@ class StandardInput:
 
     def __init__(self, folder: Path) -> None:
         self._again, self._position, self._is_pipe = Path(os.devnull), 0, False
+        self.is_whole = True  # False if the copy has only the start of it
         with suppress(OSError):  # it may be closed
             mode = os.fstat(0).st_mode
             if stat.S_ISREG(mode):
                 self._again, self._position = Path("/proc/self/fd/0"), os.lseek(0, 0, os.SEEK_CUR)
             elif stat.S_ISFIFO(mode):
                 self._again, self._is_pipe = folder / "standard-input", True
+        if self._is_pipe:
+            self._again.touch()
 
     @contextmanager
     def first(self) -> Iterator[int | None]:
@@ -57,7 +60,7 @@ class StandardInput:
 
     def _relay(self, reader: int, writer: int, ended: threading.Event) -> None:
         """Bytes are taken from our pipe only once the program has read them, so the next command gets the rest."""
-        with self._again.open("wb") as kept, open(writer, "wb"):
+        with open(writer, "wb"):
             while not ended.is_set():
                 if not select.select([0], [], [], 0.05)[0]:
                     continue
@@ -71,9 +74,17 @@ class StandardInput:
                 while _waiting_in(reader) and not ended.is_set():
                     time.sleep(pause)
                     pause = min(2 * pause, 0.01)
-                taken = os.read(0, offered - _waiting_in(reader))
-                if kept.tell() < MOST_KEPT_BYTES:
-                    kept.write(taken)
+                self._keep(os.read(0, offered - _waiting_in(reader)))
+
+    def _keep(self, data: bytes) -> None:
+        """A copy that fails must not end the real run's input."""
+        if self.is_whole:
+            try:
+                with self._again.open("ab") as kept:
+                    kept.write(data)
+                    self.is_whole = kept.tell() < MOST_KEPT_BYTES
+            except OSError:
+                self.is_whole = False
 
 
 def _waiting_in(pipe: int) -> int:

@@ -80,6 +80,7 @@ def with_sweep(plan: Plan, settings: Settings, against: str | None, progress: Pr
             raise UsageError("--record does not write into the installed findings. Run it in a checkout.")
     if settings.save:
         check_folder(Path(settings.save), "--save")
+        Path(settings.save).mkdir(parents=True, exist_ok=True)
     if plan.device == "cuda":
         targets = [replace(each, variables={**variables.WITHOUT_TF32, **each.variables}) for each in plan.targets]
         plan = replace(plan, targets=targets)

@@ -38,7 +38,7 @@ def is_site_data(path: Path) -> bool:
 
 
 def _is_replaceable(path: Path) -> bool:
-    """Whether there is nothing there, an empty file, or a results file that we wrote and nobody has added to."""
+    """Whether there is nothing there, an empty file, or a results file of ours."""
     if is_stream(path) or not path.exists() or (path.stat().st_size < 3 and not path.read_bytes().strip()):
         return True
     document = _document(path)
@@ -64,20 +64,18 @@ def check_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
         raise UsageError(f"--json {path} would overwrite a site's history. Name another file.")
     if not _is_replaceable(path):
         raise UsageError(f"--json {path} exists, and is not a results file. Remove it, or name another.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"--json {path}: cannot create {path.parent}: {error.strerror}") from None
-    if not os.access(path if is_stream(path) else path.parent, os.W_OK):
+    if not is_stream(path):
+        check_folder(path.parent, f"--json {path}:")
+    elif not os.access(path, os.W_OK):
         raise UsageError(f"--json {path}: permission denied")
 
 
 def check_folder(path: Path, option: str) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"{option} {path}: cannot make it a folder: {error.strerror}") from None
-    if not os.access(path, os.W_OK):
+    """Whether it can be written in, or made. It is not made yet, since a user's program may expect to make it."""
+    nearest = next(each for each in (path.absolute(), *path.absolute().parents) if os.path.lexists(each))
+    if not nearest.is_dir():
+        raise UsageError(f"{option} {path}: cannot make it a folder, since {nearest} is a file")
+    if not os.access(nearest, os.W_OK):
         raise UsageError(f"{option} {path}: permission denied")
 
 
@@ -108,6 +106,7 @@ def write(path: Path, command: str, *, complete: bool, **content: Any) -> None:
     written = datetime.now(UTC).isoformat(timespec="seconds")
     document = {"schema": SCHEMA, "command": command, "written": written, "complete": complete, **content}
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         place = next(filter(_is_replaceable, _places(path)))
         write_whole(place, json.dumps(document, indent=1).encode() + b"\n")
     except OSError as error:

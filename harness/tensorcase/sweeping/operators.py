@@ -24,6 +24,7 @@ TRAITS = {
     "reshapes": "its in-place form changes only the shape or strides, and is not tried",
     "views": "its result must be a view, so it may refuse a layout that has no such view",
     "by-layout": "its meaning depends on the layout, so a contiguous copy is no reference",
+    "by-device": "several answers are right, and each device may choose its own, so the CPU is no reference",
     "as-asked": "its result has the dtype that its argument `dtype` names",
     "independent": "its operands never share memory, and it takes any mix of the dtypes that it takes alone",
     "builds": "all its statements but the last build a module, and stay outside a mode",

@@ -68,7 +68,7 @@ class Replay:
             return Seen(finding, lacks_script=bool(again))
         if judgement.status == "refused" and expected != "reproduced" and not self._came_earlier(known):
             return Seen(finding, "unsupported")
-        if is_first and judgement.status == "passed" and self._verdict(known) not in ("ok", None):
+        if is_first and judgement.status == "passed" and self._verdict(known) not in ("ok", "not-run", None):
             return Seen(finding)
         return Seen(finding, "gone" if expected == "reproduced" else "absent")
 

@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 import os
 import platform
+import signal
 import sys
 import traceback
 from email.parser import HeaderParser
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from . import child, cuda
 from .adapters import Adapter
 from .pipes import Reporter
 
+FORK_SECONDS = 60
 X = [[1.0, 2.0, 3.0], [4.0, 5.0, -6.0]]
 W = [[0.5, -1.0], [2.0, 0.25], [-3.0, 1.5]]
 PRODUCT = [[-4.5, 4.0], [30.0, -11.75]]  # X @ W
@@ -79,6 +81,30 @@ def _wrong_numbers(adapter: Adapter) -> str | None:
         if np.shape(got) != np.shape(wanted) or not np.allclose(got, wanted, rtol=1e-3):
             return f"with NumPy {np.__version__}, {what} is {np.asarray(got).tolist()}, but should be {wanted}"
     return None
+
+
+def computes_in_a_fork(adapter: Adapter) -> bool:
+    """An import that has run a backward pass, or has started the GPU, spoils every later child."""
+
+    def compute() -> bool:
+        import numpy as np
+
+        adapter.product_and_gradient(np.array(X, "float32"), np.array(W, "float32"))
+        return True
+
+    return holds_in_a_fork(compute)
+
+
+def holds_in_a_fork(test: Callable[[], bool]) -> bool:
+    pid = os.fork()
+    if pid == 0:
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(FORK_SECONDS)
+            os._exit(0 if test() else 1)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
 
 
 def _distribution_folders() -> list[Path]:

@@ -55,10 +55,7 @@ def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None
 
 def _confine(adapter: adapters.Adapter, confined: bool, writable: list[str]) -> str | None:
     """Before the import, which may start threads that would stay free. The working folder is the worker's own."""
-    kind = confinement.confine(os.getcwd(), [*writable, *adapter.cache_folders()]) if confined else None
-    if kind == confinement.REFUSES:
-        os.environ.update(confinement.WITHOUT_SEMAPHORES)
-    return kind
+    return confinement.confine(os.getcwd(), [*writable, *adapter.cache_folders()]) if confined else None
 
 
 def _end(number: int, frame: object) -> None:

@@ -7,10 +7,11 @@ import importlib
 import threading
 from typing import Any, Callable
 
-MOST_UNREAD = 100  # each keeps the frames of its traceback alive
+MOST_UNREAD = 100
+TICKET = "_tensorcase_ticket"
 
 
-def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
+def intercept(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
     """Replace a function. `wrapper` is given the original, and then its arguments."""
     original = getattr(owner, name)
     setattr(owner, name, functools.wraps(original)(lambda *more, **named: wrapper(original, *more, **named)))
@@ -28,7 +29,7 @@ def watch_run(task: Any, on_failure: Callable[[BaseException], None]) -> None:
                 on_failure(error)
             raise
 
-    wrap(task, "run", run)
+    intercept(task, "run", run)
 
 
 def watch_threads(on_failure: Callable[[BaseException], None]) -> None:
@@ -36,48 +37,48 @@ def watch_threads(on_failure: Callable[[BaseException], None]) -> None:
         watch_run(thread, on_failure)
         original(thread)
 
-    wrap(threading.Thread, "start", start)
+    intercept(threading.Thread, "start", start)
 
 
 class UnreadResults:
-    """The errors in futures and in a pool's results."""
+    """The errors in futures and in a pool's results. Each is described at once, since it keeps its frames alive."""
 
-    def __init__(self) -> None:
-        self._unread: dict[Any, BaseException] = {}  # by the future or result that holds it
+    def __init__(self, describe: Callable[[BaseException], Any]) -> None:
+        self._describe = describe
+        self._unread: dict[object, tuple[type, Any]] = {}  # by the ticket that its future or result holds
         self._read: set[type] = set()
         future = importlib.import_module("concurrent.futures").Future
         pool = importlib.import_module("multiprocessing.pool")
         readers = {future: ("result", "exception"), pool.ApplyResult: ("get",), pool.IMapIterator: ("next", "__next__")}
         for owner, names in readers.items():
             for name in names:
-                wrap(owner, name, self._on_read)
-        wrap(future, "set_exception", self._on_exception)
+                intercept(owner, name, self._on_read)
+        intercept(future, "set_exception", self._on_exception)
         for kind in pool.ApplyResult, pool.MapResult, pool.IMapIterator, pool.IMapUnorderedIterator:
-            wrap(kind, "_set", self._on_result)
+            intercept(kind, "_set", self._on_result)
 
-    def take(self) -> list[BaseException]:
+    def take(self) -> list[Any]:
         """A program that has seen one such error has dealt with its likes, as when it leaves a `map` at the first."""
         unread, self._unread = self._unread, {}
-        self._read.update(type(error) for holder, error in unread.items() if hasattr(holder, "_tensorcase_read"))
-        return [error for error in unread.values() if type(error) not in self._read]
+        return [description for kind, description in unread.values() if kind not in self._read]
 
     def _on_read(self, original: Any, holder: Any, *arguments: Any, **options: Any) -> Any:
-        holder._tensorcase_read = True
         try:
             return original(holder, *arguments, **options)
         finally:
-            if holder in self._unread:
-                self._read.add(type(self._unread.pop(holder, None)))
+            kept = self._unread.pop(vars(holder).get(TICKET), None)
+            if kept:
+                self._read.add(kept[0])
 
-    def _on_exception(self, original: Any, future: Any, error: BaseException) -> None:
-        self._keep(future, error)
-        original(future, error)
+    def _on_exception(self, original: Any, future: Any, exception: BaseException) -> None:
+        self._keep(future, exception)
+        original(future, exception)
 
     def _on_result(self, original: Any, result: Any, number: int, outcome: tuple[bool, Any]) -> None:
         if not (outcome[0] or getattr(result, "_error_callback", None)):
             self._keep(result, outcome[1])
         original(result, number, outcome)
 
-    def _keep(self, holder: Any, error: BaseException) -> None:
-        if len(self._unread) < MOST_UNREAD:
-            self._unread.setdefault(holder, error)
+    def _keep(self, holder: Any, error: Any) -> None:
+        if isinstance(error, BaseException) and type(error) not in self._read and len(self._unread) < MOST_UNREAD:
+            self._unread.setdefault(vars(holder).setdefault(TICKET, object()), (type(error), self._describe(error)))

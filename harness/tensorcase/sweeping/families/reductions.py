@@ -106,7 +106,7 @@ OPERATORS = [
         "compound",
         numpy="np.linalg.norm(np.ravel(x - y), p)",
     ),
-    function("mode(x, dim)", TWO, "x=real(*S1), dim=axis(S1)", SELECTS, indices=[1]),
+    function("mode(x, dim)", TWO, "x=real(*S1), dim=axis(S1)", f"{SELECTS} by-device", indices=[1]),
     function(
         "quantile(x, q, dim)", TWO, f"{ALONG}, q=pick(0.5, 0.25)", "selects casts", numpy="np.quantile(x, q, dim)"
     ),

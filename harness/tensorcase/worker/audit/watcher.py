@@ -20,7 +20,7 @@ from ..copying.model import Uncopyable
 from ..watching import callers
 from ..watching.callers import Caller
 from ..watching.journal import Journal
-from ..watching.records import Recorder, facts_of
+from ..watching.records import CallWriter, facts_of
 from ..watching.wrapping import Callee
 from . import accidents, summaries
 from .kinds import Kinds
@@ -47,7 +47,7 @@ class Watcher:
         self._framework, self._journal = framework, journal
         self._tap = tap = taps.create(framework)
         self._sorter = Kinds(tap)
-        self._recorder = Recorder(tap.adapter, self._describe)
+        self._writer = CallWriter(tap.adapter, self._describe)
         self._kinds: dict[Hashable, Kind] = {}
         self._parameters: dict[int, tuple[Callable[[], Any], Caller]] = {}
         self._passes = 0
@@ -133,7 +133,7 @@ class Watcher:
         if callee.owner:
             record = self._custom_call(callee, arguments, keywords)
         else:
-            record = {**self._recorder.call(callee, arguments, keywords), "copy": None, "obstacle": ""}
+            record = {**self._writer.call(callee, arguments, keywords), "copy": None, "obstacle": ""}
         if isinstance(callee.owner, type):
             record["parameters"] = _parameters_of(callee.owner)[: len(arguments)]
         unnamed = arguments[len(record["parameters"]) :]
@@ -150,7 +150,7 @@ class Watcher:
     def _custom_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
         """With a copy of the user's code. A text among the arguments goes into the copy, which knows to withhold it."""
         copier = Copier(self._tap.adapter)
-        record = self._recorder.call(callee, arguments, keywords, functools.partial(copier.name_for, "text"))
+        record = self._writer.call(callee, arguments, keywords, functools.partial(copier.name_for, "text"))
         try:
             self._tap.copy_owner(callee.owner, copier)
         except Uncopyable as error:

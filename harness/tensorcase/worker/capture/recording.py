@@ -9,7 +9,7 @@ from typing import Any, Mapping, Sequence
 
 from ..adapters import Adapter
 from ..watching import callers
-from ..watching.records import MOST_ITEMS, Recorder
+from ..watching.records import MOST_ITEMS, CallWriter
 from ..watching.wrapping import Callee
 from .origins import Origins
 
@@ -19,13 +19,13 @@ OVER_LISTS = re.compile(r"_foreach_|_fused_|merged_")  # an optimizer's, which d
 class Recording:
     def __init__(self, adapter: Adapter, origins: Origins) -> None:
         self._adapter, self._origins = adapter, origins
-        self._recorder = Recorder(adapter, origins.describe)
+        self._writer = CallWriter(adapter, origins.describe)
         self._declared = functools.lru_cache(maxsize=None)(adapter.parameter_names)
 
     def call(
         self, callee: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any], frame: FrameType
     ) -> dict[str, Any]:
-        record, caller = self._recorder.call(callee, arguments, keywords), callers.of(frame)
+        record, caller = self._writer.call(callee, arguments, keywords), callers.of(frame)
         if len(record["parameters"]) < len(arguments):  # a native function, which has no signature
             names = self._declared(callee.name, len(arguments)) or record["parameters"]
             record["parameters"] = [*names, *callers.names_for(arguments[len(names) :], frame, len(names))]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any, Callable, Iterator
 
-from ..silent_failures import wrap
+from ..silent_failures import intercept
 from ..watching.import_hook import after_import
 
 OnFailure = Callable[[BaseException, str], None]  # with the test's name
@@ -21,10 +21,10 @@ def listen(on_failure: OnFailure, *, watched: bool) -> None:
         original(result, test, error)
 
     def on_pytest(module: ModuleType) -> None:
-        wrap(module.PytestPluginManager, "__init__", start_pytest)
+        intercept(module.PytestPluginManager, "__init__", start_pytest)
 
     def on_unittest(module: ModuleType) -> None:
-        wrap(module.TestResult, "addError", add_error)
+        intercept(module.TestResult, "addError", add_error)
 
     after_import("_pytest.config", on_pytest)
     after_import("unittest.result", on_unittest)

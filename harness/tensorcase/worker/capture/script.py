@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import adapters, silent_failures
 from ..watching import callers
-from ..watching.recorder import CHILD, PROGRAM, Recorder
+from ..watching.recorder import PROGRAM, Recorder
 from ..watching.request import PREFIX_VARIABLE, STACK
 from . import failures, renames, runners
 
@@ -31,12 +31,11 @@ class _Capture:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder, self._journal, self._watch = recorder, recorder.journal, recorder.request.watch
         self._watcher: Watcher | None = None
-        self._failures = 0
 
     def start(self) -> None:
-        self._recorder.on_failure, self._recorder.on_exit = self._note, self._at_exit
+        self._recorder.describe, self._recorder.on_exit = self._describe, self._at_exit
         runners.listen(self._note_test, watched=bool(self._watch))
-        silent_failures.wrap(sys, "exit", self._on_sys_exit)
+        silent_failures.intercept(sys, "exit", self._on_sys_exit)
         if self._recorder.request.confined:
             renames.allow()
         if self._watch:
@@ -67,33 +66,27 @@ class _Capture:
         self._watcher = Watcher(adapters.create(self._watch.framework, "cpu"), self._watch, self._journal)
         os.environ[PREFIX_VARIABLE] = prefix
 
-    def _note(self, error: BaseException, where: str, test: str | None = None, *, exited: bool = False) -> None:
-        if not isinstance(error, Exception):
-            return
-        call = self._watcher and self._watcher.culprit(error)
-        self._failures += 1
-        if call or not test or self._failures <= MOST_FAILURES:
-            self._journal.write("failure", **failures.describe(error), where=where, test=test, call=call, exited=exited)
+    def _describe(self, error: Exception) -> dict[str, Any]:
+        return {**failures.describe(error), "call": self._watcher and self._watcher.culprit(error)}
 
     def _note_test(self, error: BaseException, test: str) -> None:
-        with self._journal.own_work():
-            self._note(error, PROGRAM, test)
+        if self._recorder.failures < MOST_FAILURES or (self._watcher and self._watcher.culprit(error)):
+            self._recorder.note_failure(error, PROGRAM, test=test)
 
     def _on_sys_exit(self, original: Any, status: Any = None) -> None:
         """A program may catch its failure only to exit."""
         handled = sys.exc_info()[1]
-        with self._journal.own_work():
-            if status and handled:
-                self._note(handled, PROGRAM if self._recorder.is_first_process else CHILD, exited=True)
-            elif status and self._recorder.is_first_process:
-                self._journal.write("chose")
+        if status and isinstance(handled, Exception):
+            self._recorder.note_failure(handled, self._recorder.place, exited=True)
+        elif status and self._recorder.is_first_process:
+            self._journal.write("chose")
         original(status)
 
     def _at_exit(self) -> None:
         """`raise SystemExit` shows nothing of what it was raised for. The last call may."""
         last = self._watcher and self._watcher.last_error
-        if last and not self._failures and self._recorder.is_first_process:
-            self._note(last, PROGRAM, exited=True)
-        if self._failures and "k2" in sys.modules:
+        if last and not self._recorder.failures and self._recorder.is_first_process:
+            self._recorder.note_failure(last, PROGRAM, exited=True)
+        if self._recorder.failures and "k2" in sys.modules:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(EXIT_SECONDS)

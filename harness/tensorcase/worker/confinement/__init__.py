@@ -17,7 +17,6 @@ from typing import Iterable
 from . import landlock, namespaces, seccomp
 
 DISCARDS, REFUSES = "discards", "refuses"  # what happens to a write outside the allowed folders
-WITHOUT_SEMAPHORES = {"DISABLE_MULTIPROCESSING": "1"}  # for Jittor's import: under REFUSES, /dev/shm cannot be written
 # In an error that confinement may have caused: no permission, a read-only folder, or no network.
 BLOCKED = re.compile(r"Errno (13|30|101|111|-[23])\]|Permission denied|Read-only file system|cannot be opened")
 UNAVAILABLE = "this system offers neither user namespaces nor Landlock to confine it"
@@ -33,4 +32,7 @@ def confine(folder: str, also_writable: Iterable[str] = ()) -> str | None:
     restricted = landlock.restrict([*writable, *(layered or ())])
     if layered is not None:
         return DISCARDS
-    return REFUSES if restricted and seccomp.restrict() else None
+    if not (restricted and seccomp.restrict()):
+        return None
+    os.environ["DISABLE_MULTIPROCESSING"] = "1"  # or Jittor's import would need a lock in /dev/shm
+    return REFUSES

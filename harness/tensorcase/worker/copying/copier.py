@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 import builtins
 import inspect
+import itertools
 import keyword
 import os
 import re
 import sys
+from contextlib import suppress
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any, Callable, Collection, Mapping, Sequence
 
@@ -24,6 +26,7 @@ from .values import Store, Values
 SCRIPTS_OWN = ("trigger", "control", "device", "sys", COPY_OF, BLANK, RESTORED, TEXT)
 MOST_CHARACTERS = 2_000_000
 MAIN = ("__main__", "__mp_main__")
+MISSING = object()
 
 
 def is_reserved(name: str) -> bool:
@@ -127,17 +130,16 @@ class Copier:
 
     def name_for(self, hint: str, value: Any, home: ModuleType | None = None) -> str:
         """The script's name for an object, which is bound if it is new. `home` has it under the name `hint`."""
-        name = self._names.get(id(value))
-        if name is None:
-            own = getattr(value, "__name__", None) if inspect.isclass(value) or inspect.isroutine(value) else None
-            name = re.sub(r"\W", "_", own if str(own).isidentifier() and own else hint).strip("_") or "value"
-            stem, number = name if name.isidentifier() else f"layer{name}", 1
-            name = stem
-            while not self._is_free(name, value) or vars(builtins).get(name, value) is not value:
-                number += 1
-                name = f"{stem}{number}" if not OURS.fullmatch(f"{stem}{number}") else f"{stem}_of{number}"
+        name = self._names.get(id(value)) or self._new_name(hint, value)
         self._bind(name, value, (vars(home), hint) if home else None)
         return name
+
+    def _new_name(self, hint: str, value: Any) -> str:
+        own = str(getattr(value, "__name__", "")) if inspect.isclass(value) or inspect.isroutine(value) else ""
+        stem = re.sub(r"\W", "_", own if own.isidentifier() else hint).strip("_") or "value"
+        stem = stem if stem.isidentifier() else f"layer{stem}"
+        names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(1)))
+        return next(each for each in names if self._is_free(each, value) and vars(builtins).get(each, value) is value)
 
     def with_imports(self, source: str) -> str:
         """Note that this source, which is ours, may use NumPy and the framework."""
@@ -157,7 +159,7 @@ class Copier:
 
     def _is_free(self, name: str, value: Any) -> bool:
         if name in self._at_hand or name in SCRIPTS_OWN:
-            return self._at_hand.get(name, sys.modules.get(name, self)) is value
+            return self._at_hand.get(name, sys.modules.get(name, MISSING)) is value
         return self._bound.get(name, value) is value and (isinstance(value, ModuleType) or not is_reserved(name))
 
     def _bind(self, name: str, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> None:
@@ -179,7 +181,7 @@ class Copier:
         elif first != name and not self._values.is_inline(value) and first not in self._at_hand:
             self._bind(first, value, None)
             self._append(Statement(name, f"{name} = {first}"))
-        elif vars(builtins).get(name, self) is not value:
+        elif vars(builtins).get(name, MISSING) is not value:
             try:
                 self._import_or_copy(name, value, origin)
             except Uncopyable as error:
@@ -197,20 +199,23 @@ class Copier:
             self._import(name, *place)
         elif decorated:
             self._define(name, decorated)
-        elif (
-            inspect.isclass(value) and issubclass(value, tuple) and "_fields" in vars(value) and not _has_source(value)
-        ):
+        elif _is_made_by_namedtuple(value):
             maker = self.name_for("collections", sys.modules["collections"])
-            self._append(
-                Statement(name, f"{name} = {maker}.namedtuple({value.__name__!r}, {vars(value)['_fields']!r})")
-            )
+            self._append(Statement(name, f"{name} = {maker}.namedtuple({value.__name__!r}, {value._fields!r})"))
         elif isinstance(value, (FunctionType, type)):
-            self._define(name, definitions.find(value), value)
+            found = definitions.find(value)
+            self._define(name, found, value)
+            self._set_attributes(name, definitions.changed_attributes(value, found))
         elif isinstance(value, (MethodType, BuiltinMethodType)) and value.__self__ is not None:
             self._append(Statement(name, f"{name} = {self.name_for('instance', value.__self__)}.{value.__name__}"))
         else:
             for source in self._values.statements(name, value):
                 self._append(Statement(name, source))
+
+    def _set_attributes(self, name: str, attributes: Mapping[str, Any]) -> None:
+        for key, value in attributes.items():
+            with suppress(Uncopyable):  # as a cached tensor is not. The copy then has what its source gives
+                self._append(Statement(name, f"setattr({name}, {key!r}, {self._values.expression(value, key)})"))
 
     def _append(self, statement: Statement) -> None:
         self._size += len(statement.source)
@@ -222,20 +227,20 @@ class Copier:
         """Whether a script can import it from there."""
         found = vars(sys.modules.get(module, builtins))
         is_importable = module not in self._unimportable and all(map(str.isidentifier, module.split(".")))
-        return is_importable and found.get("__spec__") is not None and found.get(attribute, self) is value
+        return is_importable and found.get("__spec__") is not None and found.get(attribute, MISSING) is value
 
     def _place(self, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> tuple[str, str] | None:
         """The module that is not local, and the name, by which it is imported."""
         own = getattr(value, "__name__", None) if callable(value) else None
         modules = [each.__name__ for each in self._at_hand.values()] + [getattr(value, "__module__", None)]
         places = [(str(module), str(own)) for module in modules] + [("os", "environ")]
-        places += [(str(origin[0].get("__name__")), origin[1])] if origin else []
+        places += [("typing", origin[1]), (str(origin[0].get("__name__")), origin[1])] if origin else []
         return next((each for each in places if self._has(*each, value) and not self._is_local(each[0])), None)
 
     def _import(self, name: str, module: str, attribute: str | None) -> None:
         if module in self._unimportable:
             raise Uncopyable(f"it uses the module {module}, which cannot be imported again")
-        if not attribute and self._at_hand.get(name) is sys.modules.get(module, self):
+        if not attribute and self._at_hand.get(name) is sys.modules.get(module, MISSING):
             line = self._at_hand_lines[name]
         else:
             line = f"from {module} import {attribute}" if attribute else f"import {module}"
@@ -315,12 +320,14 @@ class Copier:
                     self._imports[module] = Import(node.value.id, f"__import__({module!r})", _folder_of(module))
 
 
-def _has_source(kind: type) -> bool:
-    try:
-        definitions.find(kind)
-    except Uncopyable:
+def _is_made_by_namedtuple(value: Any) -> bool:
+    if not (inspect.isclass(value) and issubclass(value, tuple) and "_fields" in vars(value)):
         return False
-    return True
+    try:
+        definitions.find(value)
+    except Uncopyable:
+        return True
+    return False
 
 
 def _folder_of(module: str) -> str | None:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import ast
+import enum
 import functools
 import inspect
 import linecache
 import sys
 from contextlib import suppress
 from types import CodeType, FunctionType
-from typing import Any, Iterator, Mapping, NamedTuple
+from typing import Any, Collection, Iterator, Mapping, NamedTuple
 
 from .model import Uncopyable, definitions_in, is_decorated
+
+MADE_WITH_THE_CLASS = ("_abc_impl", "_backward_cls", "_backward_function")
+PLAIN = (type(None), bool, int, float, str, bytes, tuple, list, dict)
 
 
 class Found(NamedTuple):
@@ -62,6 +66,28 @@ def find_decorated(scope: Mapping[str, Any], name: str) -> Found | None:
         if isinstance(node, ast.FunctionDef) and node.name == name and not node.col_offset and is_decorated(node):
             return Found(file, text, position, node, True, scope, [], None, _arguments(node))
     return None
+
+
+def changed_attributes(value: Any, found: Found) -> dict[str, Any]:
+    """Those of a class or function that its source may not give, since the program has set them."""
+    if inspect.isclass(value) and issubclass(value, (tuple, enum.Enum)):
+        return {}
+    body = found.node.body if inspect.isclass(value) else []
+    defined = {each.name for each in body if isinstance(each, (ast.FunctionDef, ast.ClassDef))}
+    spelt = {}
+    for statement in (each for each in body if isinstance(each, ast.Assign)):
+        with suppress(ValueError, TypeError):
+            spelt[getattr(statement.targets[0], "id", None)] = repr(ast.literal_eval(statement.value))
+
+    def is_from_source(name: str, each: Any) -> bool:
+        if name.endswith("__") or name in MADE_WITH_THE_CLASS:
+            return True
+        if inspect.isfunction(each):
+            return inspect.unwrap(each).__qualname__.startswith(f"{value.__qualname__}.")
+        is_descriptor = hasattr(type(each), "__get__")
+        return is_descriptor or name in defined or (type(each) in PLAIN and spelt.get(name) == repr(each))
+
+    return {name: each for name, each in vars(value).items() if not is_from_source(name, each)}
 
 
 def _of_function(value: Any) -> Found:
@@ -171,11 +197,8 @@ def _locals(functions: list[FunctionType], node: Any) -> frozenset[str]:
 def _outside_bodies(node: Any) -> Iterator[Any]:
     """The nodes that are evaluated when it is defined."""
     yield node
-    for field, value in ast.iter_fields(node):
-        if field != "body" or not isinstance(node, (ast.FunctionDef, ast.Lambda)):
-            for child in value if isinstance(value, list) else [value]:
-                if isinstance(child, ast.AST):
-                    yield from _outside_bodies(child)
+    for child in _children(node, ["body"] if isinstance(node, (ast.FunctionDef, ast.Lambda)) else []):
+        yield from _outside_bodies(child)
 
 
 def _arguments(node: Any) -> frozenset[str]:
@@ -187,12 +210,18 @@ def _evaluated(node: Any, decorators: bool, *, own_defaults: bool = True, annota
     yield node
     if isinstance(node, ast.FunctionDef):
         annotations = decorators and is_decorated(node)
-    left_out = [
-        *(() if decorators else ["decorator_list"]),
-        *(() if annotations else ["annotation", "returns"]),
-        *(() if own_defaults else ["args"]),
-    ]
-    for field, value in ast.iter_fields(node):
-        for child in () if field in left_out else value if isinstance(value, list) else [value]:
-            if isinstance(child, ast.AST):
-                yield from _evaluated(child, True, annotations=annotations)
+    left_out = set()
+    if not decorators:
+        left_out.add("decorator_list")
+    if not annotations:
+        left_out.update(["annotation", "returns"])
+    if not own_defaults:
+        left_out.add("args")
+    for child in _children(node, left_out):
+        yield from _evaluated(child, True, annotations=annotations)
+
+
+def _children(node: Any, left_out: Collection[str]) -> Iterator[Any]:
+    values = (value for field, value in ast.iter_fields(node) if field not in left_out)
+    for value in values:
+        yield from (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, ast.AST))

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 MOST_INLINE_ELEMENTS = 2000  # of all its arrays together
 LOCKS = {type(threading.Lock()): "Lock", type(threading.RLock()): "RLock"}
 BRACKETS: dict[type, str] = {list: "[{}]", tuple: "({},)", set: "{{{}}}"}
+MEMBERS = ("_parameters", "_buffers", "_modules", "_sub_layers")
 NEW_OBJECT = vars(copyreg)["__newobj__"]
 
 Store = Callable[[Any], str]  # it keeps an array somewhere, and gives an expression that loads it
@@ -35,6 +36,7 @@ class Values:
         self._copier, self._store = copier, store
         self._adapter, self._emitter = copier.adapter, copier.adapter.emitter()
         self._room = MOST_INLINE_ELEMENTS
+        self._is_in_a_dict_layer = False  # as a ModuleDict is, whose keys may be any text
         self.texts: set[str] = set()
 
     def is_inline(self, value: Any) -> bool:
@@ -67,13 +69,13 @@ class Values:
         return self._copier.with_imports(self._option(value) or transcript.literal(value))
 
     def _table(self, entries: Mapping[Any, Any], hint: str) -> str:
-        """A layer's parameters and children are its attributes, and so their names are no text."""
-        are_names = hint in ("_parameters", "_buffers", "_modules", "_sub_layers")
-        pairs = (
-            (repr(key) if are_names else self.expression(key, hint), self.expression(each, key if are_names else hint))
-            for key, each in entries.items()
-        )
-        return "{" + ", ".join(f"{key}: {each}" for key, each in pairs) + "}"
+        return "{" + ", ".join(self._entry(key, each, hint) for key, each in entries.items()) + "}"
+
+    def _entry(self, key: Any, value: Any, hint: str) -> str:
+        """A layer's parameters and children are named by their attributes, or by their positions."""
+        if hint in MEMBERS and not self._is_in_a_dict_layer:
+            return f"{key!r}: {self.expression(value, key)}"
+        return f"{self.expression(key, hint)}: {self.expression(value, hint)}"
 
     def statements(self, name: str, value: Any) -> list[str]:
         """Those that bind a value to this name. Raises Uncopyable."""
@@ -123,7 +125,11 @@ class Values:
         more = [] if items is None else [f"{name}.extend({self.expression(list(items), name)})"]
         more += [] if entries is None else [f"{name}.update({self._table(dict(entries), name)})"]
         if isinstance(state, dict) and all(isinstance(key, str) for key in state):
-            attributes = self.keywords(self._unusual(value, state))
+            outer, self._is_in_a_dict_layer = self._is_in_a_dict_layer, hasattr(kind, "keys")
+            try:
+                attributes = self.keywords(self._unusual(value, state))
+            finally:
+                self._is_in_a_dict_layer = outer
             return [f"{name} = {RESTORED}({made()}, {attributes})", *more]
         more += [] if state is None else [f"{name}.__setstate__({self.expression(state, name)})"]
         return [f"{name} = {made()}", *more]

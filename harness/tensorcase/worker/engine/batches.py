@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import gc
 import importlib
 import signal
@@ -44,7 +45,7 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
         stage[0] = 0
         rest = {**request, "trials": trials[len(done) :], "deadline": deadline}
         ending = child.run(examine, adapter, rest, resume=resume)
-        done += [_keep_imports(Judgement.from_json(each), request) for each in ending.records]
+        done += [_keep_imports(adapter, Judgement.from_json(each), request) for each in ending.records]
         last = clock.STAGES[stage[0]]
         if resume:  # an earlier request may have done the damage, so a death counts only in a new child
             resume = False
@@ -57,7 +58,7 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     return {"judgements": [each.to_json() for each in done]}
 
 
-def _keep_imports(judgement: Judgement, request: dict[str, Any]) -> Judgement:
+def _keep_imports(adapter: Adapter, judgement: Judgement, request: dict[str, Any]) -> Judgement:
     """This process takes a slow import too, and all those of a user's module or an extension, for the next child."""
     has_custom = judgement.imported and any("custom" in Description(*e).traits for e in request["operators"].values())
     if not (
@@ -65,10 +66,26 @@ def _keep_imports(judgement: Judgement, request: dict[str, Any]) -> Judgement:
     ):
         return judgement
     started = time.monotonic()
-    for name in judgement.imported:
+    if adapter.device == "cpu" or _leave_the_gpu_alone(adapter, tuple(judgement.imported)):
+        _import(judgement.imported)
+    return judgement._replace(importing=judgement.importing + time.monotonic() - started)
+
+
+def _import(names: Iterable[str]) -> None:
+    for name in names:
         with suppress(ImportError):  # the call had changed its path first, and will again
             importlib.import_module(name)
-    return judgement._replace(importing=judgement.importing + time.monotonic() - started)
+
+
+@functools.lru_cache(maxsize=None)
+def _leave_the_gpu_alone(adapter: Adapter, names: tuple[str, ...]) -> bool:
+    """Whether children could still use the GPU after these imports. Parts of torch's compiler start it."""
+
+    def still_works() -> bool:
+        _import(names)
+        return health.computes_in_a_fork(adapter)
+
+    return adapter.forkable and health.holds_in_a_fork(still_works)
 
 
 def _may_stop(last: Judgement, request: dict[str, Any], deadline: float) -> bool:

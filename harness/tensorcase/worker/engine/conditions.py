@@ -19,7 +19,7 @@ NAMES_THE_LAYOUT = re.compile(
 NO_SUCH_VIEW = "view size is not compatible"  # from within a user's code, this one is an oversight and no refusal
 NO_DERIVATIVE = re.compile(
     r"derivative (for|of) .{0,200}not (implemented|supported)|not differentiable|modified by an inplace|inplace_version"
-    r"|automatic differentiation|does not require grad|ill-defined|implemented only for",
+    r"|automatic differentiation|does not require grad|ill-defined|implemented only for|backward can only be called in",
     re.I | re.S,
 )
 
@@ -124,7 +124,9 @@ def numpy_agrees(exam: Examination) -> bool:
 
 
 def cpu_agrees(exam: Examination) -> bool:
-    return exam.executor.adapter.device != "cpu" and exam.comparable and not _casts_out_of_range(exam)
+    if exam.executor.adapter.device == "cpu" or "by-device" in exam.traits:
+        return False
+    return exam.comparable and not _casts_out_of_range(exam)
 
 
 def _casts_out_of_range(exam: Examination) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import builtins
 import difflib
 import os
-import signal
 from typing import Any, Sequence
 
 import numpy as np
@@ -17,8 +16,6 @@ from ..describing import clip
 from ..pipes import Reporter
 from . import clock, names, spelling
 from .program import Description
-
-FORK_SECONDS = 60
 
 
 def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
@@ -51,7 +48,7 @@ def probe(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None
         for field, text in {**operator.forms, "numpy": operator.numpy or "None"}.items()
         for problem in _misspelt(text, operator.arguments, {**at_hand, **vars(modules[name])})
     ]
-    survives = adapter.forkable and clock.threads() == before and _computes_in_a_fork(adapter)
+    survives = adapter.forkable and clock.threads() == before and health.computes_in_a_fork(adapter)
     reporter.finish({"misspelt": misspelt, "survives_fork": survives})
 
 
@@ -70,16 +67,3 @@ def _misspelt(text: str, arguments: Sequence[str], defined: dict[str, Any]) -> l
         + "".join(f" Did you mean {prefix}{close}?" for close in difflib.get_close_matches(name, choices, n=1))
         for prefix, name, choices in wrong
     ]
-
-
-def _computes_in_a_fork(adapter: Adapter) -> bool:
-    """An import that has run a backward pass, say, can spoil every child's."""
-    pid = os.fork()
-    if pid == 0:
-        try:
-            signal.alarm(FORK_SECONDS)
-            adapter.product_and_gradient(np.array(health.X, "float32"), np.array(health.W, "float32"))
-            os._exit(0)
-        finally:
-            os._exit(1)
-    return os.waitpid(pid, 0)[1] == 0

@@ -20,7 +20,7 @@ from ..adapters.base import FATAL_SIGNALS
 from ..child import Ending
 from ..describing import UNSUPPORTED, clip, describe, is_beside
 from ..reaper import exit_code
-from ..silent_failures import UnreadResults, watch_run, wrap
+from ..silent_failures import UnreadResults, intercept, watch_run
 
 TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(?:[\w.]+\.)?(\w+)(?:: ?(.*))?", re.M)
 UNCAUGHT = re.compile(r"^(Exception in thread .*|Process \S+|Error in atexit._run_exitfuncs):\n(?=Traceback)", re.M)
@@ -32,7 +32,7 @@ class Strays:
         self._path, self._notes, self._pid = path, notes, os.getpid()
         self._started: list[Any] = []  # threads and processes
         self._children: list[tuple[Callable[[], int | None], bool]] = []  # its status; whether any but 0 is a failure
-        self._unread = UnreadResults()
+        self._unread = UnreadResults(lambda error: describe(error, path))
         self._reads_exitcode = "exitcode" in source
         self._watch_threads()
         self._watch_children()
@@ -55,8 +55,8 @@ class Strays:
             each = self._started.pop(0)
             with contextlib.suppress(ValueError):  # a process that has been closed
                 each.join(max(0, deadline - time.monotonic()))
-        for error in self._unread.take():
-            self.note(error, "a result that was never asked for")
+        for description in self._unread.take():
+            self.write({**description, "where": "a result that was never asked for"})
         for poll, strict in self._children:
             code = poll()
             if code and code != UNSUPPORTED and (code > 0 or -code in FATAL_SIGNALS):
@@ -77,9 +77,9 @@ class Strays:
                 self.note(details.exc_value, "a callback")
             original(details)
 
-        wrap(threading.Thread, "start", start)
+        intercept(threading.Thread, "start", start)
         if hasattr(sys, "unraisablehook"):
-            wrap(sys, "unraisablehook", unraisable)
+            intercept(sys, "unraisablehook", unraisable)
 
     def _watch_children(self) -> None:
         def start(original: Any, process: Any) -> None:
@@ -99,8 +99,8 @@ class Strays:
                 self._children.append((lambda: exit_code(status), False))
             return status
 
-        wrap(multiprocessing.process.BaseProcess, "start", start)
-        wrap(subprocess.Popen, "__init__", popen)
+        intercept(multiprocessing.process.BaseProcess, "start", start)
+        intercept(subprocess.Popen, "__init__", popen)
 
         def wait(original: Any, *arguments: Any) -> Any:
             pid, status = original(*arguments)
@@ -109,8 +109,8 @@ class Strays:
             return pid, status
 
         for name in "wait", "waitpid":
-            wrap(os, name, wait)
-        wrap(os, "system", system)
+            intercept(os, name, wait)
+        intercept(os, "system", system)
         vars(sys.modules["posix"])["system"] = os.system  # where pickle looks for it
 
     def _is_the_scripts_own(self) -> bool:
@@ -128,7 +128,7 @@ class Strays:
                 self.note(context["exception"], "a task that was never awaited")
             original(loop, context)
 
-        wrap(asyncio.BaseEventLoop, "call_exception_handler", handle)
+        intercept(asyncio.BaseEventLoop, "call_exception_handler", handle)
 
 
 def first(notes: str, outputs: Callable[[str], str]) -> dict[str, Any] | None:

@@ -10,7 +10,7 @@ import types
 import unittest
 from typing import Any
 
-from ..silent_failures import wrap
+from ..silent_failures import intercept
 from .outline import Outline
 from .strays import Strays
 
@@ -67,7 +67,7 @@ class Tests:
                 self.fault = self.fault or f"pytest could not run it, and exited with status {int(status)}"
             return status
 
-        wrap(importlib.import_module("pytest"), "main", main)
+        intercept(importlib.import_module("pytest"), "main", main)
 
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         error = call.excinfo.value
@@ -122,7 +122,7 @@ class Tests:
         }
         for hook, names in hooks.items():
             for name in names:
-                wrap(unittest.TestResult, name, hook)
+                intercept(unittest.TestResult, name, hook)
 
     def _watch_doctest(self) -> None:
         import doctest
@@ -133,7 +133,7 @@ class Tests:
                 self._strays.note(AssertionError(f"{counts.failed} of its examples fail"), test.name)
             return counts
 
-        wrap(doctest.DocTestRunner, "run", run)
+        intercept(doctest.DocTestRunner, "run", run)
 
 
 def _takes_nothing(function: Any) -> bool:

@@ -49,4 +49,3 @@ def _confine(folder: str) -> None:
         sys.exit(1)
     if kind == confinement.REFUSES:
         os.environ["TMPDIR"] = tempfile.mkdtemp(dir=folder)
-        os.environ.update(confinement.WITHOUT_SEMAPHORES)

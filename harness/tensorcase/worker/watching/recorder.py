@@ -9,6 +9,7 @@ import mmap
 import os
 import sys
 import threading
+import time
 from contextlib import suppress
 from types import ModuleType
 from typing import Any, Callable
@@ -35,14 +36,15 @@ def join() -> None:
 
 
 class Recorder:
-    """It tells a job of each framework's import, and of each exception that nothing has caught."""
+    """It tells a job of each framework's import, and notes each exception that nothing has caught."""
 
     def __init__(self, folder: str) -> None:
         self.request, self.journal = Request.load(folder), Journal(folder)
         self.on_import: Callable[[str], None] = lambda framework: None
-        self.on_failure: Callable[[BaseException, str], None] = lambda error, where: None
+        self.describe: Callable[[Exception], dict[str, Any]] = lambda error: {}  # a failure, for the journal
         self.on_exit: Callable[[], None] = lambda: None
         self._unread: silent_failures.UnreadResults | None = None
+        self.failures = 0
         self._last_told = 0  # the id of an exception, which must not be kept alive
         # The controller looks for this mapping to tell the processes that are watched. A fork keeps it, and exec not.
         with open(os.path.join(folder, REQUEST), "rb") as file:
@@ -54,7 +56,7 @@ class Recorder:
 
     def listen(self) -> None:
         atexit.register(self._at_exit)  # the first to be registered is the last to run
-        silent_failures.wrap(sys, "excepthook", self._on_uncaught)
+        silent_failures.intercept(sys, "excepthook", self._on_uncaught)
         silent_failures.watch_threads(self._on_thread_failure)
         after_import("multiprocessing.process", self._watch_processes)
         for framework in FRAMEWORKS:
@@ -62,20 +64,36 @@ class Recorder:
 
     def _on_framework(self, framework: str, module: ModuleType) -> None:
         with self.journal.own_work():
-            self._unread = self._unread or silent_failures.UnreadResults()
+            self._unread = self._unread or silent_failures.UnreadResults(self._described)
             self.on_import(framework)
             self.journal.write("imported", framework=framework)
         with suppress(OSError):
             open(os.path.join(self.journal.folder, IMPORTED), "a").close()
 
-    def _tell(self, error: BaseException, where: str) -> None:
+    def note_failure(self, error: BaseException, where: str, **more: Any) -> None:
+        self._write_failure(self._described(error), where, **more)
+
+    def _described(self, error: BaseException) -> dict[str, Any] | None:
+        """None for an exit or an interrupt, which is no failure."""
         with self.journal.own_work():
-            self.on_failure(error, where)
+            if isinstance(error, Exception):
+                return {**self.describe(error), "time": time.monotonic()}
+        return None
+
+    def _write_failure(self, description: dict[str, Any] | None, where: str, **more: Any) -> None:
+        if description is not None:
+            self.failures += 1
+            self.journal.write("failure", **description, **more, where=where)
+
+    @property
+    def place(self) -> str:
+        """Where a failure of the main thread is."""
+        return PROGRAM if self.is_first_process else CHILD
 
     def _tell_ending(self, error: BaseException) -> None:
         if id(error) != self._last_told:
             self._last_told = id(error)
-            self._tell(error, PROGRAM if self.is_first_process else CHILD)
+            self.note_failure(error, self.place)
 
     def _on_uncaught(self, original: Any, kind: type, error: BaseException, trace: Any) -> None:
         original(kind, error, trace)
@@ -83,7 +101,7 @@ class Recorder:
             self._tell_ending(error)
 
     def _on_thread_failure(self, error: BaseException) -> None:
-        self._tell(error, DAEMON_THREAD if threading.current_thread().daemon else THREAD)
+        self.note_failure(error, DAEMON_THREAD if threading.current_thread().daemon else THREAD)
 
     def _watch_processes(self, module: ModuleType) -> None:
         """A child of multiprocessing catches its own exception, and runs no exit handler."""
@@ -95,14 +113,14 @@ class Recorder:
             finally:
                 self.journal.write("count")
 
-        silent_failures.wrap(module.BaseProcess, "_bootstrap", bootstrap)
+        silent_failures.intercept(module.BaseProcess, "_bootstrap", bootstrap)
 
     def _at_exit(self) -> None:
         error = getattr(sys, "last_value", None)  # also where the program has a hook of its own
         if error is not None and "_pytest" not in sys.modules:  # which keeps a test's there, even an expected one
             self._tell_ending(error)
-        for error in self._unread.take() if self._unread else ():
-            self._tell(error, THREAD)
+        for description in self._unread.take() if self._unread else ():
+            self._write_failure(description, THREAD)
         with self.journal.own_work():
             self.on_exit()
         self.journal.write("ended" if self.is_first_process else "count")

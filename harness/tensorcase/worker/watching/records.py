@@ -20,7 +20,9 @@ LITERALS = (type(None), bool, int, float, str)
 Spelling = Callable[[str], str]  # it gives the source for a text
 
 
-class Recorder:
+class CallWriter:
+    """It writes a call as a record."""
+
     def __init__(self, adapter: Adapter, operand: Callable[[Any], dict[str, Any]]) -> None:
         """`operand` describes one array."""
         self._adapter, self._emitter, self._operand = adapter, adapter.emitter(), operand

@@ -36,7 +36,7 @@ def wrap(places: Iterable[tuple[Any, str, list[str]]], handler: Handler) -> None
     for owner, prefix, names in places:
         was_sequence = isinstance(owner, type) and _item_slot(owner).value
         for name in sorted(names, key=functools.partial(_is_an_alias, owner)):
-            with suppress(AttributeError, TypeError):
+            with suppress(AttributeError, TypeError, ValueError):
                 _wrap_one(owner, Callee(getattr(owner, name), prefix, name), handler)
         if isinstance(owner, type) and not was_sequence:
             for kind in [owner, *owner.__subclasses__()]:
@@ -69,9 +69,8 @@ def _divert(function: FunctionType, callee: Callee, handler: Handler) -> None:
             setattr(original, attribute, getattr(function, attribute))
     vars(original).update(vars(function))
     function.__code__ = _diversion(len(function.__closure__ or ()))
-    function.__defaults__ = None
     function.__kwdefaults__ = {"_handler": handler, "_callee": callee._replace(function=original)}
-    vars(function)["__wrapped__"] = original
+    vars(function).update(__wrapped__=original, __signature__=inspect.signature(original))
 
 
 @functools.lru_cache(maxsize=None)
