@@ -170,6 +170,12 @@ def test_each_rank_under_torchrun_is_audited(tmp_path, place):
     assert (done.status, lines_found(done)) == (1, [("train.py", 3)]), done.out + done.err
 
 
+def test_capture_finds_a_failure_in_a_rank(tmp_path, place):
+    launch = ["--", "--master_addr=127.0.0.1", "--master_port=0", write(tmp_path, FAILS.format("object()") + "train()")]
+    done = tensorcase("capture", "-m", "torch.distributed.run", *place, *launch)
+    assert "matmul fails in forward" in done.out, done.out + done.err
+
+
 @pytest.mark.extended
 def test_a_budget_stops_torchrun_without_a_failure(tmp_path, place):
     script = write(tmp_path, "import time, torch\ntorch.ones(2) + 1\ntime.sleep(600)")

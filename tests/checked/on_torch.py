@@ -161,6 +161,12 @@ def test_a_wrong_gradient_of_a_large_parameter_is_found_through_a_method():
     assert check(Scaled(1.5).loss, torch.randn(2, 500), sweep_traits=["own-gradient"]).checks
 
 
+def test_a_script_keeps_the_entries_of_a_dict_that_the_call_goes_through():
+    scales = collections.ChainMap({"first": 1, "second": 2})
+    _, script = failure(lambda x: x.view(-1) / sum(scales.values()) + 1 // len(scales), torch.randn(3, 4))
+    assert stands_alone(script), script
+
+
 def test_a_tensor_that_is_made_in_the_default_dtype_is_found():
     message, script = failure(lambda x: torch.zeros(x.shape).add_(x), torch.randn(3, 4))
     assert ("is float32, but should be float64" in message, stands_alone(script)) == (True, True)

@@ -8,6 +8,7 @@ import re
 import signal
 import sys
 import tempfile
+import time
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -89,8 +90,9 @@ class _Fork(Worker):
             yield
         finally:
             with suppress(ProcessLookupError, ChildProcessError):  # a caller may reap its children itself
-                os.kill(pid, signal.SIGTERM)
-                os.waitpid(pid, 0)
+                while not os.waitpid(pid, os.WNOHANG)[0]:
+                    os.kill(pid, signal.SIGTERM)  # again, since Python misses one that comes just before it blocks
+                    time.sleep(0.005)
 
     def _serve(self, environment: Environment, folder: Path, ends: tuple[int, int]) -> NoReturn:
         """It must never return into the caller's code."""

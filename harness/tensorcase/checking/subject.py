@@ -162,7 +162,7 @@ class Subject:
         if not (seen.own_backward or (any(each.needs_grad for each in inputs) and not call.modules)):
             return ""
         if seen.cuts:
-            return f"it uses {seen.cuts}"
+            return f"it uses `{seen.cuts}`"
         if modules.has_padding(call.modules.values(), call.framework):
             return "it has an embedding with a padding index"
         if any(each.is_symmetric and len(np.unique(each.values)) > 1 for each in inputs):

@@ -4,7 +4,7 @@ import ast
 import re
 import tempfile
 import textwrap
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -58,13 +58,29 @@ class Template:
 
 def publish(template: Template, copy: Copy) -> Public:
     """The script with that copy, which has been tried in a new interpreter. Raises Uncopyable."""
-    kept = trimming.trimmed(copy, _usage(template, copy), ast.parse(template.filled("")))
-    code = _written(kept, copy.options)
-    result = template.run(code, fresh=True)
+    used, rest = _usage(template, copy), ast.parse(template.filled(""))
+    tried = set()
+    for kept in _from_the_least(copy, used, rest):
+        code = _written(kept, copy.options)
+        if code not in tried:
+            tried.add(code)
+            result = template.run(code, fresh=True)
+        if result.verdict == "reproduced":
+            break
     if result.verdict != "reproduced" and (needed := _needed_literals(template, copy, kept)):
         code = _written(kept, [*copy.options, *needed])
         result = template.run(code, fresh=True)
+    if result.verdict != "reproduced":  # then nothing speaks for showing more
+        code = _written(next(_from_the_least(copy, used, rest)), copy.options)
     return Public(template.filled(code), _lack(result, code), result.verdict == "ok")
+
+
+def _from_the_least(copy: Copy, used: Usage, rest: ast.Module) -> Iterator[Trimmed]:
+    """A library may read an attribute through `__dict__`, or go through all of a dict. A run shows neither."""
+    for read in used.read, {*used.read, *copy.quoted_attributes}:
+        kept = trimming.trimmed(copy, used._replace(read=read), rest)
+        yield trimming.without_unknown_entries(kept, copy.options)
+        yield kept
 
 
 def _usage(template: Template, copy: Copy) -> Usage:

@@ -2,7 +2,7 @@
 
 import ast
 import copy as copying
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tensorcase.copying import source, usage
@@ -16,6 +16,7 @@ LEFT_OUT = "raise NotImplementedError('these lines did not run, and were left ou
 class Trimmed(NamedTuple):
     imports: list[Import]
     blocks: list[Block]
+    roots: set[str]  # the names that the rest of the script needs
     words: set[str]  # every name and string that is left in the user's code, or is in the rest of the script
 
 
@@ -39,7 +40,24 @@ def trimmed(copy: Copy, used: Usage, rest: ast.Module) -> Trimmed:
     names = roots | _names(_statements(blocks))
     imports = [each for each in copy.imports if each.name in (names if each.line else words)]
     paths = {part for word in _words(others) for part in word.split(".")}  # as of a parameter that is an operand
-    return Trimmed(imports, blocks, words | paths)
+    return Trimmed(imports, blocks, roots, words | paths)
+
+
+def without_unknown_entries(kept: Trimmed, options: Collection[str]) -> Trimmed:
+    """Less each entry of a dict whose key is a text that nothing else has, so that no line can have asked for it."""
+    blocks = copying.deepcopy(kept.blocks)
+    nodes = [node for statement in _statements(blocks) for node in ast.walk(statement)]
+    tables = [node for node in nodes if isinstance(node, ast.Dict)]
+    keys = {id(key) for table in tables for key in table.keys}
+    known = {None, *kept.words, *options, *(source.marked_text(node) for node in nodes if id(node) not in keys)}
+    for table in tables:
+        entries = [pair for pair in zip(table.keys, table.values, strict=True) if _text_of(pair[0]) in known]
+        table.keys, table.values = [key for key, _ in entries], [value for _, value in entries]
+    return kept._replace(blocks=_needed(blocks, kept.roots))
+
+
+def _text_of(key: ast.expr | None) -> str | bytes | None:
+    return source.marked_text(key) if key else None
 
 
 def _statements(blocks: Iterable[Block]) -> list[ast.stmt]:
@@ -89,7 +107,7 @@ def _names(statements: Iterable[ast.AST]) -> set[str]:
 def _words(nodes: Iterable[ast.AST]) -> Iterator[str]:
     for node in nodes:
         match node:
-            case ast.Name(word, ast.Load()) | ast.Attribute(_, word, ast.Load()) | ast.Constant(str(word)):
+            case ast.Name(word, ast.Load()) | ast.Attribute(_, word) | ast.Constant(str(word)):
                 yield word
             case ast.keyword(str(word)):
                 yield word

@@ -59,5 +59,6 @@ def _confine(adapter: adapters.Adapter, confined: bool, writable: list[str]) -> 
 
 
 def _end(number: int, frame: object) -> None:
+    signal.signal(number, signal.SIG_IGN)
     reaper.kill_children()
     os._exit(128 + number)

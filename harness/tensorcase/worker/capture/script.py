@@ -48,7 +48,7 @@ class _Capture:
         """A tracer that starts the watcher before the program's first line, by when Python has set its path."""
         file = frame.f_code.co_filename
         is_pythons = file.startswith(("<", callers.STANDARD_LIBRARY)) and "-packages" not in file
-        if frame.f_code.co_name != "<module>" or is_pythons or file.startswith(callers.WORKER):
+        if frame.f_code.co_name != "<module>" or is_pythons or file.startswith(callers.WORKER) or _is_importing():
             return None
         sys.settrace(None)
         with self._journal.own_work():
@@ -90,3 +90,9 @@ class _Capture:
         if self._recorder.failures and "k2" in sys.modules:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(EXIT_SECONDS)
+
+
+def _is_importing() -> bool:
+    """Whether a package that the watcher needs is half imported, as it is on the way to `-m torch.distributed.run`."""
+    specs = (getattr(sys.modules.get(name), "__spec__", None) for name in (*callers.FRAMEWORKS, "numpy"))
+    return any(getattr(spec, "_initializing", False) for spec in specs)

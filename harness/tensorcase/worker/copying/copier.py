@@ -64,6 +64,7 @@ class Copier:
         self._files: dict[str, str] = {}
         self._roots: list[str] = []
         self._libraries = set(self._at_hand.values())
+        self._quoted: set[str] = set()
         self._size = 0
 
     def add(self, objects: Mapping[str, Any]) -> None:
@@ -126,7 +127,8 @@ class Copier:
         spelt = {each for file in own_files for each in texts.literals_in(file)} if marked else set()
         options = sorted(each for each in marked if texts.is_a_librarys_word(each, self._libraries))
         literals = sorted((marked & spelt) - set(os.environ.values()))
-        return Copy(list(self._imports.values()), self._blocks, self._files, self._roots, options, literals)
+        imports = list(self._imports.values())
+        return Copy(imports, self._blocks, self._files, self._roots, options, literals, sorted(self._quoted))
 
     def name_for(self, hint: str, value: Any, home: ModuleType | None = None) -> str:
         """The script's name for an object, which is bound if it is new. `home` has it under the name `hint`."""
@@ -147,10 +149,12 @@ class Copier:
             self._bind(name, self._at_hand[name], None)
         return source
 
-    def note_class(self, kind: type) -> None:
+    def note_object(self, kind: type, attributes: Collection[str]) -> None:
         """An object of this class is being copied, so the words of its library are known."""
         modules = (sys.modules.get(each.__module__) for each in kind.__mro__)
-        self._libraries.update(each for each in modules if each and not is_the_users(each.__name__))
+        libraries = [each for each in modules if each and not is_the_users(each.__name__)]
+        self._libraries.update(libraries)
+        self._quoted.update(each for each in attributes if texts.is_quoted_in(each, libraries))
 
     def unfinished(self, name: str, made: str) -> Callable[[], str]:
         """Start on an object. Gives what stands for it at the end: `made`, or its name if a part has needed that."""

@@ -83,7 +83,7 @@ def changed_attributes(value: Any, found: Found) -> dict[str, Any]:
         if name.endswith("__") or name in MADE_WITH_THE_CLASS:
             return True
         if inspect.isfunction(each):
-            return inspect.unwrap(each).__qualname__.startswith(f"{value.__qualname__}.")
+            return str(inspect.unwrap(each).__qualname__).startswith(f"{value.__qualname__}.")
         is_descriptor = hasattr(type(each), "__get__")
         return is_descriptor or name in defined or (type(each) in PLAIN and spelt.get(name) == repr(each))
 

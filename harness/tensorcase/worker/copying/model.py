@@ -46,6 +46,7 @@ class Copy(NamedTuple):
     roots: Sequence[str]  # names that are needed even if no line of the script mentions them
     options: Sequence[str]  # the marked texts that are a library's own words, as "mean" is
     literals: Sequence[str]  # those that the user's source spells out
+    quoted_attributes: Sequence[str]  # those of its objects that a library has as a string
 
     @staticmethod
     def from_json(fields: Sequence[Any]) -> Copy:

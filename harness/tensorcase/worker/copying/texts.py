@@ -14,7 +14,7 @@ import re
 import sys
 import traceback
 from types import FrameType, ModuleType, TracebackType
-from typing import Iterable
+from typing import Collection, Iterable
 
 from ..describing import WITHHELD
 from ..engine import dtypes
@@ -30,12 +30,20 @@ QUOTE_THEIR_INPUT = (KeyError, ValueError, OSError)
 SHORTEST_VARIABLE = 6  # characters of a value that is looked for in a message
 
 
-def is_a_librarys_word(text: str, modules: Iterable[ModuleType]) -> bool:
+def is_a_librarys_word(text: str, modules: Collection[ModuleType]) -> bool:
     """Whether one of them has something of that name, or quotes it in its source or its functions' documentation."""
     if not text or text in dtypes.ALL or AXES.fullmatch(text):
         return True
-    quoted = re.compile(f"['\"`]{re.escape(text)}['\"`]")
-    return any(text in vars(module) or quoted.search(_words_of(module)) for module in modules)
+    return any(text in vars(module) for module in modules) or is_quoted_in(text, modules)
+
+
+def is_quoted_in(text: str, modules: Collection[ModuleType]) -> bool:
+    return any(_is_quoted(text, module) for module in modules)
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_quoted(text: str, module: ModuleType) -> bool:
+    return any(f"{mark}{text}{mark}" in _words_of(module) for mark in "'\"`")
 
 
 @functools.lru_cache(maxsize=None)

@@ -118,7 +118,7 @@ class Values:
             raise Uncopyable(f"it uses {name}, a {kind.__name__} of the program's") from None
         if not callable(make):
             raise Uncopyable(f"it uses {name}, a {kind.__name__} that has no name to be imported by")
-        self._copier.note_class(kind)
+        self._copier.note_object(kind, list(map(str, state)) if isinstance(state, dict) else ())
         made = self._copier.unfinished(name, self._construction(kind, make, arguments or (), name))
         if isinstance(state, tuple) and not hasattr(kind, "__setstate__"):  # it has slots
             state = {**(state[0] or {}), **state[1]}
