@@ -11,7 +11,7 @@ DOCS = Path(__file__).parent
 GROUPS = 8  # of each framework
 OPENING = """# Bugs in the newest releases
 
-The findings that [`tensorcase list`](catalogue.md) ranks first, for each framework.
+The findings that [`tensorcase list`](catalogue.md) ranks first, for each framework on the CPU.
 Each script fails under plain `python` on its release, after a passing control.
 Under upstream, "none found" means that a model's search of a stored copy of the tracker found no report.
 A blank means that nobody has searched.
@@ -28,9 +28,8 @@ def files() -> dict[str, str]:
     """By their paths under docs/."""
     bugs, page, scripts = index.load(), [OPENING], {}
     for framework in FRAMEWORKS:
-        live = [
-            bug for bug in search.select(bugs, search.Query(envs=[f"{framework}-latest"])).bugs if bug.kind == "finding"
-        ]
+        newest = search.select(bugs, search.Query(envs=[f"{framework}-latest"])).bugs
+        live = [bug for bug in newest if bug.kind == "finding" and _is_still_on_the_cpu(bug)]
         groups = search.grouped(live)
         page += [
             f"## {framework}\n",
@@ -52,6 +51,10 @@ def files() -> dict[str, str]:
             page.append(f"| {' | '.join(map(str, cells))} |")
         page.append("")
     return {"bugs.md": "\n".join(page), **scripts}
+
+
+def _is_still_on_the_cpu(bug: Bug) -> bool:
+    return "cpu" in bug.affected_devices and not history.is_fixed({"cpu": bug.observed["cpu"]})
 
 
 def _one_for_each_operator(groups: list[list[Bug]]) -> list[list[Bug]]:

@@ -28,6 +28,7 @@ from helpers import (
 )
 from tensorcase.cases import corpus, header, reading
 from tensorcase.catalogue import history, scripts
+from tensorcase.catalogue.bug import Bug
 from tensorcase.sweeping import findings, known
 
 BUGS = api.bugs()
@@ -274,3 +275,12 @@ def test_the_api_raises_for_bad_usage_and_a_red_run_is_false(tmp_path):
         api.run("--help", env=SMALL_TORCH)
     done = api.run(write_case(tmp_path, control="1 / 0"), env=SMALL_TORCH)
     assert (bool(done), done.status, done.results[0].verdict) == (False, 3, "broken")
+
+
+def test_that_a_bug_passes_on_one_device_is_no_fix_on_another():
+    observed = {"cpu": {"2.8.0": "reproduced", "2.16.0": "reproduced"}, "cuda": {"2.11.0": "ok"}}
+    on_cpu = Bug("a", "finding", "torch", "add", "crash", "", None, "a", observed)
+    on_cuda = on_cpu._replace(observed={"cuda": {"2.11.0": "reproduced"}, "cpu": {"2.16.0": "ok"}})
+    verdicts = {bug.expected(version) for bug in (on_cpu, on_cuda) for version in ("2.11.0", "2.16.0")}
+    assert verdicts == {"reproduced"}
+    assert (on_cuda.releases, len(history.told(on_cuda))) == ({"2.11.0": "reproduced"}, 1)

@@ -45,9 +45,14 @@ class Bug(NamedTuple):  # not a frozen dataclass: thousands are made at each sta
     clues: Clues = Clues()
 
     @property
+    def affected_devices(self) -> list[str]:
+        """Those on which it has reproduced, or else all on record. That it passes on another tells of no fix."""
+        return [device for device, seen in self.observed.items() if "reproduced" in seen.values()] or [*self.observed]
+
+    @property
     def releases(self) -> dict[str, str]:
         """The verdict on each recorded release, oldest first. It is `reproduced` if it is so on any device."""
-        pairs = [pair for seen in self.observed.values() for pair in seen.items()]
+        pairs = [pair for device in self.affected_devices for pair in self.observed[device].items()]
         return dict(sorted(pairs, key=lambda pair: (as_version(pair[0]), pair[1] == "reproduced")))
 
     @property
@@ -59,7 +64,10 @@ class Bug(NamedTuple):  # not a frozen dataclass: thousands are made at each sta
 
     def expected(self, version: str, device: str | None = None) -> str | None:
         """The verdict that the record implies for a release; None if it implies none."""
-        seen = self.observed.get(device, {}) if device else self.releases
+        if device is None:
+            verdicts = [self.expected(version, each) for each in self.affected_devices]
+            return "reproduced" if "reproduced" in verdicts else next(filter(None, verdicts), None)
+        seen = self.observed.get(device, {})
         return expectation({as_version(each): verdict for each, verdict in seen.items()}, version)
 
     def as_json(self) -> dict[str, object]:

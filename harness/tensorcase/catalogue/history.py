@@ -19,8 +19,8 @@ def told(bug: Bug) -> list[str]:
         return ["It has not been run on any release."]
     return [
         sentence.removesuffix(".") + (" (on CUDA)." if device == "cuda" else ".")
-        for device, seen in bug.observed.items()
-        for sentence in _on_one_device(bug, seen)
+        for device in bug.affected_devices
+        for sentence in _on_one_device(bug, bug.observed[device])
     ]
 
 

@@ -1,6 +1,6 @@
 """`tensorcase capture`."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -55,7 +55,7 @@ def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -
             python = str(held.target.interpreter or held.facts.executable)
             observer = Observer(python, adapters.create(held.target.framework, "cpu").keeps_state_in_home, progress)
             found = _failing_call(launch, observer, set(targets), choice.timeout, rerun=rerun)
-            answer = _make_case(launch, observer, targets[found[0]], found[1], choice, save) if found else {}
+            answer = _make_case(launch, observer, held, targets[found[0]], found[1], choice, save) if found else {}
         finally:
             if choice.json_file:
                 content = {**NOTHING, **(answer or {})}
@@ -103,14 +103,15 @@ def _framework(first: Ending, offered: set[str]) -> str | None:
 
 
 def _make_case(
-    launch: Launch, observer: Observer, target: Target, second: Ending, choice: Choice, save: Path | None
+    launch: Launch, observer: Observer, held: Session, target: Target, second: Ending, choice: Choice, save: Path | None
 ) -> dict[str, Any]:
     assert second.call is not None
     framework = target.framework
     call = calls.from_record(second.call)
     progress(f"Making a case of the call of {call.op}.\n")
     device = "cuda" if any(each.cuda for each in call.operands.values()) else "cpu"
-    with closing(Session(target, device, progress)) as session:
+    is_held = (held.target, held.device) == (target, device)
+    with nullcontext(held) if is_held else closing(Session(target, device, progress)) as session:
         try:
             reduced = reducing.reduce(session, second.call, choice.timeout)
         except NoCase as obstacle:

@@ -31,7 +31,9 @@ def _cells(group: Sequence[Bug]) -> tuple[str, ...]:
 def _seen_on(bug: Bug) -> str:
     if not (seen := history.last_seen(bug)):
         return f"{bug.framework}, not seen"
-    return f"{bug.framework} {seen[0]}{', fixed' if history.is_fixed(bug.observed) else ''}"
+    release, device = seen
+    place = " (CUDA)" if device == "cuda" else ""
+    return f"{bug.framework} {release}{place}{', fixed' if history.is_fixed(bug.observed) else ''}"
 
 
 def describe(bug: Bug, notes: Sequence[str] = ()) -> str:

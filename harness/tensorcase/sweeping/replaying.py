@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from packaging.version import Version
 
+from tensorcase.cases import header, reading
 from tensorcase.envs.versions import public
 from tensorcase.sweeping import causes, findings
 from tensorcase.sweeping.checker import Checker
@@ -68,7 +70,7 @@ class Replay:
             return Seen(finding, lacks_script=bool(again))
         if judgement.status == "refused" and expected != "reproduced" and not self._came_earlier(known):
             return Seen(finding, "unsupported")
-        if is_first and judgement.status == "passed" and self._verdict(known) not in ("ok", "not-run", None):
+        if is_first and judgement.status == "passed" and self._verdict(known) not in ("ok", None):
             return Seen(finding)
         return Seen(finding, "gone" if expected == "reproduced" else "absent")
 
@@ -88,6 +90,12 @@ class Replay:
         return self._verdict(known) == "reproduced" or bool(findings.confirm(self.checker, finding, self.extras))
 
     def _verdict(self, known: Known) -> str | None:
+        """That of its stored script. None if it has none for this device."""
+        if not known.script or self.checker.session.device not in _devices_of(known.script):
+            return None
         op, hangs = known.finding.op, known.finding.failure.outcome == "timeout"
-        is_imported = bool(self.checker.operators[op].operator.file)
-        return known.script and self.checker.verdict(op, known.script, hangs=hangs, fresh=is_imported)
+        return self.checker.verdict(op, known.script, hangs=hangs, fresh=bool(self.checker.operators[op].operator.file))
+
+
+def _devices_of(script: str) -> Sequence[str]:
+    return header.parse(Path("script.py"), script.encode()).texts((*reading.OURS, "devices")) or ["cpu", "cuda"]
