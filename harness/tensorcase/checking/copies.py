@@ -13,7 +13,8 @@ import numpy as np
 from tensorcase.checking.arguments import Call
 from tensorcase.envs import cache
 from tensorcase.files import write_whole
-from tensorcase.worker.copying.copier import MAIN, Copier
+from tensorcase.worker.copying.copier import Copier
+from tensorcase.worker.copying.imports import MAIN
 from tensorcase.worker.copying.model import Copy
 from tensorcase.worker.watching.callers import is_installed
 

@@ -4,7 +4,7 @@ import ast
 import re
 import tempfile
 import textwrap
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -58,21 +58,23 @@ class Template:
 
 def publish(template: Template, copy: Copy) -> Public:
     """The script with that copy, which has been tried in a new interpreter. Raises Uncopyable."""
-    used, rest = _usage(template, copy), ast.parse(template.filled(""))
-    tried = set()
-    for kept in _from_the_least(copy, used, rest):
-        code = _written(kept, copy.options)
-        if code not in tried:
-            tried.add(code)
-            result = template.run(code, fresh=True)
-        if result.verdict == "reproduced":
-            break
-    if result.verdict != "reproduced" and (needed := _needed_literals(template, copy, kept)):
-        code = _written(kept, [*copy.options, *needed])
-        result = template.run(code, fresh=True)
-    if result.verdict != "reproduced":  # then nothing speaks for showing more
-        code = _written(next(_from_the_least(copy, used, rest)), copy.options)
+    copies = list(_from_the_least(copy, _usage(template, copy), ast.parse(template.filled(""))))
+    results = []
+    for code in _candidates(template, copy, copies):
+        results.append((code, template.run(code, fresh=True)))
+        if results[-1][1].verdict == "reproduced":
+            return Public(template.filled(code), lack=None, passes=False)
+    code, result = results[0]  # nothing speaks for showing more than the least
     return Public(template.filled(code), _lack(result, code), result.verdict == "ok")
+
+
+def _candidates(template: Template, copy: Copy, copies: Sequence[Trimmed]) -> Iterator[str]:
+    """First with every text withheld, and then with those that the source spells out and the failure needs."""
+    distinct = {_written(each, copy.options): each for each in copies}
+    yield from distinct
+    for kept in distinct.values():
+        if needed := _needed_literals(template, copy, kept):
+            yield _written(kept, [*copy.options, *needed])
 
 
 def _from_the_least(copy: Copy, used: Usage, rest: ast.Module) -> Iterator[Trimmed]:
@@ -127,10 +129,8 @@ def _needed_literals(template: Template, copy: Copy, kept: Trimmed) -> list[str]
     return needed
 
 
-def _lack(result: Result, code: str) -> str | None:
+def _lack(result: Result, code: str) -> str:
     """The script's own message is not quoted, since it has run with the user's files and variables at hand."""
-    if result.verdict == "reproduced":
-        return None
     alone = "passes" if result.verdict == "ok" else f"fails in another way ({result.exception or result.outcome})"
     texts = " Put back what stands as 'withheld', if it needs that." if "'withheld-" in code else ""
     return f"The failure needs something of yours that this script lacks. Alone, it {alone}.{texts}"

@@ -18,7 +18,7 @@ from . import landlock, namespaces, seccomp
 
 DISCARDS, REFUSES = "discards", "refuses"  # what happens to a write outside the allowed folders
 # In an error that confinement may have caused: no permission, a read-only folder, or no network.
-BLOCKED = re.compile(r"Errno (13|30|101|111|-[23])\]|Permission denied|Read-only file system|cannot be opened")
+BLOCKED = re.compile(r"Errno (13|30|75|101|111|-[23])\]|Permission denied|Read-only file system|cannot be opened")
 UNAVAILABLE = "this system offers neither user namespaces nor Landlock to confine it"
 
 

@@ -39,7 +39,7 @@ def enter(layers: str, writable: Sequence[str]) -> list[str] | None:
     os.mkdir(layers)
     os.chdir(layers)  # a path to it may soon lead into an overlay
     folders = [*_folders_without_mounts("/", _mount_points()), SHARED_MEMORY]
-    usual = [here, os.path.realpath(os.path.expanduser("~"))]
+    usual = [os.path.realpath(each) for each in (here, os.environ.get("PWD", here), os.path.expanduser("~"))]
     layered = [each for number, each in enumerate(folders) if _overlay(each, str(number), usual, privileged)]
     for folder, descriptor in real.items():
         libc.call("mount", f"/proc/self/fd/{descriptor}", folder, None, BIND | RECURSIVE, None)

@@ -17,27 +17,19 @@ from typing import Any, Callable, Collection, Mapping, Sequence
 from ..adapters import Adapter
 from ..engine.example import COPY_OF
 from ..engine.spelling import OURS
-from ..watching.callers import FRAMEWORKS, is_installed
+from ..watching.callers import is_installed
 from . import definitions, texts
 from .definitions import Found
-from .model import BLANK, RESTORED, TEXT, Copy, Definition, Import, Statement, Uncopyable
+from .imports import MISSING, Imports, Origin, is_the_users
+from .model import BLANK, RESTORED, TEXT, Copy, Definition, Statement, Uncopyable
 from .values import Store, Values
 
 SCRIPTS_OWN = ("trigger", "control", "device", "sys", COPY_OF, BLANK, RESTORED, TEXT)
 MOST_CHARACTERS = 2_000_000
-MAIN = ("__main__", "__mp_main__")
-MISSING = object()
 
 
 def is_reserved(name: str) -> bool:
     return bool(OURS.fullmatch(name)) or name in SCRIPTS_OWN or keyword.iskeyword(name)
-
-
-def is_the_users(module: str) -> bool:
-    """Whether a module is the user's own source, and not an installed one or an extension."""
-    file = vars(sys.modules.get(module, builtins)).get("__file__")
-    is_source = isinstance(file, str) and file.endswith(".py") and not is_installed(file)
-    return module in MAIN or (is_source and module.partition(".")[0] not in FRAMEWORKS)
 
 
 class Copier:
@@ -49,17 +41,15 @@ class Copier:
         unimportable: Collection[str] = (),
     ) -> None:
         """What the modules that are local define is copied, as is all that has no name to be imported by."""
-        self.adapter, self._is_local, self._unimportable = adapter, is_local, {*unimportable, *MAIN}
-        self._at_hand_lines = {"np": "import numpy as np", **adapter.emitter_class.imports}
-        self._at_hand: dict[str, Any] = {}
-        exec("\n".join(self._at_hand_lines.values()), {}, self._at_hand)
+        self.adapter, self._is_local = adapter, is_local
+        self._imports = Imports(adapter, is_local, unimportable)
+        self._at_hand = self._imports.at_hand
         self._values = Values(self, store)
         self._bound: dict[str, Any] = {}
         self._names: dict[int, str] = {}  # by the id of what is bound
         self._namespaces: dict[object, str] = {}
         self._failed: dict[str, Uncopyable] = {}
         self._unfinished: dict[str, str | None] = {}  # how each object that is being filled in is made, until it is
-        self._imports: dict[str, Import] = {}
         self._blocks: list[Statement | Definition] = []
         self._files: dict[str, str] = {}
         self._roots: list[str] = []
@@ -127,13 +117,13 @@ class Copier:
         spelt = {each for file in own_files for each in texts.literals_in(file)} if marked else set()
         options = sorted(each for each in marked if texts.is_a_librarys_word(each, self._libraries))
         literals = sorted((marked & spelt) - set(os.environ.values()))
-        imports = list(self._imports.values())
+        imports = list(self._imports.found.values())
         return Copy(imports, self._blocks, self._files, self._roots, options, literals, sorted(self._quoted))
 
     def name_for(self, hint: str, value: Any, home: ModuleType | None = None) -> str:
         """The script's name for an object, which is bound if it is new. `home` has it under the name `hint`."""
         name = self._names.get(id(value)) or self._new_name(hint, value)
-        self._bind(name, value, (vars(home), hint) if home else None)
+        self._bind(name, value, Origin(vars(home), hint) if home else None)
         return name
 
     def _new_name(self, hint: str, value: Any) -> str:
@@ -166,7 +156,7 @@ class Copier:
             return self._at_hand.get(name, sys.modules.get(name, MISSING)) is value
         return self._bound.get(name, value) is value and (isinstance(value, ModuleType) or not is_reserved(name))
 
-    def _bind(self, name: str, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> None:
+    def _bind(self, name: str, value: Any, origin: Origin | None) -> None:
         if name in self._failed:
             raise self._failed[name]
         made = self._unfinished.get(name)
@@ -177,11 +167,10 @@ class Copier:
             self._bound[name] = value
             self._write(name, value, origin)
 
-    def _write(self, name: str, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> None:
-        """`origin` is the globals of a module that has it, and its name there."""
+    def _write(self, name: str, value: Any, origin: Origin | None) -> None:
         first = self._names.setdefault(id(value), name)
         if isinstance(value, ModuleType):
-            self._import(name, value.__name__, None)
+            self._imports.add(name, value.__name__)
         elif first != name and not self._values.is_inline(value) and first not in self._at_hand:
             self._bind(first, value, None)
             self._append(Statement(name, f"{name} = {first}"))
@@ -189,18 +178,17 @@ class Copier:
             try:
                 self._import_or_copy(name, value, origin)
             except Uncopyable as error:
-                home = origin and origin[0].get("__name__")
-                if not (origin and self._has(str(home), origin[1], value)):
+                if not (origin and self._imports.offers(origin.module, origin.name, value)):
                     self._failed[name] = error
                     raise
-                self._import(name, str(home), origin[1])
+                self._imports.add(name, origin.module, origin.name)
 
-    def _import_or_copy(self, name: str, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> None:
+    def _import_or_copy(self, name: str, value: Any, origin: Origin | None) -> None:
         is_inline = self._values.is_inline(value)
-        place = None if is_inline else self._place(value, origin)
+        place = None if is_inline else self._imports.place_of(value, origin)
         decorated = origin and not is_inline and definitions.find_decorated(*origin)
         if place:
-            self._import(name, *place)
+            self._imports.add(name, *place)
         elif decorated:
             self._define(name, decorated)
         elif _is_made_by_namedtuple(value):
@@ -227,57 +215,27 @@ class Copier:
             raise Uncopyable("it needs too much of the program's data")
         self._blocks.append(statement)
 
-    def _has(self, module: str, attribute: str, value: Any) -> bool:
-        """Whether a script can import it from there."""
-        found = vars(sys.modules.get(module, builtins))
-        is_importable = module not in self._unimportable and all(map(str.isidentifier, module.split(".")))
-        return is_importable and found.get("__spec__") is not None and found.get(attribute, MISSING) is value
-
-    def _place(self, value: Any, origin: tuple[Mapping[str, Any], str] | None) -> tuple[str, str] | None:
-        """The module that is not local, and the name, by which it is imported."""
-        own = getattr(value, "__name__", None) if callable(value) else None
-        modules = [each.__name__ for each in self._at_hand.values()] + [getattr(value, "__module__", None)]
-        places = [(str(module), str(own)) for module in modules] + [("os", "environ")]
-        places += [("typing", origin[1]), (str(origin[0].get("__name__")), origin[1])] if origin else []
-        return next((each for each in places if self._has(*each, value) and not self._is_local(each[0])), None)
-
-    def _import(self, name: str, module: str, attribute: str | None) -> None:
-        if module in self._unimportable:
-            raise Uncopyable(f"it uses the module {module}, which cannot be imported again")
-        if not attribute and self._at_hand.get(name) is sys.modules.get(module, MISSING):
-            line = self._at_hand_lines[name]
-        else:
-            line = f"from {module} import {attribute}" if attribute else f"import {module}"
-            line += "" if name == (attribute or module) else f" as {name}"
-        self._imports[line] = Import(name, line, _folder_of(module))
-
     def _define(self, name: str, found: Found, value: Any = None) -> None:
         self._files[found.file] = found.text
-        own, passed = getattr(found.node, "name", None), {}
-        bases = self._bases_out_of_scope(found, value)
-        defaults = self._defaults(found)
-        for needed, each in found.needs.items():
-            if needed == own == name:
-                continue
-            given = self._given(needed, each, found)
-            passed.update({needed: given} if given != needed else {})
-        self._import_what_it_imports(found)
-        abstract = [
-            each for base in getattr(value, "__bases__", ()) for each in vars(base).get("__abstractmethods__", ())
-        ]
-        self._blocks.append(
-            Definition(
-                name,
-                found.file,
-                found.position,
-                found.keeps_decorators,
-                defaults,
-                bases,
-                passed,
-                found.enclosed,
-                abstract,
-            )
+        bases, defaults = self._bases_out_of_scope(found, value), self._defaults(found)
+        needs = found.needs
+        if getattr(found.node, "name", None) == name:  # it may call itself
+            needs.pop(name, None)
+        given = {needed: self._given(needed, each, found) for needed, each in needs.items()}
+        self._imports.add_implied(found)
+        parents = getattr(value, "__bases__", ())
+        definition = Definition(
+            name=name,
+            file=found.file,
+            position=found.position,
+            keeps_decorators=found.keeps_decorators,
+            defaults=defaults,
+            bases=bases,
+            passed={own: ours for own, ours in given.items() if own != ours},
+            enclosed=found.enclosed,
+            abstract=[each for parent in parents for each in vars(parent).get("__abstractmethods__", ())],
         )
+        self._blocks.append(definition)
 
     def _given(self, name: str, value: Any, found: Found) -> str:
         """The script's name for one of a definition's free names. It is the same unless that is taken."""
@@ -286,7 +244,7 @@ class Copier:
             return part
         if not self._is_free(name, value):
             return self.name_for(name, value)
-        self._bind(name, value, None if name in found.enclosed else (found.scope, name))
+        self._bind(name, value, None if name in found.enclosed else Origin(found.scope, name))
         return name
 
     def _defaults(self, found: Found) -> dict[str, str]:
@@ -308,21 +266,6 @@ class Copier:
             if any(isinstance(each, ast.Name) and each.id not in found.scope for each in ast.walk(node))
         }
 
-    def _import_what_it_imports(self, found: Found) -> None:
-        """The folder of a module that it imports as it runs, and each submodule that it reaches as an attribute."""
-        for node in found.nodes:
-            if isinstance(node, ast.ImportFrom) and node.level:
-                raise Uncopyable("it has a relative import")
-            if isinstance(node, (ast.Import, ast.ImportFrom)):
-                module = getattr(node, "module", None) or node.names[0].name
-                self._imports[module] = Import(module.partition(".")[0], "", _folder_of(module))
-            elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-                owner = found.scope.get(node.value.id)
-                module = f"{owner.__name__}.{node.attr}" if isinstance(owner, ModuleType) else ""
-                is_own = module.partition(".")[0] in ("os", "numpy", *FRAMEWORKS)
-                if module in sys.modules and not (is_own or self._is_local(module)):
-                    self._imports[module] = Import(node.value.id, f"__import__({module!r})", _folder_of(module))
-
 
 def _is_made_by_namedtuple(value: Any) -> bool:
     if not (inspect.isclass(value) and issubclass(value, tuple) and "_fields" in vars(value)):
@@ -332,14 +275,3 @@ def _is_made_by_namedtuple(value: Any) -> bool:
     except Uncopyable:
         return True
     return False
-
-
-def _folder_of(module: str) -> str | None:
-    """What must be on the path, for a module that is not installed."""
-    file = vars(sys.modules.get(module, builtins)).get("__file__")
-    if not isinstance(file, str) or is_installed(file) or module.partition(".")[0] in FRAMEWORKS:
-        return None
-    folder = os.path.abspath(file)
-    for _ in range(module.count(".") + 1 + os.path.basename(file).startswith("__init__.")):
-        folder = os.path.dirname(folder)
-    return folder

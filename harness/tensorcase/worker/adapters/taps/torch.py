@@ -11,7 +11,8 @@ import threading
 from contextlib import contextmanager
 from typing import Any, Callable, Iterator
 
-from ...copying.copier import Copier, is_the_users
+from ...copying.copier import Copier
+from ...copying.imports import is_the_users
 from ...watching.wrapping import Callee
 from ..base import Adapter
 from ..torch import Torch
