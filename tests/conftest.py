@@ -49,6 +49,7 @@ def launcher():
     """Builds an environment, and gives the path of its `python`."""
 
     @functools.cache
+    @functools.cache
     def build(env=TORCH):
         done = tensorcase("env", "build", env)
         assert done.status == 0, done.out + done.err

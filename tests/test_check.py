@@ -66,7 +66,9 @@ assert (calls.value, mapped[0], open("log").read(), dict(os.environ)) == (0, ord
 def test_a_check_changes_no_file_and_no_shared_memory(tmp_path, system, options, told, dump):
     for name, text in {"mine.py": SIDE_EFFECTS, "mapped": "a", "dump": "mine"}.items():
         (tmp_path / name).write_text(text)
-    done = call(*system, *with_tensorcase(SMALL_PADDLE), "mine.py", *options, cwd=tmp_path)
+    # Paddle 2.6 starts a thread in each fork, which then cannot have a user namespace.
+    env = NEWEST["paddle"] if system is systems.UNPRIVILEGED else SMALL_PADDLE
+    done = call(*system, *with_tensorcase(env), "mine.py", *options, cwd=tmp_path)
     assert (done.status, done.out.split(), (tmp_path / "dump").read_text()) == (0, told.split(), dump), done.err
 
 

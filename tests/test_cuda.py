@@ -63,7 +63,7 @@ def test_a_difference_that_is_not_the_gpus_fault_is_no_finding(swept, op):
 @pytest.mark.extended
 def test_no_gpu_is_visible_where_the_cpu_compiles(tmp_path):
     """Dynamo would start CUDA in the worker, and each of its forks would then fail."""
-    body = "import os\ndef mine(x):\n    assert not os.environ['CUDA_VISIBLE_DEVICES']\n    return x + 0\n"
+    body = "import os\ndef mine(x):\n    assert not os.environ['CUDA_VISIBLE_DEVICES']\n    return x * 2\n"
     (tmp_path / "mine.py").write_text(MINE + body)
     options = ["--operators", tmp_path / "mine.py", "--mode", "compile", *at_most(4)]
     done = sweep("--env", NEWEST["torch"], *options, CUDA_VISIBLE_DEVICES="0")

@@ -8,12 +8,12 @@ import pytest
 
 from documents import run_document, save
 from faults import STOPS, read, running, signalled_at_rename
-from helpers import BUGGY, COMMAND, MINE, TORCH, at_most, pytest_command, run, tensorcase, write_case
+from helpers import BUGGY, CHECKOUT, COMMAND, MINE, TORCH, at_most, pytest_command, run, tensorcase, write_case
 from tensorcase.cases import reading
 
 pytestmark = pytest.mark.extended
 
-EARLIER = '{"schema": 1, "complete": true, "from": "an earlier run"}'
+EARLIER = (CHECKOUT / "tests/released/results/run.json").read_text()
 FRONTS = {
     "run": [*COMMAND, "run"],
     "xdist": [*COMMAND, "run", "-n", "2"],

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from faults import NOT_ROOT, read, running
-from helpers import BUG, COMMAND, run, tensorcase, write_case
+from helpers import BUG, CHECKOUT, COMMAND, run, tensorcase, write_case
 from mirror import only_index
 from tensorcase.envs import cache, inventory
 
@@ -36,7 +36,7 @@ def test_a_build_that_is_stopped_at_any_step_leaves_nothing_that_counts(tmp_path
         (signal.SIGKILL, None, (root / "venv/lib/python3.11/site-packages/paddle").exists),
     ]
     for stop, mirror.fault, reached in steps:
-        out.write_text('{"complete": true}')
+        out.write_text((CHECKOUT / "tests/released/results/run.json").read_text())
         with running("run", *RUN, "--json", out, **settings) as controller:
             controller.wait_for(reached)
             assert controller.stop(stop) == (-stop if stop == signal.SIGKILL else 130)

@@ -6,7 +6,7 @@ import pytest
 
 from documents import run_document, save
 from faults import NOT_ROOT, small_disk
-from helpers import COMMAND, TORCH, call, case_text, with_json, write_case
+from helpers import CHECKOUT, COMMAND, TORCH, call, case_text, with_json, write_case
 from mirror import only_index
 from tensorcase.cases import reading
 
@@ -56,7 +56,7 @@ def test_a_full_disk_spoils_no_case_or_site_and_keeps_no_stale_results(tmp_path)
         call(*inside, "cp", write_case(tmp_path), disk)
         report = [*inside, *COMMAND, "report", results, "--out", disk / "site"]
         assert call(*report).status == 0
-        call(*inside, "cp", results / "0.json", disk)
+        call(*inside, "cp", CHECKOUT / "tests/released/results/run.json", disk / "0.json")
         fill(inside, disk)
         before = contents()
         run = [*inside, *COMMAND, "run", disk / "case.py", "--env", TORCH]
@@ -65,7 +65,7 @@ def test_a_full_disk_spoils_no_case_or_site_and_keeps_no_stale_results(tmp_path)
             assert (done.status, "No space left" in done.out + done.err) == (2, True), done.out + done.err
             assert "Traceback" not in done.err
         assert contents() == before
-        assert "torch-latest" not in call(*inside, "cat", disk / "0.json").out
+        assert "reproduced" not in call(*inside, "cat", disk / "0.json").out
 
 
 def test_a_user_records_a_case_saved_on_windows_under_a_chinese_name(tmp_path, launcher):

@@ -105,17 +105,19 @@ class _Fork(Worker):
             os.chdir(folder)
             os.environ.update(environment.variables, TMPDIR=str(folder))
             tempfile.tempdir = None
-            _one_thread()
-            self._prepare()
-            os.register_at_fork(after_in_child=self._prepare)
             moved = (fcntl.fcntl(each, fcntl.F_DUPFD, pipes.FIRST_PRIVATE_FD + 10) for each in ends)
             requests, replies = map(str, moved)
-            server.main(requests, replies, environment.framework, "cpu")
+            server.main(requests, replies, environment.framework, "cpu", self._prepare_all)
         except BaseException:
             traceback.print_exc()
             pipes.flush()
         finally:
             os._exit(0)
+
+    def _prepare_all(self) -> None:
+        _one_thread()
+        self._prepare()
+        os.register_at_fork(after_in_child=self._prepare)
 
     def _prepare(self) -> None:
         """In each child too, or torch's autograd threads race to replace the pool that a fork spoils, and abort."""

@@ -15,7 +15,16 @@ def load(name: str) -> ModuleType:
     spec = importlib.util.spec_from_file_location(PACKAGE, os.path.join(HERE, "__init__.py"))
     assert spec is not None
     sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
-    return importlib.import_module(f"{PACKAGE}.{name}")
+    return import_own(PACKAGE, f".{name}")
+
+
+def import_own(package: str, name: str) -> ModuleType:
+    """With its bytecode saved. A worker saves no other, or a user's folders would fill with it."""
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+    try:
+        return importlib.import_module(name, package)
+    finally:
+        sys.dont_write_bytecode = before
 
 
 if __name__ == "__main__":

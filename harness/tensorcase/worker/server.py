@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import gc
-import importlib
 import json
 import os
 import signal
 import traceback
+from typing import Callable
 
 from . import adapters, channel, confinement, reaper
+from .main import import_own
 
 JOBS = {
     "health": ".health",
@@ -25,13 +26,17 @@ JOBS = {
 PULSE_SECONDS = 1
 
 
-def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None:
+def main(
+    requests_fd: str, replies_fd: str, framework: str, device: str, prepare: Callable[[], None] = lambda: None
+) -> None:
+    """`prepare` is called once the worker is confined, since it may start a thread."""
     requests, replies = int(requests_fd), int(replies_fd)
     for descriptor in requests, replies:
         os.set_inheritable(descriptor, False)
     adapter, lines = adapters.create(framework, device), os.fdopen(requests)
     try:
         confined = _confine(adapter, **json.loads(lines.readline()))
+        prepare()
         adapter.configure()
         if adapter.forkable:
             adapter.load()
@@ -47,7 +52,7 @@ def main(requests_fd: str, replies_fd: str, framework: str, device: str) -> None
     for line in lines:
         signal.setitimer(signal.ITIMER_REAL, PULSE_SECONDS, PULSE_SECONDS)
         request = json.loads(line)
-        job = importlib.import_module(JOBS[request["job"]], __package__)  # late: a case must not pay for a sweep
+        job = import_own(__package__, JOBS[request["job"]])  # late: a case must not pay for a sweep
         reply = job.run(adapter, request)
         signal.setitimer(signal.ITIMER_REAL, 0)
         channel.send(replies, reply)

@@ -8,6 +8,7 @@ import threading
 from typing import Any, Callable
 
 MOST_UNREAD = 100
+DESCRIBING_SECONDS = 5
 TICKET = "_tensorcase_ticket"
 
 
@@ -47,6 +48,8 @@ class UnreadResults:
         self._describe = describe
         self._unread: dict[object, tuple[type, Any]] = {}  # by the ticket that its future or result holds
         self._read: set[type] = set()
+        self._described = threading.Event()  # it is clear while another thread is describing an error
+        self._described.set()
         future = importlib.import_module("concurrent.futures").Future
         pool = importlib.import_module("multiprocessing.pool")
         readers = {future: ("result", "exception"), pool.ApplyResult: ("get",), pool.IMapIterator: ("next", "__next__")}
@@ -59,6 +62,7 @@ class UnreadResults:
 
     def take(self) -> list[Any]:
         """A program that has seen one such error has dealt with its likes, as when it leaves a `map` at the first."""
+        self._described.wait(DESCRIBING_SECONDS)
         unread, self._unread = self._unread, {}
         return [description for kind, description in unread.values() if kind not in self._read]
 
@@ -81,4 +85,6 @@ class UnreadResults:
 
     def _keep(self, holder: Any, error: Any) -> None:
         if isinstance(error, BaseException) and type(error) not in self._read and len(self._unread) < MOST_UNREAD:
+            self._described.clear()
             self._unread.setdefault(vars(holder).setdefault(TICKET, object()), (type(error), self._describe(error)))
+            self._described.set()

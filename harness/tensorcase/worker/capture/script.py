@@ -46,15 +46,22 @@ class _Capture:
 
     def _await_program(self, frame: FrameType, event: Any, argument: Any) -> Any:
         """A tracer that starts the watcher before the program's first line, by when Python has set its path."""
-        file = frame.f_code.co_filename
-        is_pythons = file.startswith(("<", callers.STANDARD_LIBRARY)) and "-packages" not in file
-        if frame.f_code.co_name != "<module>" or is_pythons or file.startswith(callers.WORKER) or _is_importing():
+        if frame.f_code.co_name != "<module>" or not self._is_the_programs(frame.f_code.co_filename) or _is_importing():
             return None
         sys.settrace(None)
         with self._journal.own_work():
             self._start_watcher()
         tracer = sys.gettrace()
         return tracer and tracer(frame, event, argument)
+
+    def _is_the_programs(self, file: str) -> bool:
+        """A child that runs only installed code may be a helper, such as Jittor's compiler, that must not import it."""
+        assert self._watch is not None
+        if file.startswith(("<", callers.WORKER)):
+            return False
+        if "-packages" in file:
+            return self._recorder.is_first_process or self._watch.framework in sys.modules
+        return not callers.is_installed(file)
 
     def _start_watcher(self) -> None:
         from .watching import Watcher  # late: it imports NumPy

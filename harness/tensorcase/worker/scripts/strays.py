@@ -16,6 +16,7 @@ import threading
 import time
 from typing import Any, Callable
 
+from .. import silent_failures
 from ..adapters.base import FATAL_SIGNALS
 from ..child import Ending
 from ..describing import UNSUPPORTED, clip, describe, is_beside
@@ -116,7 +117,7 @@ class Strays:
     def _is_the_scripts_own(self) -> bool:
         """Libraries run commands that are allowed to fail."""
         frame: Any = sys._getframe()
-        while frame.f_code.co_filename in (__file__, subprocess.__file__):
+        while frame.f_code.co_filename in (__file__, silent_failures.__file__, subprocess.__file__):
             frame = frame.f_back
         return is_beside(frame, self._path)
 
