@@ -1,4 +1,4 @@
-"""A user's program while it runs. It is a child like any that a shell starts, and tensorcase never kills it.
+"""A user's program while it runs. It is a child like any that a shell starts, and is never sent SIGKILL.
 
 It has our standard streams and is in our process group, so a terminal's Ctrl-C and Ctrl-Z reach it directly.
 """

@@ -41,11 +41,12 @@ class Found(NamedTuple):
 
     def paths_from(self, name: str) -> list[list[str]]:
         """The chain of attributes that it reads at each use of this name. An empty one uses the object as a whole."""
-        attributes = [each for each in self.nodes if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Load)]
+        nodes = self.nodes
+        attributes = [each for each in nodes if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Load)]
         outer = {each.value: each for each in attributes}
         paths: list[list[str]] = []
         node: Any
-        for node in (each for each in self.nodes if isinstance(each, ast.Name) and each.id == name):
+        for node in (each for each in nodes if isinstance(each, ast.Name) and each.id == name):
             paths.append([])
             while node in outer:
                 node = outer[node]

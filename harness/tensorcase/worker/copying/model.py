@@ -32,8 +32,8 @@ class Definition(NamedTuple):
     file: str
     position: int  # among `definitions_in` that file
     keeps_decorators: bool
-    defaults: Mapping[str, str]  # by parameter: source for a default that is no literal
-    bases: Mapping[str, str]  # by the name in its head: source for a base class that is out of scope
+    defaults: Mapping[str, str]  # by parameter: source for its default value
+    bases: Mapping[str, str]  # by position: the script's name for a base class that is out of scope
     passed: Mapping[str, str]  # a name of its own that the script has for something else, and the script's for it
     enclosed: Sequence[str]  # the variables that it takes from a function around it
     abstract: Sequence[str]  # the methods that it must have

@@ -138,15 +138,13 @@ class Values:
         if make is not NEW_OBJECT:
             listed = ", ".join(self.expression(each, hint) for each in arguments)
             return f"{self._copier.name_for(getattr(make, '__name__', 'make'), make)}({listed})"
-        listed = ", ".join(
-            [self._copier.name_for(kind.__name__, kind), *(self.expression(e, hint) for e in arguments[1:])]
-        )
+        owner = self._copier.name_for(kind.__name__, kind)
         if arguments[1:]:
-            return f"{self._copier.name_for(kind.__name__, kind)}.__new__({listed})"
-        is_layer = issubclass(kind, self._emitter.evaluate(self._emitter.layer))
-        return (
-            f"{BLANK}({listed}, {self._copier.with_imports(self._emitter.layer)})" if is_layer else f"{BLANK}({listed})"
-        )
+            listed = ", ".join(self.expression(each, hint) for each in arguments[1:])
+            return f"{owner}.__new__({owner}, {listed})"
+        if issubclass(kind, self._emitter.evaluate(self._emitter.layer)):
+            return f"{BLANK}({owner}, {self._copier.with_imports(self._emitter.layer)})"
+        return f"{BLANK}({owner})"
 
     def _unusual(self, value: Any, state: dict[str, Any]) -> dict[str, Any]:
         """Of a layer's attributes, those that an empty layer does not have in the same way."""
