@@ -19,6 +19,7 @@ from helpers import (
     with_tensorcase,
     write_case,
 )
+from tensorcase.worker.copying import texts
 
 SECRET = re.compile(rb"hush-[\w-]*|987654321")
 TOKEN = "hush-from-a-variable"
@@ -112,3 +113,9 @@ def test_a_text_that_the_failure_needs_is_shown_only_if_the_source_spells_it(tmp
     (script,) = (path.read_text() for path in (tmp_path / "found").iterdir())
     assert (done.status, "a+b+" in script, "does not show" in script) == (1, is_shown, not is_shown), script
     assert "hush" not in script
+
+
+def test_a_variable_that_looks_like_an_equation_is_no_librarys_word(monkeypatch):
+    monkeypatch.setenv("MY_LOGIN", "someone:pa55->word")
+    assert not texts.is_a_librarys_word("pa55->word", [])
+    assert texts.is_a_librarys_word("ij,jk->ik", [])

@@ -32,7 +32,9 @@ SHORTEST_VARIABLE = 6  # characters of a value that is looked for in a message
 
 def is_a_librarys_word(text: str, modules: Collection[ModuleType]) -> bool:
     """Whether one of them has something of that name, or quotes it in its source or its functions' documentation."""
-    if not text or text in dtypes.ALL or AXES.fullmatch(text):
+    if not text or text in dtypes.ALL:
+        return True
+    if AXES.fullmatch(text) and not any(text in value for value in os.environ.values()):
         return True
     return any(text in vars(module) for module in modules) or is_quoted_in(text, modules)
 
