@@ -19,7 +19,6 @@ from helpers import (
     TORCH,
     at_most,
     call,
-    extended,
     run,
     sweep,
     tensorcase,
@@ -150,7 +149,7 @@ def test_run_takes_findings_and_a_refusal_that_mended_one_is_ok():
 @pytest.mark.parametrize(
     ("name", "env"),
     [
-        extended("02488568", "torch-1.2.0"),  # it expects an error, and the missing function gives one
+        ("2feada2f", "paddle-2.6.2"),  # it expects a refusal, and that release gives one
         ("1496ebf8", "paddle-2.6.2"),  # its words, which later come from backward, come from forward
     ],
 )

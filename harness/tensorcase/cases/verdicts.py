@@ -167,7 +167,7 @@ def _judge(case: Case, session: Session, seen: dict[str, Any]) -> tuple[str, str
 def _verdict_of_a_sweep(case: Case, session: Session, seen: dict[str, Any]) -> str | None:
     """For a finding's script. Only a sweep can tell a refusal, which mends many, from another failure.
 
-    Where the call is not offered, a script can also pass, since it expects an error, or raise the bug's words early.
+    Before the call is offered, a script can raise the bug's words early, or pass because the mode refuses it too.
     """
     if case.path.parent.name != corpus.EXTRACTED or not session.facts.published:
         return None

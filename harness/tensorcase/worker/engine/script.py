@@ -11,7 +11,7 @@ from .. import child
 from ..adapters import Adapter
 from ..adapters.emitter import mentions
 from ..pipes import Reporter
-from . import batches, modes, rules, unwritten
+from . import batches, modes, refusals, rules, unwritten
 from .claims import Claim, assertion
 from .comparing import Leeway, compare, loosest
 from .examination import Examination
@@ -23,6 +23,7 @@ from .rules import Rule
 
 FORWARD = ("setup", "forward")
 WHOLE = (*FORWARD, "gradient", "backward")
+HELPERS = {"form_of": FORM_OF, "is_refusal": refusals.IS_REFUSAL}
 
 
 class Control(NamedTuple):
@@ -60,7 +61,7 @@ def _written(
         exam, claim = _claim(executor, trial, rule, failure.target)
         if claim is None:
             return {}
-        trigger, problem = _asserting(claim, claim.run, rule), claim.problem
+        trigger, problem = _asserting(exam, claim, claim.run, rule), claim.problem
         if reseed:
             trial, neighbour = _reseeded(trial), neighbour and _reseeded(neighbour)
             exam, claim = _claim(executor, trial, rule, failure.target)
@@ -70,7 +71,7 @@ def _written(
     )
     bodies = {"trigger": _tidied(trigger), "control": _tidied(control.lines)}
     blocks = [f"def {name}(device):\n" + textwrap.indent("\n".join(lines), "    ") for name, lines in bodies.items()]
-    helpers = [FORM_OF] if mentions(blocks[0], "form_of") else []
+    helpers = [source for name, source in HELPERS.items() if mentions("\n".join(blocks), name)]
     return {
         "functions": [*helpers, *blocks],
         "control": control.program and control.program.to_json(),
@@ -104,10 +105,10 @@ def _claim(executor: Executor, trial: Trial, rule: Rule, target: str) -> tuple[E
     return exam, min(claims, key=lambda each: each.target != target, default=None)
 
 
-def _asserting(claim: Claim, run: Run, rule: Rule) -> list[str]:
+def _asserting(exam: Examination, claim: Claim, run: Run, rule: Rule) -> list[str]:
     if rule.refuses:
-        call = textwrap.indent("\n".join(_lines(run, FORWARD[1:])), "    ")
-        return [*_lines(run, FORWARD[:1]), f"with np.testing.assert_raises(Exception):\n{call}"]
+        assert exam.twin.raised
+        return [*_lines(run, FORWARD[:1]), *refusals.expecting(exam.twin.raised, _lines(run, FORWARD[1:]))]
     if rule.repeats:
         stages = WHOLE if claim.target.endswith(".grad") else FORWARD
         return unwritten.script(_lines(run, stages), run.readings[claim.target])
@@ -126,17 +127,18 @@ def _controls(exam: Examination, rule: Rule, claim: Claim, neighbour: Trial | No
     executor = exam.executor
     nearer = executor.run(rule.nearer(exam.program)) if rule.nearer else None
     if nearer and claim.target in nearer.values and _holds(claim, nearer):
-        yield Control(_asserting(claim, nearer, rule), nearer.program)
+        yield Control(_asserting(exam, claim, nearer, rule), nearer.program)
     reference = rule.reference and rule.reference(exam)
     if reference and (reference.accepted or rule.refuses):
         has_none = rule.property == "memory"  # a contiguous target has no surroundings
-        yield Control(_as_it_is(reference) if has_none else _asserting(claim, reference, rule), reference.program)
+        lines = _as_it_is(reference) if has_none else _asserting(exam, claim, reference, rule)
+        yield Control(lines, reference.program)
     if neighbour:
-        _, own = _claim(executor, neighbour, rule, claim.target)
+        beside, own = _claim(executor, neighbour, rule, claim.target)
         if own and not own.problem:
-            yield Control(_asserting(own, own.run, rule), neighbour.program)
+            yield Control(_asserting(beside, own, own.run, rule), neighbour.program)
     if claim.reference:
-        yield Control(["# Where the right answer comes from.", *_asserting(claim, claim.reference, rule)])
+        yield Control(["# Where the right answer comes from.", *_asserting(exam, claim, claim.reference, rule)])
 
 
 def _holds(claim: Claim, run: Run) -> bool:
