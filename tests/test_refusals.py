@@ -1,5 +1,7 @@
 """A script that expects a refusal passes for that refusal, and for no other error."""
 
+import json
+
 import pytest
 
 from helpers import CHECKOUT, NEWEST, SMALL_TORCH, at_most, call, run, sweep, tensorcase
@@ -68,6 +70,21 @@ def test_a_stored_script_fails_under_plain_python_where_the_mode_is_missing(tmp_
     done = call(python, tmp_path / "mm.py")
     assert (done.status, "in trigger" in done.err) == (1, True), done.err
     assert done.err.splitlines()[-1].startswith("AttributeError")
+
+
+@pytest.mark.extended
+def test_recording_replaces_a_users_stored_script_that_takes_any_error(tmp_path):
+    file = declare(tmp_path / "planted.py", BODY, accepts=OPERATORS["accepts"])
+    options = ["--env", NEWEST["torch"], "--operators", file, "--mode", "fake", "--record"]
+    sweep(*options, *at_most(100))
+    path = tmp_path / "planted.findings.jsonl"
+    schema, line, *_ = path.read_text().splitlines()
+    outdated = json.loads(line)
+    outdated["script"] = outdated["script"].replace("    try:", f"    {known.ANY_ERROR}\n        pass\n    try:")
+    path.write_text(f"{schema}\n{json.dumps(outdated)}\n")
+    assert known.load(path)[0].sound_script is None
+    sweep(*options, "--replay")
+    assert known.load(path)[0].script == json.loads(line)["script"]
 
 
 @pytest.mark.extended

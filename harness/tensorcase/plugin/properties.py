@@ -109,7 +109,7 @@ class LazySweep:
         return self.sweep
 
     def _needs_script(self, recorded: known.Known) -> bool:
-        return bool(self._settings.save) or (self._plan.record and not recorded.script)
+        return bool(self._settings.save) or (self._plan.record and not recorded.sound_script)
 
     def _tell(self, line: str) -> None:
         if isinstance(line, Brief):

@@ -19,6 +19,7 @@ from tensorcase.sweeping.findings import Finding, key
 SCHEMA = 1
 MOST_VARIANTS = 3
 TEXTS = "script", "report", "searched"
+ANY_ERROR = "with np.testing.assert_raises(Exception):"  # how earlier versions of tensorcase expected a refusal
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ class Known:
     script: str | None = None  # a case that shows it, less its observations
     report: str | None = None  # the upstream link
     searched: str | None = None  # the day on which a search of the tracker found no report
+
+    @property
+    def sound_script(self) -> str | None:
+        """Its script, unless that takes any error for a refusal, and so passes where the function is missing."""
+        is_outdated = self.finding.failure.rule == "mode-refuses" and ANY_ERROR in (self.script or "")
+        return None if is_outdated else self.script
 
     def to_json(self) -> dict[str, Any]:
         optional = {"variants": [each.to_json() for each in self.variants], **{k: getattr(self, k) for k in TEXTS}}
@@ -73,7 +80,7 @@ def _from_json(fields: dict[str, Any]) -> Known:
 
 
 def record(path: Path, seen: Iterable[tuple[Finding, str, str | None]], version: str, device: str) -> bool:
-    """Note each finding's verdict on one release, and its script if it has none. Returns whether the file changed.
+    """Note each finding's verdict on one release, and its script if it has no sound one. Returns whether it wrote.
 
     A published release does not change. So where one has lost a finding, it is the machine that differs.
     """
@@ -92,7 +99,7 @@ def record(path: Path, seen: Iterable[tuple[Finding, str, str | None]], version:
                 first = replace(first, control=finding.control, workaround=finding.workaround)
             elif not any(_same(each, finding) for each in variants):
                 variants = (*variants, finding)[-MOST_VARIANTS:]
-            script = old.script or (script and writing.with_observations(script, {}))
+            script = old.sound_script or (script and writing.with_observations(script, {})) or old.script
             observed = _with(old.observed, device, {version: verdict})
             entries[key(finding)] = replace(old, finding=first, observed=observed, variants=variants, script=script)
         after = [each for each in entries.values() if _was_seen(each.observed)]
