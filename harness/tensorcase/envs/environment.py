@@ -12,6 +12,8 @@ from tensorcase.envs import alias, cache, gpus
 from tensorcase.envs.recipes import FRAMEWORKS
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+# Where a case asks for more threads, none may spin while another waits for a core: that would count as its own time.
+NO_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE"}
 # On some processors older OpenBLAS builds compute wrong results without the OPENBLAS settings.
 HARDWARE_SETTINGS = ("CUDA_", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
@@ -30,7 +32,7 @@ class Environment:
 def _clean_variables(home: Path) -> dict[str, str]:
     variables = {name: value for name, value in os.environ.items() if name.startswith(HARDWARE_SETTINGS)}
     python = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}
-    return {**variables, **ONE_THREAD, **python, "HOME": str(home), "LANG": "C.UTF-8"}
+    return {**variables, **ONE_THREAD, **NO_SPINNING, **python, "HOME": str(home), "LANG": "C.UTF-8"}
 
 
 def as_it_is(framework: str, interpreter: str) -> Environment:

@@ -19,6 +19,7 @@ from tensorcase.intake.launch import Launch
 from tensorcase.intake.program import POLL_SECONDS, Stream
 from tensorcase.process import guarded
 from tensorcase.report.terminal import counted
+from tensorcase.worker.stopwatch import Stopwatch
 from tensorcase.worker.watching import recorder
 from tensorcase.worker.watching.request import COUNT, LAST_CALL, STACK, Watch
 
@@ -156,13 +157,15 @@ class _Follower:
     def follow(self, poll: Callable[[], int | None]) -> None:
         """Until `poll` gives a status, or the run stalls."""
         started, next_pulse = time.monotonic(), float(PULSE_SECONDS)
-        count, counted_at = 0, 0.0
+        count, since_a_call = 0, Stopwatch()
         while (status := poll()) is None and not self.ending.stalled:
             time.sleep(POLL_SECONDS / 4)
             self._read()
             seconds, before, count = time.monotonic() - started, count, int(self._text(COUNT) or 0)
-            counted_at = seconds if count != before else counted_at
-            self.ending.stalled = seconds - counted_at > self._patience
+            if count != before:
+                since_a_call.seconds = 0.0
+            if math.isfinite(self._patience):
+                self.ending.stalled = since_a_call.read() > self._patience
             if self._progress and seconds > next_pulse:
                 next_pulse = seconds + min(max(PULSE_SECONDS, seconds / 4), 60)
                 self._progress(f"  {seconds:.0f} s: {counted(count, 'call') + ' watched' if count else 'no call yet'}")

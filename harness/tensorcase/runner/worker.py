@@ -15,11 +15,13 @@ from tensorcase.envs import cache, limits
 from tensorcase.envs.environment import Environment
 from tensorcase.errors import Broken
 from tensorcase.process import guarded
+from tensorcase.worker.stopwatch import Stopwatch
 
 ENTRY = Path(worker.__file__).with_name("main.py")
 START_SECONDS = 1200  # Jittor compiles itself at first import
 SILENCE_SECONDS = 20
 HEARTBEAT_SECONDS = 20
+POLL_SECONDS = 1.5  # longer than a busy worker's pulses are apart
 
 
 class WorkerLost(Broken):
@@ -87,8 +89,7 @@ class Worker:
         """A batch of checks outgrows the pipe, so a worker that has stopped reading must not block this."""
         data = memoryview(json.dumps(request).encode() + b"\n")
         while data:
-            if not select.select([], [self._requests], [], SILENCE_SECONDS)[1]:
-                raise WorkerLost(f"the worker process did not answer in {SILENCE_SECONDS:g} s")
+            _wait_for([], [self._requests], SILENCE_SECONDS)
             try:
                 data = data[os.write(self._requests, data) :]
             except BrokenPipeError:
@@ -100,20 +101,29 @@ class Worker:
 
     def _receive(self, silence: float, heartbeat: Callable[[float], None] = lambda seconds: None) -> dict[str, Any]:
         """The worker times its own children, and sends a pulse each second that it is busy."""
-        heard = time.monotonic()
         line = bytearray()
         while not line.endswith(b"\n"):
-            if not select.select([self._replies], [], [], min(silence, HEARTBEAT_SECONDS))[0]:
-                if time.monotonic() - heard >= silence:
-                    raise WorkerLost(f"the worker process did not answer in {silence:g} s")
-                heartbeat(time.monotonic() - heard)
-            elif data := os.read(self._replies, 1 << 20):
-                line += data
-                heard = time.monotonic()
-            else:
+            _wait_for([self._replies], [], silence, heartbeat)
+            data = os.read(self._replies, 1 << 20)
+            if not data:
                 raise self._death()
+            line += data
         reply: dict[str, Any] = json.loads(line)
         return reply
 
     def close(self) -> None:
         self._stack.close()
+
+
+def _wait_for(
+    readable: list[int], writable: list[int], silence: float, heartbeat: Callable[[float], None] = lambda seconds: None
+) -> None:
+    """Wait until a pipe is ready. Raises WorkerLost after `silence` seconds, less any wait for a core."""
+    started, next_heartbeat, watch = time.monotonic(), HEARTBEAT_SECONDS, None
+    while not any(select.select(readable, writable, [], POLL_SECONDS)):
+        watch = watch or Stopwatch()  # only now, since nearly every wait is shorter
+        if POLL_SECONDS + watch.read() >= silence:
+            raise WorkerLost(f"the worker process did not answer in {silence:g} s")
+        if (waited := time.monotonic() - started) >= next_heartbeat:
+            next_heartbeat += HEARTBEAT_SECONDS
+            heartbeat(waited)

@@ -8,13 +8,12 @@ from typing import Any
 from tensorcase.sweeping import misuse
 from tensorcase.sweeping.checks import Check
 from tensorcase.sweeping.choices import SMALL_SIZES, Question
+from tensorcase.sweeping.descriptions import VALUE_WORDS
 from tensorcase.sweeping.wording import MOST_TEXT, first_line, gist
 from tensorcase.worker.engine import dtypes, layouts, modes
 from tensorcase.worker.engine.judgement import Failure
 
 USUAL = object()  # an answer that is never on offer, so that the usual one is taken
-VALUE_WORDS = {"zeros": "zeros and whole numbers", "edges": "its dtype's limits", "nonfinite": "NaN or infinity"}
-VALUE_WORDS |= {"negative": "negative values", "large": "large values", "fine": "values that float32 cannot hold"}
 # Drawn strides are named by the first of these that they are in. An odd stride on an axis of size 1 counts as a gap.
 DRAWN_FAMILIES = ("gapped", "repeated", "permuted", "flipped", "offset")
 

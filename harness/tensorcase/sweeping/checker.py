@@ -15,6 +15,7 @@ from tensorcase.runner.session import Session
 from tensorcase.runner.worker import START_SECONDS
 from tensorcase.sweeping import causes, declared, wording
 from tensorcase.sweeping.bound import BoundOperator
+from tensorcase.sweeping.descriptions import describe
 from tensorcase.worker.copying.model import Copy, Uncopyable
 from tensorcase.worker.engine import modes
 from tensorcase.worker.engine.judgement import Failure, Judgement, Trial
@@ -147,7 +148,7 @@ class Checker:
             self.deadline += judgement.importing
             if judgement.status == "error":
                 program = trial.program
-                raise Broken(f"cannot check {program.op}:\n{judgement.text}\nThe check was {program.to_json()}")
+                raise Broken(f"cannot check {program.op}:\n{judgement.text}\nThe check was {describe(program)}")
         return judgements
 
     def code(self, program: Program, neighbour: Program | None, failure: Failure, *, reseed: bool) -> Code | None:
@@ -166,7 +167,7 @@ class Checker:
         )
         if "error" in reply:
             raise Broken(
-                f"cannot write a script for {bound.name}:\n{reply['error']}\nThe check was {program.to_json()}"
+                f"cannot write a script for {bound.name}:\n{reply['error']}\nThe check was {describe(program)}"
             )
         if "functions" not in reply:
             return None

@@ -9,6 +9,7 @@ from tensorcase.envs.cache import Progress
 from tensorcase.sweeping import causes, findings, wording
 from tensorcase.sweeping.checker import Checker
 from tensorcase.sweeping.checks import Check
+from tensorcase.sweeping.descriptions import describe
 from tensorcase.sweeping.findings import Finding
 from tensorcase.sweeping.known import Known
 from tensorcase.sweeping.operators import short_name
@@ -151,7 +152,7 @@ class Findings:
                 self._suspected.setdefault(op, []).append(features)
             return
         if self._checker.seconds_left <= (LEAST_SECONDS if late else 0):
-            self._unexamined.add((op, signature))
+            self._leave_unexamined(check, failure)
             return
         seen = self._flaky[op, signature, features]
         # Of those alike that came and went, the 1st, 2nd, 3rd, 5th, 9th and so on are replayed.
@@ -159,6 +160,14 @@ class Findings:
             self._flaky[op, signature, features] += 1
         elif not self._revive(op, signature, features):
             self._explain(check, failure)
+
+    def _leave_unexamined(self, check: Check, failure: Failure) -> None:
+        """A hang is still replayed, which takes no time unless it repeats. Once one has, no other is waited for."""
+        key = check.program.op, causes.signature(failure)
+        if failure.outcome == "timeout" and not self._unexamined and not self._is_steady(check.program, failure):
+            self._flaky[*key, causes.features(check)] += 1
+        else:
+            self._unexamined.add(key)
 
     def _revive(self, op: str, signature: str, features: frozenset[str]) -> bool:
         """A known crash has not gone while another check with its cause still dies in the same way."""
@@ -186,6 +195,9 @@ class Findings:
             resume = not replays and failure.rule != "survives"  # if sharing a child misleads it, the next will not
             shrinker = Shrinker(self._checker, check, failure, replays=replays, resume=resume)
             shrunk = shrinker.shrink() if attempt < 2 else shrinker.explain()  # at last, as large as it was met
+            if failure.outcome == "timeout" and shrinker.has_passed:
+                self._flaky[op, signature, features] += 1
+                return
             if shrunk and self._is_accounted_for(op, signature, causes.features(shrunk.check)):
                 self._variants[op, signature].append(features)
                 return
@@ -209,7 +221,7 @@ class Findings:
             self._without_script(finding, frozenset(finding.cause) or features)
         else:
             told = f"{failure.target} {wording.first_line(failure.text)}, and could not be shrunk"
-            told += f": {check.program.to_json()}"
+            told += f". The check was {describe(check.program)}"
             self._leave_open(check.program, failure, features, told)
 
     def _is_accounted_for(self, op: str, signature: str, features: frozenset[str]) -> bool:
@@ -231,11 +243,13 @@ class Findings:
     def _leave_open(self, program: Program, failure: Failure, cause: frozenset[str], told: str) -> None:
         """Every fork has the same heap, so a framework's stray read looks steady until a new interpreter tries it."""
         key, is_own = (program.op, causes.signature(failure)), self._checker.operators[program.op].operator.file
-        if failure.outcome != "timeout":
-            passed: object = self._checker.replay(program, failure, REPLAYS, fresh=not is_own)
-            passed = passed or (not is_own and self._checker.reads_stray_memory(program, failure))
-        elif passed := self._checker.replay(program, failure, 1, limit=PATIENCE * self._checker.limit):
-            self._variants[key].append(cause)
+        passed: object = None
+        if failure.outcome == "timeout":
+            passed = self._checker.replay(program, failure, 1, limit=PATIENCE * self._checker.limit)
+            if passed:  # it may only be slow, and each one like it would cost as much
+                self._variants[key].append(cause)
+        passed = passed or self._checker.replay(program, failure, REPLAYS, fresh=not is_own)
+        passed = passed or (not is_own and self._checker.reads_stray_memory(program, failure))
         if passed:
             self._flaky[*key, cause] += 1
         else:

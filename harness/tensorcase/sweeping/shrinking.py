@@ -50,10 +50,12 @@ class Shrinker:
         self._replays, self._keeps, self._resume = replays, keeps, resume
         self._rules = causes.rules_for(failure)
         self._tried: list[Program] = []
+        self.has_passed = False  # the check that it was given was tried again, and did not fail in that way
 
     def minimum(self) -> tuple[Check, Failure] | None:
         """None if the check does not fail alone: an earlier one had damaged the process."""
         if not self._adopt([*self._revisions(self._leaps()), self._check]):
+            self.has_passed = self._check.program in self._tried
             return None
         while self._checker.seconds_left > 0 and self._adopt(self._revisions(self._steps())):
             pass

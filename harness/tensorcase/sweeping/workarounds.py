@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from tensorcase.sweeping.causes import VALUE_WORDS
+from tensorcase.sweeping.descriptions import VALUE_WORDS
 from tensorcase.worker.engine import dtypes, modes
 from tensorcase.worker.engine.layouts import CONTIGUOUS
 from tensorcase.worker.engine.program import Program

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 import tempfile
 from typing import Any
 
@@ -12,6 +11,7 @@ from .adapters import Adapter
 from .describing import MESSAGE_LIMIT, UNSUPPORTED, clip, describe
 from .scripts import folder, strays
 from .scripts.running import run_case, run_script
+from .step_limit import StepLimit
 
 __all__ = ["MESSAGE_LIMIT", "UNSUPPORTED", "clip", "describe", "run", "run_case", "run_script"]
 
@@ -26,7 +26,8 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
             request["path"] = os.path.join(aside, "notebook.py")
             with open(request["path"], "w", encoding="utf-8", errors="replace") as file:
                 file.write(request["source"])
-        ending = child.run(run_script if plain else run_case, adapter, request)
+        step = StepLimit(aside) if request.get("trigger_seconds") else None
+        ending = child.run(run_script if plain else run_case, adapter, {**request, "aside": aside}, step=step)
 
         def output(stage: str) -> str:
             return ending.late_output if stage == "trigger" or (plain and stage == "control") else ending.early_output
@@ -65,8 +66,6 @@ def _seen(ending: child.Ending, request: dict[str, Any]) -> dict[str, Any]:
         elif ending.code is not None:
             seen.update(outcome=None, idle=None)
     if seen["outcome"] is None:
-        if request.get("trigger_seconds") and ending.code == -signal.SIGALRM:
-            ending.code = None
         seen.update(outcome="timeout" if ending.code is None else "crash", text=ending.describe(request["timeout"]))
     return seen
 

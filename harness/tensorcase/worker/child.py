@@ -17,9 +17,12 @@ from typing import Any, Callable, Iterator, NamedTuple
 
 from . import adapters, reaper
 from .pipes import Pipes, Reporter, flush
+from .step_limit import StepLimit
+from .stopwatch import Stopwatch
 
 EXIT_GRACE = 5.0  # k2 1.14 can hang at interpreter exit
 WEIGHING_SECONDS = 0.1
+TIMING_SECONDS = 0.05
 
 Task = Callable[[adapters.Adapter, "dict[str, Any]", Reporter], None]
 
@@ -60,11 +63,21 @@ class _Child(NamedTuple):
 _waiting: list[_Child] = []  # the last child, if it has asked for another request
 
 
-def run(task: Task, adapter: adapters.Adapter, request: dict[str, Any], *, resume: bool = False) -> Ending:
+def run(
+    task: Task,
+    adapter: adapters.Adapter,
+    request: dict[str, Any],
+    *,
+    resume: bool = False,
+    step: StepLimit | None = None,
+) -> Ending:
     """Fork; with `request["fresh"]`, start a new interpreter too, in which the framework is not yet imported.
 
-    With `resume`, the last child takes the request instead, if it is waiting for one.
+    With `resume`, the last child takes the request instead, if it is waiting for one. It is killed after
+    `request["timeout"]` seconds or when it exceeds `step`, neither of which counts the time that it waits for a core.
     """
+    if step:
+        step.pause()  # the last child may have left it running
     if _waiting and not resume:
         _waiting.pop().end()
     if _waiting:
@@ -74,7 +87,7 @@ def run(task: Task, adapter: adapters.Adapter, request: dict[str, Any], *, resum
         child = _fork(task, adapter, request)
     pipes = child.pipes
     try:
-        code, exceeded = _wait(child.pid, pipes, request["timeout"], request["memory"]), None
+        code, exceeded = _wait(child.pid, pipes, request["timeout"], request["memory"], step), None
     except _TooLarge:
         code, exceeded = -signal.SIGKILL, request["memory"]
     if code == 0 and pipes.waiting:
@@ -156,24 +169,28 @@ def main(module: str, task: str, framework: str, device: str, request_file: str)
     function(adapters.create(framework, device), request, Reporter())
 
 
-def _wait(pid: int, pipes: Pipes, timeout: float, memory: float) -> int | None:
+def _wait(pid: int, pipes: Pipes, timeout: float, memory: float, step: StepLimit | None) -> int | None:
     """Drain the pipes until the child ends, or waits. Their closing is no sign of that: grandchildren inherit them."""
-    weighed = time.monotonic()
-    deadline = weighed + timeout
-    while time.monotonic() < deadline:
-        pipes.read(0.05)
+    watch = Stopwatch()
+    weighed = watch.read_at
+    while True:
+        pipes.read(TIMING_SECONDS)
         if pipes.waiting:
             return 0
         ended, status = os.waitpid(pid, os.WNOHANG)
         if ended:
             return reaper.exit_code(status)
         if pipes.finished:
-            deadline = min(deadline, time.monotonic() + EXIT_GRACE)
+            timeout = min(timeout, watch.seconds + EXIT_GRACE)
         if time.monotonic() - weighed > WEIGHING_SECONDS:
             weighed = time.monotonic()
             if _largest(pid) > memory:
                 raise _TooLarge
-    return None
+        if time.monotonic() - watch.read_at < TIMING_SECONDS:
+            continue
+        seconds = watch.read()
+        if seconds >= timeout or (step and step.is_exceeded(seconds)):
+            return None
 
 
 def _largest(pid: int) -> int:

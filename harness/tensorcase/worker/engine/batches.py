@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import gc
 import importlib
-import signal
 import time
 import warnings
 from contextlib import suppress
@@ -17,6 +16,7 @@ from .. import child, health
 from ..adapters import Adapter
 from ..copying import texts
 from ..pipes import Reporter
+from ..step_limit import StepLimit
 from . import clock, modes, rules, unwritten
 from .claims import Claim
 from .examination import Examination, pack
@@ -44,7 +44,7 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     while len(done) < len(trials) and not (done and _may_stop(done[-1], request, deadline)):
         stage[0] = 0
         rest = {**request, "trials": trials[len(done) :], "deadline": deadline}
-        ending = child.run(examine, adapter, rest, resume=resume)
+        ending = child.run(examine, adapter, rest, resume=resume, step=StepLimit(request["scratch"]))
         done += [_keep_imports(adapter, Judgement.from_json(each), request) for each in ending.records]
         last = clock.STAGES[stage[0]]
         if resume:  # an earlier request may have done the damage, so a death counts only in a new child
@@ -95,8 +95,7 @@ def _may_stop(last: Judgement, request: dict[str, Any], deadline: float) -> bool
 def _death(ending: child.Ending, stage: str, limit: float) -> Judgement:
     if stage == "other":  # in a reference, which is a check of its own; or of damage done by an earlier check
         return Judgement("inconclusive")
-    hung = ending.code in (None, -signal.SIGALRM)
-    outcome, text = ("timeout", "does not finish") if hung else ("crash", ending.describe(limit))
+    outcome, text = ("timeout", "does not finish") if ending.code is None else ("crash", ending.describe(limit))
     return Judgement("failed", [Failure("survives", stage, outcome, None, text)])
 
 

@@ -1,15 +1,16 @@
-"""A child's time limit on each stage of a call. It stands still during an import."""
+"""A child's time limit on each stage of a call. It stands still during an import, and the worker enforces it."""
 
 from __future__ import annotations
 
 import importlib
 import mmap
 import os
-import signal
 import sys
 import threading
 import time
 from typing import Any
+
+from ..step_limit import StepLimit
 
 STAGES = ("start", "other", "forward", "backward", "import")
 
@@ -32,19 +33,18 @@ class Clock:
         self._importing = False
         self._seconds = 0.0
         self._modules: list[str] = []
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)  # so that a hang in native code ends the process
         machinery: Any = importlib.import_module("importlib._bootstrap")  # every first import of a module goes here
         self._find_and_load, machinery._find_and_load = machinery._find_and_load, self._import
 
     def report_to(self, scratch: str) -> None:
-        self._stage = stage_flag(scratch)
+        self._stage, self._step = stage_flag(scratch), StepLimit(scratch)
 
     def announce(self, stage: str) -> None:
+        self._step.start(self.limit)
         self._stage[0] = STAGES.index(stage)
-        signal.setitimer(signal.ITIMER_REAL, self.limit)
 
     def stop(self) -> None:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        self._step.pause()
         self._stage[0] = 0
 
     def imports(self) -> dict[str, Any]:
@@ -56,7 +56,7 @@ class Clock:
     def _import(self, name: str, *arguments: Any) -> Any:
         if self._importing or name in sys.modules or threading.current_thread() is not threading.main_thread():
             return self._find_and_load(name, *arguments)
-        left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
+        limit = self._step.pause()
         stage, started, before = self._stage[0], time.monotonic(), threads()
         self._stage[0], self._importing = STAGES.index("import"), True
         try:
@@ -67,4 +67,4 @@ class Clock:
             return module
         finally:
             self._stage[0], self._importing = stage, False
-            signal.setitimer(signal.ITIMER_REAL, left)
+            self._step.resume(limit)

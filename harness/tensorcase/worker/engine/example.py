@@ -7,7 +7,6 @@ import mmap
 import os
 import pickle
 import random
-import signal
 import sys
 import time
 from types import FrameType
@@ -19,6 +18,7 @@ from .. import child
 from ..adapters import Adapter
 from ..copying import texts
 from ..pipes import Reporter
+from ..step_limit import StepLimit
 from . import batches, clock, dtypes, facts
 from .examination import Examination
 from .executor import Executor, Run
@@ -65,10 +65,10 @@ class Behaviour(NamedTuple):
 def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     adapter.prepare_for_sweep(0)
     stage = clock.stage_flag(request["scratch"])
-    ending = child.run(observe, adapter, request)
+    ending = child.run(observe, adapter, request, step=StepLimit(request["scratch"]))
     if ending.records:
         return {key: value for key, value in ending.records[0].items() if key != "final"}
-    last, hung = clock.STAGES[stage[0]], ending.code in (None, -signal.SIGALRM)
+    last, hung = clock.STAGES[stage[0]], ending.code is None
     if last in ("start", "import"):
         return {"error": f"the process {ending.describe(request['timeout'])} before the call\n{ending.early_output}"}
     outcome, text = ("timeout", "does not finish") if hung else ("crash", ending.describe(request["limit"]))

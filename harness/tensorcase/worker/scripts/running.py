@@ -8,7 +8,6 @@ import builtins
 import importlib
 import inspect
 import os
-import signal
 import sys
 import traceback
 import types
@@ -18,6 +17,7 @@ from typing import Any, Iterator
 from ..adapters import Adapter
 from ..describing import describe
 from ..pipes import Reporter, flush
+from ..step_limit import StepLimit
 from . import idleness, outline
 from .strays import Strays
 from .testing import NO_TESTS, Tests, call, finish
@@ -92,7 +92,8 @@ def run_case(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> N
         for stage in outline.PAIR:
             if stage == "trigger":  # only the trigger's own output can show the symptom
                 reporter.start_late_output()
-                signal.setitimer(signal.ITIMER_REAL, request.get("trigger_seconds") or 0)
+                if request.get("trigger_seconds"):
+                    StepLimit(request["aside"]).start(request["trigger_seconds"])
             script.enter(stage)
             with script.own_code():
                 getattr(module, stage)(adapter.device)

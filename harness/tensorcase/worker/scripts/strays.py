@@ -13,15 +13,15 @@ import re
 import subprocess
 import sys
 import threading
-import time
 from typing import Any, Callable
 
 from .. import silent_failures
 from ..adapters.base import FATAL_SIGNALS
-from ..child import Ending
+from ..child import TIMING_SECONDS, Ending
 from ..describing import UNSUPPORTED, clip, describe, is_beside
 from ..reaper import exit_code
 from ..silent_failures import UnreadResults, intercept, watch_run
+from ..stopwatch import Stopwatch
 
 TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(?:[\w.]+\.)?(\w+)(?:: ?(.*))?", re.M)
 UNCAUGHT = re.compile(r"^(Exception in thread .*|Process \S+|Error in atexit._run_exitfuncs):\n(?=Traceback)", re.M)
@@ -51,11 +51,8 @@ class Strays:
         """Wait for what the interpreter would wait for at its exit, and note what failed unseen."""
         if os.getpid() != self._pid:
             return
-        deadline = time.monotonic() + patience
-        while self._started:
-            each = self._started.pop(0)
-            with contextlib.suppress(ValueError):  # a process that has been closed
-                each.join(max(0, deadline - time.monotonic()))
+        if self._started:
+            self._join_all(patience)
         for description in self._unread.take():
             self.write({**description, "where": "a result that was never asked for"})
         for poll, strict in self._children:
@@ -63,6 +60,14 @@ class Strays:
             if code and code != UNSUPPORTED and (code > 0 or -code in FATAL_SIGNALS):
                 self.write({"code": code, "strict": strict, "where": "a child process"})
         self._children = []
+
+    def _join_all(self, patience: float) -> None:
+        watch = Stopwatch()
+        while self._started:
+            each = self._started.pop(0)
+            with contextlib.suppress(ValueError):  # a process that has been closed
+                while type(each).is_alive(each) and watch.read() < patience:  # a script may use that name for a flag
+                    each.join(TIMING_SECONDS)
 
     def _watch_threads(self) -> None:
         def start(original: Any, thread: threading.Thread) -> None:
