@@ -9,6 +9,7 @@ from packaging.version import Version
 from tensorcase.cases import boundaries
 from tensorcase.cases.case import Case
 from tensorcase.cases.result import Result
+from tensorcase.envs.recipes import FRAMEWORKS
 
 LACKS_THE_API = {
     "AttributeError": r"(module '[\w.]+'|'(Tensor|Var)' object) has no attribute",
@@ -16,6 +17,13 @@ LACKS_THE_API = {
     "ModuleNotFoundError": r"No module named '\w+\.",
     "TypeError": "unexpected keyword argument",
 }
+IN_A_FRAMEWORK = re.compile(rf"-packages/({'|'.join(FRAMEWORKS)})/")
+
+
+def _raised_in_a_framework(result: Result) -> bool:
+    """Whether the last frame is a framework's. A name that its own code fails to find is its bug."""
+    files = re.findall(r'^ *File "(.*)", line', result.traceback, re.MULTILINE)
+    return bool(files and IN_A_FRAMEWORK.search(files[-1]))
 
 
 @dataclass(frozen=True)
@@ -57,7 +65,8 @@ class Bisection:
         """A plain script has no symptom of its own, so its first failure gives it one."""
         script_fails = self.case.plain and result.verdict == "reproduced"
         pattern = LACKS_THE_API.get(str(result.exception))
-        if pattern and re.search(pattern, result.message) and (script_fails or result.verdict == "broken"):
+        may_lack_it = result.verdict == "broken" or (script_fails and not _raised_in_a_framework(result))
+        if pattern and re.search(pattern, result.message) and may_lack_it:
             return replace(result, verdict="unsupported")
         if not script_fails:
             return result

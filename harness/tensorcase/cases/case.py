@@ -13,6 +13,7 @@ DEVICES = ("cpu", "cuda")
 KINDS = ("bug", "misuse")
 FAILURES = ("wrong-result", "crash", "timeout", "exception")  # worst first: a silent error is worse than a loud one
 RECORDABLE = ("reproduced", "ok", "unsupported")
+KILLED = "killed by SIGKILL"  # by our limit on memory, the kernel's or a person, and never by the framework
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,10 @@ class Symptom:
     def matches(self, outcome: str, exception: str | None, text: str, output: str) -> bool:
         if outcome != self.outcome or (self.types and exception not in self.types):
             return False
+        if text.startswith(KILLED):  # only a pattern that speaks of it, whatever was printed before
+            return any(re.search(pattern, text) for pattern in self.patterns)
         if not self.patterns:
-            return not text.startswith("killed by SIGKILL")  # that is a lack of memory, or a person
+            return True
         return any(re.search(pattern, part) for pattern in self.patterns for part in (text, output or text))
 
 

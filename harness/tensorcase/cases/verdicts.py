@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tensorcase.cases import corpus, forking, notebook, reading
-from tensorcase.cases.case import RECORDABLE, Case
+from tensorcase.cases.case import KILLED, RECORDABLE, Case
 from tensorcase.cases.result import Result
 from tensorcase.envs import cache
 from tensorcase.envs.variables import shown
@@ -155,10 +155,14 @@ def _judge(case: Case, session: Session, seen: dict[str, Any]) -> tuple[str, str
         return "reproduced", message
     if _lacks_the_api(case, session, seen):
         return "unsupported", message
+    if case.plain and seen["lacks_api"]:
+        return "unsupported", f"{message}\nThis release lacks that API, unless the script misspells it."
     if seen["stage"] != "trigger":
         return "broken", f"{STAGES[seen['stage']]}: {message}"
     if seen["outcome"] == "pass":
         return "ok", ""
+    if case.plain and seen["outcome"] == "crash" and seen["text"].startswith(KILLED):
+        return "broken", f"{seen['text']}, which says nothing about the framework. Give it more memory, or less data."
     if case.plain:
         return "reproduced", message
     return "ok" if swept == "ok" else "changed", message

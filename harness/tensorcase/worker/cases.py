@@ -50,6 +50,7 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
         "output": output(seen["stage"]),
         "unsupported": seen.get("unsupported", False),
         "missing": seen.get("missing"),
+        "lacks_api": seen.get("lacks_api", False),
         "fault": fault and clip(fault),
     }
 

@@ -12,6 +12,8 @@ import traceback
 import types
 from typing import Any
 
+from . import missing_api
+
 UNSUPPORTED = 77
 MESSAGE_LIMIT = 8000
 WITHHELD = "[withheld]"  # in a message, in place of what may be a secret
@@ -30,6 +32,7 @@ def describe(error: BaseException, path: str) -> dict[str, Any]:
         "text": clip(str(error).strip()),
         "traceback": clip("".join(traceback.format_exception(type(error), error, trace))),
         "missing": _missing_package(error),
+        "lacks_api": missing_api.is_cause(error, path),
     }
 
 
