@@ -31,6 +31,44 @@ def test_a_new_case_and_a_new_release_are_not_changes(nights):
     assert last == (0, "# tensorcase: Nothing changed\n\n")
 
 
+@pytest.mark.parametrize(
+    ("tonight", "reason"),
+    [
+        (run_document({"a": "ok"}, env="k2-1.14"), "k2-1.14 (cpu): it has no earlier results"),
+        (run_document({"a": "ok"}, env="torch-1.12.1"), "torch-1.12.1 (cpu): it has no earlier results"),
+        (run_document({"a": "ok"}, device="cuda"), "torch-latest (cuda): it has no earlier results"),
+        (run_document({"z": "ok"}), "none of its cases has an earlier verdict"),
+        (run_document({"b": "ok"}), "none of its cases has an earlier verdict"),
+        (sweep_document([]), "the sweep of torch-latest (cpu): it has no earlier results"),
+    ],
+)
+def test_a_night_with_nothing_in_common_says_that_nothing_was_compared(nights, tonight, reason):
+    status, summary = nights([run_document({"a": "ok", "b": "broken"})], [tonight])
+    assert (status, summary.startswith("# tensorcase: Nothing was compared"), reason in summary) == (0, True, True)
+
+
+def test_an_environment_that_was_not_compared_is_named_beside_those_that_were(nights):
+    old, new = run_document({"a": "ok"}), run_document({"a": "ok"}, env="k2-1.14")
+    summary = nights([old], [old, new])[1]
+    assert "but 1 of 2 runs could not be\n\n## Not compared\n\n- k2-1.14 (cpu)" in summary
+
+
+@pytest.mark.parametrize(
+    ("earlier", "status", "told"),
+    [
+        ({"torch-2.16.0": "ok"}, 1, "**a** on torch-mine (cpu): ok on torch-2.16.0 → reproduced on 2.0"),
+        ({"torch-2.16.0": "reproduced", "k2-1.14": "ok"}, 0, "Nothing changed"),
+        ({"torch-2.16.0": "ok", "torch-1.12.1": "reproduced"}, 3, "Nothing was compared"),
+        ({"k2-1.14": "ok"}, 3, "Nothing was compared"),
+    ],
+)
+def test_a_build_is_compared_with_the_one_release_in_the_files_named(tmp_path, earlier, status, told):
+    before = save(tmp_path / "before", *(run_document({"a": verdict}, env=env) for env, verdict in earlier.items()))
+    mine = save(tmp_path / "mine", run_document({"a": "reproduced"}, env="torch-mine"))
+    assert report([mine], [before], [], tmp_path / "site") == status
+    assert told in (tmp_path / "site/summary.md").read_text()
+
+
 def test_changes_lead_worst_first_and_name_both_releases_when_latest_moves(nights):
     status, summary = nights(
         [run_document({"a": "reproduced", "b": "ok", "c": "ok", "d": "ok"})],

@@ -6,7 +6,7 @@ from pathlib import Path
 from tensorcase.catalogue.index import Folders
 from tensorcase.envs.recipes import matrix_named
 from tensorcase.errors import UsageError
-from tensorcase.report import changes, history, markdown, reading, site
+from tensorcase.report import changes, comparison, history, markdown, reading, site
 from tensorcase.report import night as nights
 from tensorcase.report import previous as earlier
 from tensorcase.report.history import History
@@ -49,8 +49,12 @@ def report(
     past = (before.history.without_last() if repeated else before.history).extended(night).joined(others)
     if repeated and before.site:  # it says again what it said the first time
         before = before.without_last()
-    items = changes.find(night, before.last_night(), before.history, expected)
+    against_files = bool(previous) and not before.site and not repeated
+    baseline = comparison.paired(night, before.history) if against_files else before.history
+    items = changes.find(night, before.last_night(), baseline, expected)
     compared = bool(before.history.points)
     site.write(out, night, past, items, compared=compared, before=before.last, replaces=its_files, catalogue=catalogue)
     print(printable(f"{markdown.headline(night, items, compared=compared)}\n{out / 'index.html'}"))
-    return changes.exit_status(items) if night.environments else 3
+    if not night.environments or (against_files and changes.compared_nothing(night, items)):
+        return 3
+    return changes.exit_status(items)

@@ -7,7 +7,7 @@ from typing import Any
 
 from tensorcase.cases.result import SILENT, Result
 from tensorcase.envs.versions import staleness
-from tensorcase.report import reach
+from tensorcase.report import comparison, reach
 from tensorcase.report.history import History
 from tensorcase.report.night import Night, Shard, Swept, worst_first
 
@@ -23,6 +23,7 @@ GROUPS = {
     "other": ("Other changed verdicts", 1),
     "standing": ("Not a change, but unlike the record", 1),
     "behind": ("Perhaps not the newest release", 0),
+    "uncompared": ("Not compared", 0),
     "partial": ("Gaps in the sweeps", 0),
     "unmet": ("Findings not met again, and not recorded for replay", 0),
 }
@@ -40,10 +41,19 @@ class Item:
 
 def find(night: Night, previous: Night | None, history: History, expected: Sequence[Shard]) -> list[Item]:
     items = [*_verdicts(night, previous, history), *_broken(night), *_missing(night, expected), *_outdated(night)]
+    if history.points:
+        alone = comparison.uncompared(night, previous, history)
+        items += [Item("uncompared", "", shard, reason) for shard, reason in alone.items()]
     for shard, swept in night.sweeps.items():
         items += _findings(shard, swept, previous.sweeps.get(shard) if previous else None)
         items += _shortfalls(shard, swept, night.environments[shard])
     return sorted(items, key=lambda item: list(GROUPS).index(item.group))
+
+
+def compared_nothing(night: Night, items: Sequence[Item]) -> bool:
+    """Whether there are earlier results, but none for anything that was tested."""
+    alone = {item.shard for item in items if item.group == "uncompared"}
+    return bool(alone) and alone == comparison.tested(night)
 
 
 def exit_status(items: Sequence[Item]) -> int:

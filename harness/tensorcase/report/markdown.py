@@ -7,12 +7,13 @@ from collections.abc import Sequence
 
 from tensorcase.cases.bisection import Bisection, Change
 from tensorcase.cases.result import Result
-from tensorcase.report import commands, reach
-from tensorcase.report.changes import GROUPS, Item
+from tensorcase.report import commands, comparison, reach
+from tensorcase.report.changes import GROUPS, Item, compared_nothing
 from tensorcase.report.night import Night
 from tensorcase.report.terminal import excerpt, printable
 
 MOST_ITEMS = 30  # of one group, so that the summary stays within what GitHub shows
+NOTHING_COMPARED = "nothing was compared: no environment or case in common with the earlier results"
 COUNTED = {
     "regression": ("regression", "regressions"),
     "fix": ("upstream fix", "upstream fixes"),
@@ -53,10 +54,15 @@ def prose(text: str) -> str:
 
 def headline(night: Night, items: Sequence[Item], *, compared: bool) -> str:
     counts = Counter(item.group for item in items if item.group in COUNTED)
-    if counts:
-        return ", ".join(f"{count} {COUNTED[group][count > 1]}" for group, count in counts.items())
+    counted = ", ".join(f"{count} {COUNTED[group][count > 1]}" for group, count in counts.items())
+    if compared_nothing(night, items):
+        return f"{counted}; {NOTHING_COMPARED}" if counted else NOTHING_COMPARED.capitalize()
+    if counted:
+        return counted
     if not night.environments:
         return "Nothing was tested"
+    if alone := sum(item.group == "uncompared" for item in items):
+        return f"No change in what was compared, but {alone} of {len(comparison.tested(night))} runs could not be"
     return "Nothing changed" if compared else "Nothing unexpected, and no earlier night to compare with"
 
 
