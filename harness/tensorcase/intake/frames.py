@@ -21,6 +21,7 @@ BACKWARD = re.compile(r"run_backward|run_partial_grad|\bbackward\(|(autograd|pad
 class Place:
     line: str = ""  # the last line of code that is not a framework's own
     inside: str = ""  # the frameworks' frames after it
+    stack: str = ""  # every frame's file, function and code
 
     @property
     def known(self) -> bool:
@@ -48,7 +49,8 @@ def place(before: Sequence[str]) -> Place:
             frames[-1].append(line)
     last = max((n for n, frame in enumerate(frames) if not IN_A_FRAMEWORK.search(frame[0])), default=-1)
     inside = [line for frame in frames[last + 1 :] for line in (_short(frame[0]), *_code(frame))]
-    return Place(" ".join(_code(frames[last])) if last >= 0 else "", "\n".join(inside))
+    stack = [line for frame in frames for line in (re.split(r"[/\\]", frame[0])[-1], *_code(frame))]
+    return Place(" ".join(_code(frames[last])) if last >= 0 else "", "\n".join(inside), "\n".join(stack))
 
 
 def _short(heading: str) -> str:

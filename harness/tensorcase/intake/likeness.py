@@ -34,8 +34,11 @@ NATIVE_FRAME = re.compile(r"^(?:#?\d{1,3} |frame #|File ).{0,500}", re.MULTILINE
 
 
 class Score(NamedTuple):
+    """How well a bug fits a report. Each field counts for more than all those after it."""
+
     on_its_device: bool
-    named: bool  # the report names its operator
+    located: bool  # the error, or the call that raised it, names its operator
+    named: bool  # some part of the report does
     evidence: float
 
 
@@ -87,9 +90,8 @@ def _of_exception(bug: Bug, report: Report, message: str, text: str) -> Score | 
     if not likely:
         return None
     agreements = [own.strip() == clues.text, same_dtypes, in_mode, in_form, _names(bug, text), bug.id in text]
-    return Score(
-        report.device in (None, *bug.devices), named, sum(agreements) + 0.5 * (in_mode and bug.mode != "eager")
-    )
+    evidence = sum(agreements) + 0.5 * (in_mode and bug.mode != "eager")
+    return Score(report.device in (None, *bug.devices), named, named, evidence)
 
 
 def _is_same_assertion(ours: str, theirs: str) -> bool:
@@ -116,7 +118,7 @@ def _of_crash(bug: Bug, report: Report, frames: str) -> Score | None:
     ):
         return None
     agreements = [bug.clues.backward == bool(OF_BACKWARD.search(frames)), str(report.signal) in bug.clues.text]
-    return Score(report.device in (None, *bug.devices), True, sum(agreements))
+    return Score(report.device in (None, *bug.devices), True, True, sum(agreements))
 
 
 def _names(bug: Bug, text: str) -> bool:

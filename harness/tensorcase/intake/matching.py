@@ -47,27 +47,48 @@ def _case_scores(report: Report, cases: Sequence[Bug]) -> dict[str, likeness.Sco
     """A case's symptom must match the root error. A bug's message may be a common one, so its calls must appear too."""
     candidates = [case for case in cases if case.framework in frameworks(report) and _shows_symptom(case, report)]
     usage = Counter(name for case in cases for name in case.clues.calls)
-    text = report.text[-MOST_TEXT:].lower()
-    has_code = 'file "' in text or "traceback" in text
+    whole = report.text[-MOST_TEXT:].lower()
+    traceback = f"{report.place.stack}\n{report.said}".lower()
+    has_code = 'file "' in whole or "traceback" in whole
     is_everyday = bool(candidates) and advising.of(report)[1] is not None
-    on_the_line = {case.id for case in candidates if _is_on_the_line(case, report)}
     scores = {}
     for case in candidates:
+        text = traceback if _needs_the_traceback(case, report, is_everyday=is_everyday) else whole
         telling = [
             name for name in case.clues.calls if usage[name] <= COMMON_SHARE * len(cases) or name in ALWAYS_TELLING
         ]
         counts = {name: likeness.mentions(text, name.removeprefix("get_")) for name in telling}
         evidence = sum((1 + min(count, 9) / 10) / max(1, usage[name]) for name, count in counts.items() if count)
-        evidence += 10 * (case.id in text) + sum(line in text for line in _lines(case)) / 10
-        spellings = case.op.removeprefix("get_"), re.sub("(?<=[a-z])(?=[A-Z])", "_", case.op)  # a layer, and its kernel
-        names_it = any(name and likeness.mentions(text, name) for name in spellings)
-        named = names_it or case.id in text or case.id in on_the_line
+        evidence += 10 * (case.id in whole) + sum(line in whole for line in _lines(case)) / 10
+        located = case.id in whole or _is_located(case, report)
+        named = located or _is_named(case, text)
         if _is_likely(case, report, evidence, named=named, has_code=has_code, is_everyday=is_everyday):
             lead = 0 if report.place.backward and not named else 10  # there, a finding's whole message tells more
-            scores[case.id] = likeness.Score(report.device in (None, *case.devices), named, lead + evidence)
-    if on_the_line & scores.keys():
+            scores[case.id] = likeness.Score(report.device in (None, *case.devices), located, named, lead + evidence)
+    if any(case.id in scores and _is_on_the_line(case, report) for case in candidates):
         return {name: score for name, score in scores.items() if score.named}
     return scores
+
+
+def _needs_the_traceback(case: Bug, report: Report, *, is_everyday: bool) -> bool:
+    """Whether the rest of the report is no evidence for the case.
+
+    A report's settings, code and prose name many operators that took no part in the failure. They cannot make an
+    everyday error a bug, nor blame a forward pass's bug for a failure in backward.
+    """
+    if report.place.backward:
+        return not case.clues.backward
+    return report.place.known and is_everyday
+
+
+def _is_named(case: Bug, text: str) -> bool:
+    spellings = case.op.removeprefix("get_"), re.sub("(?<=[a-z])(?=[A-Z])", "_", case.op)  # a layer, and its kernel
+    return any(name and likeness.mentions(text, name) for name in spellings)
+
+
+def _is_located(case: Bug, report: Report) -> bool:
+    """Whether the error, the line that failed or the framework's frames below it name the case's operator."""
+    return _is_on_the_line(case, report) or _is_named(case, f"{report.place.inside}\n{report.said}".lower())
 
 
 def _is_on_the_line(case: Bug, report: Report) -> bool:
