@@ -1,8 +1,10 @@
 """Turn a file into a Case, or refuse it with its line and field. The file is never executed here."""
 
 import ast
+import difflib
 import re
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 from packaging.version import Version
@@ -19,11 +21,29 @@ from tensorcase.worker.scripts import outline
 OURS = ("tool", "tensorcase")
 FIELDS = ("report", "op", "kind", "workaround", "devices", "cpu-flags", "variables", "symptom", "observed")
 SYMPTOM_FIELDS = ("outcome", "type", "patterns")
+SYMPTOM_LINE = re.compile(r"#\s*symptom\s*[=.]")
 DISTRIBUTIONS = {name: each.name for each in FRAMEWORKS.values() for name in (each.name, *each.distributions)}
 
 
 def read(path: Path) -> Case:
     return from_header(headers.read(path))
+
+
+def is_meant_as_case(path: Path, lines: Sequence[str]) -> bool:
+    """Whether a script's block holds a case, however that is written, or what can only be a failed attempt at one."""
+    if headers.OPENING not in map(str.rstrip, lines):
+        return False
+    try:
+        header = headers.read(path)
+    except UsageError:
+        return any(SYMPTOM_LINE.match(line) for line in lines)
+    if header.get(OURS) is not None:
+        return header.get((*OURS, "operators")) is None
+    try:
+        _refuse_misplaced_fields(header)
+    except UsageError:
+        return True
+    return False
 
 
 def from_header(header: Header) -> Case:
@@ -116,11 +136,18 @@ def imports(source: str) -> set[str]:
 
 def _refuse_misplaced_fields(header: Header) -> None:
     """A case whose table is missing or misspelt must not pass for a plain script."""
-    tools = header.get(("tool",))
-    for place in [(), *(("tool", name) for name in (tools if isinstance(tools, dict) else ()))]:
-        for key in ("symptom",) if place else ("symptom", "variables"):
-            if header.get((*place, key)) is not None:
-                raise header.error((*place, key), "belongs under [tool.tensorcase]")
+    outer = _tables(header, ())
+    tables = [*outer, *(inner for place in outer for inner in _tables(header, place))]
+    for field in [("symptom",), ("variables",), *((*place, "symptom") for place in tables)]:
+        if header.get(field) is not None:
+            raise header.error(field, "belongs under [tool.tensorcase]")
+    for place in tables:
+        if difflib.get_close_matches(place[-1][:50].lower(), OURS[-1:], cutoff=0.85):
+            raise header.error(place, "no such table. Did you mean [tool.tensorcase]?")
+
+
+def _tables(header: Header, place: Field) -> list[Field]:
+    return [(*place, key) for key, value in header.get(place).items() if isinstance(value, dict)]
 
 
 def _variables(header: Header) -> dict[str, str]:

@@ -19,15 +19,17 @@ SPELLINGS = {(name, each.named_for(name).name): text for each in CATALOGUE for n
 
 
 def read(path: Path) -> list[Bug]:
-    """None for a plain script, or a file that declares operators."""
+    """A file's bugs. A plain script or a file that declares operators has none, and a malformed case is refused."""
     if path.suffix == ".jsonl":
         lines = known.by_line(path)
         framework = _framework_of(path, [each.script for each in lines.values() if each.script]) if lines else ""
         return [from_known(each, framework)._replace(path=str(path), line=number) for number, each in lines.items()]
-    if not any(map(header.OUR_TABLE.match, path.read_text("utf-8-sig", errors="replace").splitlines())):
+    text = path.read_text("utf-8-sig", errors="replace").splitlines()
+    if not (any(map(header.OUR_TABLE.match, text)) or reading.is_meant_as_case(path, text)):
         return []
     block = header.read(path)
     if block.get((*reading.OURS, "operators")) is not None:
+        block.table(reading.OURS, ["operators"])  # a case's fields beside them would be lost
         return []
     case = reading.from_header(block)
     return [] if case.plain else [from_case(case)]

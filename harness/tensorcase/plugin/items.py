@@ -30,9 +30,10 @@ def is_ours(path: Path, session: pytest.Session) -> bool:
         return not path.resolve().is_relative_to(corpus.ROOT / "properties")
     if session.isinitpath(path) and not any(path.match(glob) for glob in session.config.getini("python_files")):
         return True
-    lines = path.read_text("utf-8", errors="replace").splitlines()
+    lines = path.read_text("utf-8-sig", errors="replace").splitlines()
     tables = [line for line in lines if line.startswith("#") and header.OUR_TABLE.match(line)]
-    return any("operators" not in line for line in tables)  # a file that declares operators is not a case
+    has_table = any("operators" not in line for line in tables)  # a file that declares operators is not a case
+    return has_table or reading.is_meant_as_case(path, lines)
 
 
 class CaseFile(pytest.File):
