@@ -32,6 +32,7 @@ class Query:
 class Answer:
     bugs: list[Bug]
     unknown: int  # others that match, but whose records say nothing of the chosen releases
+    notes: Sequence[str] = ()  # one for each name that is no known operator's
 
 
 def select(bugs: Sequence[Bug], query: Query) -> Answer:
@@ -42,22 +43,26 @@ def select(bugs: Sequence[Bug], query: Query) -> Answer:
     if len(phrase) > MOST_TEXT:
         raise UsageError(f"a search is at most {MOST_TEXT:,} characters. Give a whole log to `tensorcase triage`.")
     words = [word.strip(PUNCTUATION) or word for word in phrase.lower().split()]
-    ops = {op.lower().rstrip("_") for op in query.ops}
+    notes: list[str] = []
+    of_operators = bugs
+    if query.ops:
+        from tensorcase.catalogue import by_operator  # late: no other search needs the sweep's operators
+
+        of_operators, notes = by_operator.select(bugs, query.ops)
     releases = [_release(env, bugs) for env in query.envs]
     chosen = [
         bug
-        for bug in bugs
+        for bug in of_operators
         if query.framework in (None, bug.framework)
-        and (not ops or bug.op.lower().rstrip("_") in ops)
         and (not query.outcomes or bug.outcome in query.outcomes)
         and (not words or _mentions(bug, words, phrase))
     ]
     chosen.sort(key=lambda bug: bug.op.lower() not in words)
     if not releases:
-        return Answer(chosen, 0)
+        return Answer(chosen, 0, notes)
     verdicts = [_verdicts(bug, releases) for bug in chosen]
     present = [bug for bug, own in zip(chosen, verdicts, strict=True) if "reproduced" in own]
-    return Answer(present, sum(None in own and "reproduced" not in own for own in verdicts))
+    return Answer(present, sum(None in own and "reproduced" not in own for own in verdicts), notes)
 
 
 def error_of(bug: Bug) -> str:

@@ -28,6 +28,8 @@ def list_bugs(query: Query, folders: Folders, json_file: Path | None) -> int:
         )
     else:
         print("No known bug matches.")
+    for note in answer.notes:
+        print(printable(note))
     if answer.unknown:
         print(f"Not listed: {counted(answer.unknown, 'bug')} with no verdict on record for {' or '.join(query.envs)}.")
     return 0

@@ -1,13 +1,12 @@
 """What a sweep has been asked to do."""
 
-import difflib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tensorcase.errors import UsageError
-from tensorcase.sweeping import declared
+from tensorcase.sweeping import declared, operator_names
 from tensorcase.sweeping.declared import Declarations
 from tensorcase.sweeping.families import CATALOGUE
 from tensorcase.sweeping.operators import Operator, short_name
@@ -48,10 +47,11 @@ class Settings:
     def operators(self, framework: str) -> dict[str, list[Operator]]:
         """Each chosen operator's signatures, under the framework's own name for it."""
         chosen: dict[str, list[Operator]] = {}
-        for each in self.declarations().operators:
-            named = each.named_for(framework)
-            wanted = not self.ops or _called(each.name, named.name) & set(self.ops)
-            if framework in each.spellings and wanted:
+        everything = self.declarations().operators
+        wanted = {each.name for name in self.ops for each in operator_names.find(name, everything, framework)}
+        for each in everything:
+            if framework in each.spellings and (each.name in wanted or not self.ops):
+                named = each.named_for(framework)
                 chosen.setdefault(short_name(named.name), []).append(named)
         return chosen
 
@@ -83,13 +83,5 @@ class Settings:
                 f"{self.operators_file} has no operator of {chosen}. Choose an environment of its framework."
             )
         for name in self.ops:
-            if name not in _called(*names):
-                close = difflib.get_close_matches(name[:100], names, cutoff=0.5)
-                raise UsageError(
-                    f"--op {name}: {chosen} has no such operator." + f" Nearest: {', '.join(close)}." * bool(close)
-                )
-
-
-def _called(*names: str) -> set[str]:
-    """`copy_` chooses `copy`, whose in-place form it is."""
-    return {short_name(name) + ending for name in names for ending in ("", "_")}
+            if not any(operator_names.find(name, everything, framework) for framework in frameworks):
+                raise UsageError(f"--op {name}: {chosen} has no such operator.{operator_names.nearest(name, names)}")
