@@ -158,17 +158,16 @@ def _keywords(call: ast.Call, frame: types.FrameType) -> Iterator[str]:
 
 
 def _refused(message: str, keywords: set[str]) -> set[str]:
+    """Those of the keywords that no signature takes."""
+    listed = SIGNATURES.search(message)
+    if listed:  # each signature may complain of a keyword that another has
+        signatures = re.sub("didn't match because.*", "", listed.group(1) or listed.group(2))
+        given = {name for name in keywords if f"{name}=" in message}
+        return given - {*re.findall(r"\w+", signatures), *UNLISTED_KEYWORDS}
     named = REFUSED_KEYWORD.search(message)
     if named:
         return keywords & set(named.groups())
-    if "takes no keyword arguments" in message:
-        return keywords
-    listed = SIGNATURES.search(message)
-    if not listed:
-        return set()
-    signatures = re.sub("didn't match because.*", "", listed.group(1) or listed.group(2))
-    given = {name for name in keywords if f"{name}=" in message}
-    return given - {*re.findall(r"\w+", signatures), *UNLISTED_KEYWORDS}
+    return keywords if "takes no keyword arguments" in message else set()
 
 
 def _calls_framework(callee: ast.expr, frame: types.FrameType, source: str) -> bool:
