@@ -47,6 +47,28 @@ def test_a_layers_wrong_backward_is_found_with_a_script_that_stands_alone():
     assert "does not show the failure" not in raised.value.script
 
 
+def test_a_wrong_buffer_is_found():
+    class Observer(nn.Layer):
+        def __init__(self):
+            super().__init__()
+            self.register_buffer("total", paddle.zeros([4]))
+
+        def forward(self, x):
+            self.total = x.detach().sum(0) + (not x.is_contiguous())
+            return x * 2
+
+    with pytest.raises(AssertionError, match=r'result\[1\]\["total"\] holds'):
+        tensorcase.check(Observer(), paddle.randn([3, 4]))
+
+
+def test_a_seeded_function_passes_though_another_dtype_draws_other_numbers():
+    def noisy(x):
+        paddle.seed(0)
+        return x + paddle.rand(x.shape, x.dtype)
+
+    assert "transposed" in tensorcase.check(noisy, paddle.randn([3, 4]), sweep_budget=0.001).layouts
+
+
 def test_a_plain_function_passes():
     assert tensorcase.check(lambda x: {"y": x * 2}, paddle.randn([3, 4]), sweep_budget=0.001).gradients == ("x",)
 

@@ -3,11 +3,13 @@
 import collections
 import copy
 import ctypes
+import dataclasses
 import os
 import random
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -142,6 +144,149 @@ def test_a_deliberate_refusal_is_reported_and_passes():
     assert "transposed" in check(lambda x: x.view(-1), torch.randn(3, 4), sweep_traits=["refuses-layouts"]).refused
 
 
+def doubled_as_if_contiguous(x):
+    return x.as_strided(x.shape, (x.shape[1], 1)) * 2
+
+
+def test_a_failed_assertion_about_values_is_a_failure_though_it_speaks_of_strides():
+    def against_reference(x):
+        y = doubled_as_if_contiguous(x)
+        torch.testing.assert_close(y, x.contiguous().to(y.dtype) * 2, msg="the strided kernel differs")
+        return y
+
+    message, script = failure(against_reference, torch.randn(3, 4))
+    assert ("raises AssertionError: the strided kernel differs" in message, stands_alone(script)) == (True, True)
+
+
+def test_an_assertion_that_fails_in_one_dtype_is_a_failure():
+    def exponential(x):
+        y = x.exp()
+        assert y.isfinite().all()
+        return y
+
+    message, script = failure(exponential, torch.tensor([12.0, 14.0]))
+    assert ("float16: forward raises AssertionError" in message, stands_alone(script)) == (True, True), script
+
+
+def test_an_assertion_about_the_operands_values_refuses_others():
+    def entropy(p):
+        assert abs(p.sum().item() - 1) < 1e-4
+        return -(p * p.log()).sum()
+
+    notes = check(entropy, torch.full((4,), 0.25)).notes
+    assert any("takes no values but its example's" in each for each in notes), notes
+
+
+@dataclasses.dataclass(slots=True)
+class Slotted:
+    grad: object
+    shape: tuple = ()
+
+
+class Derived(Slotted):
+    __slots__ = ("__dict__", "itself")
+
+
+def test_a_wrong_field_in_a_slot_is_found():
+    def fields(x):
+        held = Derived(doubled_as_if_contiguous(x.detach()))
+        held.itself = held
+        return x.sum(), held
+
+    message, script = failure(fields, torch.randn(3, 4))
+    assert ('getattr(result[1], "grad") holds' in message, stands_alone(script)) == (True, True)
+
+
+def test_a_result_that_cannot_be_read_is_named():
+    notes = check(lambda x: (x * 2, iter(x), None, "text"), torch.randn(3)).notes
+    assert [each.rpartition(": ")[2] for each in notes] == ["result[1] is a tuple_iterator"]
+
+
+@pytest.mark.parametrize(
+    ("function", "told"),
+    [
+        (lambda x: x * 2 if x.is_contiguous() else None, "result is None"),
+        (lambda x: (x, None if x.dtype == torch.float16 else x * 2), "float16: result[1] is None"),
+    ],
+    ids=["layout", "dtype"],
+)
+def test_a_result_that_is_sometimes_none_is_a_failure(function, told):
+    message, script = failure(function, torch.randn(3, 4))
+    assert (told in message, stands_alone(script), "No neighbouring" in script) == (True, True, False), script
+
+
+class Observer(nn.Module):
+    def __init__(self, double):
+        super().__init__()
+        self.double_of = double
+        self.register_buffer("mean", torch.zeros(4))
+
+    def forward(self, x):
+        self.mean.copy_(self.double_of(x).detach().mean(0))
+        self.peak, self.time = x.max(), torch.tensor(time.perf_counter_ns() % 9973)
+
+
+def test_a_wrong_buffer_is_found_though_it_holds_the_examples_answer_already():
+    net, x = nn.Sequential(Observer(doubled_as_if_contiguous)), torch.randn(3, 4)
+    net(x)
+    message, script = failure(net, x)
+    assert ('result[1]["0.mean"] holds' in message, stands_alone(script)) == (True, True), script
+
+
+def test_the_state_that_a_module_writes_is_named():
+    assert check(Observer(lambda x: x * 2), torch.randn(3, 4)).notes[:2] == (
+        "it writes to its module's mean, peak, which was compared as a result",
+        "equal calls write other values to its module's time, which was not compared",
+    )
+
+
+def pixels():
+    return torch.randint(256, (3, 4), dtype=torch.uint8)
+
+
+def test_an_example_that_wraps_around_on_the_way_is_a_failure():
+    message, script = failure(lambda a, b: ((a - b) ** 2).float().mean(), pixels(), pixels())
+    assert ("as in a wider dtype" in message, "Cast a and b to int64" in script) == (True, True), script
+
+
+@pytest.mark.parametrize(
+    ("function", "told"),
+    [
+        (lambda x: x + x, "where the true one does not fit"),
+        (lambda x: x / 255 if x.dtype == torch.uint8 else x.float(), "by design"),
+        (lambda x: x / torch.iinfo(x.dtype).max, "by design"),
+        (lambda x: x.reshape(-1).clone().view(torch.int8).reshape(3, 4), "not checked for integers that wrap"),
+    ],
+    ids=["does not fit", "asks for the dtype", "scales by the range", "takes only bytes"],
+)
+def test_an_example_that_may_differ_from_int64_passes_with_a_note(function, told):
+    notes = check(function, pixels()).notes
+    assert any(told in each for each in notes), notes
+
+
+def seeded(function):
+    def with_seed(x):
+        torch.manual_seed(0)
+        return function(x)
+
+    return with_seed
+
+
+def test_a_seeded_function_is_checked():
+    result = check(seeded(lambda x: x * torch.rand(x.shape).to(x.dtype)), torch.randn(5, 6))
+    assert (len(result.dtypes), result.refused, result.notes) == (4, {}, ())
+
+
+def test_a_seeded_function_is_not_held_to_other_random_numbers():
+    result = check(seeded(lambda x: x + torch.rand_like(x)), torch.randn(5, 6))
+    assert ("stepped" in result.layouts, result.refused["transposed"]) == (True, "it draws other random numbers")
+
+
+def test_a_seeded_function_that_is_wrong_fails():
+    noisy = seeded(lambda x: doubled_as_if_contiguous(x) + torch.rand_like(x))
+    assert "as with contiguous operands" in failure(noisy, torch.randn(3, 4))[0]
+
+
 def test_a_closures_script_is_minimal_and_fails_as_it_is(tmp_path):
     offset, np = torch.tensor(0.5), 2  # the script has another `np`
 
@@ -205,6 +350,8 @@ def test_a_patch_is_seen_and_a_script_that_lacks_it_says_so(monkeypatch):
         (lambda x: x @ x, "raises RuntimeError on the example: .*mat1 and mat2"),
         (lambda x: x + torch.rand_like(x), "different answers"),
         (lambda x: x * random.random(), "different answers"),
+        (lambda x: x + (random.random() > 1), "draws random numbers"),
+        (lambda x: x + torch.rand(()) + 0 * torch.manual_seed(0).initial_seed(), "different answers"),
         (lambda x: None, "holds no tensor"),
         (lambda x: x * float("nan"), "no finite number"),
     ],

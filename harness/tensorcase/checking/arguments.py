@@ -65,14 +65,15 @@ class Call:
         self.examples: dict[str, Example] = {}
         self.objects: dict[str, Any] = {}
         self.modules: dict[str, Any] = {}
-        self._names: dict[int, str] = {}
+        self.copies: dict[str, str] = {}  # for each module, the variable that holds its copy
+        self._names: dict[int | str, str] = {}
         callee = self._callee(function)
         named = zip(_positional_names(function, len(arguments)), arguments, strict=True)
         written = [self._source(name, value) for name, value in named]
         written += [_keyword(name, self._source(name, value)) for name, value in keywords.items()]
         if not any(each.values.size for each in self.examples.values()):
             raise ValueError(f"{self.title} was given no dense tensor with elements, so there is nothing to vary")
-        self._line = f"{callee}({', '.join(written)})"
+        self.expression = f"{callee}({', '.join(written)})"
         self._parameters = {name: self._take_parameters(module) for name, module in self.modules.items()}
 
     @property
@@ -85,11 +86,12 @@ class Call:
         return self.carrier and self.examples[self.carrier].dtype
 
     @property
-    def line(self) -> str:
-        """Each module is copied first, so that it has the operands' dtype and no call leaves it changed."""
+    def copying(self) -> list[str]:
+        """The statements that copy each module, so that it has the operands' dtype and no call leaves it changed."""
         dtype = f"{self.carrier}.dtype" if self.carrier else "None"
-        copies = {name: modules.copying(name, dtype, parameters) for name, parameters in self._parameters.items()}
-        return self._line.translate({_mark(number): copy for number, copy in enumerate(copies.values())})
+        return [
+            f"{copy} = {modules.copying(name, dtype, self._parameters[name])}" for name, copy in self.copies.items()
+        ]
 
     def _callee(self, function: Any) -> str:
         owner, name = getattr(function, "__self__", None), getattr(function, "__name__", "")
@@ -106,8 +108,7 @@ class Call:
         if self._is_operand(value):
             return self._operand(name, value)
         if self.framework.is_layer(value):
-            self.modules[self._object(name, value)] = value
-            return chr(_mark(list(self.modules).index(self._names[id(value)])))
+            return self._module(name, value)
         parts = _parts(value)
         if parts is None or not self._holds_operand(value):
             return self._literal(value) or self._object(name, value)
@@ -146,7 +147,7 @@ class Call:
 
     def _operand(self, hint: str, tensor: Any, *, is_parameter: bool = False) -> str:
         """A tensor that is given twice is one operand, as in attention(x, x, x)."""
-        name, emitter = self._name(hint, tensor), self._emitter
+        name, emitter = self._name(hint, id(tensor)), self._emitter
         if name not in self.examples:
             strides = emitter.strides(tensor) if emitter.has_views else ()
             # Without views there is no asking for a gradient either: every Var of Jittor has one.
@@ -155,28 +156,31 @@ class Call:
             self.examples[name] = Example(values, emitter.dtype(tensor), strides, needs_grad, is_parameter)
         return name
 
+    def _module(self, hint: str, module: Any) -> str:
+        """The variable that holds its copy."""
+        name = self._object(hint, module)
+        self.modules[name] = module
+        self.copies[name] = self._name(f"{name}_copy", f"the copy of {name}")
+        return self.copies[name]
+
     def _take_parameters(self, module: Any) -> dict[str, str]:
         usable = {path: each for path, each in module.named_parameters() if self._is_operand(each)}
         chosen = modules.parameters_to_follow(module, usable, self.dtype, self.framework)
         return {path: self._operand(path, usable[path], is_parameter=True) for path in chosen}
 
     def _object(self, hint: str, value: Any) -> str:
-        self.objects[name := self._name(hint, value)] = value
+        self.objects[name := self._name(hint, id(value))] = value
         return name
 
-    def _name(self, hint: str, value: Any) -> str:
-        if id(value) not in self._names:
+    def _name(self, hint: str, key: int | str) -> str:
+        """A variable that nothing else has. The same key gets the same one."""
+        if key not in self._names:
             name = re.sub(r"\W|^(?=\d)", "_", hint, flags=re.ASCII).strip("_") or "x"
             name = f"p{name}" if name[0].isdigit() else name
             while name in self._names.values() or is_reserved(name) or name in ("out", "seed", "dtype", "form"):
                 name += "_"
-            self._names[id(value)] = name
-        return self._names[id(value)]
-
-
-def _mark(number: int) -> int:
-    """A character that stands for a module until its parameters have names. Literals are ASCII, so none has it."""
-    return 0xE000 + number
+            self._names[key] = name
+        return self._names[key]
 
 
 def _keyword(name: str, source: str) -> str:

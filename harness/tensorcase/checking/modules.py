@@ -1,16 +1,26 @@
 """A module in a check: each call gets a copy in the operands' dtype, and some of its parameters are operands."""
 
 import copy
+import json
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from tensorcase.checking.frameworks import Framework
 from tensorcase.worker.engine import dtypes
-from tensorcase.worker.engine.example import COPY_OF
+from tensorcase.worker.engine.example import COPY_OF, STATE_OF
 
 MOST_PARAMETERS = 6  # each costs several calls whenever rounding has to be measured
 MOST_ELEMENTS = 70_000
+STATE_READER = f'''def {STATE_OF}(module, paths):
+    """The tensors that a module holds under these paths."""
+    state = {{}}
+    for path in paths:
+        found = module
+        for name in path.split("."):
+            found = getattr(found, name, None)
+        state[path] = found.detach() if hasattr(found, "detach") else found
+    return state'''
 
 
 def parameters_to_follow(module: Any, usable: Mapping[str, Any], dtype: str | None, framework: Framework) -> list[str]:
@@ -43,6 +53,11 @@ def _owners(module: Any, framework: Framework) -> dict[int, Any]:
 def copying(name: str, dtype: str, parameters: Mapping[str, str]) -> str:
     table = ", ".join(f"{path!a}: {operand}" for path, operand in parameters.items())
     return f"{COPY_OF}({name}, {dtype}, {{{table}}})"
+
+
+def reading(name: str, paths: Sequence[str]) -> str:
+    """An expression for these tensors of the module of this name. It needs STATE_READER."""
+    return f"{STATE_OF}({name}, {json.dumps(list(paths))})"
 
 
 def helper(modules: Collection[Any], dtype: str | None, framework: Framework, *, dropout: bool) -> str:

@@ -11,6 +11,7 @@ from tensorcase.sweeping.checks import Check, laid_out, produce
 from tensorcase.sweeping.choices import LONG_SIZES, SMALL_SIZES, Choices, answering
 from tensorcase.worker.engine import dtypes, layouts
 from tensorcase.worker.engine.layouts import CONTIGUOUS
+from tensorcase.worker.engine.overflow import WIDEST
 from tensorcase.worker.engine.program import Operand, Program
 
 Changes = Mapping[str, Any]
@@ -28,6 +29,7 @@ class Programs:
     dtypes: Sequence[str]  # the example's first
     graded: Collection[str]  # the operands that usually need a gradient
     written: Collection[str] = ()
+    wrapping: Collection[str] = ()  # the integer operands whose answer in int64 is the true one, and another
 
     def check(self, changes: Changes) -> Check | None:
         return produce(self._program, answering(changes))
@@ -55,7 +57,8 @@ class Programs:
     def _operand(self, choices: Choices, name: str, example: Example, common: str | None) -> Operand:
         """The module decides its parameters' shapes, layouts and values. Only their dtype varies."""
         dtype = self._dtype(choices, name, example, common)
-        operand = Operand(example.values.shape, dtype, self.stored[name], None if example.is_data else example.dtype)
+        reference = None if example.is_data else WIDEST if name in self.wrapping else example.dtype
+        operand = Operand(example.values.shape, dtype, self.stored[name], reference)
         may_have_grad = name in self.graded and dtype in dtypes.INEXACT
         if example.is_parameter:
             return operand._replace(grad=may_have_grad)

@@ -1,8 +1,11 @@
 """A finding's script, made to stand alone, and the error that holds it."""
 
 import hashlib
+import itertools
 import re
+from dataclasses import replace
 
+from tensorcase.cases import writing
 from tensorcase.checking.processes import Unfit
 from tensorcase.checking.subject import Subject
 from tensorcase.copying import scripts
@@ -38,11 +41,21 @@ def error(subject: Subject, finding: Finding, script: str) -> Failed:
     lines = [f"{finding.op}, {finding.message}", finding.workaround]
     if trait := HINTS.get(finding.failure.rule):
         lines.append(f'If that is by design, pass sweep_traits=["{trait}"].')
+    if finding.failure.rule in ("assertion", "has-result") and not finding.check.strided:
+        lines.append("If it is not meant for that dtype, name those that it is meant for in sweep_dtypes.")
     if finding.failure.outcome == "timeout":
         lines.append(
             f"It was given {subject.checker.limit:.0f} s. If it is only slow, or compiles, raise sweep_timeout."
         )
     return Failed("\n".join([*lines, f"This script is saved as {path}"]), script)
+
+
+def _with_each_symptom(finding: Finding, script: str) -> list[str]:
+    """A case's own failed assertion is a wrong result, and a library's is an exception. The user's may be either."""
+    if finding.failure.type != "AssertionError":
+        return [script]
+    own = re.sub(r"(?m)^# symptom = .*$", f"# symptom = {writing.symptom('wrong-result')}", script, count=1)
+    return [own, script]
 
 
 def _standalone(subject: Subject, finding: Finding, script: str) -> str:
@@ -57,9 +70,9 @@ def _standalone(subject: Subject, finding: Finding, script: str) -> str:
     template = Template(script, subject.objects, subject.session, limit if hangs else None)
     tried: list[Public] = []
     why = ""
-    for local in subject.copies.homes:
+    for local, text in itertools.product(subject.copies.homes, _with_each_symptom(finding, script)):
         try:
-            tried.append(scripts.publish(template, subject.copies.of(local, examples)))
+            tried.append(scripts.publish(replace(template, text=text), subject.copies.of(local, examples)))
         except Uncopyable as reason:
             why = str(reason)
         if tried and not tried[-1].lack:

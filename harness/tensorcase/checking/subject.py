@@ -1,8 +1,9 @@
 """A call as the engine's operator, in a worker, with what its example has shown of it."""
 
+import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorcase.checking import modules, programs
+from tensorcase.checking import modules, notes, programs
 from tensorcase.checking.arguments import Call
 from tensorcase.checking.copies import Copies
 from tensorcase.checking.processes import CallersSession
@@ -26,6 +27,8 @@ from tensorcase.worker import confinement
 from tensorcase.worker.engine import rules
 from tensorcase.worker.engine.example import Behaviour
 from tensorcase.worker.engine.judgement import Trial
+from tensorcase.worker.engine.module_state import Modules
+from tensorcase.worker.engine.overflow import Widening
 from tensorcase.worker.engine.program import Program
 
 LIVE: dict[int, dict[str, Any]] = {}  # the objects of each check in progress, where a fork finds them
@@ -60,6 +63,8 @@ class Subject:
         self.checker = _Checker(session, None, options.timeout or EXAMPLE_SECONDS, {})
         self.behaviour, self.notes = Behaviour(), list[str]()
         self.dropout = True
+        self._written: Sequence[str] = ()  # these two are among the call's results
+        self._state: Mapping[str, Sequence[str]] = {}
         copy = None if session.forked else self.copies.of(self.copies.homes[-1])
         self._imports = source.written(copy.imports, []) if copy else ""
         live = f"globals().update(__import__('sys').modules['{__name__}'].LIVE[{id(call)}])"
@@ -76,55 +81,104 @@ class Subject:
         self._bind()
 
     def _bind(self) -> None:
-        """What the call writes to is among its results, so it too must be the same in each layout and dtype."""
-        call, written = self.call, self.behaviour.written
-        line = f"({', '.join([call.line, *written])})" if written else call.line
-        helper = modules.helper(call.modules.values(), call.dtype, call.framework, dropout=self.dropout)
-        setup = f"{self.objects}\n\n\n{helper}" if call.modules else self.objects
-        by_default = f"{call.framework.default_dtype.format(f'{call.carrier}.dtype')}; {line}"
+        """Make the call an operator, beside two variants that answer questions about it.
+
+        What the call writes to is among its results, so it too must be the same in each layout and dtype.
+        """
+        call, framework = self.call, self.call.framework
+        written = [*self._written, *(modules.reading(copy, paths) for copy, paths in self._state.items())]
+        answer = f"({', '.join([call.expression, *written])})" if written else call.expression
+        setup = [self.objects]
+        if call.modules:
+            setup.append(modules.helper(call.modules.values(), call.dtype, framework, dropout=self.dropout))
+        if self._state:
+            setup.append(modules.STATE_READER)
+        default_dtype = framework.default_dtype.format(f"{call.carrier}.dtype")
+        draws = f"np.frombuffer(draws_of(lambda: {call.expression}).encode(), 'uint8')"
+        self._define(call.title, [*call.copying, answer], setup)
+        self._define(f"{call.title}/default", [default_dtype, *call.copying, answer], setup)
+        self._define(f"{call.title}/draws", [*call.copying, draws], [*setup, framework.draws])
+
+    def _define(self, name: str, statements: Sequence[str], setup: Sequence[str]) -> None:
+        framework = self.call.framework.name
         importer = self._imports and f"{self._imports}\nimport types\noperators = types.ModuleType('operators')"
-        for name, spelling in (call.title, line), (f"{call.title}/default", by_default):
-            bound = BoundOperator(
-                Operator(name, "x=real()", {call.framework.name: "x"}, setup=setup), call.framework.name
-            )
-            bound.description = bound.description._replace(
-                arguments=list(call.examples),
-                forms={"call": spelling},
-                importer=importer,
-                traits=["function", *self.options.traits],
-            )
-            self.checker.operators[name] = bound
+        bound = BoundOperator(Operator(name, "x=real()", {framework: "x"}, setup="\n\n\n".join(setup)), framework)
+        bound.description = bound.description._replace(
+            arguments=list(self.call.examples),
+            forms={"call": "; ".join(statements)},
+            importer=importer,
+            traits=["function", *self.options.traits],
+        )
+        self.checker.operators[name] = bound
 
     def observe(self) -> None:
         """Call it on the example. Raises ValueError if it cannot be checked."""
         if self._imports:  # once, and not in each child
             self._ask("load", START_SECONDS)
-        self.behaviour = self._behaviour()
-        if self.call.modules and (self.behaviour.draws or self.behaviour.varies):
+        self._look()
+        if self.call.modules and (self.behaviour.draws or self.behaviour.varying):
             self.dropout = False
             self.notes.append("it is random as given, so all its layers but the norms were checked in eval mode")
-            self._bind()
-            self.behaviour = self._behaviour()
+            self._look()
+        if self.behaviour.written or self.behaviour.state:
+            self._follow_writes()
+        seen = self.behaviour
+        if seen.death:
+            return
+        self._require_an_answer()
+        usual = max(LEAST_SECONDS, TIMES_A_CALL * seen.seconds, TIMES_THE_FIRST * seen.first_seconds)
+        self.checker.limit = self.options.timeout or usual
+        widening = Widening(*seen.widening) if seen.widening else None
+        if widening and widening.outcome == "wraps" and {"by-dtype", "compound"} & {*self.options.traits}:
+            widening = widening._replace(outcome="by-dtype")
+        wrapping = widening.operands if widening and widening.outcome == "wraps" else ()
+        self.programs = replace(self.programs, graded=self._graded(), written=seen.written, wrapping=wrapping)
+        self.notes += [*notes.of_unread(seen.unread), *notes.of_widening(widening, self.call)]
+
+    def _look(self) -> None:
+        """Learn the call's behaviour, as it is now spelt."""
+        self._bind()
+        framework = self.call.framework
+        limit = max(self.checker.limit, framework.adapter.emitter_class.least_seconds)
+        reply = self._ask(
+            "example",
+            100 * limit,
+            program=self.programs.example.program.to_json(),
+            limit=limit,
+            random_state=framework.random_state,
+            modules=Modules(self.call.copies, framework.named_layers, framework.equal),
+        )
+        self.behaviour = Behaviour(**reply)
+
+    def _follow_writes(self) -> None:
+        """Add what the call writes to its results, less any state that equal calls leave different, such as a timer."""
+        self._written, self._state = self.behaviour.written, self.behaviour.state
+        self._look()
+        varying = self.behaviour.varying
+        paths = [path for each in self._state.values() for path in each]
+        unsteady = [path for path in paths if any(name.endswith(f"[{json.dumps(path)}]") for name in varying)]
+        if unsteady:
+            steady = {copy: [path for path in each if path not in unsteady] for copy, each in self._state.items()}
+            self._state = {copy: each for copy, each in steady.items() if each}
+            self._look()
+        self.notes += [f"it writes to {name}, which was compared as a result" for name in self._written]
+        self.notes += notes.of_state(self._state, unsteady)
+
+    def _require_an_answer(self) -> None:
+        """Raises ValueError unless the example has one, and the same each time."""
         seen, title = self.behaviour, self.call.title
         if seen.problem:
             raise ValueError(f"{title} {seen.problem}{CONFINED if confinement.BLOCKED.search(seen.problem) else ''}")
-        if seen.varies or (seen.draws and not self.call.modules):
-            how = "gives different answers to equal calls" if seen.varies else "draws random numbers"
+        if not seen.results:
+            given = ", ".join(seen.unread.values()) or "an empty result"
+            raise ValueError(f"{title} cannot be checked: it gives {given}, which holds no tensor or number to check")
+        if seen.varying or (seen.draws and not (seen.seeded or self.call.modules)):
+            how = "gives different answers to equal calls" if seen.varying else "draws random numbers"
             raise ValueError(
-                f"{title} {how}, so its answers cannot be compared. If it is random, pass the random tensors in as "
-                "arguments. If it uses a module with dropout, pass that in, or call eval() on it."
+                f"{title} {how}, so its answers cannot be compared. If it is random, set the seed inside it, or pass "
+                "the random tensors in as arguments. If it uses a module with dropout, pass that in, or call eval() "
+                "on it."
             )
-        if not seen.death:
-            usual = max(LEAST_SECONDS, TIMES_A_CALL * seen.seconds, TIMES_THE_FIRST * seen.first_seconds)
-            self.checker.limit = self.options.timeout or usual
-            self.programs = replace(self.programs, graded=self._graded(), written=seen.written)
-            self.notes += [f"it writes to {name}, which was compared as a result" for name in seen.written]
-            self._bind()
-
-    def _behaviour(self) -> Behaviour:
-        limit = max(self.checker.limit, self.call.framework.adapter.emitter_class.least_seconds)
-        program, state = self.programs.example.program.to_json(), self.call.framework.random_state
-        return Behaviour(**self._ask("example", 100 * limit, program=program, limit=limit, random_state=state))
 
     def _ask(self, job: str, timeout: float, **request: Any) -> dict[str, Any]:
         title = self.call.title
@@ -173,6 +227,12 @@ class Subject:
         """Not if it keeps its dtype once that is the default: then it made a tensor without saying which."""
         trial = Trial(program.with_grads([])._replace(op=f"{program.op}/default"), ["keeps-dtype"])
         return self.checker.run([trial], seconds=0)[0].status != "passed"
+
+    def draws_alike(self, *compared: Program) -> bool:
+        """Whether these programs draw the same random numbers, or none. One seed gives others in another dtype."""
+        trials = [Trial(each.with_grads([])._replace(op=f"{each.op}/draws"), []) for each in compared]
+        judgements = [self.checker.run([each], seconds=0, show=True)[0] for each in trials]
+        return len({repr(each.values) for each in judgements if each.status == "passed"}) <= 1
 
 
 def _store(path: Path, values: Any) -> str:

@@ -25,6 +25,7 @@ JITTERS = (1, 2)  # seeds
 SHRINKING_SECONDS = 15
 BATCH_SECONDS = 60
 ESSENTIAL_SECONDS = 15  # however small the budget
+OTHER_DRAWS = "its seed gives other random numbers in some layouts or dtypes, whose answers were not compared"
 # What a backward pass may raise in a function that is right: it lacks a kernel, or a graph from outside is used up.
 NO_BACKWARD = re.compile(r"not ?(implemented|support)|kernel.{0,200}not (found|registered)|retain_graph", re.I | re.S)
 
@@ -33,6 +34,7 @@ class Sweep:
     def __init__(self, subject: Subject) -> None:
         self._subject, self._checker, self._title = subject, subject.checker, subject.call.title
         self._judged: list[tuple[Program, Judgement]] = []
+        self._of_drawn_values: list[Judgement] = []
         self._open: list[str] = []  # failures that no script shows
         self._died = False  # one of those ended a process
         self._seen: set[str] = set()
@@ -54,12 +56,19 @@ class Sweep:
         complete = complete and self._run(programs.further(), started + budget)
         if self._open:
             self._give_up(self._open[0])
+        self._note_drawn_values()
         checked = result.summed(self._title, self._judged, dict.fromkeys(subject.notes), complete=complete)
         if not (checked.layouts or len(checked.dtypes) > 1):
             reason = next((f" It raised {each.text}" for _, each in self._judged if each.text), "")
             reason = reason if complete else " Raise sweep_budget."
             raise ValueError(f"{self._title} could be compared in no other layout or dtype than its example's.{reason}")
         return checked
+
+    def _note_drawn_values(self) -> None:
+        """An example with few distinct values shows little, so say if no others were accepted."""
+        refusals = [each.text for each in self._of_drawn_values if each.status == "refused"]
+        if refusals and len(refusals) == len(self._of_drawn_values):
+            self._subject.notes.append(f"it takes no values but its example's: {wording.first_line(refusals[0] or '')}")
 
     def _run(self, plan: Iterable[Changes], deadline: float) -> bool:
         """Returns whether there was time for all."""
@@ -94,9 +103,13 @@ class Sweep:
         failures = []
         for failure in judgement.failures:
             told = f"{failure.type}: {failure.text}"
-            says_what_it_takes = failure.type == "AssertionError" or "refuses-layouts" in self._subject.options.traits
-            if failure.rule == "accepts-layout" and says_what_it_takes:
+            if self._says_what_it_takes(program, failure):
                 return Judgement("refused", text=told.removesuffix(": "))
+            if self._draws_otherwise(program, failure):
+                self._subject.notes.append(OTHER_DRAWS)
+                if program != self._subject.programs.example.program:
+                    return Judgement("refused", text="it draws other random numbers")
+                continue
             if failure.outcome == "timeout" and (halves := self._may_be_slow(program)):
                 self._slow |= halves
                 return Judgement("refused", text=f"a call takes over {self._checker.limit:.0f} s on this processor")
@@ -106,6 +119,18 @@ class Sweep:
                 failures.append(failure)
         status = "passed" if judgement.failures and not failures else judgement.status
         return judgement._replace(status=status, failures=failures)
+
+    def _says_what_it_takes(self, program: Program, failure: Failure) -> bool:
+        """Whether it refuses a layout on purpose. An assertion that is no guard breaks a rule of its own."""
+        if "refuses-layouts" in self._subject.options.traits:
+            return program.strided and failure.rule in ("accepts-layout", "assertion")
+        return failure.rule == "accepts-layout" and failure.type == "AssertionError"
+
+    def _draws_otherwise(self, program: Program, failure: Failure) -> bool:
+        """Whether a seeded function drew other random numbers than in the run that it was compared with."""
+        if failure.rule in ("contiguous", "layout-form"):
+            return not self._subject.draws_alike(program, program.packed())
+        return failure.rule in ("wider", "differences") and not self._subject.draws_alike(program, program.widened())
 
     def _is_near_a_jump(self, program: Program, failure: Failure) -> bool:
         """Whether a rounding decided a comparison, as in top-k. A bug stays when the values move a little."""
@@ -142,6 +167,8 @@ class Sweep:
 
     def _examine(self, check: Check, judgement: Judgement) -> None:
         self._judged.append((check.program, judgement))
+        if DRAWN in check.answers.values():
+            self._of_drawn_values.append(judgement)
         if judgement.status == "inconclusive":
             self._died = True
             self._open.append(f"the process died or hung in a call that was a reference for {_told(check)}")

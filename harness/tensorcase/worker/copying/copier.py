@@ -15,7 +15,7 @@ from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any, Callable, Collection, Mapping, Sequence
 
 from ..adapters import Adapter
-from ..engine.example import COPY_OF
+from ..engine.example import COPY_OF, STATE_OF
 from ..engine.spelling import OURS
 from ..watching.callers import is_installed
 from . import definitions, texts
@@ -24,7 +24,7 @@ from .imports import MISSING, Imports, Origin, is_the_users
 from .model import BLANK, RESTORED, TEXT, Copy, Definition, Statement, Uncopyable
 from .values import Store, Values
 
-SCRIPTS_OWN = ("trigger", "control", "device", "sys", COPY_OF, BLANK, RESTORED, TEXT)
+SCRIPTS_OWN = ("trigger", "control", "device", "sys", COPY_OF, STATE_OF, "draws_of", BLANK, RESTORED, TEXT)
 MOST_CHARACTERS = 2_000_000
 
 

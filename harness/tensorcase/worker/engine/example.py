@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import importlib
 import mmap
-import os
 import pickle
 import random
 import sys
 import time
-from types import FrameType
-from typing import Any, NamedTuple, Sequence
+from types import CodeType, FrameType
+from typing import Any, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
@@ -19,13 +18,11 @@ from ..adapters import Adapter
 from ..copying import texts
 from ..pipes import Reporter
 from ..step_limit import StepLimit
-from . import batches, clock, dtypes, facts
+from . import assertions, batches, clock, dtypes, facts, module_state, overflow
 from .examination import Examination
 from .executor import Executor, Run
 from .judgement import Failure, Trial
 from .program import Program
-from .results import Unusable
-from .transcript import FILE
 
 REPEATS_IF_IT_DRAWS = 16
 CLOSE = 1e-4  # of an answer's size: sums may round otherwise where memory is aligned otherwise
@@ -43,7 +40,7 @@ CUTS = {
 }
 WITHOUT_GRADIENTS = ("decorate_context", "_decorate_function")  # the callers of what @no_grad() decorates
 COPY_OF = "copy_of"  # our function that copies a module for each call
-STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+STATE_OF = "state_of"  # and the one that reads what the call wrote to that copy
 
 
 class Behaviour(NamedTuple):
@@ -52,8 +49,13 @@ class Behaviour(NamedTuple):
     first_seconds: float = 0.0
     seconds: float = 0.0
     draws: bool = False  # it moves a random generator
-    varies: bool = False  # equal calls give different answers
+    seeded: bool = False  # it sets the seed of each that it moves
+    varying: Sequence[str] = ()  # the results in which equal calls differ
+    results: Sequence[str] = ()
+    unread: Mapping[str, str] = {}  # what else it gives, such as "None" or "a str"
+    widening: Sequence[Any] | None = None  # a Widening
     written: Sequence[str] = ()  # operands
+    state: Mapping[str, Sequence[str]] = {}  # the paths of the tensors that it writes, in each module's copy
     discrete: Sequence[str] = ()  # the results that are integers or booleans
     receiving: Sequence[str] = ()  # the operands that get a gradient
     flowing: Sequence[str] = ()  # the results that have one
@@ -82,18 +84,12 @@ def observe(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> No
         executor = batches.start(adapter, request["operators"], timer.announce)
         timer.limit = max(request["limit"], executor.emitter.least_seconds)
         reporter.finish(_behaviour(executor, request)._asdict())
-    except Unusable as error:
-        reporter.finish({"problem": f"cannot be checked: {error}"})
     except Exception as error:
         reporter.finish({"error": "".join(texts.traceback_of(error))})
 
 
 def _behaviour(executor: Executor, request: dict[str, Any]) -> Behaviour:
     given = Program.from_json(request["program"])
-
-    def state() -> bytes:
-        theirs = eval(request["random_state"], executor.spelling(given).namespace)
-        return pickle.dumps((theirs, random.getstate(), importlib.import_module("numpy.random").get_state()))
 
     started = time.monotonic()
     exam = Examination(executor, Trial(given.with_grads([])))
@@ -104,26 +100,65 @@ def _behaviour(executor: Executor, request: dict[str, Any]) -> Behaviour:
     if first.raised and not first.accepted:
         return Behaviour(f"raises {first.raised.type} on the example: {first.raised.text}")
     written = [claim.target for claim in facts.inputs(exam) if claim.problem]
-    if not any(np.isfinite(first.values[name]).any() for name in first.results):
+    if first.results and not any(np.isfinite(first.values[name]).any() for name in first.results):
         return Behaviour("gives no finite number for the example, so there is nothing to compare")
-    executor.adapter.reseed()  # so that a function that sets the seed moves the generator too
-    before, started = state(), time.monotonic()
+    found = _repeated(executor, first, request["random_state"])._replace(
+        first_seconds=first_seconds,
+        results=first.results,
+        unread=first.unread,
+        written=written,
+        discrete=[name for name in first.results if first.values[name].dtype.kind in "biu"],
+    )
+    if found.varying:
+        return found
+    users = _UsersCode(executor, clock.stage_flag(request["scratch"]))
+    found = _with_gradients(found, executor, first.program, users)
+    state = module_state.written(executor, first.program.with_grads([]), module_state.Modules(*request["modules"]))
+    return found._replace(widening=_widening(executor, first, users), state=state)
+
+
+def _widening(executor: Executor, first: Run, users: _UsersCode) -> overflow.Widening | None:
+    found = overflow.widening(executor, first, lambda one, other: bool(_differing(one, other)))
+    if found is None or found.outcome != "wraps":
+        return found
+    given = {first.program.operands[name].dtype for name in found.operands}
+    return found._replace(outcome="by-dtype") if users.asks_for(given) else found
+
+
+def _repeated(executor: Executor, first: Run, random_state: str) -> Behaviour:
+    """What repeats of a call show. Each starts from new seeds, so only a seeded function ends in the same state."""
+
+    def states() -> list[bytes]:
+        theirs = eval(random_state, first.spelling.namespace)
+        return list(map(pickle.dumps, (theirs, random.getstate(), importlib.import_module("numpy.random").get_state())))
+
+    def reseed() -> None:
+        executor.adapter.reseed()
+        random.seed()
+
+    reseed()
+    before, started = states(), time.monotonic()
     second = executor.run(first.program)
-    seconds, draws = time.monotonic() - started, state() != before
-    others = (executor.run(first.program) for _ in range(REPEATS_IF_IT_DRAWS if draws else 1))
-    if _differ(first, second) or any(_differ(first, each) for each in others):
-        return Behaviour(draws=draws, varies=True)
-    discrete = [name for name in first.results if first.values[name].dtype.kind in "biu"]
-    found = Behaviour(first_seconds=first_seconds, seconds=seconds, draws=draws, written=written, discrete=discrete)
-    return _with_gradients(found, executor, first.program, _UsersCode(executor, clock.stage_flag(request["scratch"])))
+    seconds, after = time.monotonic() - started, states()
+    moved = [number for number, each in enumerate(before) if each != after[number]]
+    varying, seeded = _differing(first, second), bool(moved)
+    for _ in range(0 if varying else REPEATS_IF_IT_DRAWS if moved else 1):
+        reseed()
+        varying = varying or _differing(first, executor.run(first.program))
+        seeded = seeded and all(states()[number] == after[number] for number in moved)
+    return Behaviour(seconds=seconds, draws=bool(moved), seeded=seeded and not varying, varying=varying)
 
 
-def _differ(first: Run, again: Run) -> bool:
+def _differing(first: Run, again: Run) -> list[str]:
+    """The results that only one run has, or that differ by more than rounding."""
+
     def same(a: Any, b: Any) -> bool:
         slack = CLOSE * np.abs(a[np.isfinite(a)]).max(initial=0) if a.dtype.kind in "fc" else 0
         return a.shape == b.shape and np.allclose(a, b, 0, slack, equal_nan=True)
 
-    return first.results != again.results or not all(same(first.values[n], again.values[n]) for n in first.results)
+    shared = [name for name in first.results if name in again.results]
+    agreed = [name for name in shared if same(first.values[name], again.values[name])]
+    return sorted({*first.results, *again.results} - {*agreed})
 
 
 def _with_gradients(found: Behaviour, executor: Executor, program: Program, users: _UsersCode) -> Behaviour:
@@ -149,22 +184,29 @@ class _UsersCode:
     """Watches one call for what runs that is neither ours, Python's nor the framework's."""
 
     def __init__(self, executor: Executor, stage: mmap.mmap) -> None:
-        self._others, self._stage = (executor.adapter.name, "numpy", "tensorcase", "tensorcase_worker"), stage
+        self._framework, self._stage = executor.adapter.name, stage
+        self._functions: set[CodeType] = set()
         self._records = getattr(executor.adapter.module, "is_grad_enabled", lambda: True)  # false in a custom forward
         self.in_backward = False
         self.cuts: set[str] = set()
 
     def see(self, frame: FrameType, event: str, argument: Any) -> None:
-        if event != "call" or not self._is_the_users(frame):
+        if event != "call" or not assertions.is_users_code(frame, self._framework):
             return
         stage, caller = clock.STAGES[self._stage[0]], frame.f_back.f_code.co_name if frame.f_back else ""
+        if {COPY_OF, STATE_OF} & {caller, frame.f_code.co_name}:
+            return
+        self._functions.add(frame.f_code)
         self.in_backward |= stage == "backward"
         if stage == "forward" and caller in WITHOUT_GRADIENTS:
             self.cuts.add("no_grad")
-        elif stage == "forward" and self._records() and COPY_OF not in (caller, frame.f_code.co_name):
+        elif stage == "forward" and self._records():
             self.cuts |= CUTS.intersection(frame.f_code.co_names)
 
-    def _is_the_users(self, frame: FrameType) -> bool:
-        package, file = str(frame.f_globals.get("__name__")).partition(".")[0], frame.f_code.co_filename
-        is_pythons = file.startswith((STANDARD_LIBRARY, "<frozen")) and "-packages" not in file
-        return not (is_pythons or file == FILE or package in self._others or package.startswith("namedtuple_"))
+    def asks_for(self, given: set[str]) -> bool:
+        """Whether a function that ran may have asked if a tensor has one of these dtypes: `x.dtype == torch.uint8`."""
+        for code in self._functions:
+            words = {*code.co_names, *(each for each in code.co_consts if isinstance(each, str))}
+            if "ByteTensor" in words or ("dtype" in words and not given.isdisjoint(words)):
+                return True
+        return False

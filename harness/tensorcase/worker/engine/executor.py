@@ -13,11 +13,11 @@ from .. import cuda, pipes
 from ..adapters import Adapter
 from ..adapters.emitter import NUMPY
 from ..describing import clip
-from . import dtypes, faults, layouts, modes, moding, placing, values
+from . import assertions, dtypes, faults, layouts, modes, moding, placing, values
 from .placing import Placed
 from .program import Description, Operand, Program, Storage
-from .results import is_result, name_results, tensors_in
-from .spelling import Spelling
+from .results import is_result, name_results, sort_results, tensors_in
+from .spelling import PRELUDE_FILE, Spelling, prelude
 from .transcript import Transcript, literal
 from .values import Values
 
@@ -34,6 +34,7 @@ class Raised(NamedTuple):
     type: str
     text: str  # the real reason, which some frameworks only print
     original: str = ""
+    is_assertion: bool = False  # one of the user's own, which is no guard on a layout or a dtype
 
 
 class Memory(NamedTuple):
@@ -53,6 +54,7 @@ class Run:
     values: dict[str, Any] = field(default_factory=dict)  # under "result", "result[1]", "x.grad"
     dtypes: dict[str, str] = field(default_factory=dict)  # of those that were tensors
     readings: dict[str, str] = field(default_factory=dict)  # the expression that gave each
+    unread: dict[str, str] = field(default_factory=dict)  # what a user's function gave besides: "None", "a str"
     raised: Raised | None = None
     memory: dict[str, Memory] = field(default_factory=dict)
     reached: set[str] = field(default_factory=set)  # the layouts whose strides the framework confirmed
@@ -184,7 +186,10 @@ class Executor:
         if script.dry:
             return
         returned, has_only_tensors = script.names["result"], is_wrapped or "captured" in spelling.traits
-        results = tensors_in(returned, self.emitter.is_tensor) if has_only_tensors else name_results(returned)
+        if "function" in spelling.traits:
+            results, run.unread = sort_results(returned)
+        else:
+            results = tensors_in(returned, self.emitter.is_tensor) if has_only_tensors else name_results(returned)
         if is_wrapped and not results:
             run.raised = Raised("setup", "TypeError", "it gives no tensor")
             return
@@ -337,6 +342,9 @@ class Executor:
         printed = self._printed()
         reason = moding.reason(self.emitter, run.program, self.adapter.reason(str(error), printed))
         run.raised = Raised(stage, type(error).__name__, clip(run.spelling.shown(error, reason)), clip(str(error)))
+        if "function" in run.spelling.traits:
+            sources = {PRELUDE_FILE: prelude(self.emitter, run.spelling.description.setup)}
+            run.raised = run.raised._replace(is_assertion=assertions.has_failed(error, self.adapter.name, sources))
         if spoilt or (on_gpu and cuda.FAULT.search(clip(reason))):
             deliberate = bool(cuda.ASSERTION.search(f"{clip(reason)}\n{printed}"))
             raise DeviceFailed(run, in_subject=subject and stage != "setup", deliberate=deliberate) from None

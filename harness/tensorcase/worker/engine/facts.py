@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterator
+from typing import Any, Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from .claims import Claim, assertion
 from .comparing import Comparison, shown
 from .examination import Examination
 from .executor import Run
+from .results import NONE
 
 FORM_OF = """def form_of(value):
     if hasattr(value, "shape"):
@@ -19,6 +20,8 @@ FORM_OF = """def form_of(value):
         return [form_of(each) for each in value]
     if hasattr(value, "items"):
         return {key: form_of(each) for key, each in value.items()}
+    if hasattr(value, "__slots__"):
+        return {name: form_of(getattr(value, name, None)) for name in value.__slots__}
     return form_of(vars(value)) if hasattr(value, "__dict__") else type(value).__name__"""
 
 
@@ -30,6 +33,40 @@ def raised(exam: Examination) -> Iterator[Claim]:
     error = exam.subject.raised
     assert error is not None
     yield Claim(error.stage, f"{error.type}: {error.text}", exam.subject, raised=error)
+
+
+def fails_its_assertion(exam: Examination) -> bool:
+    """Whether a user's assertion fails that holds for the same values in another layout or dtype."""
+    raised = exam.subject.raised
+    if not (raised and raised.is_assertion and raised.stage == "forward"):
+        return False
+    return any(run.accepted for run in _same_values(exam, dtypes.FLOATS[:2]))
+
+
+def has_results(exam: Examination) -> Iterator[Claim]:
+    """A function that gives a tensor in one layout or dtype must not give None, or the like, in another."""
+    run = exam.subject
+    if not run.unread or ("by-dtype" in exam.traits and not exam.program.strided):
+        return
+    right = with_most_results(exam).results
+    for name, kind in run.unread.items():
+        if any(each == name or each.startswith((f"{name}[", f"{name}.")) for each in right):
+            condition = f"{name} is not None" if kind == NONE else f'type({name}).__name__ != "{kind[len("a ") :]}"'
+            problem = f"is {kind}, but should hold a tensor or a number"
+            yield fact(name, problem, run, condition)
+
+
+def with_most_results(exam: Examination) -> Run:
+    """The run of the same values that gives most. Half precision may be slow, so it is asked only as a last resort."""
+    floats = dtypes.FLOATS[:2] if exam.subject.results else dtypes.FLOATS
+    return max(_same_values(exam, floats), key=lambda run: len(run.results))
+
+
+def _same_values(exam: Examination, floats: Sequence[str]) -> Iterator[Run]:
+    """The contiguous run, if the program is strided; else its runs in these dtypes."""
+    if exam.program.strided:
+        return iter([exam.packed])
+    return (exam.executor.reference(exam.program.widened(dtype)) for dtype in floats)
 
 
 def inputs(exam: Examination) -> Iterator[Claim]:

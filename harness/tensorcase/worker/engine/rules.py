@@ -125,6 +125,7 @@ RECORDS = (
     Rule("device-fault", "", conditions.never, raises=True),
     Rule("captured", "", conditions.raised_in_the_call, claims=facts.raised, raises=True),
     Rule("internal-error", "", lambda exam: exam.internal_error, claims=facts.raised, raises=True, of_layouts=True),
+    Rule("assertion", "", facts.fails_its_assertion, claims=facts.raised, raises=True, of_layouts=True),
     Rule(
         "accepts-layout",
         "layout",
@@ -132,6 +133,7 @@ RECORDS = (
         claims=facts.raised,
         raises=True,
         of_layouts=True,
+        implied_by=["assertion"],
     ),
     Rule("accepts-mix", "dtype", promotion.refuses_only_the_mix, claims=facts.raised, raises=True),
     Rule("backward", "gradient", conditions.backward_raises, claims=facts.raised, raises=True, of_layouts=True),
@@ -156,6 +158,14 @@ RECORDS = (
         modes=EAGER_OR_TRACED,
     ),
     Rule(
+        "has-result",
+        "",
+        lambda exam: "function" in exam.traits,
+        facts.with_most_results,
+        claims=facts.has_results,
+        of_layouts=True,
+    ),
+    Rule(
         "layout-form",
         "layout",
         lambda exam: conditions.has_another_layout(exam) and exam.comparable,
@@ -163,6 +173,7 @@ RECORDS = (
         claims=facts.same_form,
         wording=AS_PACKED,
         of_layouts=True,
+        implied_by=["has-result"],
     ),
     Rule(
         "contiguous",

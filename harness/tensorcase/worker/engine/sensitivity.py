@@ -32,8 +32,8 @@ class Sensitivity:
     def _conditioning(self, name: str, size: int) -> Any:
         """What the inputs' rounding does to the exact answer: cancellation, poles and kinks alike."""
         first, *rest = (_answer(run, name) for run, _ in self._wide)
-        if first.size != size:
-            return np.zeros(size)  # there is no wider kernel to ask
+        if first.size != size or not rest:
+            return np.zeros(size)  # there is no wider kernel to ask, or no operand that rounds
         if any(answer.size != size for answer in rest):
             return np.full(size, np.inf)  # a rounding decides whether there is an answer at all
         reaches = (reach for _, reach in self._wide[1:])

@@ -20,23 +20,27 @@ OURS = re.compile(
     + "|".join(helper.__name__ for helper in arrays.HELPERS)
 )
 PROMOTED = "promoted"  # in place of a form: the sum of the two operands, in both orders
+PRELUDE_FILE = "<setup>"
 BRIEF = 200  # characters of documentation that only refers to another function's
 DOCUMENTED = re.compile(r"contigu|conjugate bit|stride`? of 1|memory location", re.I)
 COPIES = re.compile(r"clone|contiguous|to|\w+_like")  # they take any layout, and document the one that they give
 
 
+def prelude(emitter: Emitter, setup: str = "") -> str:
+    """The source that runs before a program."""
+    return "\n".join(["import numpy as np", *emitter.imports.values(), *emitter.helpers.values(), setup])
+
+
 def namespace(emitter: Emitter, setup: str = "") -> dict[str, Any]:
     """What a program has at hand."""
     found: dict[str, Any] = {"__name__": "operators"}
-    exec(
-        _prelude("\n".join(["import numpy as np", *emitter.imports.values(), *emitter.helpers.values(), setup])), found
-    )
+    exec(_compiled(prelude(emitter, setup)), found)
     return found
 
 
 @functools.lru_cache(maxsize=None)
-def _prelude(source: str) -> Any:
-    return compile(source, "<setup>", "exec")
+def _compiled(source: str) -> Any:
+    return compile(source, PRELUDE_FILE, "exec")
 
 
 @functools.lru_cache(maxsize=None)
