@@ -30,6 +30,7 @@ GUARDS = [
     "assert all(each.flags.c_contiguous for each in [x])",
     "assert (\n        x.ndim\n        and x.flags.c_contiguous\n    )",
     "rows, columns = x.strides\n    assert rows > columns",
+    "assert x.flags.c_contiguous; return x",
     "assert is_packed(x)",
     "assert is_supported(x)",
     "require(x.flags.c_contiguous)",

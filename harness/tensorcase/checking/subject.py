@@ -94,7 +94,7 @@ class Subject:
         if self._state:
             setup.append(modules.STATE_READER)
         default_dtype = framework.default_dtype.format(f"{call.carrier}.dtype")
-        draws = f"np.frombuffer(draws_of(lambda: {call.expression}).encode(), 'uint8')"
+        draws = f"hash(draws_of(lambda: {call.expression}))"
         self._define(call.title, [*call.copying, answer], setup)
         self._define(f"{call.title}/default", [default_dtype, *call.copying, answer], setup)
         self._define(f"{call.title}/draws", [*call.copying, draws], [*setup, framework.draws])

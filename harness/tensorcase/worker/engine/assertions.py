@@ -87,7 +87,8 @@ class _Scope:
     def conditions(self, line: int) -> Sequence[ast.AST]:
         """The expressions that decided that the statement on this line raises."""
         statements = [each for each in self._nodes if isinstance(each, ast.stmt) and _spans(each, line)]
-        last = statements[-1] if statements else self.tree  # the innermost, since the walk is breadth first
+        raising = [each for each in statements if isinstance(each, (ast.Assert, ast.Raise, ast.Expr))]
+        last = (raising or statements or [self.tree])[-1]  # the innermost, since the walk is breadth first
         if isinstance(last, ast.Assert) and not isinstance(last.test, ast.Constant):
             return [last.test]
         if isinstance(last, (ast.Assert, ast.Raise)):
