@@ -49,7 +49,7 @@ class Alarms:
         largest = self._at_real_size(checker, subject, check, failure) or judgement
         if passes(largest, failure) and not subject.call.record["custom"]:
             return None
-        signature, features = causes.signature(failure), causes.features(check)
+        signature, features = causes.signature(failure), causes.features(check, failure)
         for each in self.affected:
             is_alike = (each.subject.setup, each.subject.op) == (subject.setup, subject.op)
             if is_alike and signature == causes.signature(each.finding.failure) and _covers(each.finding, features):

@@ -18,7 +18,6 @@ from tensorcase.sweeping.choices import LONG_SIZES, SMALL_SIZES, Choices, Kind, 
 from tensorcase.sweeping.operators import Operator
 from tensorcase.worker.copying.model import Copy, Uncopyable
 from tensorcase.worker.engine import dtypes, layouts, names
-from tensorcase.worker.engine.comparing import ROUNDING
 from tensorcase.worker.engine.layouts import CONTIGUOUS, STRIDED, Placement
 from tensorcase.worker.engine.program import Operand, Program
 
@@ -98,7 +97,8 @@ class Subject:
             forms={"call": text, **forms},
             traits=sorted(traits),
             indices=[] if picks else indices,
-            precision=max(self.promises.precision, ROUNDING["bfloat16"][0] if forms else 0),
+            precision=self.promises.precision,
+            rounds_to="bfloat16" if forms else "",
         )
         return bound
 

@@ -10,6 +10,7 @@ from tensorcase.audit.places import Place
 from tensorcase.intake import calls
 from tensorcase.intake.launch import Launch
 from tensorcase.report.terminal import WIDTH, counted
+from tensorcase.sweeping.wording import off_by
 
 MOST_PLACES = 4
 MOST_NAMED = 12
@@ -20,14 +21,7 @@ def stage(affected: Affected) -> str:
 
 
 def how_wrong(affected: Affected) -> str:
-    return ", ".join(f"{name} is {_off_by(error)}" for name, error in list(affected.errors.items())[:MOST_PLACES])
-
-
-def _off_by(share: float) -> str:
-    """A very large figure would only measure the marker that surrounds a check's operands."""
-    return (
-        "nowhere near right" if share > 5 else f"off by {share:.0%}" if share >= 0.1 else f"off by {100 * share:.2g}%"
-    )
+    return ", ".join(f"{name} is {off_by(error)}" for name, error in list(affected.errors.items())[:MOST_PLACES])
 
 
 def describe(auditor: Auditor, launch: Launch, scripts: Mapping[int, str]) -> Iterator[str]:

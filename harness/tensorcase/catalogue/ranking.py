@@ -14,6 +14,7 @@ MILDNESS = {"wrong-result": 0, "crash": 3, "timeout": 4, "exception": 4}
 OF_FORM = ("keeps-dtype", "promotion", "as-asked", "gradient-form", "layout-form")
 OF_FORM_IN_A_MODE = ("mode-form", "mode-stated", "mode-strides", "mode-refuses")
 ONLY_THE_FORM = 4
+SLIGHT = 12  # a loss of a few digits comes after gross errors with far odder triggers
 FIXED = 5
 MISUSE = 3
 # By the last word of a cause. Any other counts 1.
@@ -46,6 +47,7 @@ def of_case(case: Case, outcome: str, observed: Mapping[str, Mapping[str, str]])
 def of_finding(finding: Finding, observed: Mapping[str, Mapping[str, str]]) -> int:
     check, failure = finding.check, finding.failure
     mildness = MILDNESS[failure.outcome] + ONLY_THE_FORM * (failure.rule in OF_FORM + OF_FORM_IN_A_MODE)
+    mildness += SLIGHT * finding.is_slight()
     rarities = [not check.dtypes <= USUAL_DTYPES, check.op in RARE_OPERATORS, finding.varies()]
     return mildness + _oddness(finding.cause) + MODES.get(check.mode, 3) + sum(rarities) + FIXED * is_fixed(observed)
 

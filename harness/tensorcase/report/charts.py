@@ -16,7 +16,7 @@ TREND_HEIGHT = 100
 class HeatMap:
     title: str
     columns: list[str]
-    rows: list[tuple[str, list[str]]]  # an operator, and for each column passed, refused, failed or untested
+    rows: list[tuple[str, list[str]]]  # an operator, and for each column passed, excused, refused, failed or untested
     links: Mapping[tuple[str, str], str] = field(default_factory=dict)  # by operator and column, a finding's id
 
 
@@ -41,7 +41,7 @@ def heat_map(swept: Swept, key: str) -> HeatMap:
         return (
             "failed"
             if (op, column) in links
-            else next((each for each in ("passed", "refused") if cell.get(each)), "untested")
+            else next((each for each in ("passed", "excused", "refused") if cell.get(each)), "untested")
         )
 
     rows = [

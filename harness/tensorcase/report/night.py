@@ -165,7 +165,7 @@ def _summed(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
 
 
 def worst_first(findings: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
-    def rank(finding: dict[str, Any]) -> tuple[int, str]:
-        return (*FAILURES, finding["outcome"]).index(finding["outcome"]), finding["op"]
+    def rank(finding: dict[str, Any]) -> tuple[bool, int, str]:
+        return bool(finding.get("slight")), (*FAILURES, finding["outcome"]).index(finding["outcome"]), finding["op"]
 
     return sorted(findings.values(), key=rank)

@@ -58,7 +58,7 @@ def of(coverage: Mapping[str, Mapping[str, Any]]) -> Reach:
     return Reach(
         len(coverage) - lacking,
         lacking,
-        sum(bool(each["ran"]) for each in coverage.values()),
+        sum(bool(each["ran"]) and not each.get("untested") for each in coverage.values()),
         sorted(op for op, each in coverage.items() if not (each["ran"] or each["refused"] or each.get("checks"))),
         {name: why for _, each in sorted(coverage.items()) for name, why in each.get("never_ran", {}).items()},
         {mode: _in_mode([each[mode] for each in by_mode if mode in each]) for mode in modes},
@@ -66,9 +66,14 @@ def of(coverage: Mapping[str, Mapping[str, Any]]) -> Reach:
 
 
 def _in_mode(operators: Sequence[Mapping[str, int]]) -> InMode:
-    ran = [each.get("passed", 0) + each.get("failed", 0) for each in operators]
+    ran = [sum(each.get(status, 0) for status in ("passed", "failed", "excused")) for each in operators]
     refused = sum(each.get("refused", 0) for each in operators)
     return InMode(sum(ran), refused, sum(map(bool, ran)), sum(not each for each in operators), len(operators))
+
+
+def mostly_excused(coverage: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """The operators that ran, and still were not tested."""
+    return sorted(op for op, each in coverage.items() if each["ran"] and each.get("untested"))
 
 
 def gaps(coverage: Mapping[str, Mapping[str, Any]], environment: Mapping[str, Any]) -> dict[str, list[str]]:
@@ -79,6 +84,7 @@ def gaps(coverage: Mapping[str, Mapping[str, Any]], environment: Mapping[str, An
         "Operators whose every check was refused": [
             op for op, each in operators if each["refused"] and not each["ran"]
         ],
+        "Operators whose checks were mostly excused": mostly_excused(coverage),
         "Operators whose grid is unfinished": [
             op for op, each in operators if each["ran"] and not each.get("grid_finished")
         ],

@@ -44,7 +44,9 @@ def _table(outcome: "Outcome") -> list[str]:
         return []
     rows = sorted(outcome.coverage.items())
     columns = [["operator", *(op for op, _ in rows)]]
-    columns += [[key, *(f"{counts[key]:,}" for _, counts in rows)] for key in ("ran", "refused", "failed", "backward")]
+    columns += [[key, *(f"{counts[key]:,}" for _, counts in rows)] for key in ("ran", "refused", "failed")]
+    columns.append(["excused", *(f"{sum(counts['excused'].values()):,}" for _, counts in rows)])
+    columns.append(["backward", *(f"{counts['backward']:,}" for _, counts in rows)])
     for key in "dtypes", "layouts":
         worked = (sum(bool(each.keys() & {"passed", "failed"}) for each in counts[key].values()) for _, counts in rows)
         columns.append([key, *map(str, worked)])
@@ -73,7 +75,11 @@ def _totals(outcome: "Outcome") -> Iterator[str]:
             yield from _listing(f"Left out, since {why}", left_out, 20)
     layouts = {layout for counts in coverage.values() for layout in counts["layouts"]}
     yield from _listing("Layouts that reached the framework", sorted(layouts), 99)
-    untested = sorted(op for op, counts in coverage.items() if counts["untested"] and counts["checks"])
+    excused = sum((Counter(counts["excused"]) for counts in coverage.values()), Counter[str]())
+    by_name = [f"{name} {count:,}" for name, count in excused.most_common()]
+    yield from _listing(f"{counted(excused.total(), 'check')} did not pass, but had an excuse", by_name)
+    yield from _listing("Untested, since most checks were excused", reach.mostly_excused(coverage))
+    untested = sorted(op for op, counts in coverage.items() if counts["checks"] and not counts["ran"])
     yield from _listing("Untested, since every check was refused", untested)
     for op in untested if len(untested) <= 3 else ():
         yield f"    {op}.call: {coverage[op]['refusal']}"

@@ -14,6 +14,7 @@ from tensorcase.worker.engine import dtypes, layouts, modes
 from tensorcase.worker.engine.judgement import Failure
 
 USUAL = object()  # an answer that is never on offer, so that the usual one is taken
+SLIGHT = "slight"
 # Drawn strides are named by the first of these that they are in. An odd stride on an axis of size 1 counts as a gap.
 DRAWN_FAMILIES = ("gapped", "repeated", "permuted", "flipped", "offset")
 
@@ -104,13 +105,18 @@ def plainer(check: Check, name: str) -> list[str]:
     return ["stepped", "transposed", "expanded"] if families(check, check.questions[name]) == {"unit"} else ["stepped"]
 
 
-def features(check: Check) -> frozenset[str]:
-    """The names of a check's aspects, and of every family that its layouts are in."""
-    names = set(aspects(check))
+def features(check: Check, failure: Failure | None = None) -> frozenset[str]:
+    """The names of a check's aspects, of every family that its layouts are in, and of how it failed."""
+    names = {*aspects(check), *(degree(failure) if failure else ())}
     for name, question in check.questions.items():
         if question.kind == "layout" and check.answers[name] != question.usual:
             names.update(f"{name.partition('.')[0]} {each}" for each in families(check, question))
     return with_gaps(names)
+
+
+def degree(failure: Failure) -> list[str]:
+    """Being slight is part of a cause, so that it never stands for a gross error. "float64" finds no other."""
+    return [SLIGHT] if failure.slight and failure.rule != "float64" else []
 
 
 def with_gaps(names: Set[str]) -> frozenset[str]:
@@ -145,7 +151,8 @@ def rules_for(failure: Failure) -> list[str]:
 
 def brief(failure: Failure) -> Failure:
     """As it is stored."""
-    return failure._replace(text=first_line(failure.text)[:MOST_TEXT])
+    error = failure.error and float(f"{failure.error:.2g}")
+    return failure._replace(text=first_line(failure.text)[:MOST_TEXT], error=error)
 
 
 def signature(failure: Failure) -> str:
@@ -159,7 +166,7 @@ def signature(failure: Failure) -> str:
 
 
 def same(failures: Iterable[Failure], failure: Failure) -> Failure | None:
-    """A wrong result says more than the stray write that caused it."""
+    """The worst of that signature. A wrong result says more than the stray write that caused it."""
     wanted = signature(failure)
     alike = (each for each in failures if signature(each) == wanted)
-    return min(alike, key=lambda each: each.rule == "surroundings", default=None)
+    return min(alike, key=lambda each: (each.slight, each.rule == "surroundings"), default=None)

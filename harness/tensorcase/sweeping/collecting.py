@@ -132,7 +132,7 @@ class Findings:
         return failure.outcome != "wrong-result" and short_name(op) in earlier
 
     def _examine(self, check: Check, failure: Failure, *, late: bool = False) -> None:
-        op, signature, features = check.program.op, causes.signature(failure), causes.features(check)
+        op, signature, features = check.program.op, causes.signature(failure), causes.features(check, failure)
         for finding in [each for each in self._assumed if each.accounts_for(op, signature, features)]:
             if short_name(finding.op) == short_name(op):
                 self._assumed.remove(finding)
@@ -186,7 +186,7 @@ class Findings:
 
     def _explain(self, check: Check, failure: Failure) -> None:
         """Where the operator also has failures that come and go, they must not lead the shrinker astray."""
-        op, signature, features = check.program.op, causes.signature(failure), causes.features(check)
+        op, signature, features = check.program.op, causes.signature(failure), causes.features(check, failure)
         finding, screen = None, modes.MODES[self._checker.mode].screen
         if screen and check.program.mode != screen and self._is_steady(check.in_mode(screen).program, failure):
             check = check.in_mode(screen)
@@ -198,7 +198,7 @@ class Findings:
             if failure.outcome == "timeout" and shrinker.has_passed:
                 self._flaky[op, signature, features] += 1
                 return
-            if shrunk and self._is_accounted_for(op, signature, causes.features(shrunk.check)):
+            if shrunk and self._is_accounted_for(op, signature, causes.features(shrunk.check, shrunk.failure)):
                 self._variants[op, signature].append(features)
                 return
             if shrunk and check.program.mode == screen:

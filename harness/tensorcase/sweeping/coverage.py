@@ -1,15 +1,22 @@
 """What a sweep really did with one operator."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from tensorcase.sweeping import surface
 from tensorcase.sweeping.bound import BoundOperator
-from tensorcase.worker.engine import dtypes, layouts
+from tensorcase.worker.engine import dtypes, excuses, layouts
 from tensorcase.worker.engine.judgement import Judgement
 from tensorcase.worker.engine.program import Program
+
+RAN = ("passed", "failed", "excused")
+
+
+def ran(counts: Mapping[str, int]) -> int:
+    """The checks, of these by status, whose call was accepted."""
+    return sum(counts.get(status, 0) for status in RAN)
 
 
 def mix(program: Program) -> tuple[str, ...]:
@@ -23,6 +30,7 @@ class Coverage:
     by_dtype: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     by_layout: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     by_form: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    excused: Counter[str] = field(default_factory=Counter)  # checks, by the name of their first excuse
     compared: int = 0  # with NumPy
     uncompared: int = 0
     obstacles: dict[str, str] = field(default_factory=dict)  # the first reason why a form, or "numpy", did not run
@@ -43,19 +51,19 @@ class Coverage:
         if self.bound.mode != "eager":
             return {}
         operator, reasons = self.bound.operator, {}
-        ran = {form for form, counts in self.by_form.items() if counts["passed"] or counts["failed"]}
-        for form in operator.forms.keys() - ran:
+        working = {form for form, counts in self.by_form.items() if ran(counts)}
+        for form in operator.forms.keys() - working:
             reasons[form] = self.obstacles.get(form)
         if operator.numpy and not self.compared:
             reasons["numpy"] = self.obstacles.get("numpy", "no check could be compared" if self.grid_finished else None)
         elif self.uncompared > 3 * self.compared + 10:
             reasons["numpy"] = f"(but for {self.compared} of its checks) {self.obstacles['numpy']}"
-        return {f"{operator.name}.{name}": why for name, why in sorted(reasons.items()) if why and "call" in ran}
+        return {f"{operator.name}.{name}": why for name, why in sorted(reasons.items()) if why and "call" in working}
 
     def functions(self) -> dict[str, str]:
         """Those of the framework that its plain call is made of, and how far each came."""
         counts, operator = self.by_form.get("call", Counter()), self.bound.operator
-        state = "ran" if counts["passed"] or counts["failed"] else "refused" if self.statuses else "unreached"
+        state = "ran" if ran(counts) else "refused" if self.statuses else "unreached"
         usual = next(iter(operator.steps), "None")
         return dict.fromkeys(surface.called([self.bound.description.forms["call"], usual]), state)
 
@@ -69,12 +77,13 @@ class Coverage:
             self.misuses += 1
             return
         self.statuses[status] += 1
+        self.excused.update(judgement.excuses[:1])
         self._by_mix[mix(program)][status] += 1
         self.backward += judgement.backward
         if status == "refused":
             self.obstacles.setdefault(program.form, " ".join(str(judgement.text).split()))
             self.refusal = self.refusal or self.obstacles[program.form]
-        if status == "passed" and any(0 in each.shape for each in program.operands.values()):
+        if status in ("passed", "excused") and any(0 in each.shape for each in program.operands.values()):
             return  # with nothing to compute, a kernel that does not exist is never looked for
         self.by_form[program.form][status] += 1
         self.compared += judgement.reference == ""
@@ -102,16 +111,18 @@ def as_json(parts: Sequence[Coverage]) -> dict[str, Any]:
         return {name: dict(counts) for name, counts in total.items()}
 
     statuses = sum((part.statuses for part in parts), Counter[str]())
-    ran = statuses["passed"] + statuses["failed"]
+    excused = sum((part.excused for part in parts), Counter[str]())
+    unjudged = excused.total() - excused[excuses.NO_DERIVATIVE]  # that one leaves all that the call gave judged
     states = sorted((state, name) for part in parts for name, state in part.functions().items())
     return {
         "checks": statuses.total(),
-        "ran": ran,
+        "ran": ran(statuses),
         "refused": statuses["refused"],
         "failed": statuses["failed"],
+        "excused": dict(excused.most_common()),
         "backward": sum(part.backward for part in parts),
         "misuses": sum(part.misuses for part in parts),
-        "untested": not ran,
+        "untested": 2 * unjudged > ran(statuses) or not ran(statuses),
         "refusal": next((part.refusal for part in parts if part.refusal), None),
         "grid_finished": all(part.grid_finished for part in parts),
         "drawn_rounds": max(part.drawn_rounds for part in parts),

@@ -13,7 +13,7 @@ from tensorcase.sweeping.operators import short_name
 from tensorcase.sweeping.shrinking import Shrunk
 from tensorcase.worker.engine import modes
 from tensorcase.worker.engine.judgement import Failure
-from tensorcase.worker.engine.program import Program
+from tensorcase.worker.engine.program import Program, unusual
 from tensorcase.worker.engine.rules import RULES
 
 # Uninitialised memory often holds a harmless value, so one wrong answer that varies proves little.
@@ -40,9 +40,13 @@ class Finding:
         """If so, that it is there or not is never news."""
         return self.stray or self.by_machine
 
+    def is_slight(self) -> bool:
+        """Whether it only loses a few digits."""
+        return self.failure.slight or self.failure.rule == "float64"
+
     def to_json(self) -> dict[str, Any]:
         programs = {"check": self.check.to_json(), "control": self.control and self.control.to_json()}
-        fields = {**vars(self), "failure": self.failure._asdict(), **programs}
+        fields = {**vars(self), "failure": unusual(self.failure), **programs}
         return {name: value for name, value in fields.items() if name not in ("stray", "by_machine") or value}
 
     @staticmethod
@@ -95,14 +99,20 @@ def as_seen(finding: Finding, failure: Failure) -> Finding:
         )
     for before, after in (old.type, now.type), (old.text, now.text):
         message = message.replace(before, after or "") if before else message
-    return replace(finding, failure=now, message=message)
+    return replace(finding, failure=now, message=message.removesuffix(_how_far(old)) + _how_far(now))
+
+
+def _how_far(failure: Failure) -> str:
+    if failure.error is None:
+        return ""
+    return f" ({'slightly ' if failure.slight else ''}{wording.off_by(failure.error)})"
 
 
 def _told(failure: Failure, program: Program) -> str:
     rule = RULES[failure.rule]
     if failure.outcome == "wrong-result":
         what = f"the storage of {failure.target}" if rule.property == "memory" and not rule.repeats else failure.target
-        return f"{what} {failure.text} {rule.worded(program)}".strip()
+        return f"{what} {failure.text} {rule.worded(program)}".strip() + _how_far(failure)
     if failure.outcome == "exception":
         return f"{failure.target} raises {failure.type}: {failure.text}".removesuffix(": ")
     return f"{failure.target} {'is ' if failure.text.startswith('killed') else ''}{failure.text}"

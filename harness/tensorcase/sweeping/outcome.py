@@ -12,6 +12,10 @@ from tensorcase.sweeping.findings import Finding
 from tensorcase.sweeping.operators import short_name
 
 
+def _worst_first(finding: Finding) -> tuple[bool, int, str]:
+    return finding.is_slight(), FAILURES.index(finding.failure.outcome), finding.op
+
+
 @dataclass
 class Outcome:
     facts: Facts
@@ -32,7 +36,7 @@ class Outcome:
         self.entries += [
             Entry(**{**each, "finding": Finding.from_json(each["finding"])}) for each in share.get("findings", ())
         ]
-        self.entries.sort(key=lambda entry: (FAILURES.index(entry.finding.failure.outcome), entry.finding.op))
+        self.entries.sort(key=lambda entry: _worst_first(entry.finding))
         self.coverage |= share.get("coverage", {})
         self.broken = self.broken or share.get("broken")
         self.not_run = self.not_run or share.get("not_run")
@@ -75,6 +79,8 @@ class Outcome:
                 "property": entry.finding.property,
                 "outcome": entry.finding.failure.outcome,
                 "message": entry.finding.message,
+                "error": entry.finding.failure.error,
+                "slight": entry.finding.is_slight(),
                 "cause": entry.finding.cause,
                 "check": entry.finding.check.to_json(),
                 "mode": entry.finding.check.mode,

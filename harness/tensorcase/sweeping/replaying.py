@@ -13,7 +13,7 @@ from tensorcase.sweeping import causes, findings
 from tensorcase.sweeping.checker import Checker
 from tensorcase.sweeping.findings import Finding
 from tensorcase.sweeping.known import Known
-from tensorcase.worker.engine.judgement import Judgement, Trial
+from tensorcase.worker.engine.judgement import Failure, Judgement, Trial
 
 
 class Seen(NamedTuple):
@@ -66,11 +66,12 @@ class Replay:
             return Seen(finding)
         if fails:
             return Seen(finding, "new" if expected == "ok" and not finding.varies() else "known", script)
-        if finding.varies() or judgement.status not in ("passed", "refused"):
+        is_cleared = judgement.status in ("passed", "refused") or _holds_beside_an_excuse(judgement, stored.failure)
+        if finding.varies() or not is_cleared:
             return Seen(finding, lacks_script=bool(again))
         if judgement.status == "refused" and expected != "reproduced" and not self._came_earlier(known):
             return Seen(finding, "unsupported")
-        if is_first and judgement.status == "passed" and self._verdict(known) not in ("ok", None):
+        if is_first and judgement.status != "refused" and self._verdict(known) not in ("ok", None):
             return Seen(finding)
         return Seen(finding, "gone" if expected == "reproduced" else "absent")
 
@@ -95,6 +96,10 @@ class Replay:
             return None
         op, hangs = known.finding.op, known.finding.failure.outcome == "timeout"
         return self.checker.verdict(op, known.script, hangs=hangs, fresh=bool(self.checker.operators[op].operator.file))
+
+
+def _holds_beside_an_excuse(judgement: Judgement, failure: Failure) -> bool:
+    return judgement.status == "excused" and [failure.rule, failure.target] in judgement.judged
 
 
 def _devices_of(script: str) -> Sequence[str]:

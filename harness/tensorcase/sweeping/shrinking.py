@@ -122,7 +122,9 @@ class Shrinker:
         return judgements
 
     def _same(self, judgement: Judgement) -> Failure | None:
-        return causes.same(judgement.failures, self._failure)
+        """A gross error must not shrink to a slight one, which may well be another bug."""
+        failure = causes.same(judgement.failures, self._failure)
+        return None if failure and failure.slight and not self._failure.slight else failure
 
     def _adopt(self, candidates: list[Check]) -> Check | None:
         """Move to the first candidate that fails in the same way."""
@@ -151,7 +153,7 @@ class Shrinker:
         if {"mixed", "scalar"} & set(cause):
             named = [name for name in named if name in cause]
         phrases = list(dict.fromkeys(phrase for name in named for phrase in aspects[name].phrases))
-        return Shrunk(check, self._failure, cause, phrases, neighbour)
+        return Shrunk(check, self._failure, [*cause, *causes.degree(self._failure)], phrases, neighbour)
 
     def _nearer(self, repairs: list[dict[str, Any]]) -> list[Check]:
         """The repairs with no further change, and shapes only a little larger."""
@@ -198,7 +200,7 @@ def _bulk(check: Check) -> tuple[bool, int, int]:
 
 def passes(judgement: Judgement, failure: Failure) -> bool:
     """Whether a program passes, having really been put to the test that another has failed."""
-    if judgement.status != "passed" or judgement.text:
+    if judgement.status not in ("passed", "excused") or judgement.text:
         return False
     if RULES[failure.rule].raises:
         return judgement.backward or not failure.is_backward

@@ -1,4 +1,4 @@
-"""What two wordings of one error have in common. `triage` imports this, so it stays light."""
+"""Failures in words, and what two wordings of one error have in common. `triage` imports this, so it stays light."""
 
 import re
 
@@ -16,3 +16,12 @@ def gist(message: str, most: int = 10) -> list[str]:
     """Its first words, without the paths, numbers, shapes and dtypes that differ from one call to the next."""
     line = re.sub(r"\S*/\S*|\[[^\]]*\]|\([^)]*\)", " ", first_line(message)[:MOST_TEXT])
     return re.findall(r"[A-Za-z_]{2,}", DTYPE_NAMES.sub("", line))[:most]
+
+
+def off_by(share: float) -> str:
+    """A relative error in words. A very large figure would only measure the marker that surrounds an operand."""
+    if share > 5:
+        return "nowhere near right"
+    if share >= 0.1:
+        return f"off by {share:.0%}"
+    return f"off by {100 * share:.2g}%" if share >= 1e-4 else f"off by {share:.1e} of its size"

@@ -24,7 +24,8 @@ OPERATORS = [
     functional("silu(x)", ALL_THREE, X, "elementwise", numpy="x / (1 + np.exp(-x))"),
     functional("mish(x)", ALL_THREE, X, "elementwise", numpy="x * np.tanh(np.logaddexp(x, 0))"),
     functional("hardtanh(x, 0.0, 2.0)", ALL_THREE, X, "elementwise", numpy="np.clip(x, 0, 2)"),
-    functional("hardsigmoid(x)", TWO, X, "elementwise", numpy="np.clip(x / 6 + 0.5, 0, 1)"),
+    # Paddle documents its slope as 0.1666667.
+    functional("hardsigmoid(x)", TWO, X, "elementwise", numpy="np.clip(x / 6 + 0.5, 0, 1)", precision=2e-7),
     functional("hardswish(x)", TWO, X, "elementwise", numpy="x * np.clip(x / 6 + 0.5, 0, 1)"),
     functional("hardshrink(x, 1.5)", TWO, X, "elementwise", numpy="np.where(abs(x) > 1.5, x, 0)"),
     functional("softshrink(x, 1.5)", TWO, X, "elementwise", numpy="x - np.clip(x, -1.5, 1.5)"),

@@ -13,8 +13,8 @@ IN_NUMPY = [dtype for dtype in ALL if dtype != "bfloat16"]
 CAST = "x=tensor('4 * U', *S, repeats=True), dtype=pick({})"
 
 
-def copies(name: str, arguments: str, **spellings: Any) -> Operator:
-    return operator(name, arguments, "exact reshapes leaves", numpy="np.array(x)", **spellings)
+def copies(name: str, arguments: str, numpy: str = "np.array(x)", **spellings: Any) -> Operator:
+    return operator(name, arguments, "exact reshapes leaves", numpy=numpy, **spellings)
 
 
 def cast(variant: str, dtypes: str, traits: str) -> Operator:
@@ -63,7 +63,7 @@ OPERATORS = [
     ),
     copies("numpy", X, **dict.fromkeys(ALL_THREE.split(), "x.numpy()"), dtypes=IN_NUMPY),
     copies("tolist", X, **dict.fromkeys(ALL_THREE.split(), "np.array(x.tolist()).reshape(tuple(x.shape))")),
-    copies("item", "x=real(1, 1, grad=False)", **dict.fromkeys(ALL_THREE.split(), "x.item()")),
+    copies("item", "x=real(1, 1, grad=False)", "x[0, 0]", **dict.fromkeys(ALL_THREE.split(), "x.item()")),
     copies(
         "dlpack",
         X,

@@ -97,7 +97,6 @@ OPERATORS = [
         TWO,
         "x=real(*B, m, k), y=real(*B, n, k), p=pick(2.0, 1.0, 3.0)",
         "selects compound",
-        precision=0.01,
     ),
     functional(
         "pdist(x, p)", "torch", "x=real(min(m, 67), k), p=pick(2.0, 1.0)", "compound", paddle="paddle.pdist(x, p)"
@@ -125,8 +124,8 @@ OPERATORS = [
     ),
     # These read one triangle, and give the gradient that keeps the operand symmetric or triangular.
     solver("linalg.cholesky(x)", ALL_THREE, DEFINITE, "own-gradient", numpy="np.linalg.cholesky(x)"),
-    solver("linalg.eigvalsh(x)", TWO, DEFINITE, "own-gradient", numpy="np.linalg.eigvalsh(x)", precision=0.01),
-    solver("linalg.eigh(x)[0]", TWO, DEFINITE, "own-gradient", numpy="np.linalg.eigvalsh(x)", precision=0.01),
+    solver("linalg.eigvalsh(x)", TWO, DEFINITE, "own-gradient", numpy="np.linalg.eigvalsh(x)"),
+    solver("linalg.eigh(x)[0]", TWO, DEFINITE, "own-gradient", numpy="np.linalg.eigvalsh(x)"),
     solver(
         "cholesky_solve(y, x)",
         "torch",

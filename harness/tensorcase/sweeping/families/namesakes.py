@@ -89,7 +89,7 @@ OPERATORS = [
     ),
     method("reshape_as(y)", "torch", "x=real(m, n), y=real(n, m, grad=False)", VIEW, numpy="x.reshape(y.shape)"),
     method("view_as(y)", TWO, "x=real(m, n), y=real(m, 1, n, grad=False)", f"{VIEW} views", numpy="x.reshape(y.shape)"),
-    method("sum_to_size([1, x.shape[1]])", "torch", MATRIX, numpy="x.sum(0)"),
+    method("sum_to_size([1, x.shape[1]])", "torch", MATRIX, numpy="x.sum(0, keepdims=True)"),
     function("reduce_as(x, y)", "paddle", f"{MATRIX}, y=real(n, grad=False)", numpy="x.sum(0)"),
     moves(
         "view_as_real_copy(x)",

@@ -12,6 +12,7 @@ KEPT = f"{ALONG}, keepdim=pick(False, True)"
 NEAR_ONE = "x=tensor('U + 0.5', *S, repeats=True), dim=axis(S)"
 RANKED = "x=real(*S1), dim=axis(S1), k=pick(1, (S1[dim] + 1) // 2, S1[dim])"
 SELECTS = "exact selects"
+MEDIAN = "np.median(x, dim, keepdims=keepdim)"
 
 
 def reduction(name: str, frameworks: str, numpy: str = "", traits: str = "", **more: Any) -> list[Operator]:
@@ -27,7 +28,8 @@ def reduction(name: str, frameworks: str, numpy: str = "", traits: str = "", **m
 
 
 def extremum(name: str) -> list[Operator]:
-    with_index = f"np.{name}(x, dim, keepdims=keepdim), np.arg{name}(x, dim)"
+    index = f"np.arg{name}(x, dim).reshape(np.{name}(x, dim, keepdims=keepdim).shape)"
+    with_index = f"np.{name}(x, dim, keepdims=keepdim), {index}"
     return [
         *reduction(name, "paddle jittor", name, SELECTS),
         function(
@@ -41,7 +43,7 @@ def extremum(name: str) -> list[Operator]:
             "",
             SELECTS,
             indices=[0],
-            along=f"np.arg{name}(x, dim)",
+            along=index,
             jittor=f"jt.arg{name}(x, dim, keepdim)[0]",
         )[:1],
         function(f"arg{name}(x)", TWO, X, SELECTS, name=f"arg{name}/whole", indices=[0], numpy=f"np.arg{name}(x)"),
@@ -70,8 +72,8 @@ OPERATORS = [
     # With an even count, torch takes the lower middle value and Paddle the mean of the two.
     *reduction("median", "torch", "", SELECTS, indices=[1]),
     *reduction("nanmedian", "torch", "", SELECTS, indices=[1]),
-    function("median(x, dim, keepdim)", "paddle", KEPT, "selects casts", name="median/mean", numpy="np.median(x, dim)"),
-    function("nanmedian(x, dim, keepdim)", "paddle", KEPT, "selects", name="nanmedian/mean", numpy="np.median(x, dim)"),
+    function("median(x, dim, keepdim)", "paddle", KEPT, "selects casts", name="median/mean", numpy=MEDIAN),
+    function("nanmedian(x, dim, keepdim)", "paddle", KEPT, "selects", name="nanmedian/mean", numpy=MEDIAN),
     function("sum(x, [0, -1])", ALL_THREE, "x=real(*S2)", name="sum/axes", numpy="np.sum(x, (0, -1))"),
     function("mean(x, [0, -1])", ALL_THREE, "x=real(*S2)", name="mean/axes", numpy="np.mean(x, (0, -1))"),
     function("prod(x, dim)", ALL_THREE, ALONG, numpy="np.prod(x, dim)"),
@@ -84,7 +86,11 @@ OPERATORS = [
     function("std_mean(x, dim)", "torch", ALONG),
     function("aminmax(x, dim=dim)", "torch", ALONG, SELECTS, numpy="np.min(x, dim), np.max(x, dim)"),
     function(
-        "logsumexp(x, dim, keepdim)", TWO, KEPT, numpy="np.logaddexp.reduce(x, dim)", jittor="nn.logsumexp(x, dim)"
+        "logsumexp(x, dim, keepdim)",
+        TWO,
+        KEPT,
+        numpy="np.logaddexp.reduce(x, dim, keepdims=keepdim)",
+        jittor="nn.logsumexp(x, dim, keepdim)",
     ),
     function("count_nonzero(x, dim)", TWO, ALONG, "exact", numpy="np.count_nonzero(x, dim)"),
     function(
@@ -121,8 +127,8 @@ OPERATORS = [
     ),
     function("equal(x, y)", "torch", f"{X}, y=real(*S)", paddle="paddle.equal_all(x, y)", aka={"paddle": "equal_all"}),
     function("allclose(x, y, atol=2.0)", TWO, f"{X}, y=real(*S)", dtypes=("float32", "float64")),
-    function("cumsum(x, dim)", ALL_THREE, ALONG, numpy="np.cumsum(x, dim)"),
-    function("cumprod(x, dim)", ALL_THREE, ALONG, numpy="np.cumprod(x, dim)"),
+    function("cumsum(x, dim)", ALL_THREE, ALONG, numpy="np.cumsum(x, dim).reshape(x.shape)"),
+    function("cumprod(x, dim)", ALL_THREE, ALONG, numpy="np.cumprod(x, dim).reshape(x.shape)"),
     function("logcumsumexp(x, dim)", TWO, ALONG, numpy="np.logaddexp.accumulate(x, dim)"),
     function("diff(x, 1, dim)", TWO, "x=real(*S1), dim=axis(S1)", numpy="np.diff(x, 1, dim)"),
     function(
@@ -140,7 +146,13 @@ OPERATORS = [
     ),
     function("sort(x, stable=True, dim=dim)", "torch", ALONG, "exact", name="sort/stable"),
     function(
-        "argsort(x, dim)", TWO, ALONG, SELECTS, indices=[0], numpy="np.argsort(x, dim)", jittor="jt.argsort(x, dim)[0]"
+        "argsort(x, dim)",
+        TWO,
+        ALONG,
+        SELECTS,
+        indices=[0],
+        numpy="np.argsort(x, dim).reshape(x.shape)",
+        jittor="jt.argsort(x, dim)[0]",
     ),
     function("msort(x)", "torch", "x=real(*S1)", SELECTS, numpy="np.sort(x, 0)"),
     function("topk(x, k, dim, largest)", ALL_THREE, f"{RANKED}, largest=pick(True, False)", SELECTS, indices=[1]),

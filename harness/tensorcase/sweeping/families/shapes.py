@@ -23,8 +23,8 @@ OPERATORS = [
     moves("flatten(x, start)", ALL_THREE, f"{X2}, start=pick(0, 1)", "x.reshape(x.shape[:start] + (-1,))"),
     method("unflatten(-1, [2, half])", TWO, "x=real(*B, 2 * n), half=n", VIEW),
     moves("ravel(x)", "torch", X, "x.ravel()"),
-    moves("squeeze(x, dim)", TWO, ALONG, "np.array(x)"),
-    moves("unsqueeze(x, dim)", ALL_THREE, ALONG, "np.array(x)"),
+    moves("squeeze(x, dim)", TWO, ALONG, "x.squeeze(dim) if x.ndim and x.shape[dim] == 1 else np.array(x)"),
+    moves("unsqueeze(x, dim)", ALL_THREE, ALONG, "np.expand_dims(x, dim)"),
     moves("transpose(x, 0, -1)", "torch", X2, "x.swapaxes(0, -1)"),
     moves("t(x)", TWO, "x=real(m, n)", "x.T"),
     method(

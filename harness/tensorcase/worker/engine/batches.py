@@ -156,22 +156,25 @@ def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
     failures = [
         _raising(rule.name, claim.raised)
         if claim.raised
-        else Failure(rule.name, claim.target, "wrong-result", None, claim.problem)
+        else Failure(rule.name, claim.target, "wrong-result", None, claim.problem, claim.error, claim.slight)
         for rule, claim in claims
         if claim.problem
     ]
     show = show and sum(values.size for values in subject.values.values()) <= MOST_ELEMENTS_SHOWN
+    excuses = list(dict.fromkeys(claim.excuse for _, claim in claims if claim.excuse))
+    status = "failed" if failures else "refused" if not subject.accepted else "excused" if excuses else "passed"
     return Judgement(
-        "failed" if failures else "passed" if subject.accepted else "refused",
+        status,
         failures or (),
         sorted(subject.reached) or (),
-        [(rule.name, claim.target) for rule, claim in claims] if trial.rules else (),
+        [(rule.name, claim.target) for rule, claim in claims if not claim.excuse] if trial.rules else (),
         bool(subject.gradients and not subject.raised),
         exam.numpy_obstacle,
         subject.raised and f"{subject.raised.type}: {subject.raised.text[:200]}",
         subject.raised.original if subject.raised and subject.raised.original != subject.raised.text else None,
         pack(subject.values) if show else None,
-        errors={claim.target: claim.error for _, claim in claims if claim.error},
+        errors={claim.target: claim.distance for _, claim in claims if claim.distance},
+        excuses=excuses if status == "excused" else (),
     )
 
 

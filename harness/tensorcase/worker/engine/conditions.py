@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from . import dtypes, twins
+from . import dtypes, excuses, twins
 from .claims import has_ties
 from .examination import Examination
 from .executor import Run
@@ -57,9 +57,14 @@ def backward_raises(exam: Examination) -> bool:
         return False
     if any(0 in each.shape for each in exam.program.data.values()) and exam.program.dtypes != {"float32"}:
         return False  # forward had nothing to compute, so it has not really accepted the dtype
-    if exam.program.shared and exam.packed.raised:
-        return False  # the shared memory is not to blame
-    return not (exam.program.extreme or NO_DERIVATIVE.search(raised.text))
+    return not (exam.program.shared and exam.packed.raised)  # the shared memory is not to blame
+
+
+def lacks_a_derivative(exam: Examination) -> str | None:
+    assert exam.subject.raised is not None
+    if exam.program.extreme:
+        return excuses.DTYPE_LIMITS
+    return excuses.NO_DERIVATIVE if NO_DERIVATIVE.search(exam.subject.raised.text) else None
 
 
 def has_a_wider_dtype(exam: Examination) -> bool:
@@ -68,13 +73,12 @@ def has_a_wider_dtype(exam: Examination) -> bool:
         return False
     if "by-dtype" in exam.traits or (program.extreme and program.dtypes & {"int64", "uint64"}):  # no float is wider
         return False
-    is_apt = not exam.is_held_to_plain and is_comparable(exam) and not exam.loses_by_convention
-    return is_apt and not _widening_rounds(exam)
+    return not exam.is_held_to_plain and is_comparable(exam) and not _widening_rounds(exam)
 
 
 def _widening_rounds(exam: Examination) -> bool:
     """A call that answers float64 operands in float32 is no reference for a large integer."""
-    if not (exam.program.extreme and exam.program.dtypes.isdisjoint(dtypes.INEXACT)):
+    if not (exam.program.extreme and exam.program.dtypes.isdisjoint(dtypes.INEXACT)) or exam.freedom:
         return False
     wide = widened(exam)
     return any(wide.dtypes.get(name) == "float32" for name in wide.results)
@@ -85,14 +89,17 @@ def widened(exam: Examination) -> Run:
     return executor.reference(program.widened()) if program.extreme else executor.widened(program)
 
 
-def has_one_float_dtype(exam: Examination) -> bool:
-    kept = ({"float64"}, {"float16"}, {"bfloat16"}) if exam.executor.emitter.keeps_half else ({"float64"},)
-    return exam.program.dtypes in kept and exam.program.form == "call" and "casts" not in exam.traits
+def has_one_dtype(exam: Examination) -> bool:
+    given = exam.program.dtypes
+    if len(given) != 1 or not given.isdisjoint(dtypes.SCALARS) or exam.program.form != "call":
+        return False
+    is_kept = exam.executor.emitter.keeps_half or given.isdisjoint(("float16", "bfloat16"))
+    return is_kept and "casts" not in exam.traits
 
 
 def is_smooth(exam: Examination) -> bool:
     program = exam.program
-    return bool(program.needing_grad) and program.kinds <= {"negative"} and "own-gradient" not in exam.traits
+    return bool(program.needing_grad) and program.kinds <= {"negative", "fine"} and "own-gradient" not in exam.traits
 
 
 def has_slopes(exam: Examination) -> bool:
@@ -103,16 +110,24 @@ def has_slopes(exam: Examination) -> bool:
     if is_apt and exam.program.kinds == {"zeros"} and "own-gradient" not in exam.traits:
         gradients = (each for name, each in exam.subject.values.items() if not is_result(name))
         return not all(np.isfinite(each).all() for each in gradients)  # a kink excuses any number, but no NaN
-    if not (is_smooth(exam) and is_apt):
-        return False
-    return not ("selects" in exam.traits and has_ties(exam.subject, None))
+    return is_apt and is_smooth(exam)
+
+
+def ties(exam: Examination) -> str | None:
+    is_smooth = "zeros" not in exam.program.kinds
+    return excuses.TIES if is_smooth and "selects" in exam.traits and has_ties(exam.subject, None) else None
 
 
 def is_another_form(exam: Examination) -> bool:
-    if not (exam.is_held_to_plain and exam.comparable) or exam.narrows:
-        return False
-    # A wider `out` may or may not widen the arithmetic, which shows once the narrow dtype overflows.
-    return not (exam.program.out_wider and (exam.program.extreme or exam.program.dtypes & set(dtypes.INTEGERS)))
+    return exam.is_held_to_plain and exam.packed.accepted
+
+
+def freedom_of_a_form(exam: Examination) -> str | None:
+    """A wider `out` may or may not widen the arithmetic, which shows once the narrow dtype overflows."""
+    program = exam.program
+    if program.out_wider and (program.extreme or program.dtypes & set(dtypes.INTEGERS)):
+        return excuses.DTYPE_LIMITS if program.extreme else excuses.INTEGER_WRAP
+    return exam.freedom or (excuses.NARROWED if exam.narrows else None)
 
 
 def numpy_agrees(exam: Examination) -> bool:
@@ -120,13 +135,21 @@ def numpy_agrees(exam: Examination) -> bool:
     kinds, is_complex = exam.program.kinds, not exam.program.dtypes.isdisjoint(dtypes.COMPLEX)
     if not exam.subject.spelling.description.numpy or "nonfinite" in kinds or (is_complex and kinds):
         return False
-    return not exam.is_held_to_plain and not exam.loses_by_convention and exam.comparable
+    return not exam.is_held_to_plain and exam.packed.accepted
+
+
+def is_in_float64(exam: Examination) -> bool:
+    given = exam.program.dtypes
+    is_wide = given <= {"float64", "complex128", "python-float"} and given != {"python-float"}
+    return is_wide and exam.packed.accepted
 
 
 def cpu_agrees(exam: Examination) -> bool:
-    if exam.executor.adapter.device == "cpu" or "by-device" in exam.traits:
-        return False
-    return exam.comparable and not _casts_out_of_range(exam)
+    return exam.executor.adapter.device != "cpu" and "by-device" not in exam.traits and exam.packed.accepted
+
+
+def freedom_of_a_device(exam: Examination) -> str | None:
+    return exam.freedom or (excuses.OVERFLOW if _casts_out_of_range(exam) else None)
 
 
 def _casts_out_of_range(exam: Examination) -> bool:
@@ -154,7 +177,16 @@ def has_another_layout(exam: Examination) -> bool:
 
 
 def is_comparable(exam: Examination) -> bool:
-    return exam.comparable and (not exam.mode.derives or twins.has_slopes(exam))
+    return exam.packed.accepted and (not exam.mode.derives or twins.has_slopes(exam))
+
+
+def freedom(exam: Examination) -> str | None:
+    """The excuse for an answer that differs from that of the same call, made in another way."""
+    return exam.freedom or (twins.lacks_slopes(exam) if exam.mode.derives else None)
+
+
+def freedom_of_a_dtype(exam: Examination) -> str | None:
+    return freedom(exam) or exam.lossy_convention
 
 
 def always(exam: Examination) -> bool:

@@ -7,7 +7,8 @@ from typing import Any, Mapping
 
 import numpy as np
 
-from . import dtypes, modes, views
+from . import dtypes, excuses, modes, views
+from .claims import Claim
 from .executor import Executor, Raised, Role, Run
 from .judgement import Trial
 from .program import Program
@@ -15,6 +16,7 @@ from .results import Unusable
 
 NO_KERNEL = re.compile(r"not (yet )?(implemented|registered|support)|unsupported|only support|not have a", re.I)
 NAMES_THE_OPERANDS = re.compile(r"type|bool|float|complex|integ|contiguous|stride", re.I)
+MANY_UPDATES = 200
 
 
 class Examination:
@@ -26,6 +28,7 @@ class Examination:
         self.executor, self.elsewhere, self.thorough = executor, trial.elsewhere, thorough
         self.is_singled_out = thorough or len(trial.rules or ()) == 1  # a rule that picks its checks takes this one
         self.numpy_obstacle: str | None = None  # once NumPy has been asked: why it could not be compared with, or ""
+        self.against_numpy: list[Claim] | None = None  # two rules share these
         self._packed: Run | None = None
         self.mode = modes.EVERY[trial.program.mode]
         if self.mode.twin:  # first, so that a crash that needs no mode is not blamed on one
@@ -97,16 +100,15 @@ class Examination:
         return bool(raised and raised.stage == "forward" and pattern and re.search(pattern, raised.text))
 
     @property
-    def comparable(self) -> bool:
-        return self._has_one_answer() and self.packed.accepted
-
-    def _has_one_answer(self) -> bool:
-        """At a dtype's limits, only an operator that promises the whole range has one right answer."""
+    def freedom(self) -> str | None:
+        """The excuse for any answer, at values where the operator has more than one that is right."""
         given = self.program.dtypes
         if "zeros" in self.program.kinds and not given.isdisjoint(dtypes.COMPLEX):
-            return "exact" in self.traits  # on an axis, a rounding decides the side of a branch cut
-        if not self.program.extreme:
-            return True
+            return None if "exact" in self.traits else excuses.BRANCH_CUT  # a rounding decides the side
+        return excuses.DTYPE_LIMITS if self.program.extreme and not self._promises_the_range() else None
+
+    def _promises_the_range(self) -> bool:
+        given = self.program.dtypes
         if "averages" in self.traits:
             return given == {"float16"} and self.program.kinds == {"large"}
         tensors = given - set(dtypes.SCALARS)
@@ -125,13 +127,16 @@ class Examination:
         return max(map(dtypes.rank, sources)) > dtypes.rank(target.dtype)
 
     @property
-    def loses_by_convention(self) -> bool:
-        """Small and unsigned integers wrap by convention, and a compound operator's answer does not show where."""
-        if self.narrows or ("compound" in self.traits and not self.program.dtypes.isdisjoint(dtypes.NARROW)):
-            return True
-        # Likewise, many updates to one element of a half-precision target are each rounded to it.
+    def lossy_convention(self) -> str | None:
+        """The excuse for an answer that differs from that of a wider dtype."""
+        if self.narrows:
+            return excuses.NARROWED
+        if "compound" in self.traits and not self.program.dtypes.isdisjoint(dtypes.NARROW):
+            return excuses.INTEGER_WRAP  # its answer does not show where a small or unsigned integer wrapped
         halves = [views.count(each.shape) for each in self.program.data.values() if dtypes.group(each.dtype) == "half"]
-        return max(halves, default=0) > 200 and "stores" in self.traits and "exact" not in self.traits
+        if max(halves, default=0) > MANY_UPDATES and "stores" in self.traits and "exact" not in self.traits:
+            return excuses.HALF_UPDATES  # each update of one element is rounded to the target's dtype
+        return None
 
     def in_numpy(self) -> Run | None:
         """None if NumPy refuses too. If it mostly does, the sweep says so."""

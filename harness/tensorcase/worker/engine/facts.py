@@ -6,12 +6,13 @@ from typing import Any, Iterator, Sequence
 
 import numpy as np
 
-from . import differences, dtypes
-from .claims import Claim, assertion
-from .comparing import Comparison, shown
+from . import dtypes, gradients
+from .assert_lines import assertion
+from .claims import Claim
 from .examination import Examination
 from .executor import Run
 from .results import NONE
+from .tolerance import Comparison, shown
 
 FORM_OF = """def form_of(value):
     if hasattr(value, "shape"):
@@ -91,7 +92,7 @@ def _unchanged(run: Run, name: str) -> Claim:
 
 
 def same_form(exam: Examination) -> Iterator[Claim]:
-    """Values are compared whatever their dtypes and their axes of size 1, but a layout may change neither."""
+    """A layout may not change the results' number, dtypes or axes of size 1. Other shapes are told with the values."""
     runs = exam.subject, exam.packed
     got, want = ({name: (run.dtypes.get(name), run.values[name].shape) for name in run.results} for run in runs)
     problem = None
@@ -128,7 +129,7 @@ def has_gradient(exam: Examination) -> Iterator[Claim]:
     inexact = [name for name in run.results if run.dtypes.get(name) in dtypes.INEXACT]
     for name in exam.program.needing_grad if inexact else ():
         target = f"{name}.grad"
-        if target in run.values or differences.smoothly_depends(exam, inexact, name):
+        if target in run.values or gradients.smoothly_depends(exam, inexact, name):
             gradient = emitter.gradient(run.spelling.variable(name))
             exists = f"{gradient} is not None" if run.gradients else emitter.has_history(inexact[0])
             problem = None if target in run.values else f"is missing, but the result depends on {name}"

@@ -26,6 +26,8 @@ class Failure(NamedTuple):
     outcome: str
     type: str | None
     text: str
+    error: float | None = None  # of a wrong value, as a share of the right one or of its terms
+    slight: bool = False  # a loss of a few digits, and no gross error
 
     @property
     def is_backward(self) -> bool:
@@ -37,10 +39,10 @@ def is_backward(target: str) -> bool:
 
 
 class Judgement(NamedTuple):
-    status: str  # passed, failed, refused or inconclusive; or error, which is our own
+    status: str  # passed, failed, excused, refused or inconclusive; or error, which is our own
     failures: Sequence[Failure] = ()
     reached: Sequence[str] = ()  # the layouts whose strides the framework confirmed
-    judged: Sequence[Sequence[str]] = ()  # each rule and target, if the trial named its rules
+    judged: Sequence[Sequence[str]] = ()  # each rule and target that was not excused, if the trial named its rules
     backward: bool = False
     reference: str | None = None  # once NumPy has been asked: why it could not be compared with, or ""
     text: str | None = None  # what was raised
@@ -50,6 +52,7 @@ class Judgement(NamedTuple):
     importing: float = 0.0  # seconds
     imported: Sequence[str] = ()
     errors: Mapping[str, float] = {}  # for each wrong answer that has a reference: its distance, as a share of that
+    excuses: Sequence[str] = ()  # names from excuses.py, if that is its status
 
     def to_json(self) -> dict[str, Any]:
         return unusual(self)

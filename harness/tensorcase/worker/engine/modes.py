@@ -21,7 +21,6 @@ class Mode(NamedTuple):
     derives: bool = False  # its results are derivatives with respect to the operands that need a gradient
     has_values: bool = True
     rounds_to: str = ""  # a dtype that it may compute in, whatever the operands have
-    precision: float = 0.0  # if that is looser than an operator's own
     takes_modules: bool = True  # whose parameters are not among the operands
     screen: str = ""  # a cheap mode that has many of its bugs, in which it searches first and shrinks
 
@@ -51,10 +50,7 @@ MODES = {
     "eager": Mode(share=3),
     "vmap": Mode("under vmap", "loop", "loop over the batch", writes=False, takes_modules=False),
     "jvp": Mode("under forward AD", "eager", "use reverse mode", writes=False, backward=False, derives=True),
-    # A second derivative is often a small difference of large terms.
-    "double-backward": Mode(
-        "under double backward", "eager", "differentiate only once", writes=False, derives=True, precision=0.02
-    ),
+    "double-backward": Mode("under double backward", "eager", "differentiate only once", writes=False, derives=True),
     "autocast": Mode("under autocast", "eager", "turn autocast off", writes=False, rounds_to="bfloat16"),
     "fake": Mode(
         "under fake tensors",

@@ -179,6 +179,7 @@ class Description(NamedTuple):
     precision: float = 0.0
     steps: Mapping[str, str] = {}
     catalogued: bool = False
+    rounds_to: str = ""  # a dtype that the call may compute in whatever its operands have, as under autocast
 
 
 def unusual(record: Any) -> dict[str, Any]:

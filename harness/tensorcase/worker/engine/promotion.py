@@ -4,25 +4,44 @@ from __future__ import annotations
 
 from typing import Iterator
 
-import numpy as np
-
 from . import dtypes
-from .claims import Claim, about_values
-from .comparing import Comparison
+from .claims import Claim
 from .examination import Examination
 from .facts import fact
 from .spelling import PROMOTED
 
-IN_FLOAT64 = 1e-12  # of an answer's size. A detour through float32 costs ten thousand times that
+PARTS = {"complex64": "float32", "complex128": "float64"}
 
 
 def keeps_dtype(exam: Examination) -> Iterator[Claim]:
+    """Operands of one dtype give results of its width."""
     run, (name, operand) = exam.packed, next(iter(exam.program.data.items()))
     for result in run.results:
-        if run.dtypes.get(result) in dtypes.FLOATS:
-            got = run.dtypes[result]
-            problem = None if got == operand.dtype else f"is {got}, but should be {operand.dtype}"
-            yield fact(result, problem, run, f"{result}.dtype == {run.spelling.variable(name)}.dtype, {result}.dtype")
+        got = run.dtypes.get(result)
+        want = got and _expected(exam, operand.dtype, result, got)
+        if want:
+            problem = None if got == want else f"is {got}, but should be {want}"
+            same = f"{result}.dtype == {run.spelling.variable(name)}.dtype"
+            condition = same if want == operand.dtype else f'form_of({result})[0] == "{want}"'
+            yield fact(result, problem, run, f"{condition}, {result}.dtype")
+
+
+def _expected(exam: Examination, given: str, result: str, got: str) -> str | None:
+    """The dtype that a result of this kind should have. None if that is the framework's choice."""
+    if got in dtypes.INEXACT:
+        if given not in dtypes.INEXACT:
+            return None
+        real = PARTS.get(given, given)
+        return real if got in dtypes.FLOATS else next((each for each in PARTS if PARTS[each] == real), None)
+    if got == given:
+        return given
+    if given == "bool" or "by-dtype" in exam.traits:
+        return None
+    other = exam.executor.reference(exam.program.widened("float32" if given == "float64" else "float64"))
+    in_floats = other.dtypes.get(result)
+    if given in dtypes.INEXACT or in_floats not in dtypes.INEXACT:
+        return in_floats if in_floats in dtypes.INTEGERS else None  # an index, a count or a truth
+    return got if got in ("int64", "uint64") else given  # a sum may widen integers
 
 
 def is_promoted(exam: Examination) -> bool:
@@ -63,24 +82,3 @@ def refuses_only_the_mix(exam: Examination) -> bool:
     alike = ({name: each.cast(dtype) for name, each in plain.data.items()} for dtype in sorted(program.dtypes))
     runs = (exam.executor.reference(plain._replace(operands={**plain.operands, **each})) for each in alike)
     return not exam.packed.accepted and all(run.accepted for run in runs)
-
-
-def is_rounded_once(exam: Examination) -> bool:
-    program = exam.program
-    is_float64 = "float64" in program.dtypes and program.dtypes <= {"float64", "python-float"}
-    is_exact = not exam.traits.isdisjoint(("exact", "full-range")) and bool(exam.subject.spelling.description.numpy)
-    return is_float64 and is_exact and program.kinds <= {"fine", "negative"} and exam.packed.accepted
-
-
-def in_float64(exam: Examination) -> Iterator[Claim]:
-    run, reference = exam.packed, exam.in_numpy()
-    for name in run.results if reference else ():
-        assert reference is not None
-        got, want = run.values[name], reference.values.get(name)
-        if want is None or run.dtypes.get(name) != "float64" or got.size != want.size or not np.isfinite(want).all():
-            continue
-        atol = IN_FLOAT64 * float(np.abs(want).max(initial=1))
-        wrong = np.flatnonzero(~(np.abs(got.ravel() - want.ravel()) <= atol))
-        at = int(wrong[0]) if wrong.size else 0
-        problem = f"holds {float(got.flat[at])!r}, but should hold {float(want.flat[at])!r}" if wrong.size else None
-        yield about_values(name, Comparison(problem, 0, atol, at, atol), run, want, reference)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 
-from . import conditions, differences, dtypes, facts, locating, modes, promotion, twins, unwritten
-from .claims import Claim, against
+from . import conditions, dtypes, facts, gradients, modes, promotion, resolution, twins, unwritten
+from .claims import Claim, against, excused
 from .examination import Examination, unpack
 from .executor import Run
 from .program import Program
@@ -20,6 +20,7 @@ class Rule(NamedTuple):
     reference: Callable[[Examination], Run | None] | None = None
     nearer: Callable[[Program], Program] | None = None  # a smaller change, which is the control if it is enough
     claims: Callable[[Examination], Iterable[Claim]] | None = None  # None: the reference's values are compared
+    excuse: Callable[[Examination], str | None] | None = None  # a reason, known beforehand, why any answer will do
     wording: str = ""  # what a wrong answer is held against
     raises: bool = False  # it is broken by raising or dying, not by a value
     of_layouts: bool = False  # a layout can break it where the contiguous call keeps it
@@ -41,12 +42,19 @@ def claims(exam: Examination, wanted: Sequence[str] | None) -> Iterator[tuple[Ru
         if exam.program.misused and rule.name != "internal-error":
             continue
         if exam.program.mode in rule.modes and (rule.raises or exam.subject.accepted) and rule.applies(exam):
-            for claim in rule.claims(exam) if rule.claims else _compared(rule, exam):
+            for claim in _claims_of(rule, exam):
                 if claim.problem:
                     failed.add(rule.name)
                 yield rule, claim
         if rule.repeats and rule.name in failed:
             return
+
+
+def _claims_of(rule: Rule, exam: Examination) -> Iterable[Claim]:
+    excuse = rule.excuse and rule.excuse(exam)
+    if excuse:
+        return [excused("result", exam.subject, excuse)]
+    return rule.claims(exam) if rule.claims else _compared(rule, exam)
 
 
 def _compared(rule: Rule, exam: Examination) -> Iterable[Claim]:
@@ -59,7 +67,7 @@ def _compared(rule: Rule, exam: Examination) -> Iterable[Claim]:
 def _with_every_gradient(exam: Examination) -> Run | None:
     data = exam.program.data.items()
     able = [name for name, each in data if each.dtype in dtypes.INEXACT and not each.raw and name != exam.target]
-    if exam.program.needing_grad == able or not exam.comparable or exam.packed.raised:
+    if exam.program.needing_grad == able or exam.packed.raised:
         return None
     run = exam.executor.reference(exam.program.packed().with_grads(able))
     return None if run.raised else run
@@ -68,7 +76,7 @@ def _with_every_gradient(exam: Examination) -> Run | None:
 def _against_every_gradient(exam: Examination) -> Iterator[Claim]:
     """Either side may be the wrong one. Where finite differences blame only the reference, its own check reports it."""
     for claim in _compared(RULES["other-operands"], exam):
-        if not (claim.problem and claim.reference and differences.clears(exam, claim.reference.program, claim.target)):
+        if not (claim.problem and claim.reference and gradients.clears(exam, claim.reference.program, claim.target)):
             yield claim
 
 
@@ -86,17 +94,34 @@ def _against_the_cpu(exam: Examination) -> Iterator[Claim]:
 def _holds_in_float64_on_the_cpu(exam: Examination, target: str) -> bool:
     wide = exam.executor.reference(exam.program.widened()._replace(mode="cpu"))
     claims = against(exam.executor, exam.packed, wide) if wide.accepted else ()
-    return any(each.target == target and not each.problem for each in claims)
+    return any(each.target == target and not (each.problem or each.excuse) for each in claims)
+
+
+def _numpy_claims(exam: Examination) -> list[Claim]:
+    if exam.against_numpy is None:
+        reference = exam.in_numpy()
+        exam.against_numpy = list(against(exam.executor, exam.packed, reference)) if reference else []
+        if reference and reference.values.keys() - exam.packed.values.keys():
+            given, returned = ", ".join(reference.values), ", ".join(exam.packed.results)
+            exam.numpy_obstacle = f"it gives {given}, and the call {returned}"
+        elif exam.against_numpy:
+            exam.numpy_obstacle = ""
+    return exam.against_numpy
 
 
 def _against_numpy(exam: Examination) -> list[Claim]:
-    reference = exam.in_numpy()
-    found = list(against(exam.executor, exam.packed, reference)) if reference else []
-    if reference and reference.values.keys() - exam.packed.values.keys():
-        exam.numpy_obstacle = f"it gives {', '.join(reference.values)}, and the call {', '.join(exam.packed.results)}"
-    elif found:
-        exam.numpy_obstacle = ""
-    return found
+    """A few digits that are lost in float64 are left to the rule of that name."""
+    return [each for each in _numpy_claims(exam) if not (each.slight and conditions.is_in_float64(exam))]
+
+
+def _in_float64(exam: Examination) -> Iterator[Claim]:
+    is_fine = exam.program.kinds == {"fine"}
+    found = []
+    if conditions.numpy_agrees(exam) or (is_fine and exam.subject.spelling.description.numpy):
+        found = [each for each in _numpy_claims(exam) if each.slight or not each.problem]
+    yield from found
+    if is_fine and not any(each.problem for each in found):
+        yield from resolution.claims(exam)
 
 
 def _against_release(exam: Examination) -> Iterable[Claim]:
@@ -136,7 +161,15 @@ RECORDS = (
         implied_by=["assertion"],
     ),
     Rule("accepts-mix", "dtype", promotion.refuses_only_the_mix, claims=facts.raised, raises=True),
-    Rule("backward", "gradient", conditions.backward_raises, claims=facts.raised, raises=True, of_layouts=True),
+    Rule(
+        "backward",
+        "gradient",
+        conditions.backward_raises,
+        claims=facts.raised,
+        excuse=conditions.lacks_a_derivative,
+        raises=True,
+        of_layouts=True,
+    ),
     Rule("initialised", "memory", unwritten.is_likely, claims=unwritten.claims, repeats=True),
     Rule(
         "inputs",
@@ -168,9 +201,10 @@ RECORDS = (
     Rule(
         "layout-form",
         "layout",
-        lambda exam: conditions.has_another_layout(exam) and exam.comparable,
+        lambda exam: conditions.has_another_layout(exam) and exam.packed.accepted,
         _packed,
         claims=facts.same_form,
+        excuse=conditions.freedom,
         wording=AS_PACKED,
         of_layouts=True,
         implied_by=["has-result"],
@@ -180,6 +214,7 @@ RECORDS = (
         "layout",
         lambda exam: conditions.has_another_layout(exam) and conditions.is_comparable(exam),
         _packed,
+        excuse=conditions.freedom,
         wording=AS_PACKED,
         of_layouts=True,
         implied_by=["layout-form"],
@@ -191,10 +226,11 @@ RECORDS = (
         conditions.has_a_wider_dtype,
         conditions.widened,
         nearer=_in_float32,
+        excuse=conditions.freedom_of_a_dtype,
         wording="as in a wider dtype",
         modes=EAGER_OR_DERIVING,
     ),
-    Rule("keeps-dtype", "dtype", conditions.has_one_float_dtype, nearer=_in_float32, claims=promotion.keeps_dtype),
+    Rule("keeps-dtype", "dtype", conditions.has_one_dtype, nearer=_in_float32, claims=promotion.keeps_dtype),
     Rule("promotion", "dtype", promotion.is_promoted, claims=promotion.promoted),
     Rule("as-asked", "dtype", lambda exam: "as-asked" in exam.traits, claims=promotion.as_asked),
     Rule(
@@ -202,6 +238,7 @@ RECORDS = (
         "gradient",
         conditions.always,
         claims=facts.gradient_form,
+        of_layouts=True,
         modes=(*EAGER_OR_TWICE, *modes.WITH_SAME_ANSWER),
     ),
     Rule(
@@ -218,6 +255,7 @@ RECORDS = (
         lambda exam: exam.program.needing_grad,
         _with_every_gradient,
         claims=_against_every_gradient,
+        excuse=conditions.freedom,
         wording="as when every operand needs a gradient",
         implied_by=["wider"],
     ),
@@ -225,25 +263,35 @@ RECORDS = (
         "differences",
         "gradient",
         conditions.has_slopes,
-        claims=lambda exam: (locating if "audited" in exam.traits else differences).claims(exam),
+        claims=gradients.claims,
+        excuse=conditions.ties,
         wording="by finite differences",
         implied_by=["wider", "other-operands"],
         modes=EAGER_OR_TWICE,
     ),
-    Rule("form", "agreement", conditions.is_another_form, lambda exam: exam.plain, wording="as from the plain call"),
+    Rule(
+        "form",
+        "agreement",
+        conditions.is_another_form,
+        lambda exam: exam.plain,
+        excuse=conditions.freedom_of_a_form,
+        wording="as from the plain call",
+    ),
     Rule(
         "numpy",
         "agreement",
         conditions.numpy_agrees,
         claims=_against_numpy,
+        excuse=conditions.freedom_of_a_dtype,
         wording="as in NumPy",
         implied_by=["wider"],
     ),
     Rule(
         "float64",
         "dtype",
-        promotion.is_rounded_once,
-        claims=promotion.in_float64,
+        conditions.is_in_float64,
+        claims=_in_float64,
+        excuse=conditions.freedom_of_a_dtype,
         wording="to float64's precision",
         implied_by=["form", "numpy", "contiguous"],
     ),
@@ -253,6 +301,7 @@ RECORDS = (
         conditions.cpu_agrees,
         _on_the_cpu,
         claims=_against_the_cpu,
+        excuse=conditions.freedom_of_a_device,
         wording="as on the CPU",
     ),
     Rule(
@@ -293,9 +342,10 @@ RECORDS = (
     Rule(
         "mode-values",
         "mode",
-        twins.has_one_answer,
+        lambda exam: not exam.twin.raised and exam.eager.packed.accepted,
         _twin,
         claims=twins.same_values,
+        excuse=twins.freedom,
         wording=AS_TWIN,
         implied_by=["mode-form"],
         modes=modes.WITH_SAME_ANSWER,
@@ -325,6 +375,7 @@ RECORDS = (
         "mode",
         twins.has_slopes,
         claims=twins.tangents,
+        excuse=twins.lacks_slopes,
         wording="by finite differences",
         implied_by=["mode-form", "contiguous", "wider"],
         modes=["jvp"],

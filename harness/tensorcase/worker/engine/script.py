@@ -12,14 +12,15 @@ from ..adapters import Adapter
 from ..adapters.emitter import mentions
 from ..pipes import Reporter
 from . import batches, modes, refusals, rules, unwritten
-from .claims import Claim, assertion
-from .comparing import Leeway, compare, loosest
+from .assert_lines import assertion
+from .claims import Claim, tolerance_of
 from .examination import Examination
 from .executor import DeviceFailed, Executor, Run
 from .facts import FORM_OF
 from .judgement import Failure, Trial
 from .program import Program
 from .rules import Rule
+from .tolerance import compare
 
 FORWARD = ("setup", "forward")
 WHOLE = (*FORWARD, "gradient", "backward")
@@ -101,7 +102,7 @@ def _until_it_raises(executor: Executor, program: Program, failure: Failure) -> 
 
 def _claim(executor: Executor, trial: Trial, rule: Rule, target: str) -> tuple[Examination, Claim | None]:
     exam = Examination(executor, trial, thorough=True)
-    claims = [claim for _, claim in rules.claims(exam, [rule.name])]
+    claims = [claim for _, claim in rules.claims(exam, [rule.name]) if not claim.excuse]
     return exam, min(claims, key=lambda each: each.target != target, default=None)
 
 
@@ -112,10 +113,20 @@ def _asserting(exam: Examination, claim: Claim, run: Run, rule: Rule) -> list[st
     if rule.repeats:
         stages = WHOLE if claim.target.endswith(".grad") else FORWARD
         return unwritten.script(_lines(run, stages), run.readings[claim.target])
+    if claim.differs_from:
+        return _differing(claim.target, claim.differs_from[0], run)
     assert claim.assertion is not None
     needs_backward = claim.target.endswith(".grad") or rule.property == "memory"
     comment = f"  # {rule.worded(run.program)}" if rule.wording and claim.problem and run is claim.run else ""
     return [*_lines(run, WHOLE if needs_backward else FORWARD), claim.assertion(run) + comment]
+
+
+def _differing(target: str, first: Run, second: Run) -> list[str]:
+    """Two calls, whose answers must not be the same."""
+    stages = WHOLE if target.endswith(".grad") else FORWARD
+    condition = f"not np.array_equal({second.readings[target]}, before)"
+    before = [*_lines(first, stages), f"before = {first.readings[target]}", ""]
+    return [*before, *_lines(second, stages), f'assert {condition}, "other values gave the same answer"']
 
 
 def _reseeded(trial: Trial) -> Trial:
@@ -125,13 +136,16 @@ def _reseeded(trial: Trial) -> Trial:
 def _controls(exam: Examination, rule: Rule, claim: Claim, neighbour: Trial | None) -> Iterator[Control]:
     """The nearest first."""
     executor = exam.executor
+    if claim.differs_from:
+        lines = _asserting(exam, claim, claim.differs_from[1], rule)
+        yield Control(["# A change that float32 can hold does show.", *lines])
     nearer = executor.run(rule.nearer(exam.program)) if rule.nearer else None
     if nearer and claim.target in nearer.values and _holds(claim, nearer):
         yield Control(_asserting(exam, claim, nearer, rule), nearer.program)
     reference = rule.reference and rule.reference(exam)
     if reference and (reference.accepted or rule.refuses):
         has_none = rule.property == "memory"  # a contiguous target has no surroundings
-        lines = _as_it_is(reference) if has_none else _asserting(exam, claim, reference, rule)
+        lines = _as_it_is(executor, reference) if has_none else _asserting(exam, claim, reference, rule)
         yield Control(lines, reference.program)
     if neighbour:
         beside, own = _claim(executor, neighbour, rule, claim.target)
@@ -150,11 +164,11 @@ def _holds(claim: Claim, run: Run) -> bool:
     return True
 
 
-def _as_it_is(run: Run) -> list[str]:
+def _as_it_is(executor: Executor, run: Run) -> list[str]:
     """The forward pass, held to the answer that it gives now."""
     name = run.results[0]
     want = run.values[name]
-    comparison = compare(want, want, Leeway(loosest([*run.program.dtypes, *run.dtypes.values()])), lambda: 0.0)
+    comparison = compare(want, want, tolerance_of(executor, run, name))
     return [*_lines(run, FORWARD), assertion(run.readings[name], want, want, comparison)]
 
 
@@ -168,5 +182,5 @@ def _stopping_short(executor: Executor, program: Program, failure: Failure) -> C
     """No variation of the call passes, so the control does all that comes before the step that fails."""
     run = executor.run(program, before="backward" if failure.is_backward else "forward")
     shown = f"print({', '.join(map(run.spelling.variable, program.operands))})"
-    lines = _as_it_is(run) if failure.is_backward and run.results else [*_lines(run, FORWARD[:1]), shown]
+    lines = _as_it_is(executor, run) if failure.is_backward and run.results else [*_lines(run, FORWARD[:1]), shown]
     return Control(["# All but the step that fails.", *lines])

@@ -1,72 +1,261 @@
-"""How far rounding alone can move a program's answers. It is measured only once they differ from their reference."""
+"""How far rounding alone can move a program's answers, measured by running it on inputs that are moved a little.
+
+An element is often computed from terms that are larger than it is. Each measure here finds one kind of those, and is
+taken only if the answer is still unexplained, so most checks take none.
+"""
 
 from __future__ import annotations
 
+import math
 from functools import partial
-from typing import Any
+from typing import Any, Callable, Iterable, Iterator
 
 import numpy as np
 
 from . import dtypes
-from .comparing import ROUNDING, SENSITIVITY_FACTOR
-from .executor import Executor, Run
+from .arrays import spread, to_bfloat16
+from .executor import Executor, Moves, Run
+from .program import Program
+from .results import is_result
+from .tolerance import EPS, Slack, Tolerance, slight_below
 
-REACH = 4  # roundings, which an intermediate result may have gathered by the time that it meets a jump
-TRIALS = ((1, 1), (-1, 1), (None, 1), (None, 1), (1, REACH), (-1, REACH))  # a sign or random ones, and how far
-NOISE_FACTOR = 4
+PAIRS = (2, 4, 14)  # of opposite nudges, after each of which the answer is judged again
+MARGIN = 2.1  # times the largest move. It is over 2 so that the whole passes when every element has jumped
+LINE_STEP = 2.0**-30  # changes the low bits of every float64 term, and little else
+LINE = np.sin(np.arange(12.0) ** 2)  # irregular, so that no term is rounded alike at all of them
+MOST_HIDDEN = 2.0**16  # times the operands and the answer. More noise than that is a jump, or a float32 step
+TAIL = 2.0**-16  # of a function's value nearer to 0, below which it has saturated
+TOWARDS_ZERO = 2.0**-2, 2.0**-4, 2.0**-6, 2.0**-9
+UNDERFLOWING = 2.0**-9  # a value whose square float16 cannot hold with all its digits
+OWN_RUNS = 8
+OWN_STEP = 2.0**-9  # which changes how each term of a long sum is rounded
+SHORT_SUM = 64  # terms
 
 
 class Sensitivity:
-    def __init__(self, executor: Executor, subject: Run, dtype: str | None) -> None:
-        self._executor, self._program = executor, subject.program
-        self._by_itself = subject.program.extreme or "elementwise" in subject.spelling.traits
-        self._step = ROUNDING[dtype or "float64"][1]
-        self._wide: list[tuple[Run, int]] = []
-        self._own: list[Run] = []
+    """The measures of one program, which its results and gradients share."""
 
-    def of(self, name: str, size: int) -> Any:
-        if not self._wide:
-            self._measure()
-        return np.maximum(self._conditioning(name, size), self._noise(name, size) * NOISE_FACTOR / SENSITIVITY_FACTOR)
+    def __init__(self, executor: Executor, subject: Run, reference: Run | None = None) -> None:
+        self._executor, self._subject, self._reference = executor, subject, reference
+        self._runs: dict[Any, Run] = {}
 
-    def _conditioning(self, name: str, size: int) -> Any:
-        """What the inputs' rounding does to the exact answer: cancellation, poles and kinks alike."""
-        first, *rest = (_answer(run, name) for run, _ in self._wide)
-        if first.size != size or not rest:
-            return np.zeros(size)  # there is no wider kernel to ask, or no operand that rounds
-        if any(answer.size != size for answer in rest):
-            return np.full(size, np.inf)  # a rounding decides whether there is an answer at all
-        reaches = (reach for _, reach in self._wide[1:])
-        moves = [np.where(each == first, 0, np.abs(each - first)) / reach for each, reach in zip(rest, reaches)]
-        return np.where(np.isfinite(first), np.max(moves, axis=0), 0)
+    def slacks(self, name: str, want: Any, tolerance: Tolerance) -> Iterator[Slack]:
+        """The cheapest first."""
+        want = np.ravel(want)
+        size = np.where(np.isfinite(want), np.abs(want.astype("complex128")), 0)
+        if not (tolerance.separately or tolerance.extreme):
+            yield Slack(self._of_sums(size, tolerance))
+        wide = self._executor.widened(self._subject.program)
+        exact = _answer(wide, name)
+        if exact.size != want.size:
+            return  # there is no wider kernel to ask
+        if np.any(np.isfinite(exact) & ~np.isfinite(want)):  # the reference overflowed, and has a check of its own
+            yield Slack(np.where(np.isfinite(exact) & ~np.isfinite(want), np.inf, 0))
+        whole = max(size.max() / 2, self._largest_operand() * slight_below(tolerance.unit))
+        measures: list[Callable[[], Any]] = [
+            *(partial(self._of_inputs, wide, name, tolerance, pairs) for pairs in PAIRS[:2]),
+            partial(self._of_hidden_terms, wide, name, size, tolerance),
+            partial(self._of_tails, wide, name, size, tolerance),
+            partial(self._of_underflow, wide, name, tolerance),
+            partial(self._of_inputs, wide, name, tolerance, PAIRS[-1]),
+            partial(self._of_hidden_jumps, wide, name, size, tolerance),
+            partial(self._of_own_dtype, wide, name, size, tolerance),
+        ]
+        for measure in measures:
+            error = measure()
+            yield Slack(error, np.logical_and(error > whole, not tolerance.extreme))
 
-    def _noise(self, name: str, size: int) -> Any:
-        """What the rounding on the way does, in the program's own dtypes. It shows where the exact answer is flat."""
-        answers = [_answer(run, name) for run in self._own]
-        if not answers or any(each.size != size for each in answers) or (answers[0] != answers[1]).any():
-            return np.zeros(size)  # an answer that moves by itself is no rounding's doing
-        moves = np.abs(np.array(answers[2:]) - answers[0])
-        return np.where(np.isfinite(moves), moves, 0).max(axis=0)
+    def _of_sums(self, size: Any, tolerance: Tolerance) -> Any:
+        """An element that is small among the others has usually cancelled. Equal terms all round the same way."""
+        relative = tolerance.relative
+        operands = (self._subject.inputs[name] for name in self._subject.program.data)
+        if tolerance.terms > SHORT_SUM and any(map(_repeats, [*operands, *self._subject.gradients.values()])):
+            relative += tolerance.terms / 2 * tolerance.summing_unit
+        return np.maximum(relative * np.maximum(size, np.median(size) / 4), tolerance.summing_unit * size.max())
 
-    def _measure(self) -> None:
-        self._random = np.random.RandomState(0)  # only now: seeding it costs a tenth of a check
-        run, base = self._executor.run, self._executor.widened(self._program)
-        self._wide = [(base, 1)]
-        for name in [*base.program.data, *(["gradient"] if base.gradients else [])]:
-            for sign, reach in TRIALS:
-                nudge = partial(self._nudge, sign, reach, self._by_itself)
-                self._wide.append((run(base.program, {name: nudge}), reach))
-        if self._program.dtypes <= set(dtypes.INEXACT) and len(self._program.dtypes) == 1 and not self._program.kinds:
-            plain = self._program.plain()
-            moves = dict.fromkeys(plain.data, partial(self._nudge, None, REACH, True))
-            self._own = [run(plain), run(plain), *(run(plain, moves) for _ in range(4))]
+    def _of_inputs(self, wide: Run, name: str, tolerance: Tolerance, pairs: int) -> Any:
+        """What rounding the inputs does to the exact answer: cancellation, poles and jumps alike."""
+        exact, step = _answer(wide, name), tolerance.unit * _reach(tolerance)
+        moved = np.zeros(exact.size)
+        for seed in range(pairs):
+            for sign in 1, -1:
+                near = _answer(self._nudged(wide.program, seed, sign * step), name)
+                if near.size != exact.size:
+                    return np.full(exact.size, np.inf)  # a rounding decides whether there is an answer at all
+                same = (near == exact) | (np.isnan(near) & np.isnan(exact))
+                moved = np.maximum(moved, np.where(same, 0, np.abs(near - exact)))
+        return MARGIN * np.where(np.isnan(moved), np.inf, moved)
 
-    def _nudge(self, sign: int | None, reach: int, by_itself: bool, values: Any) -> Any:
-        """Inside a sum, a small element is rounded along with the largest, and not by itself."""
-        wide = values.astype(np.result_type(values.dtype, "float64"))
-        signs = self._random.uniform(-1, 1, values.shape) if sign is None else sign
-        return np.asarray(wide + reach * self._step * signs * (wide if by_itself else np.abs(wide).max(initial=0)))
+    def _of_hidden_terms(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
+        """Terms that no input shows, as the 1 in `1 - tanh(x)**2`. The noise of float64 along a line has their size."""
+        references = [self._reference] if self._reference and self._reference.program.mode == "numpy" else []
+        hidden = np.zeros(size.size)
+        for run in [wide, *references]:
+            answers = [_first_of(self._nudged(run.program, 0, LINE_STEP * each), name) for each in LINE]
+            if all(each.size == size.size for each in answers):
+                hidden = np.maximum(hidden, _noise(np.array(answers)) / EPS["float64"])
+        natural = max(size.max(), self._largest_operand(), 1.0)
+        hidden = np.where((hidden > 2 * size) & (hidden < MOST_HIDDEN * natural), hidden, 0)
+        # A long sum has noise too, which is no reason to keep one in half precision.
+        may_be_a_sum = hidden < math.sqrt(tolerance.terms) / 2 * size
+        hidden = np.where(may_be_a_sum, np.minimum(hidden, 4 * size.max()), hidden)
+        return (tolerance.roundings * tolerance.unit + tolerance.precision) * hidden
+
+    def _of_tails(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
+        """Where a function is flat even in float64, its terms are as large as its values nearer to 0, or its operand."""
+        if tolerance.extreme:
+            return 0.0
+        nearer = np.zeros(size.size)
+        for factor in TOWARDS_ZERO:
+            answer = np.abs(_answer(self._run(wide.program, wide.program.data, _scale, factor), name))
+            if answer.size == size.size:
+                nearer = np.maximum(nearer, np.nan_to_num(answer))
+        nearer = np.minimum(nearer, max(self._largest_operand(), 1.0))  # a pole is no tail
+        if tolerance.separately:
+            small = [np.where(np.abs(wide.inputs[each]) < 1, wide.inputs[each], 0) for each in wide.program.data]
+            given = small if is_result(name) else wide.gradients.values()
+            nearer = np.max([nearer, *(np.abs(each).ravel() for each in given if each.size == size.size)], axis=0)
+        else:
+            nearer = nearer.max()
+        slack = np.where(size < TAIL * nearer, 16 * tolerance.summing_unit * nearer, 0)
+        least = 2 * float(tolerance.limits.tiny)  # a tail leaves the range of float16 long before it is that flat
+        return np.where((size < least) & (size < nearer / 256), np.maximum(slack, least), slack)
+
+    def _of_underflow(self, wide: Run, name: str, tolerance: Tolerance) -> Any:
+        """In float16 a product of small values is 0. This is what the answer loses if those values are."""
+        if tolerance.dtype != "float16" or tolerance.extreme:
+            return 0.0
+        exact = _answer(wide, name)
+        flushed = _answer(self._run(wide.program, self._movable(), _flush, UNDERFLOWING), name)
+        moved = np.abs(flushed - exact) if flushed.size == exact.size else np.zeros(exact.size)
+        return MARGIN * np.where(np.isfinite(moved), moved, 0)
+
+    def _of_hidden_jumps(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
+        """A small value that is added to larger ones is rounded as they are, which may carry it over a jump."""
+        if tolerance.separately or tolerance.extreme:
+            return 0.0
+        exact, moved = _answer(wide, name), np.zeros(size.size)
+        for step in tolerance.unit, -tolerance.unit:
+            near = _answer(self._run(wide.program, self._movable(), _shift, step * _reach(tolerance)), name)
+            if near.size == exact.size:
+                moved = np.maximum(moved, np.nan_to_num(np.abs(near - exact), posinf=0))
+        return MARGIN * np.where(moved > math.sqrt(tolerance.unit) * 4 * size, moved, 0)
+
+    def _of_own_dtype(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
+        """The part of the error that comes and goes with the inputs' last bits. A fault stays as it is."""
+        plain = self._subject.program.plain()
+        if tolerance.extreme or wide.program.dtypes == plain.dtypes:
+            return 0.0
+        once, again = (_answer(self._nudged(plain, seed, 0.0), name) for seed in (0, 1))
+        if once.tobytes() != again.tobytes():
+            return 0.0  # an answer that moves by itself is no rounding's doing
+        errors, step = [], max(tolerance.unit * _reach(tolerance), OWN_STEP)
+        for seed in range(OWN_RUNS):
+            own, exact = (_answer(self._nudged(each, seed, step, held=True), name) for each in (plain, wide.program))
+            if own.size != size.size or exact.size != size.size:
+                return 0.0
+            errors.append(own - exact)
+        noise = np.abs(errors - np.mean(errors, axis=0)).max(axis=0)
+        noise = np.where(np.isfinite(noise), noise, 0)
+        longest = max((length for each in plain.operands.values() for length in each.shape), default=1)
+        if tolerance.is_half and min(longest, tolerance.terms) > SHORT_SUM:  # a long sum in half precision is a fault
+            of_a_sum = np.minimum(math.sqrt(tolerance.terms) * tolerance.unit * size, 8 * np.median(noise))
+            noise = np.where(noise > of_a_sum, noise, 0)
+        # Values on a lattice can all round one way in a sum. If so, the error goes when they are moved off it.
+        is_gone = np.abs(np.mean(errors, axis=0)) < tolerance.relative * size / 4
+        return np.maximum(4 * noise, is_gone * size * tolerance.terms / 2 * tolerance.summing_unit)
+
+    def _run(self, program: Program, names: Iterable[str], change: Callable[[float, Any], Any], amount: float) -> Run:
+        key = repr(program), change, amount
+        if key not in self._runs:
+            self._runs[key] = self._executor.run(program, dict.fromkeys(names, partial(change, amount)))
+        return self._runs[key]
+
+    def _nudged(self, program: Program, seed: int, step: float, *, held: bool = False) -> Run:
+        """A run with each value moved by up to this share of itself. With `held`, to one that its own dtype holds."""
+        key = repr(program), seed, step, held
+        if key not in self._runs:
+            operands = self._subject.program.operands
+            own = {name: operands[name].dtype if held else "float64" for name in self._movable()}
+            for result in [each for each in self._subject.results if self._subject.gradients][:1]:
+                own["gradient"] = self._subject.dtypes.get(result, "float64") if held else "float64"
+            moves: Moves = {
+                name: partial(_nudge, 100 * seed + number, step, dtype)
+                for number, (name, dtype) in enumerate(own.items())
+            }
+            self._runs[key] = self._executor.run(program, moves)
+        return self._runs[key]
+
+    def _movable(self) -> list[str]:
+        """The operands that rounding can change. Labels, and small integers beside floats, are exact in any dtype."""
+        data, inputs = self._subject.program.data, self._subject.inputs
+        has_floats = any(each.dtype in dtypes.INEXACT for each in data.values())
+
+        def is_exact(name: str) -> bool:
+            if dtypes.rank(data[name].dtype) < 2:
+                return has_floats and np.abs(inputs[name].astype("float64")).max(initial=0) <= 256
+            is_formula = data[name].domain not in ("real", "positive")
+            return is_formula and len(data) > 1 and bool(np.isin(inputs[name], (-1, 0, 1)).all())
+
+        return [name for name in data if not is_exact(name)]
+
+    def _largest_operand(self) -> float:
+        sizes = (np.abs(self._subject.inputs[name].astype("complex128")) for name in self._subject.program.data)
+        return max((float(each[np.isfinite(each)].max(initial=0)) for each in sizes), default=0.0)
+
+
+def _reach(tolerance: Tolerance) -> float:
+    """The roundings that a value may have gathered on its way."""
+    return tolerance.roundings / 4
+
+
+def _nudge(seed: int, step: float, dtype: str, values: Any) -> Any:
+    random = np.random.RandomState(seed)
+
+    def moved(part: Any) -> Any:
+        shares = random.choice([-1, 1], part.shape) * random.uniform(0.5, 1, part.shape)
+        return part.astype("float64") * (1 + step * shares)
+
+    near = moved(values.real) + 1j * moved(values.imag) if values.dtype.kind == "c" else moved(values)
+    if values.dtype.kind == "c" and dtype not in dtypes.COMPLEX:
+        return np.asarray(near)
+    if dtype == "bfloat16":
+        return to_bfloat16(near * (1 + EPS[dtype] / 4))  # that alone would round towards 0
+    if dtypes.rank(dtype) < 2:
+        return values
+    return np.asarray(near) if dtype == "float64" else np.asarray(near).astype(dtypes.in_numpy(dtype))
+
+
+def _scale(factor: float, values: Any) -> Any:
+    return np.asarray(values * factor)
+
+
+def _flush(least: float, values: Any) -> Any:
+    return np.where(np.abs(values) < least, 0, values)
+
+
+def _shift(share: float, values: Any) -> Any:
+    """By a share of the largest, up or down."""
+    signs = np.where(spread(values.shape, 4) > 0.5, 1.0, -1.0)
+    return np.asarray(values + share * signs * np.abs(values).max(initial=0).astype("float64"))
+
+
+def _noise(answers: Any) -> Any:
+    """How far the answers along the line are from the parabola that fits them."""
+    changes = answers - answers[0]
+    powers = np.vander(LINE, 3)
+    residuals = changes - powers @ (np.linalg.pinv(powers) @ changes)
+    return np.nan_to_num(np.abs(residuals).max(axis=0))
+
+
+def _repeats(values: Any) -> bool:
+    return bool(2 * len(np.unique(values)) <= values.size)
 
 
 def _answer(run: Run, name: str) -> Any:
     return np.ravel(run.values.get(name, ())).astype("complex128")
+
+
+def _first_of(run: Run, name: str) -> Any:
+    """NumPy's lone answer is that of the first result."""
+    return _answer(run, name if name in run.values or len(run.values) != 1 else next(iter(run.values)))

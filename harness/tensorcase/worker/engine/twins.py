@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from functools import partial
-from typing import Any, Iterator
+from typing import Iterator
 
 import numpy as np
 
-from . import dtypes, modes
-from .claims import Claim, about_values, against, has_ties
-from .comparing import Leeway, compare, loosest
-from .differences import LARGEST, STEP, TOLERANCE, feels_a_step
+from . import dtypes, excuses, modes
+from .claims import Claim, about_values, against, excused, has_ties, tolerance_of
 from .examination import Examination
-from .executor import Run
 from .facts import fact
+from .finite_differences import MARGIN, PRECISION, Differences, feels_a_step
 from .sensitivity import Sensitivity
+from .tolerance import Slack, compare, loosest
 
+TANGENT_STEPS = 2.0**-16, 2.0**-13.3  # a tangent is as large as 4
 CLEAR = re.compile(
     r"\bNYI\b|not (yet |currently |been )?(implement|support|allow|register|differentiable)|unsupported"
     r"|n't (yet )?support|once_differentiable"
@@ -104,11 +104,12 @@ def same_views(exam: Examination) -> Iterator[Claim]:
             yield fact(name, problem, run, shares if is_view else shares.replace(" == ", " != "))
 
 
-def has_one_answer(exam: Examination) -> bool:
+def freedom(exam: Examination) -> str | None:
+    """The excuse for values that differ from the twin's."""
     eager = exam.eager
     if exam.mode.rounds_to and eager.program.extreme:
-        return False
-    return not exam.twin.raised and eager.comparable and not eager.loses_by_convention
+        return excuses.DTYPE_LIMITS
+    return eager.freedom or eager.lossy_convention
 
 
 def same_values(exam: Examination) -> Iterator[Claim]:
@@ -116,39 +117,41 @@ def same_values(exam: Examination) -> Iterator[Claim]:
 
 
 def has_slopes(exam: Examination) -> bool:
+    return "own-gradient" not in exam.traits and feels_a_step(exam.subject)
+
+
+def lacks_slopes(exam: Examination) -> str | None:
+    """The excuse for a derivative that may not be the only right one at these values."""
     program = exam.program
-    is_smooth = program.kinds <= {"negative"} and "own-gradient" not in exam.traits
-    return (
-        is_smooth
-        and feels_a_step(exam.subject)
-        and not ("selects" in exam.traits and has_ties(exam.subject, loosest(program.dtypes)))
-    )
+    if program.extreme:
+        return excuses.DTYPE_LIMITS
+    if "zeros" in program.kinds:
+        return excuses.KINK
+    return excuses.TIES if "selects" in exam.traits and has_ties(exam.subject, loosest(program.dtypes)) else None
 
 
 def tangents(exam: Examination) -> Iterator[Claim]:
-    """Against finite differences in float64, where those from both sides agree."""
+    """Against finite differences along the tangents that were given."""
     run, executor = exam.subject, exam.executor
-    forward = exam.program.eager().widened().with_grads([])
-
-    def moved(step: float) -> Run:
-        def move(direction: Any, values: Any) -> Any:
-            return np.asarray(values + step * direction.astype(np.result_type(direction, "float64")))
-
-        return executor.run(forward, {n: partial(move, run.inputs[n + modes.SECOND]) for n in run.program.needing_grad})
-
-    step = STEP / 16  # a tangent is as large as 4
-    runs = moved(-step), moved(0), moved(step)
-    leeway = Leeway(loosest(run.program.dtypes), max(TOLERANCE, run.spelling.description.precision))
-    probe = Sensitivity(executor, run, leeway.dtype)
+    wide = executor.reference(exam.program.eager().widened().with_grads([]))
+    given = {name: run.inputs[name + modes.SECOND] for name in run.program.needing_grad}
+    direction = {name: each.astype(np.result_type(each, "float64")) for name, each in given.items()}
+    sensitivity = Sensitivity(executor, run)
     for name in run.results:
-        if any(each.raised or np.shape(each.values.get(name, [])) != run.values[name].shape for each in runs):
+        got, here = run.values[name], wide.values.get(name)
+        if here is None or here.shape != got.shape or here.dtype.name not in ("float64", "complex128"):
             continue
-        before, at, after = (each.values[name] for each in runs)
-        if at.dtype.name not in ("float64", "complex128") or np.abs(at).max(initial=0) > LARGEST:
-            continue  # too coarse for so small a step
-        left, right = (at - before) / step, (after - at) / step
-        if (np.abs(left - right) <= TOLERANCE / 2 * max(0.1, np.abs(left).max(initial=0))).all():
-            want = np.asarray((left + right) / 2)
-            yield about_values(
-                name, compare(run.values[name], want, leeway, partial(probe.of, name, want.size)), run, want
-            )
+        differences = Differences(executor, wide, [name])
+        first, second = (differences.careful(direction, step) for step in TANGENT_STEPS)
+        want = np.where(np.isfinite(here), first.value.reshape(got.shape), np.nan)
+        doubt = np.max([first.uncertainty, second.uncertainty, np.abs(first.value - second.value)], axis=0)
+        scale = np.abs(want[np.isfinite(want)]).max(initial=0)
+        measured = Slack(MARGIN * doubt + PRECISION * scale, singular=doubt > scale / 100)
+        tolerance = tolerance_of(executor, run, name)
+        comparison = compare(
+            got, want, tolerance, itertools.chain([measured], sensitivity.slacks(name, want, tolerance))
+        )
+        if comparison.excuse == excuses.ILL_CONDITIONED:
+            yield excused(name, run, excuses.KINK)
+        else:
+            yield about_values(name, comparison, run, want)

@@ -9,9 +9,9 @@ from typing import Iterator, Sequence
 import numpy as np
 
 from .claims import Claim
-from .comparing import shown
 from .examination import Examination
 from .executor import Run
+from .tolerance import shown
 
 M_PERTURB = -6
 DIRTS = 0xBF, 0xBE  # new memory holds the complement. 0x40 is 3.0 in float32, and 32.5 in float64

@@ -81,6 +81,8 @@ def _formula(dtype: str, domain: str, kind: str) -> str:
         return f"np.where(V > 0.3, np.round({DOMAINS[domain][0]}) + 0, 0)"
     if kind == "fine":  # float32 cannot hold them
         return f"({distinct}) * (1 + 2.0**-27)"
+    if kind == "coarse":  # the control of those: float32 can
+        return f"({distinct}) * (1 + 2.0**-12)"
     if kind not in EXTREME:
         return distinct
     if dtype in dtypes.SCALARS:

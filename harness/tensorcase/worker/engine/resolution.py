@@ -1,0 +1,54 @@
+"""Whether a float64 call computes in float64, where no reference can tell.
+
+Values of the kind "fine" differ from the usual ones by less than float32 can hold. An answer that varies smoothly with
+its operands must show that difference.
+"""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+import numpy as np
+
+from .claims import Claim
+from .examination import Examination
+from .executor import Run
+from .program import Operand, Program
+
+COARSE = 2.0**-12  # the share by which the values of the kind "coarse" differ from the usual ones
+LEAST_CHANGE = 2.0**-18  # of an element at that step, so that the fine step moves it by many roundings of float64
+
+
+def claims(exam: Examination) -> Iterator[Claim]:
+    fine, executor = exam.packed, exam.executor
+    usual = executor.reference(_with_values(fine.program, "distinct"))
+    for name, answer in fine.values.items():
+        is_unmoved = name in usual.values and np.array_equal(answer, usual.values[name])
+        if not (is_unmoved and answer.size and fine.dtypes.get(name) == "float64"):
+            continue
+        coarse = executor.reference(_with_values(fine.program, "coarse"))
+        if _varies_smoothly(exam, usual, coarse, name):
+            problem = "stays the same when the operands change by less than float32 can hold, but should change"
+            yield Claim(name, problem, fine, slight=True, differs_from=(usual, coarse))
+            return
+
+
+def _with_values(program: Program, kind: str) -> Program:
+    def revised(operand: Operand) -> Operand:
+        like = operand.like and revised(operand.like)
+        return operand._replace(values=kind, like=like) if operand.values == "fine" else operand
+
+    return program._replace(operands={name: revised(each) for name, each in program.operands.items()})
+
+
+def _varies_smoothly(exam: Examination, usual: Run, coarse: Run, name: str) -> bool:
+    """Whether some element changes with the coarse step, and half as much with half of it."""
+    moved = [name for name, each in exam.packed.program.operands.items() if each.values == "fine"]
+    half = exam.executor.run(usual.program, dict.fromkeys(moved, lambda values: np.asarray(values * (1 + COARSE / 2))))
+    here = usual.values[name]
+    if any(np.shape(each.values.get(name, [])) != here.shape for each in (coarse, half)):
+        return False
+    change, half_change = coarse.values[name] - here, half.values[name] - here
+    largest = max(np.abs(usual.values[each]).max(initial=0) for each in usual.values)
+    is_large = np.abs(change) > LEAST_CHANGE * largest
+    return bool(np.any(is_large & (np.abs(change - 2 * half_change) < np.abs(change) / 8)))
