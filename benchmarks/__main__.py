@@ -15,6 +15,7 @@ import corpus_cost
 import discovery
 import first_run
 import growth
+import mutation
 import plain_scripts
 import report_size
 import start_up
@@ -28,6 +29,7 @@ GROUPS = {
     "grid": sweep_speed.against_baselines,
     "scaling": sweep_speed.against_itself,
     "discovery": discovery.rows,
+    "mutants": mutation.rows,
     "jittor": cold_jittor.rows,
     "growth": growth.rows,
     "start": start_up.rows,

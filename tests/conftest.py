@@ -22,7 +22,17 @@ FIRST = [
     *("readers", "other_systems", "corpus", "reading", "sweep_parts", "workflows", "faults_environments"),
     *("confinement", "side_effects", "running_programs", "secrets"),
     *("verdicts", "sweep_properties", "scripts", "capture", "audit", "modes", "nightly_workflow", "cuda", "check"),
-    *("own_operators", "sweep_command", "manual", "cuda_builds", "sharper_rules", "indexes", "fronts", "newest"),
+    *(
+        "own_operators",
+        "sweep_command",
+        "manual",
+        "cuda_builds",
+        "sharper_rules",
+        "oracle",
+        "indexes",
+        "fronts",
+        "newest",
+    ),
     *("environments", "faults_controller", "programs", "exit_status", "drawing", "catalogue", "report"),
 ]
 

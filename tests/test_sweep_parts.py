@@ -20,7 +20,6 @@ from tensorcase.sweeping.operators import operator
 from tensorcase.sweeping.settings import Settings
 from tensorcase.sweeping.strategies import checks
 from tensorcase.worker.engine import dtypes, values
-from tensorcase.worker.engine.comparing import Leeway, compare
 from tensorcase.worker.engine.program import Operand, Program
 
 CONVOLUTION = BoundOperator(Settings(1).operators("torch")["conv2d"][0], "torch")
@@ -39,29 +38,6 @@ def test_distinct_values_are_distinct_in_every_float_dtype_and_avoid_kinks(count
     made = values.of(Operand((count,), dtype), seed).array
     assert len(np.unique(made)) == count
     assert (made % 0.5 != 0).all()
-
-
-@pytest.mark.parametrize(
-    ("got", "want", "leeway", "moved", "wrong"),
-    [
-        (np.float32([1.0001]), [1.0], Leeway("float32"), 0, False),
-        (np.float32([1.01]), [1.0], Leeway("float32"), 0, True),
-        (np.float32([1.01]), [1.0], Leeway("float16"), 0, False),
-        (np.float32([1.01]), [1.0], Leeway("float32"), 0.01, False),
-        (np.float32([np.nan]), [1.0], Leeway("float32"), 0, True),
-        (np.float16([np.inf]), [1e6], Leeway("float16", separately=True), 0, False),
-        (np.float16([np.inf]), [1e6], Leeway("bfloat16", separately=True), 0, False),
-        (np.int64([2]), [2.5], Leeway(None), 0, True),
-        (np.int64([2]), [2.5], Leeway(None, truncates=True), 0, False),
-        (np.int8([-56]), [200.0], Leeway(None), 0, False),
-        (np.int64([2**60]), np.longdouble([2**60]) + 1, Leeway(None, extreme=True), 0, True),
-        (np.array([True]), [2.0], Leeway(None), 0, False),
-        (np.float32([1, 1]), [1.0], Leeway("float32"), 0, True),
-    ],
-)
-def test_a_difference_counts_only_beyond_rounding_and_convention(got, want, leeway, moved, wrong):
-    with np.errstate(all="ignore"):
-        assert bool(compare(got, np.asarray(want), leeway, lambda: np.full(got.size, moved)).problem) == wrong
 
 
 @pytest.mark.parametrize(("framework", "least"), [("torch", 250), ("paddle", 200), ("jittor", 80), ("k2", 20)])

@@ -12,6 +12,7 @@ import signal
 import sys
 
 import numpy as np
+
 from faults import FAULTS, OTHER_DTYPE, in_float32
 
 LONG = 64

@@ -1,10 +1,11 @@
 """What a check that passed has covered."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from tensorcase.sweeping.wording import first_line
-from tensorcase.worker.engine import layouts
+from tensorcase.worker.engine import excuses, layouts
 from tensorcase.worker.engine.judgement import Judgement
 from tensorcase.worker.engine.program import Program
 
@@ -14,7 +15,7 @@ COMPARISONS = ("contiguous", "wider", "differences")
 @dataclass(frozen=True)
 class Checked:
     name: str
-    checks: int  # that passed; a refused one is not counted
+    checks: int  # that passed; a refused or excused one is not counted
     operands: tuple[str, ...]
     dtypes: tuple[str, ...]
     layouts: tuple[str, ...]  # that arrived, and were compared with the contiguous one
@@ -22,11 +23,14 @@ class Checked:
     refused: Mapping[str, str]  # a dtype or a layout, and what was raised
     notes: tuple[str, ...]  # what was left out or changed, and why
     complete: bool  # False if the budget ended first
+    excused: Mapping[str, int]  # the checks that could not be judged in full, by the name of their excuse
 
     def __str__(self) -> str:
         listed = {"dtypes": self.dtypes, "layouts": self.layouts, "gradients": self.gradients}
         lines = [f"{what}: {', '.join(names) or 'none'}" for what, names in listed.items()]
         lines += [f"refuses {what}: {why}" for what, why in self.refused.items()]
+        if self.excused:
+            lines.append(f"excused: {', '.join(f'{name} {count}' for name, count in self.excused.items())}")
         ending = "" if self.complete else ", until the budget ended"
         return "\n  ".join([f"{self.name} passed {self.checks} checks{ending}", *lines, *self.notes])
 
@@ -38,7 +42,9 @@ def compared(judgement: Judgement, rules: Sequence[str] = COMPARISONS) -> list[s
 
 def summed(name: str, judged: Sequence[tuple[Program, Judgement]], notes: Iterable[str], *, complete: bool) -> Checked:
     """The first program is the example."""
-    example, passed = judged[0][0], [each for each in judged if each[1].status == "passed"]
+    example, statuses = judged[0][0], Counter(each.status for _, each in judged)
+    excused = Counter(each.excuses[0] for _, each in judged if each.status == "excused")
+    passed = [pair for pair in judged if _has_a_right_answer(pair[1])]
     dtypes = _distinct(_dtype(program, example) for program, _ in passed if not program.strided)
     strided = [(program, each.reached) for program, each in passed if compared(each, COMPARISONS[:1])]
     arrived = [
@@ -53,9 +59,15 @@ def summed(name: str, judged: Sequence[tuple[Program, Judgement]], notes: Iterab
             if judgement.status == "refused" and what and what not in (*dtypes, *names):
                 refused.setdefault(what, first_line(judgement.text or ""))
     gradients = tuple(each for each in example.operands if f"{each}.grad" in targets)
-    return Checked(
-        name, len(passed), tuple(example.operands), dtypes, names, gradients, refused, tuple(notes), complete
-    )
+    covered = tuple(example.operands), dtypes, names, gradients
+    return Checked(name, statuses["passed"], *covered, refused, tuple(notes), complete, dict(excused.most_common()))
+
+
+def _has_a_right_answer(judgement: Judgement) -> bool:
+    """An excuse for one answer, such as a gradient, leaves the others judged."""
+    if judgement.status == "excused":
+        return bool(compared(judgement)) or list(judgement.excuses) == [excuses.NO_DERIVATIVE]
+    return judgement.status == "passed"
 
 
 def _dtype(program: Program, example: Program) -> str:

@@ -15,8 +15,8 @@ from tensorcase.checking.subject import Subject
 from tensorcase.sweeping import causes, findings, wording
 from tensorcase.sweeping.checks import Check
 from tensorcase.sweeping.grid import LAYOUT_RULES
-from tensorcase.sweeping.shrinking import MOST_HANGING_ELEMENTS, Shrinker, Shrunk
-from tensorcase.worker.engine import dtypes
+from tensorcase.sweeping.shrinking import MOST_HANGING_ELEMENTS, Shrinker, Shrunk, passes
+from tensorcase.worker.engine import dtypes, excuses
 from tensorcase.worker.engine.judgement import Failure, Judgement, Trial
 from tensorcase.worker.engine.program import Program
 
@@ -100,7 +100,7 @@ class Sweep:
 
     def _excused(self, program: Program, judgement: Judgement) -> Judgement:
         """Less the failures that would be bugs in an operator, and are none in a function of the user's."""
-        failures = []
+        failures, excused = [], list(judgement.excuses)
         for failure in judgement.failures:
             told = f"{failure.type}: {failure.text}"
             if self._says_what_it_takes(program, failure):
@@ -113,12 +113,19 @@ class Sweep:
             if failure.outcome == "timeout" and (halves := self._may_be_slow(program)):
                 self._slow |= halves
                 return Judgement("refused", text=f"a call takes over {self._checker.limit:.0f} s on this processor")
-            is_cast = failure.rule == "keeps-dtype" and self._is_meant(program, failure)
-            has_no_backward = failure.rule == "backward" and NO_BACKWARD.search(told)
-            if not (is_cast or has_no_backward or self._is_near_a_jump(program, failure)):
+            if failure.rule == "backward" and NO_BACKWARD.search(told):
+                excused.append(excuses.NO_DERIVATIVE)
+            elif self._is_near_a_jump(program, failure):
+                excused.append(excuses.ILL_CONDITIONED)
+            elif not (failure.rule == "keeps-dtype" and self._is_meant(program, failure)):
                 failures.append(failure)
-        status = "passed" if judgement.failures and not failures else judgement.status
-        return judgement._replace(status=status, failures=failures)
+        if failures or not judgement.failures:
+            return judgement._replace(failures=failures)
+        wrong = [[each.rule, each.target] for each in judgement.failures]
+        judged = [each for each in judgement.judged if list(each) not in wrong]
+        return judgement._replace(
+            status="excused" if excused else "passed", failures=(), judged=judged, excuses=excused
+        )
 
     def _says_what_it_takes(self, program: Program, failure: Failure) -> bool:
         """Whether it refuses a layout on purpose. An assertion that is no guard breaks a rule of its own."""
@@ -144,10 +151,7 @@ class Sweep:
         ):
             return True  # among many choices, half precision nearly always changes one
         trials = [Trial(jittered(program, seed), [failure.rule]) for seed in JITTERS]
-        return any(
-            each.status == "passed" and result.compared(each)
-            for each in self._checker.run(trials, seconds=BATCH_SECONDS)
-        )
+        return any(passes(each, failure) for each in self._checker.run(trials, seconds=BATCH_SECONDS))
 
     def _may_be_slow(self, program: Program) -> set[str]:
         """Where a processor lacks half precision, a large call in it can take a thousand times as long."""

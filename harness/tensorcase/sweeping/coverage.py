@@ -77,7 +77,8 @@ class Coverage:
             self.misuses += 1
             return
         self.statuses[status] += 1
-        self.excused.update(judgement.excuses[:1])
+        if status == "excused":
+            self.excused[judgement.excuses[0]] += 1
         self._by_mix[mix(program)][status] += 1
         self.backward += judgement.backward
         if status == "refused":

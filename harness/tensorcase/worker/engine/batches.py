@@ -174,7 +174,7 @@ def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
         subject.raised.original if subject.raised and subject.raised.original != subject.raised.text else None,
         pack(subject.values) if show else None,
         errors={claim.target: claim.distance for _, claim in claims if claim.distance},
-        excuses=excuses if status == "excused" else (),
+        excuses=excuses or (),
     )
 
 

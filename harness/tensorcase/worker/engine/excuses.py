@@ -1,7 +1,6 @@
 """The reasons for which an answer may go unjudged. A check with any of them is excused, and did not pass."""
 
 BRANCH_CUT = "branch-cut"
-COARSE = "float32-inside"
 DTYPE_LIMITS = "dtype-limits"
 HALF_UPDATES = "half-updates"
 ILL_CONDITIONED = "ill-conditioned"

@@ -169,7 +169,7 @@ class _Gradient:
         return bool(np.isfinite(self._got[element])) and not compare(self._got, want, tolerance, slacks).problem
 
     def _jumps(self, element: int, estimate: Estimate) -> bool:
-        """Whether the gradient is far from its neighbours: a step has crossed a pole, or a kink that the result hides."""
+        """Whether the gradient is far from its neighbours, so that a step has crossed a pole or a hidden kink."""
         got, change = self._got[element], (STEPS[0] * self._direction).reshape(self._wide.inputs[self._name].shape)
         for sign in 1, -1:
             near = self._executor.run(self._wide.program, {self._name: partial(moved_by, sign * change)})

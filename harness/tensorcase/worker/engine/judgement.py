@@ -52,7 +52,7 @@ class Judgement(NamedTuple):
     importing: float = 0.0  # seconds
     imported: Sequence[str] = ()
     errors: Mapping[str, float] = {}  # for each wrong answer that has a reference: its distance, as a share of that
-    excuses: Sequence[str] = ()  # names from excuses.py, if that is its status
+    excuses: Sequence[str] = ()  # names from excuses.py
 
     def to_json(self) -> dict[str, Any]:
         return unusual(self)

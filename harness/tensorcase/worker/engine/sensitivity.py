@@ -102,7 +102,7 @@ class Sensitivity:
         return (tolerance.roundings * tolerance.unit + tolerance.precision) * hidden
 
     def _of_tails(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
-        """Where a function is flat even in float64, its terms are as large as its values nearer to 0, or its operand."""
+        """Where a function is flat even in float64, its terms have the size of its values near 0, or its operand's."""
         if tolerance.extreme:
             return 0.0
         nearer = np.zeros(size.size)
