@@ -25,7 +25,7 @@ PLANTED = {
     "lost-axis": (operator("x.sum(0)", numpy="x.sum(0, keepdims=True)"), "has shape (), but should have (1,)"),
     "small-gradient": (operator("Scaled.apply(x, -1)", VECTOR), "by finite differences (off by 200%)"),
     "slight-gradient": (operator("Scaled.apply(x, 1.0003)", VECTOR), "differences (slightly off by 0.03%)"),
-    "half-sum": (operator("summed_in_its_own_dtype(x)", dtypes=HALF), "x has shape (515,)"),
+    "half-sum": (operator("summed_in_its_own_dtype(x)", dtypes=HALF), "as in a wider dtype (off by 17%)"),
     "beside-nan": (operator("wrong_beside_a_nan(x)", dtypes=WIDE), "as in a wider dtype (off by 100%)"),
     "widens": (operator("x.double()"), "is float64, but should be float32"),
     "index-dtype": (
@@ -47,7 +47,6 @@ RIGHT = {
     "pole": operator("(x * 100).tan()", VECTOR, numpy="np.tan(x * 100)", traits=["elementwise"], dtypes=WIDE),
     "tiny": operator("Scaled.apply(x, 1)", VECTOR, numpy="1e-6 * x", dtypes=WIDE),
 }
-RANDOM = operator("x + torch.rand(len(x))")
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +54,7 @@ def swept(tmp_path_factory):
     folder, body = tmp_path_factory.mktemp("oracle"), Path(__file__).with_name("planted_precision.py").read_text()
     operators = {**{op: fields for op, (fields, _) in PLANTED.items()}, **RIGHT}
     file = declare(folder / "mine.py", f"import torch.nn.functional as F\n{body}", **operators)
-    return sweep("--env", SMALL_TORCH, "--operators", file, *at_most(4200), "--save", folder / "saved")
+    return sweep("--env", SMALL_TORCH, "--operators", file, *at_most(8000), "--save", folder / "saved")
 
 
 def findings(done, op):
@@ -96,7 +95,7 @@ def test_excuses_are_counted_by_name_in_the_results_and_the_summary(swept):
 
 
 def test_an_operator_whose_checks_were_mostly_excused_was_not_tested(tmp_path):
-    file = declare(tmp_path / "mine.py", "", random={**RANDOM, "numpy": "x"})
+    file = declare(tmp_path / "mine.py", "", random=operator("x + torch.rand(len(x))"))
     done = sweep("--env", SMALL_TORCH, "--operators", file, *at_most(100))
     assert (done.status, coverage(done, "random")["untested"]) == (3, True), done.out
     assert "Untested, since most checks were excused: random." in done.out

@@ -56,6 +56,8 @@ def tolerance_of(executor: Executor, run: Run, name: str, reference: Run | None 
     program, description, traits = run.program, run.spelling.description, run.spelling.traits
     rounds_to = modes.EVERY[program.mode].rounds_to, description.rounds_to
     involved = {*program.dtypes, *run.dtypes.values(), *(reference.dtypes.values() if reference else ()), *rounds_to}
+    if program.out_wider and any(dtypes.rank(dtype) < 2 for dtype in program.dtypes):
+        involved.add("float32")  # in which integers are computed, before they are stored in `out`
     allows_tf32 = executor.adapter.device != "cpu" and os.environ.get("NVIDIA_TF32_OVERRIDE") != "0"
     is_derivative = not is_result(name) or modes.EVERY[program.mode].derives
     terms = _terms(run, name, is_derivative)
@@ -98,8 +100,11 @@ def against(executor: Executor, subject: Run, reference: Run, probed: Run | None
         if not is_result(name) and tolerance.extreme:
             yield excused(name, subject, excuses.DTYPE_LIMITS)
             continue
-        is_rounded = tolerance.dtype and not tolerance.exact and not _is_of_integers(subject, got)
-        comparison = compare(got, want, tolerance, sensitivity.slacks(name, want, tolerance) if is_rounded else ())
+        comparison = _compare(subject, name, want, tolerance, sensitivity)
+        # Two calls that both round to float32 on the way agree only that far. The rule "float64" reports the cast.
+        is_fine = tolerance.unit == EPS["float64"] and reference.dtypes
+        if comparison.slight and is_fine and sensitivity.rounds_to_float32(name):
+            comparison = _compare(subject, name, want, tolerance._replace(dtype="float32"), sensitivity)
         excuse = comparison.problem and _excuse(executor, subject, reference, name, tolerance, results)
         claim = excused(name, subject, excuse) if excuse else about_values(name, comparison, subject, want, reference)
         if is_result(name):
@@ -107,8 +112,11 @@ def against(executor: Executor, subject: Run, reference: Run, probed: Run | None
         yield claim
 
 
-def _is_of_integers(run: Run, answer: Any) -> bool:
-    return answer.dtype.kind in "biu" and all(dtypes.rank(dtype) < 2 for dtype in run.program.dtypes)
+def _compare(run: Run, name: str, want: Any, tolerance: Tolerance, sensitivity: Sensitivity) -> Comparison:
+    got = run.values[name]
+    is_of_integers = got.dtype.kind in "biu" and all(dtypes.rank(dtype) < 2 for dtype in run.program.dtypes)
+    is_rounded = tolerance.dtype and not tolerance.exact and not is_of_integers
+    return compare(got, want, tolerance, sensitivity.slacks(name, want, tolerance) if is_rounded else ())
 
 
 def _excuse(

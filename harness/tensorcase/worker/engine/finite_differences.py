@@ -40,15 +40,20 @@ class Differences:
     def quick(self, direction: Mapping[str, Any], step: float) -> Estimate:
         """From two runs. Its uncertainty is the noise alone, so it can clear a derivative but cannot blame one."""
         after, before = (self._change(direction, each) for each in (step, -step))
-        return Estimate((after - before) / (2 * step), self._noise * (after != before) / step)
+        return Estimate((after - before) / (2 * step), self._noise_between(after, before) / step)
 
     def careful(self, direction: Mapping[str, Any], step: float) -> Estimate:
         """From four runs: a smooth function has one slope and one curvature at both distances, and a kink does not."""
         after, before, far_after, far_before = (self._change(direction, each * step) for each in (1, -1, 2, -2))
         near, far = (after - before) / (2 * step), (far_after - far_before) / (4 * step)
         kink = (4 * (after + before) - (far_after + far_before)) / (2 * step)
-        noise = self._noise * (far_after != far_before) / step
+        noise = self._noise_between(far_after, far_before) / step
         return Estimate(near + (near - far) / 3, np.abs(near - far) + np.abs(kink) + noise)
+
+    def _noise_between(self, after: Any, before: Any) -> Any:
+        """An element that stays as it is, while others change, does not depend on what was moved."""
+        changed = after != before
+        return self._noise * changed if changed.any() else self._noise
 
     def _change(self, direction: Mapping[str, Any], step: float) -> Any:
         """For each element, so that a huge one, such as a mask's, cannot swallow the others' changes."""

@@ -19,8 +19,10 @@ from .sensitivity import Sensitivity
 from .tolerance import LEAST_GROSS, Comparison, compare, shown
 
 # As shares of each element. A kernel that rounds to float32 on the way gives another slope at each.
-STEPS = 2.0**-13, 2.0**-10.3, 2.0**-8
+STEPS = 2.0**-13, 2.0**-10.3, 2.0**-8, 2.0**-6.4
+BLAMING = 3  # steps that must agree on another slope
 CERTAIN = 0.01  # of the gradient's scale: an estimate that is less certain than this says nothing
+FLAT = 1e-6  # of the gradient that is sent: where all slopes are 0, an estimate must be as certain as this
 SAMPLED = 8  # elements that are each moved alone, where kinks hide the slope of the whole
 DIRECTIONS = 12
 
@@ -60,6 +62,7 @@ class _Gradient:
         self._got = wide.values[self._target].ravel()
         self._differences = Differences(executor, wide, list(wide.gradients))
         self._weights = end_to_end(list(wide.gradients.values())).conj()
+        self._sent = float(np.abs(self._weights).max(initial=0))
         self._sizes = _sizes(wide.inputs[name])
         shape = self._got.shape
         signs = np.where(spread(shape, 4) > 0.5, 1.0, -1.0)
@@ -77,14 +80,12 @@ class _Gradient:
         certain = 0
         for element in [*suspects, *more]:
             estimates = self._of_element(element)
-            best = min(estimates, key=lambda each: each.uncertainty)
-            if (
-                self._is_wrong(element, estimates)
-                and not self._is_rounding(element, best)
-                and not self._jumps(element, best)
-            ):
-                return self._wrong(element, best)
-            certain += element in more and self._is_certain(estimates[0])
+            blaming = [each for each in estimates if self._misses(element, each)]
+            if self._agree(element, blaming):
+                best = min(blaming, key=lambda each: each.uncertainty)
+                if not (self._is_rounding(element, best) or self._jumps(element, best)):
+                    return self._wrong(element, best)
+            certain += element in more and any(map(self._is_certain, estimates))
         if suspects or not (is_clear or 2 * certain >= len(more) > 0):
             return excused(self._target, self._wide, excuses.KINK)
         return self._right(int(np.argmax(defined & finite)))
@@ -102,17 +103,22 @@ class _Gradient:
             return False, []
         direction = self._along(elements)
         quick = self._differences.quick({self._name: direction}, STEPS[0]).weighted(self._weights)
-        if self._excess(elements, quick) <= 0:
+        if self._excess(elements, quick) <= 0 and self._is_sharp(elements, quick):
             return True, []
         careful = self._careful(direction, STEPS[0])
-        length = np.linalg.norm(self._got[elements] * direction[elements])
         scattered = [int(each) for each in elements[np.argsort(spread(elements.shape, 3))[:SAMPLED]]]
         if not self._excess(elements, careful) > 0:
-            is_clear = bool(MARGIN * careful.uncertainty <= CERTAIN * length)
+            is_clear = self._is_sharp(elements, careful)
             return is_clear, [] if is_clear else scattered
         while elements.size > 1:
             elements = max(np.array_split(elements, 2), key=self._excess_of_part)
         return False, list(dict.fromkeys([int(elements[0]), *scattered]))
+
+    def _is_sharp(self, elements: Any, slope: Estimate) -> bool:
+        """Whether an error of the gradient's own size would have shown."""
+        length = np.linalg.norm(self._got[elements] * self._direction[elements])
+        is_flat = length + slope.uncertainty < FLAT * np.linalg.norm(self._direction[elements]) * self._sent
+        return bool(MARGIN * slope.uncertainty <= CERTAIN * length or is_flat)
 
     def _along(self, elements: Any) -> Any:
         direction = np.zeros(self._got.size)
@@ -133,11 +139,12 @@ class _Gradient:
         return excess if np.isfinite(excess) else -np.inf
 
     def _of_element(self, element: int) -> list[Estimate]:
-        """Its derivative at each step, until one of them does not blame it."""
+        """Its derivative at each step, until one clears it or enough blame it."""
         direction, estimates = np.eye(1, self._got.size, element).ravel(), []
         for step in STEPS:
             estimates.append(self._careful(direction, step * self._sizes[element]))
-            if not self._misses(element, estimates[-1]):
+            misses = [self._misses(element, each) for each in estimates]
+            if sum(misses) == BLAMING or (self._is_certain(estimates[-1]) and not misses[-1]):
                 break
         return estimates
 
@@ -146,19 +153,19 @@ class _Gradient:
 
     def _is_certain(self, estimate: Estimate) -> bool:
         scale = max(self._scale, abs(estimate.value))
-        return bool(estimate.uncertainty <= CERTAIN * scale)
+        return bool(estimate.uncertainty <= max(CERTAIN / MARGIN * scale, FLAT * self._sent))
 
     def _misses(self, element: int, estimate: Estimate) -> bool:
         got = self._got[element]
         if np.isfinite(got):
             return bool(abs(got - estimate.value) > self._allowed(estimate))
-        return bool(estimate.uncertainty <= CERTAIN * max(self._scale, abs(estimate.value), LEAST_GROSS))
+        return bool(estimate.uncertainty <= CERTAIN * max(self._scale, abs(estimate.value), LEAST_GROSS * self._sent))
 
-    def _is_wrong(self, element: int, estimates: list[Estimate]) -> bool:
-        """Whether every step blames it, and they agree with each other better than with it."""
-        if len(estimates) < len(STEPS) or not self._misses(element, estimates[-1]):
+    def _agree(self, element: int, blaming: list[Estimate]) -> bool:
+        """Whether enough steps blame it, and they are nearer to each other than to it."""
+        if len(blaming) < BLAMING:
             return False
-        values = np.array([each.value for each in estimates])
+        values = np.array([each.value for each in blaming])
         return not np.ptp(values) > np.abs(values - self._got[element]).min() / 2
 
     def _is_rounding(self, element: int, estimate: Estimate) -> bool:

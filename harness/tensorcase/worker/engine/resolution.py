@@ -16,7 +16,9 @@ from .executor import Run
 from .program import Operand, Program
 
 COARSE = 2.0**-12  # the share by which the values of the kind "coarse" differ from the usual ones
-LEAST_CHANGE = 2.0**-18  # of an element at that step, so that the fine step moves it by many roundings of float64
+LEAST_CHANGE = (
+    2.0**-18
+)  # of the answer's size at that step, so that the fine step moves it by many roundings of float64
 
 
 def claims(exam: Examination) -> Iterator[Claim]:
@@ -49,6 +51,6 @@ def _varies_smoothly(exam: Examination, usual: Run, coarse: Run, name: str) -> b
     if any(np.shape(each.values.get(name, [])) != here.shape for each in (coarse, half)):
         return False
     change, half_change = coarse.values[name] - here, half.values[name] - here
-    largest = max(np.abs(usual.values[each]).max(initial=0) for each in usual.values)
+    largest = max(np.abs(each).max(initial=1) for each in usual.values.values())  # a term of 1 may have cancelled
     is_large = np.abs(change) > LEAST_CHANGE * largest
     return bool(np.any(is_large & (np.abs(change - 2 * half_change) < np.abs(change) / 8)))

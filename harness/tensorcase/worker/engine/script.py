@@ -157,6 +157,7 @@ def _controls(exam: Examination, rule: Rule, claim: Claim, neighbour: Trial | No
 
 def _holds(claim: Claim, run: Run) -> bool:
     assert claim.assertion is not None
+    exec(FORM_OF, run.script.names)
     try:
         exec(claim.assertion(run), run.script.names)
     except AssertionError:

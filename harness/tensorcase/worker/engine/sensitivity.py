@@ -15,14 +15,16 @@ import numpy as np
 from . import dtypes
 from .arrays import spread, to_bfloat16
 from .executor import Executor, Moves, Run
+from .finite_differences import end_to_end
 from .program import Program
 from .results import is_result
-from .tolerance import EPS, Slack, Tolerance, slight_below
+from .tolerance import EPS, WIDE_ROUNDINGS, Slack, Tolerance, slight_below
 
 PAIRS = (2, 4, 14)  # of opposite nudges, after each of which the answer is judged again
 MARGIN = 2.1  # times the largest move. It is over 2 so that the whole passes when every element has jumped
 LINE_STEP = 2.0**-30  # changes the low bits of every float64 term, and little else
 LINE = np.sin(np.arange(12.0) ** 2)  # irregular, so that no term is rounded alike at all of them
+COARSE_STEP = 2.0**-19  # does the same for float32
 MOST_HIDDEN = 2.0**16  # times the operands and the answer. More noise than that is a jump, or a float32 step
 TAIL = 2.0**-16  # of a function's value nearer to 0, below which it has saturated
 TOWARDS_ZERO = 2.0**-2, 2.0**-4, 2.0**-6, 2.0**-9
@@ -45,10 +47,11 @@ class Sensitivity:
         size = np.where(np.isfinite(want), np.abs(want.astype("complex128")), 0)
         if not (tolerance.separately or tolerance.extreme):
             yield Slack(self._of_sums(size, tolerance))
+            yield Slack(self._of_positions(size, tolerance), scattered=True)
         wide = self._executor.widened(self._subject.program)
         exact = _answer(wide, name)
-        if exact.size != want.size:
-            return  # there is no wider kernel to ask
+        if exact.size != want.size or self._moves_by_itself(wide, name):
+            return  # there is no wider kernel to ask, or its moves would be no rounding's doing
         if np.any(np.isfinite(exact) & ~np.isfinite(want)):  # the reference overflowed, and has a check of its own
             yield Slack(np.where(np.isfinite(exact) & ~np.isfinite(want), np.inf, 0))
         whole = max(size.max() / 2, self._largest_operand() * slight_below(tolerance.unit))
@@ -56,6 +59,7 @@ class Sensitivity:
             *(partial(self._of_inputs, wide, name, tolerance, pairs) for pairs in PAIRS[:2]),
             partial(self._of_hidden_terms, wide, name, size, tolerance),
             partial(self._of_tails, wide, name, size, tolerance),
+            partial(self._of_constant_zeros, wide, name, size, tolerance),
             partial(self._of_underflow, wide, name, tolerance),
             partial(self._of_inputs, wide, name, tolerance, PAIRS[-1]),
             partial(self._of_hidden_jumps, wide, name, size, tolerance),
@@ -65,6 +69,22 @@ class Sensitivity:
             error = measure()
             yield Slack(error, np.logical_and(error > whole, not tolerance.extreme))
 
+    def rounds_to_float32(self, name: str) -> bool:
+        """Whether a float64 answer has the noise of float32, as after a cast on the way."""
+        wide = self._executor.widened(self._subject.program)
+        exact = _answer(wide, name)
+        answers = [_answer(self._nudged(wide.program, 0, COARSE_STEP * each), name) for each in LINE]
+        if not exact.size or any(each.size != exact.size for each in answers):
+            return False
+        return bool(_noise(np.array(answers)).max() > 2.0**-36 * np.nan_to_num(np.abs(exact), posinf=0).max())
+
+    def _moves_by_itself(self, run: Run, name: str) -> bool:
+        """By more than the order in which threads add up their sums explains."""
+        once, again = _answer(run, name), _answer(self._run(run.program, (), _scale, 1), name)
+        unit = EPS.get(run.dtypes.get(name, ""), EPS["float64"])
+        largest = np.abs(once[np.isfinite(once)]).max(initial=0)
+        return once.size != again.size or bool(np.any(np.abs(again - once) > math.sqrt(unit) * largest))
+
     def _of_sums(self, size: Any, tolerance: Tolerance) -> Any:
         """An element that is small among the others has usually cancelled. Equal terms all round the same way."""
         relative = tolerance.relative
@@ -72,6 +92,12 @@ class Sensitivity:
         if tolerance.terms > SHORT_SUM and any(map(_repeats, [*operands, *self._subject.gradients.values()])):
             relative += tolerance.terms / 2 * tolerance.summing_unit
         return np.maximum(relative * np.maximum(size, np.median(size) / 4), tolerance.summing_unit * size.max())
+
+    def _of_positions(self, size: Any, tolerance: Tolerance) -> Any:
+        """A position along an axis, as resampling computes it, is rounded at the size of that axis's length."""
+        arrays = [*self._subject.inputs.values(), *self._subject.values.values()]
+        longest = max((length for each in arrays for length in each.shape), default=1)
+        return 2 * longest * tolerance.summing_unit * size.max()
 
     def _of_inputs(self, wide: Run, name: str, tolerance: Tolerance, pairs: int) -> Any:
         """What rounding the inputs does to the exact answer: cancellation, poles and jumps alike."""
@@ -99,7 +125,7 @@ class Sensitivity:
         # A long sum has noise too, which is no reason to keep one in half precision.
         may_be_a_sum = hidden < math.sqrt(tolerance.terms) / 2 * size
         hidden = np.where(may_be_a_sum, np.minimum(hidden, 4 * size.max()), hidden)
-        return (tolerance.roundings * tolerance.unit + tolerance.precision) * hidden
+        return _pooled((tolerance.roundings * tolerance.unit + tolerance.precision) * hidden, size, tolerance)
 
     def _of_tails(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
         """Where a function is flat even in float64, its terms have the size of its values near 0, or its operand's."""
@@ -111,15 +137,18 @@ class Sensitivity:
             if answer.size == size.size:
                 nearer = np.maximum(nearer, np.nan_to_num(answer))
         nearer = np.minimum(nearer, max(self._largest_operand(), 1.0))  # a pole is no tail
-        if tolerance.separately:
-            small = [np.where(np.abs(wide.inputs[each]) < 1, wide.inputs[each], 0) for each in wide.program.data]
-            given = small if is_result(name) else wide.gradients.values()
-            nearer = np.max([nearer, *(np.abs(each).ravel() for each in given if each.size == size.size)], axis=0)
-        else:
-            nearer = nearer.max()
+        nearer = np.maximum(nearer if tolerance.separately else nearer.max(), _usual_size(wide, name, tolerance))
         slack = np.where(size < TAIL * nearer, 16 * tolerance.summing_unit * nearer, 0)
         least = 2 * float(tolerance.limits.tiny)  # a tail leaves the range of float16 long before it is that flat
         return np.where((size < least) & (size < nearer / 256), np.maximum(slack, least), slack)
+
+    def _of_constant_zeros(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
+        """An answer that cancels to 0 whatever the operands are has terms that no move of them can show."""
+        natural = max(self._largest_operand(), 1.0)
+        if tolerance.separately or tolerance.extreme or size.max() > 2.0**-40 * natural:
+            return 0.0
+        is_constant = np.array_equal(_answer(self._nudged(wide.program, 0, OWN_STEP), name), _answer(wide, name))
+        return WIDE_ROUNDINGS * tolerance.summing_unit * natural if is_constant else 0.0
 
     def _of_underflow(self, wide: Run, name: str, tolerance: Tolerance) -> Any:
         """In float16 a product of small values is 0. This is what the answer loses if those values are."""
@@ -146,9 +175,8 @@ class Sensitivity:
         plain = self._subject.program.plain()
         if tolerance.extreme or wide.program.dtypes == plain.dtypes:
             return 0.0
-        once, again = (_answer(self._nudged(plain, seed, 0.0), name) for seed in (0, 1))
-        if once.tobytes() != again.tobytes():
-            return 0.0  # an answer that moves by itself is no rounding's doing
+        if self._moves_by_itself(self._executor.reference(plain), name):
+            return 0.0
         errors, step = [], max(tolerance.unit * _reach(tolerance), OWN_STEP)
         for seed in range(OWN_RUNS):
             own, exact = (_answer(self._nudged(each, seed, step, held=True), name) for each in (plain, wide.program))
@@ -163,7 +191,9 @@ class Sensitivity:
             noise = np.where(noise > of_a_sum, noise, 0)
         # Values on a lattice can all round one way in a sum. If so, the error goes when they are moved off it.
         is_gone = np.abs(np.mean(errors, axis=0)) < tolerance.relative * size / 4
-        return np.maximum(4 * noise, is_gone * size * tolerance.terms / 2 * tolerance.summing_unit)
+        return np.maximum(
+            _pooled(4 * noise, size, tolerance), is_gone * size * tolerance.terms / 2 * tolerance.summing_unit
+        )
 
     def _run(self, program: Program, names: Iterable[str], change: Callable[[float, Any], Any], amount: float) -> Run:
         key = repr(program), change, amount
@@ -226,6 +256,20 @@ def _nudge(seed: int, step: float, dtype: str, values: Any) -> Any:
     return np.asarray(near) if dtype == "float64" else np.asarray(near).astype(dtypes.in_numpy(dtype))
 
 
+def _usual_size(run: Run, name: str, tolerance: Tolerance) -> Any:
+    """The size that an answer has where nothing cancels: that of a small operand, or of the gradient that is sent."""
+    count = run.values[name].size
+    if is_result(name):
+        sizes = [np.abs(run.inputs[each]).ravel() for each in run.program.data] if tolerance.separately else []
+        return np.max([np.zeros(count), *(each * (each < 1) for each in sizes if each.size == count)], axis=0)
+    sent = np.abs(end_to_end(list(run.gradients.values())))
+    if tolerance.separately and sent.size == count:
+        return sent
+    results, operand = end_to_end([run.values[each] for each in run.gradients]), run.inputs[name[: -len(".grad")]]
+    slope = min(1.0, np.median(np.abs(results)) / np.abs(operand).max())
+    return np.nan_to_num(sent.max(initial=0) * slope * min(1, sent.size / count))
+
+
 def _scale(factor: float, values: Any) -> Any:
     return np.asarray(values * factor)
 
@@ -246,6 +290,14 @@ def _noise(answers: Any) -> Any:
     powers = np.vander(LINE, 3)
     residuals = changes - powers @ (np.linalg.pinv(powers) @ changes)
     return np.nan_to_num(np.abs(residuals).max(axis=0))
+
+
+def _pooled(slack: Any, size: Any, tolerance: Tolerance) -> Any:
+    """An element that cancels to 0 may do so exactly in every run that was tried. It gets the slack of the others."""
+    if tolerance.separately:
+        return slack
+    of_cancelled = slack[size <= slack].max(initial=0)
+    return np.where(size <= of_cancelled / 16, np.maximum(slack, of_cancelled), slack)
 
 
 def _repeats(values: Any) -> bool:

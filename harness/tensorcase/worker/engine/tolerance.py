@@ -20,6 +20,7 @@ EPS.update(complex64=EPS["float32"], complex128=EPS["float64"])
 HALF_ROUNDINGS, WIDE_ROUNDINGS, EXACT_ROUNDINGS = 8, 64, 2
 WHOLE_SHARE = 0.5  # of what each element is allowed, which all of them may reach in the root mean square
 SCRIPT_MARGIN = 1.5  # by which a script's tolerance is missed, so that writing its numbers out cannot turn it
+ALIGNED = 0.9  # the cosine between an error and the answer, from which on the error is one of scale
 CANCELLED = 16  # times an element, from which on its error is told as a share of its terms
 LEAST_GROSS = 1e-3  # an error that is no slight one, in a dtype that holds more than six digits
 
@@ -74,6 +75,7 @@ class Slack(NamedTuple):
 
     error: Any
     singular: Any = False  # where rounding decides the answer altogether, so that it need not even be finite
+    scattered: bool = False  # it explains errors that go up and down, and none that scales the answer
 
 
 class Comparison(NamedTuple):
@@ -116,7 +118,8 @@ class _Errors:
         is_complex = "c" in (got.dtype.kind, want.dtype.kind)
         carrier = np.complex128 if is_complex else np.longdouble if tolerance.extreme else np.float64
         ours, theirs = got.astype(carrier), want.astype(carrier)
-        self._size, self._error = np.abs(theirs), np.abs(ours - theirs)
+        self._right, self._difference = theirs, ours - theirs
+        self._size, self._error = np.abs(theirs), np.abs(self._difference)
         self._excuse: str | None = None
         self._judged = np.ones(got.shape, bool)
         self._singular: Any = False
@@ -177,7 +180,14 @@ class _Errors:
             return passes - 0.001 + own * self._size
         return self._size * 0 if tolerance.extreme else (own + 1e-9) * (self._size + 1)
 
+    def _follows_the_answer(self) -> bool:
+        finite = np.isfinite(self._difference)
+        difference, right = self._difference[finite], self._right[finite]
+        return bool(abs(np.vdot(difference, right)) > ALIGNED * np.linalg.norm(difference) * np.linalg.norm(right))
+
     def allow(self, slack: Slack) -> None:
+        if slack.scattered and self._follows_the_answer():
+            return
         self._singular = self._singular | slack.singular
         self._allowed = np.maximum(self._allowed, np.where(np.isfinite(slack.error), slack.error, 0))
         beyond = np.where(np.isfinite(slack.error), np.isinf(self._error), self._error > self._allowed)
@@ -196,9 +206,9 @@ class _Errors:
         return not self._is_integer and shares @ shares > WHOLE_SHARE**2 * np.count_nonzero(self._judged)
 
     def conclusion(self) -> Comparison:
-        return self._wrong() if self.are_too_large() else self._right()
+        return self._rejection() if self.are_too_large() else self._acceptance()
 
-    def _right(self) -> Comparison:
+    def _acceptance(self) -> Comparison:
         """If the slack that it needed is as large as the answer, nothing has been shown."""
         excuse = self._excuse
         if np.any(self._singular) and np.any(self._singular & (self._error > self._size.max() / 4)):
@@ -207,7 +217,7 @@ class _Errors:
         element = int(np.argmax(self._judged)) if self._got.size else 0
         return Comparison(None, self._rtol, atol, element, atol, bool(self._judged.all()), excuse=excuse)
 
-    def _wrong(self) -> Comparison:
+    def _rejection(self) -> Comparison:
         shares = self._shares()
         worst = int(np.argmax(shares))
         narrowing = 1.0 if self._is_integer else min(1.0, float(shares[worst]) / SCRIPT_MARGIN)
