@@ -11,6 +11,7 @@ import numpy as np
 from . import dtypes, excuses, modes
 from .assert_lines import assertion
 from .executor import Executor, Raised, Run
+from .finite_differences import end_to_end
 from .results import is_result
 from .sensitivity import Sensitivity
 from .tolerance import EPS, Comparison, Tolerance, compare, loosest
@@ -62,11 +63,14 @@ def tolerance_of(executor: Executor, run: Run, name: str, reference: Run | None 
     is_derivative = not is_result(name) or modes.EVERY[program.mode].derives
     terms = _terms(run, name, is_derivative)
     separately = terms == 1 and not traits.isdisjoint(("elementwise", "exact"))
+    is_exact = "exact" in traits and not is_derivative
+    # A value that is only moved is rounded by the dtype that it is moved into, and no other.
+    given = loosest([*run.dtypes.values(), *(reference.dtypes.values() if reference else ()), *rounds_to])
     return Tolerance(
-        loosest(involved),
+        given if is_exact and given and not program.out_wider else loosest(involved),
         terms,
         description.precision,
-        exact="exact" in traits and not is_derivative,
+        exact=is_exact,
         separately=separately,
         extreme=program.extreme,
         truncates="truncates" in traits and all(dtypes.rank(dtype) < 2 for dtype in program.dtypes),
@@ -125,7 +129,8 @@ def _excuse(
     """The freedom that lets this answer differ from its reference's, if there is one."""
     spelling, is_gradient = subject.spelling, not is_result(name)
     indices = [subject.results[number] for number in spelling.description.indices if number < len(subject.results)]
-    if (is_gradient or name in indices) and "selects" in spelling.traits and has_ties(subject, tolerance.dtype):
+    is_tied = (is_gradient or name in indices) and "selects" in spelling.traits and has_ties(subject, tolerance.dtype)
+    if is_tied and (name in indices or _only_shared_otherwise(subject, reference, tolerance)):
         return excuses.TIES
     if is_gradient and _is_near_overflow(reference, tolerance.dtype):
         return excuses.OVERFLOW
@@ -142,6 +147,20 @@ def has_ties(run: Run, dtype: str | None) -> bool:
         ordered = np.sort(values.real.astype("float64"))
         return bool((np.diff(ordered) <= EPS[dtype] * np.abs(ordered[1:])).any())
     return len(np.unique(values)) < values.size or bool((values != values).any())
+
+
+def _only_shared_otherwise(subject: Run, reference: Run, tolerance: Tolerance) -> bool:
+    """Whether each set of equal values gets the same gradient in all. How they share it is free."""
+    data = list(subject.program.data)
+    names = [f"{each}.grad" for each in data]
+    if len(subject.program.dtypes) > 1 or any(name not in run.values for name in names for run in (subject, reference)):
+        return True
+    _, groups = np.unique(end_to_end([subject.inputs[each] for each in data]), return_inverse=True)
+    got, want = (end_to_end([run.values[name] for name in names]).real for run in (subject, reference))
+    if not got.size == want.size == groups.size or not np.isfinite(want).all():
+        return True
+    allowed = tolerance.relative * np.bincount(groups, np.abs(want)).max()
+    return bool((np.abs(np.bincount(groups, got - want)) <= allowed).all())
 
 
 def _is_near_overflow(run: Run, dtype: str | None) -> bool:

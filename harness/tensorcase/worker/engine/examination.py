@@ -121,7 +121,8 @@ class Examination:
         if not (self.target or "stores" in self.traits):
             return False
         target, plain = next(iter(self.program.operands.values())), self.plain
-        if self.target and "result" in plain.values and plain.values["result"].shape != target.shape:
+        is_in_place = self.program.form == "in-place"
+        if is_in_place and "result" in plain.values and plain.values["result"].shape != target.shape:
             return True
         sources = [*self.program.dtypes, plain.dtypes.get("result", "bool")]
         return max(map(dtypes.rank, sources)) > dtypes.rank(target.dtype)

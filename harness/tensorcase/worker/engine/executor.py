@@ -274,7 +274,7 @@ class Executor:
         return dict(zip(group, placed.values()))
 
     def _send(self, run: Run, name: str, result: Any, moves: Moves) -> str:
-        """The gradient that goes into one result. Every dtype holds its values, so a wider run is sent the same."""
+        """The gradient that goes into one result. Its dtype holds its values, and a wider run is sent the same."""
         program, dtype, shape = run.program, run.dtypes[name], tuple(result.shape)
         coarse = Operand(
             shape,
@@ -283,6 +283,8 @@ class Executor:
             layout=program.gradient_like or program.gradient,
         )
         made = values.of(coarse, 7 * program.seed + 15 + 7 * run.results.index(name))
+        for kind in program.kinds & values.FACTORS.keys() if dtype == "float64" else ():
+            made = values.finer(made, kind)
         made = Values(moves["gradient"](made.array), "") if "gradient" in moves else made
         variable, run.gradients[name] = f"gradient{len(run.gradients) or ''}", made.array
         device = "cpu" if self.emitter.is_left_on_the_cpu(result) else self._device(program)

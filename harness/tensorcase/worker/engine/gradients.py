@@ -20,6 +20,7 @@ from .tolerance import LEAST_GROSS, Comparison, compare, shown
 
 # As shares of each element. A kernel that rounds to float32 on the way gives another slope at each.
 STEPS = 2.0**-13, 2.0**-10.3, 2.0**-8, 2.0**-6.4
+FINEST_STEP = 2.0**-22
 BLAMING = 3  # steps that must agree on another slope
 CERTAIN = 0.01  # of the gradient's scale: an estimate that is less certain than this says nothing
 FLAT = 1e-6  # of the gradient that is sent: where all slopes are 0, an estimate must be as certain as this
@@ -83,7 +84,7 @@ class _Gradient:
             blaming = [each for each in estimates if self._misses(element, each)]
             if self._agree(element, blaming):
                 best = min(blaming, key=lambda each: each.uncertainty)
-                if not (self._is_rounding(element, best) or self._jumps(element, best)):
+                if not (self._is_rounding(element, best) or self._jumps(element, best) or self._is_a_stair(element)):
                     return self._wrong(element, best)
             certain += element in more and any(map(self._is_certain, estimates))
         if suspects or not (is_clear or 2 * certain >= len(more) > 0):
@@ -184,6 +185,12 @@ class _Gradient:
             if moved > max(abs(got - estimate.value) / 16, CERTAIN * abs(got)):
                 return True
         return False
+
+    def _is_a_stair(self, element: int) -> bool:
+        """Whether a gradient of 0 is right, since the function rises in steps that are finer than ours."""
+        direction = {self._name: np.eye(1, self._got.size, element).ravel()}
+        estimate = self._differences.quick(direction, FINEST_STEP * self._sizes[element])
+        return self._got[element] == 0 and not estimate.value.any()
 
     def _wrong(self, element: int, estimate: Estimate) -> Claim:
         got, right = self._got[element], np.float64(estimate.value)

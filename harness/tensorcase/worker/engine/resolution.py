@@ -46,7 +46,10 @@ def _with_values(program: Program, kind: str) -> Program:
 def _varies_smoothly(exam: Examination, usual: Run, coarse: Run, name: str) -> bool:
     """Whether some element changes with the coarse step, and half as much with half of it."""
     moved = [name for name, each in exam.packed.program.operands.items() if each.values == "fine"]
-    half = exam.executor.run(usual.program, dict.fromkeys(moved, lambda values: np.asarray(values * (1 + COARSE / 2))))
+    moved.append("gradient")
+    half = exam.executor.run(
+        usual.program, dict.fromkeys(moved, lambda values: np.asarray(values * np.float64(1 + COARSE / 2)))
+    )
     here = usual.values[name]
     if any(np.shape(each.values.get(name, [])) != here.shape for each in (coarse, half)):
         return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 
-from . import conditions, dtypes, facts, gradients, modes, promotion, resolution, twins, unwritten
+from . import conditions, dtypes, facts, gradients, modes, pieces, promotion, resolution, twins, unwritten
 from .claims import Claim, against, excused
 from .examination import Examination, unpack
 from .executor import Run
@@ -284,6 +284,15 @@ RECORDS = (
         claims=_against_numpy,
         excuse=conditions.freedom_of_a_dtype,
         wording="as in NumPy",
+        implied_by=["wider"],
+    ),
+    Rule(
+        "pieces",
+        "agreement",
+        pieces.applies,
+        claims=pieces.claims,
+        excuse=conditions.freedom_of_a_dtype,
+        wording="as for a short piece of its operands",
         implied_by=["wider"],
     ),
     Rule(

@@ -29,6 +29,7 @@ MOST_HIDDEN = 2.0**16  # times the operands and the answer. More noise than that
 TAIL = 2.0**-16  # of a function's value nearer to 0, below which it has saturated
 TOWARDS_ZERO = 2.0**-2, 2.0**-4, 2.0**-6, 2.0**-9
 UNDERFLOWING = 2.0**-9  # a value whose square float16 cannot hold with all its digits
+LOSS_SCALE = 64
 OWN_RUNS = 8
 OWN_STEP = 2.0**-9  # which changes how each term of a long sum is rounded
 SHORT_SUM = 64  # terms
@@ -61,6 +62,7 @@ class Sensitivity:
             partial(self._of_tails, wide, name, size, tolerance),
             partial(self._of_constant_zeros, wide, name, size, tolerance),
             partial(self._of_underflow, wide, name, tolerance),
+            partial(self._of_small_gradients, name, size, tolerance),
             partial(self._of_inputs, wide, name, tolerance, PAIRS[-1]),
             partial(self._of_hidden_jumps, wide, name, size, tolerance),
             partial(self._of_own_dtype, wide, name, size, tolerance),
@@ -73,10 +75,17 @@ class Sensitivity:
         """Whether a float64 answer has the noise of float32, as after a cast on the way."""
         wide = self._executor.widened(self._subject.program)
         exact = _answer(wide, name)
-        answers = [_answer(self._nudged(wide.program, 0, COARSE_STEP * each), name) for each in LINE]
-        if not exact.size or any(each.size != exact.size for each in answers):
-            return False
-        return bool(_noise(np.array(answers)).max() > 2.0**-36 * np.nan_to_num(np.abs(exact), posinf=0).max())
+        noise = self._noise_along(wide.program, name, COARSE_STEP, exact.size)
+        return bool(noise.max(initial=0) > 2.0**-36 * np.nan_to_num(np.abs(exact), posinf=0).max(initial=0))
+
+    def _noise_along(self, program: Program, name: str, step: float, count: int) -> Any:
+        """How far the answers along a short line are from the parabola that fits them."""
+        answers = [_first_of(self._nudged(program, 0, step * each), name) for each in LINE]
+        if any(each.size != count for each in answers):
+            return np.zeros(count)
+        changes, powers = np.array(answers) - answers[0], np.vander(LINE, 3)
+        residuals = changes - powers @ (np.linalg.pinv(powers) @ changes)
+        return np.nan_to_num(np.abs(residuals).max(axis=0))
 
     def _moves_by_itself(self, run: Run, name: str) -> bool:
         """By more than the order in which threads add up their sums explains."""
@@ -117,9 +126,10 @@ class Sensitivity:
         references = [self._reference] if self._reference and self._reference.program.mode == "numpy" else []
         hidden = np.zeros(size.size)
         for run in [wide, *references]:
-            answers = [_first_of(self._nudged(run.program, 0, LINE_STEP * each), name) for each in LINE]
-            if all(each.size == size.size for each in answers):
-                hidden = np.maximum(hidden, _noise(np.array(answers)) / EPS["float64"])
+            coarse = self._noise_along(run.program, name, COARSE_STEP, size.size)  # for terms that change slowly
+            coarse = np.where(coarse < 2.0**-28 * size, coarse, 0)  # more is that of a cast to float32
+            fine = self._noise_along(run.program, name, LINE_STEP, size.size)
+            hidden = np.maximum(hidden, np.maximum(fine, coarse) / EPS["float64"])
         natural = max(size.max(), self._largest_operand(), 1.0)
         hidden = np.where((hidden > 2 * size) & (hidden < MOST_HIDDEN * natural), hidden, 0)
         # A long sum has noise too, which is no reason to keep one in half precision.
@@ -159,6 +169,17 @@ class Sensitivity:
         moved = np.abs(flushed - exact) if flushed.size == exact.size else np.zeros(exact.size)
         return MARGIN * np.where(np.isfinite(moved), moved, 0)
 
+    def _of_small_gradients(self, name: str, size: Any, tolerance: Tolerance) -> Any:
+        """What underflows on the way back in float16. A larger incoming gradient keeps it, as loss scaling does."""
+        if tolerance.dtype != "float16" or is_result(name):
+            return 0.0
+        plain = self._subject.program.plain()
+        usual, scaled = (_answer(self._run(plain, ["gradient"], _scale, each), name) / each for each in (1, LOSS_SCALE))
+        if not usual.size == scaled.size == size.size:
+            return 0.0
+        lost = np.abs(usual - scaled)
+        return 2 * MARGIN * np.where(np.isfinite(lost), lost, 0)
+
     def _of_hidden_jumps(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
         """A small value that is added to larger ones is rounded as they are, which may carry it over a jump."""
         if tolerance.separately or tolerance.extreme:
@@ -196,7 +217,7 @@ class Sensitivity:
         )
 
     def _run(self, program: Program, names: Iterable[str], change: Callable[[float, Any], Any], amount: float) -> Run:
-        key = repr(program), change, amount
+        key = repr(program), tuple(names), change, amount
         if key not in self._runs:
             self._runs[key] = self._executor.run(program, dict.fromkeys(names, partial(change, amount)))
         return self._runs[key]
@@ -282,14 +303,6 @@ def _shift(share: float, values: Any) -> Any:
     """By a share of the largest, up or down."""
     signs = np.where(spread(values.shape, 4) > 0.5, 1.0, -1.0)
     return np.asarray(values + share * signs * np.abs(values).max(initial=0).astype("float64"))
-
-
-def _noise(answers: Any) -> Any:
-    """How far the answers along the line are from the parabola that fits them."""
-    changes = answers - answers[0]
-    powers = np.vander(LINE, 3)
-    residuals = changes - powers @ (np.linalg.pinv(powers) @ changes)
-    return np.nan_to_num(np.abs(residuals).max(axis=0))
 
 
 def _pooled(slack: Any, size: Any, tolerance: Tolerance) -> Any:

@@ -20,6 +20,8 @@ DOMAINS = {
     "real": ("8 * U - 4", "np.floor(M * U - M / 2) + (U > 0.5)"),
     "positive": ("4 * U", "np.floor(M * U) + 1"),
 }
+# Kinds that are the usual values times a factor. float32 cannot hold fine ones. Coarse ones are their control.
+FACTORS = {"fine": "(1 + 2.0**-27)", "coarse": "(1 + 2.0**-12)"}
 
 
 class Values(NamedTuple):
@@ -45,6 +47,12 @@ def of(operand: Operand, seed: int) -> Values:
         where, size = f"{placement.strides}, {placement.offset}", views.flat_size(shape, placement)
         recipe = f"laid_out({recipe}, {where}, {size}, 0)[positions({shape}, {where})]"
     return Values((_evaluate if views.count(shape) <= MOST_KEPT else _evaluate.__wrapped__)(recipe), recipe)
+
+
+def finer(made: Values, kind: str) -> Values:
+    """These values as one of the kinds that have a factor, in float64."""
+    recipe = f'np.array({made.recipe}.astype("float64") * {FACTORS[kind]})'
+    return Values(_evaluate.__wrapped__(recipe), recipe)
 
 
 @functools.lru_cache(maxsize=512)
@@ -79,10 +87,8 @@ def _formula(dtype: str, domain: str, kind: str) -> str:
         return f"-({DOMAINS['positive'][integer]})"
     if kind == "zeros":  # with ties and whole numbers too
         return f"np.where(V > 0.3, np.round({DOMAINS[domain][0]}) + 0, 0)"
-    if kind == "fine":  # float32 cannot hold them
-        return f"({distinct}) * (1 + 2.0**-27)"
-    if kind == "coarse":  # the control of those: float32 can
-        return f"({distinct}) * (1 + 2.0**-12)"
+    if kind in FACTORS:
+        return f"({distinct}) * {FACTORS[kind]}"
     if kind not in EXTREME:
         return distinct
     if dtype in dtypes.SCALARS:

@@ -1,0 +1,110 @@
+"""Whether a long operand gives the same answer as its short pieces, which take other paths through a kernel.
+
+That holds along an axis whose entries are computed apart, as a batch's are. Short calls show whether an axis is one.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, Iterator
+
+import numpy as np
+
+from .claims import Claim, against, tolerance_of
+from .examination import Examination
+from .executor import Run
+from .facts import fact
+from .tolerance import compare
+
+LONG = 64
+PIECE = 16  # entries
+MOST_PIECES = 9
+
+
+def applies(exam: Examination) -> bool:
+    """A user's operator may treat far positions differently on purpose, unless it is declared elementwise."""
+    description, program = exam.subject.spelling.description, exam.program
+    if description.numpy or not (description.catalogued or "elementwise" in exam.traits):
+        return False
+    if exam.is_held_to_plain or not exam.packed.accepted or program.kinds - {"negative"}:
+        return False
+    length = _longest(exam)
+    has_positions = any(str(length) in each.domain for each in program.operands.values() if each.usual)
+    return length >= (2 if exam.is_singled_out else LONG) and not has_positions
+
+
+def _longest(exam: Examination) -> int:
+    return max((length for each in exam.program.operands.values() for length in each.shape), default=0)
+
+
+def claims(exam: Examination) -> Iterator[Claim]:
+    whole, length = exam.packed, _longest(exam)
+    two, other_two, four = (_piece(exam, np.array(entries) % length) for entries in ([0, 1], [2, 3], [0, 1, 2, 3]))
+    if not all(each.accepted and each.results == whole.results for each in (two, other_two, four)):
+        return
+    wanted = {}
+    for name in whole.results:
+        got, short = whole.values[name], two.values[name]
+        if short.ndim == four.values[name].ndim != got.ndim:
+            yield fact(
+                name, f"has {got.ndim} axes, but should have {short.ndim}", whole, f"{name}.ndim == {short.ndim}"
+            )
+            return
+        axis = _separate_axis(exam, name, two, other_two, four)
+        if axis is not None and got.shape == (*short.shape[:axis], length, *short.shape[axis + 1 :]):
+            wanted[name] = axis
+    if wanted:
+        joined = replace(whole, values=_joined(exam, wanted, length))
+        yield from (claim._replace(reference=None) for claim in against(exam.executor, whole, joined))
+
+
+def _piece(exam: Examination, entries: Any) -> Run:
+    """The call on these entries of each axis that has the longest length."""
+    whole, length = exam.packed, _longest(exam)
+
+    def cut(values: Any) -> Any:
+        for axis in np.flatnonzero(np.array(values.shape) == length):
+            values = values.take(entries, axis)
+        return values
+
+    def given(name: str, _: Any) -> Any:
+        return cut(whole.inputs[name])
+
+    operands = {
+        name: each._replace(shape=cut(whole.inputs[name]).shape, like=each.like or each, grad=False)
+        for name, each in whole.program.operands.items()
+    }
+    moves = {name: partial(given, name) for name in operands}
+    return exam.executor.run(whole.program._replace(operands=operands), moves)
+
+
+def _separate_axis(exam: Examination, name: str, two: Run, other_two: Run, four: Run) -> int | None:
+    """The axis along which the answers of two entries and two more make up that of all four."""
+    first, second, both = (each.values[name] for each in (two, other_two, four))
+    grown = [axis for axis, (short, long) in enumerate(zip(first.shape, both.shape)) if short != long]
+    if len(grown) != 1 or first.shape != second.shape or first.shape[grown[0]] != 2 or not _varies(both, grown[0]):
+        return None
+    joined = np.concatenate([first, second], grown[0])
+    return None if compare(joined, both, tolerance_of(exam.executor, four, name, four)).problem else grown[0]
+
+
+def _varies(values: Any, axis: int) -> bool:
+    """An answer that is the same for every entry, as rounding may make it, shows nothing."""
+    return bool(np.any(values != values.take([0], axis)))
+
+
+def _joined(exam: Examination, axes: dict[str, int], length: int) -> dict[str, Any]:
+    """The whole's answers, with the parts that pieces have computed put in. The last piece is always among them."""
+    joined = {name: exam.packed.values[name].copy() for name in axes}
+    size = min(PIECE, length - 1)
+    count = min(MOST_PIECES, -(-length // size))
+    for start in np.linspace(0, length - size, count).astype(int):
+        entries = np.arange(start, start + size)
+        piece = _piece(exam, entries)
+        for name, axis in axes.items():
+            part = np.moveaxis(joined[name], axis, 0)[start : start + size]
+            if name in piece.values and piece.values[name].ndim == part.ndim:
+                given = np.moveaxis(piece.values[name], axis, 0)
+                part[...] = given if given.shape == part.shape else part
+    return joined
