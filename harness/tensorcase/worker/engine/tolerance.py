@@ -237,6 +237,7 @@ class _Errors:
         if self._is_integer:
             return error if math.isfinite(error) else None, False
         terms = self._size if self._tolerance.precision else np.maximum(self._size, self._allowed / self._rtol)
+        terms = np.where(self._size > self._allowed, np.minimum(terms, self._size.max()), terms)
         terms = np.where(terms > CANCELLED * self._size, terms, self._size)
         slight = bool((self._error <= slight_below(self._tolerance.unit) * terms).all())
         if slight:
