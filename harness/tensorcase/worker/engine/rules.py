@@ -115,12 +115,13 @@ def _against_numpy(exam: Examination) -> list[Claim]:
 
 
 def _in_float64(exam: Examination) -> Iterator[Claim]:
-    is_fine = exam.program.kinds == {"fine"}
+    is_fine, description = exam.program.kinds == {"fine"}, exam.subject.spelling.description
     found = []
-    if conditions.numpy_agrees(exam) or (is_fine and exam.subject.spelling.description.numpy):
+    if conditions.numpy_agrees(exam) or (is_fine and description.numpy):
         found = [each for each in _numpy_claims(exam) if each.slight or not each.problem]
     yield from found
-    if is_fine and not any(each.problem for each in found):
+    may_round = description.precision or "casts" in exam.traits
+    if is_fine and not may_round and not any(each.problem for each in found):
         yield from resolution.claims(exam)
 
 
