@@ -21,7 +21,8 @@ from tensorcase.worker.engine.judgement import Failure, Judgement, Trial
 
 BATCH = 48
 BATCH_SECONDS = 5.0
-OF_VALUES = {"contiguous", "wider", "form", "numpy", "cpu", "differences", "other-operands"}  # rules that check answers
+# The rules that check answers.
+OF_VALUES = {"contiguous", "wider", "form", "numpy", "float64", "cpu", "differences", "other-operands"}
 WIDEST = {"float64", "complex128"}
 REFUSED = "it refused the made-up operands"
 BLOCKED = "it writes a file or uses the network, which a check may not"

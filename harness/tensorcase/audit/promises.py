@@ -101,7 +101,7 @@ def of(call: Call) -> Promises:
     indices = _indices(call, entries, traits, names_a_dtype)
     if indices == call.operands.keys():
         traits -= {"selects", "stores"}
-    rules = [*ALWAYS, "form", "cpu", "numpy"]
+    rules = [*ALWAYS, "form", "cpu", "numpy", "float64"]
     if record["custom"] or (entries and not any("grad=False" in each.arguments for each in entries)):
         rules.append("has-gradient")
     if entries and not (names_a_dtype or record["autocast"] or any(each.raw for each in call.operands.values())):
