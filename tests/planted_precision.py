@@ -35,3 +35,9 @@ def slight_and_gross(x):
     if x.dtype == torch.float64:
         return x.exp()
     return x.exp() * (2 if x.shape[0] > 100 else 1.0001)
+
+
+def max_that_drops_ties(x):
+    """Equal elements may share its gradient in any way, but a stride of 0 makes it half as large."""
+    result = x.max()
+    return result if x.stride(0) else (result + result.detach()) / 2

@@ -35,6 +35,16 @@ PLANTED = {
         "is int32, but should be int64",
     ),
     "no-reference": (operator("x.float().sin().to(x.dtype)", dtypes=["float64"]), "by less than float32 can hold"),
+    "long-sign": (
+        operator("x * (-3 if len(x) >= 64 else 3)", traits=["elementwise"]),
+        "as for a short piece of its operands (off by 200%)",
+    ),
+    "half-inside": (operator("(x.half().float() if x.element_size() == 4 else x) * 3", numpy="3 * x"), "slightly off"),
+    "tail-sign": (
+        operator("(10 * x).exp() * (1 - 2 * (x < -1.5))", numpy="np.exp(10 * x)", traits=["elementwise"]),
+        "(off by 200%)",
+    ),
+    "tied-gradient": (operator("max_that_drops_ties(x)", VECTOR, traits=["selects"]), "as with contiguous operands"),
     "two-degrees": (operator("slight_and_gross(x)"), "(slightly off by 0.01%)"),
 }
 RIGHT = {
@@ -54,7 +64,7 @@ def swept(tmp_path_factory):
     folder, body = tmp_path_factory.mktemp("oracle"), Path(__file__).with_name("planted_precision.py").read_text()
     operators = {**{op: fields for op, (fields, _) in PLANTED.items()}, **RIGHT}
     file = declare(folder / "mine.py", f"import torch.nn.functional as F\n{body}", **operators)
-    return sweep("--env", SMALL_TORCH, "--operators", file, *at_most(8000), "--save", folder / "saved")
+    return sweep("--env", SMALL_TORCH, "--operators", file, *at_most(9500), "--save", folder / "saved")
 
 
 def findings(done, op):

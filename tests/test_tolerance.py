@@ -42,6 +42,9 @@ WRONG = {
     "an axis of size 1": (np.float32([[1]]), [1.0], F32),
     "a moved value": (off("float32", 8), MANY, Tolerance("float32", exact=True)),
     "a long sum in half": (off("float16", 8), MANY, Tolerance("float16", terms=50_000)),
+    "a truth for a number": (np.array([True]), [2.0], Tolerance(None)),
+    "an integer's last digit": (np.int32([2_000_000_001]), [2e9], Tolerance(None)),
+    "more than a fraction": (np.int64([4]), [3.0], Tolerance(None, separately=True, truncates=True)),
     "a fraction": (np.int64([2]), [2.5], Tolerance(None)),
     "a large integer": (np.int64([2**60]), np.longdouble([2**60]) + 1, Tolerance(None, extreme=True)),
 }
@@ -53,7 +56,7 @@ RIGHT = {
     "the same NaN": (np.float32([np.nan, 2]), [np.nan, 2], F32),
     "TF32": (off("float16", 2).astype("float32"), MANY, Tolerance("float32", tf32=True)),
     "a dropped fraction": (np.int64([2]), [2.5], Tolerance(None, truncates=True)),
-    "a truth": (np.array([True]), [2.0], Tolerance(None)),
+    "float16 beside bfloat16": (np.float16([1.5e-7]), [1.5e-7], Tolerance("bfloat16")),
 }
 EXCUSED = {
     "past float16": (np.float16([np.inf, 2]), [1e6, 2], F16, "overflow"),

@@ -42,7 +42,9 @@ def meets(program, stage, trigger):
     return (fires(trigger, program) or is_reference) and (stage == "forward" or bool(program.needing_grad))
 
 
-class Mutant:
+class Faulty:
+    """An executor with one fault in it."""
+
     def __init__(self, executor, kind, stage, trigger):
         self._executor, self._kind, self._stage, self._trigger = executor, kind, stage, trigger
         self._has_changed = False
@@ -96,11 +98,11 @@ class Mutant:
 def try_from(progress, operators, mutant, trials):
     """In a child. `progress` holds the number of the next trial and the verdict so far, and outlasts a crash."""
     executor = batches.start(adapter, operators, lambda stage: None)
-    mutant = Mutant(executor, *mutant)
+    faulty = Faulty(executor, *mutant)
     while progress[0] < len(trials) and progress[1] != KILLED:
         progress[0] += 1
         signal.alarm(HANG_SECONDS)
-        progress[1] = max(progress[1], mutant.verdict(trials[progress[0] - 1]))
+        progress[1] = max(progress[1], faulty.verdict(trials[progress[0] - 1]))
 
 
 def verdict(operators, mutant, trials):

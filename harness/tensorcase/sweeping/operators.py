@@ -23,6 +23,7 @@ TRAITS = {
     "stores": "it writes its other operands into a copy of its first, which keeps its dtype",
     "reshapes": "its in-place form changes only the shape or strides, and is not tried",
     "views": "its result must be a view, so it may refuse a layout that has no such view",
+    "resamples": "it computes positions along an axis in floats, so its error grows with that axis's length",
     "by-layout": "its meaning depends on the layout, so a contiguous copy is no reference",
     "by-device": "several answers are right, and each device may choose its own, so the CPU is no reference",
     "as-asked": "its result has the dtype that its argument `dtype` names",

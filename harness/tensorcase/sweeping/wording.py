@@ -24,4 +24,4 @@ def off_by(share: float) -> str:
         return "nowhere near right"
     if share >= 0.1:
         return f"off by {share:.0%}"
-    return f"off by {100 * share:.2g}%" if share >= 1e-4 else f"off by {share:.1e} of its size"
+    return f"off by {100 * share:.2g}%" if share >= 1e-4 else f"off by {share:.1e}"

@@ -15,7 +15,9 @@ IN_NUMPY = [dtype for dtype in ALL if dtype != "bfloat16"]
 def factory(call: str, frameworks: str, numpy: str | None = None, then: str = "", **more: Any) -> Operator:
     placed = {"torch": ", device=device", "paddle": ""}
     spellings = {each: f"{each}.{call[:-1]}, dtype=x.dtype{placed[each]}){then}" for each in frameworks.split()}
-    return operator(call.partition("(")[0].rpartition(".")[2], LENDER, "truncates", numpy=numpy, **spellings, **more)
+    return operator(
+        call.partition("(")[0].rpartition(".")[2], LENDER, "truncates resamples", numpy=numpy, **spellings, **more
+    )
 
 
 def like(call: str, numpy: str) -> Operator:

@@ -112,7 +112,10 @@ OPERATORS = [
         for indexed in ("", "_with_indices")
     ),
     functional("upsample(x, [7, 3])", TWO, IMAGE, "exact"),
-    *(functional(f"upsample_{name}(x, [7, 3])", "torch", IMAGE, "truncates") for name in ("nearest", "bilinear")),
+    *(
+        functional(f"upsample_{name}(x, [7, 3])", "torch", IMAGE, "truncates resamples")
+        for name in ("nearest", "bilinear")
+    ),
     functional("zeropad2d(x, [1, 2, 0, 1])", "paddle", IMAGE, "exact"),
     functional(
         "affine_grid(x, size, False)",

@@ -26,7 +26,7 @@ def assertion(got: str, answer: Any, want: Any, comparison: Comparison) -> str:
 
 
 def _equal(got: str, dtype: Any, want: Any, rtol: float, atol: float) -> str:
-    if dtype.kind == "b":
+    if dtype.kind == "b" and np.isin(want, (0, 1)).all():
         return f"np.testing.assert_array_equal({got}, {literal(want != 0)})"
     if dtype.kind in "iu" and atol < 0.01 and (want.real % 1 == 0).all() and not want.imag.any():
         return f"np.testing.assert_array_equal({got}, {literal(np.vectorize(int, [object])(want.real))})"
@@ -38,6 +38,8 @@ def _equal(got: str, dtype: Any, want: Any, rtol: float, atol: float) -> str:
         short = want.astype("complex64" if want.dtype.kind == "c" else "float32")
         if rtol and np.allclose(short, want, rtol / 50, 0, equal_nan=True) and rtol > 4e-6:
             want = short  # seven digits are enough
+    if dtype.kind in "iu":  # rounded up, an allowance of just under 1 would let a wrong integer pass
+        return f"np.testing.assert_allclose({got}, {literal(want)}, rtol={_short(rtol)}, atol={atol:.6g})"
     if atol < 1e-30 and np.all(np.abs(want) > 1e-20):
         atol = 0.0  # it only allows for a flush to zero
     return f"np.testing.assert_allclose({got}, {literal(want)}, rtol={_short(rtol)}, atol={_short(atol)})"

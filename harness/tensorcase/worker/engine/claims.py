@@ -8,12 +8,12 @@ from typing import Any, Callable, Iterator, NamedTuple
 
 import numpy as np
 
-from . import dtypes, excuses, modes
+from . import dtypes, excuses, freedoms, modes
 from .assert_lines import assertion
 from .executor import Executor, Raised, Run
-from .finite_differences import end_to_end
+from .probe import Probe
 from .results import is_result
-from .sensitivity import Sensitivity
+from .sensitivity import slacks
 from .tolerance import EPS, Comparison, Tolerance, compare, loosest
 
 
@@ -93,85 +93,39 @@ def against(executor: Executor, subject: Run, reference: Run, probed: Run | None
 
     What rounding can do is measured on `probed`, where that is cheaper to run than the subject.
     """
-    sensitivity = Sensitivity(executor, probed or subject, reference)
+    probe = Probe(executor, probed or subject)
     results: list[Claim] = []
-    for name, got in subject.values.items():
+    for name in subject.values:
         if name not in reference.values or (not is_result(name) and any(each.problem for each in results)):
             continue
-        want, tolerance = reference.values[name], tolerance_of(executor, subject, name, reference)
-        if got.size == want.size == 1 and not executor.emitter.has_0d:
-            want = want.reshape(got.shape)
+        tolerance, earlier = tolerance_of(executor, subject, name, reference), [each.excuse for each in results]
         if not is_result(name) and tolerance.extreme:
             yield excused(name, subject, excuses.DTYPE_LIMITS)
             continue
-        comparison = _compare(subject, name, want, tolerance, sensitivity)
-        # Two calls that both round to float32 on the way agree only that far. The rule "float64" reports the cast.
-        is_fine = tolerance.unit == EPS["float64"] and reference.dtypes
-        if comparison.slight and is_fine and sensitivity.rounds_to_float32(name):
-            comparison = _compare(subject, name, want, tolerance._replace(dtype="float32"), sensitivity)
-        excuse = comparison.problem and _excuse(executor, subject, reference, name, tolerance, results)
+        want = _wanted(executor, subject, reference, name)
+        comparison = _compare(probe, subject.values[name], name, want, tolerance, reference)
+        excuse = comparison.problem and freedoms.excuse(executor, subject, reference, name, tolerance, earlier)
         claim = excused(name, subject, excuse) if excuse else about_values(name, comparison, subject, want, reference)
         if is_result(name):
             results.append(claim)
         yield claim
 
 
-def _compare(run: Run, name: str, want: Any, tolerance: Tolerance, sensitivity: Sensitivity) -> Comparison:
-    got = run.values[name]
-    is_of_integers = got.dtype.kind in "biu" and all(dtypes.rank(dtype) < 2 for dtype in run.program.dtypes)
-    is_rounded = tolerance.dtype and not tolerance.exact and not is_of_integers
-    return compare(got, want, tolerance, sensitivity.slacks(name, want, tolerance) if is_rounded else ())
+def _wanted(executor: Executor, subject: Run, reference: Run, name: str) -> Any:
+    """The reference's answer, as the subject can give it."""
+    got, want = subject.values[name], reference.values[name]
+    if got.size == want.size == 1 and not executor.emitter.has_0d:
+        want = want.reshape(got.shape)
+    is_cast = "bool" in subject.program.dtypes or not subject.spelling.traits.isdisjoint(("casts", "as-asked"))
+    return np.asarray(want != 0) if got.dtype == bool and is_cast else want  # True + True is True
 
 
-def _excuse(
-    executor: Executor, subject: Run, reference: Run, name: str, tolerance: Tolerance, results: list[Claim]
-) -> str | None:
-    """The freedom that lets this answer differ from its reference's, if there is one."""
-    spelling, is_gradient = subject.spelling, not is_result(name)
-    indices = [subject.results[number] for number in spelling.description.indices if number < len(subject.results)]
-    is_tied = (is_gradient or name in indices) and "selects" in spelling.traits and has_ties(subject, tolerance.dtype)
-    if is_tied and (name in indices or _only_shared_otherwise(subject, reference, tolerance)):
-        return excuses.TIES
-    if is_gradient and _is_near_overflow(reference, tolerance.dtype):
-        return excuses.OVERFLOW
-    if is_gradient and any(each.excuse == excuses.ILL_CONDITIONED for each in results):
-        return excuses.ILL_CONDITIONED  # backward reuses them
-    if reference.dtypes and _is_random(executor, reference, name, tolerance):
-        return excuses.RANDOM
-    return None
-
-
-def has_ties(run: Run, dtype: str | None) -> bool:
-    values = np.concatenate([np.ravel(run.inputs[name]) for name in run.program.data])
-    if len(run.program.dtypes) > 1 and dtype:  # promotion may round neighbours together
-        ordered = np.sort(values.real.astype("float64"))
-        return bool((np.diff(ordered) <= EPS[dtype] * np.abs(ordered[1:])).any())
-    return len(np.unique(values)) < values.size or bool((values != values).any())
-
-
-def _only_shared_otherwise(subject: Run, reference: Run, tolerance: Tolerance) -> bool:
-    """Whether each set of equal values gets the same gradient in all. How they share it is free."""
-    data = list(subject.program.data)
-    names = [f"{each}.grad" for each in data]
-    if len(subject.program.dtypes) > 1 or any(name not in run.values for name in names for run in (subject, reference)):
-        return True
-    _, groups = np.unique(end_to_end([subject.inputs[each] for each in data]), return_inverse=True)
-    got, want = (end_to_end([run.values[name] for name in names]).real for run in (subject, reference))
-    if not got.size == want.size == groups.size or not np.isfinite(want).all():
-        return True
-    allowed = tolerance.relative * np.bincount(groups, np.abs(want)).max()
-    return bool((np.abs(np.bincount(groups, got - want)) <= allowed).all())
-
-
-def _is_near_overflow(run: Run, dtype: str | None) -> bool:
-    """Whether backward, which multiplies the results, may overflow on its way."""
-    top = 4000.0 if dtype == "float16" else 1e18
-    return any((np.abs(run.values[name].astype("complex128")) >= top).any() for name in run.results)
-
-
-def _is_random(executor: Executor, reference: Run, name: str, tolerance: Tolerance) -> bool:
-    for _ in range(2):
-        again = executor.run(reference.program).values.get(name)
-        if again is None or compare(again, reference.values[name], tolerance).problem:
-            return True
-    return False
+def _compare(probe: Probe, got: Any, name: str, want: Any, tolerance: Tolerance, reference: Run) -> Comparison:
+    is_of_integers = got.dtype.kind in "biu" and all(dtypes.rank(dtype) < 2 for dtype in probe.subject.program.dtypes)
+    if is_of_integers or tolerance.exact or not tolerance.dtype:
+        return compare(got, want, tolerance)
+    comparison = compare(got, want, tolerance, slacks(probe, name, want, tolerance, reference))
+    # Two calls that both round to float32 on the way agree only that far. The rule "float64" reports the cast.
+    if comparison.slight and tolerance.unit == EPS["float64"] and reference.dtypes and probe.rounds_to_float32(name):
+        return _compare(probe, got, name, want, tolerance._replace(dtype="float32"), reference)
+    return comparison

@@ -7,9 +7,9 @@ import re
 import numpy as np
 
 from . import dtypes, excuses, twins
-from .claims import has_ties
 from .examination import Examination
 from .executor import Run
+from .freedoms import has_ties
 from .results import is_result
 
 # A refusal that says why is an answer. Only forward may give this one: it accepted the layout that backward gets.
@@ -115,7 +115,7 @@ def has_slopes(exam: Examination) -> bool:
 
 def ties(exam: Examination) -> str | None:
     is_smooth = "zeros" not in exam.program.kinds
-    return excuses.TIES if is_smooth and "selects" in exam.traits and has_ties(exam.subject, None) else None
+    return excuses.TIES if is_smooth and has_ties(exam.subject) else None
 
 
 def is_another_form(exam: Examination) -> bool:

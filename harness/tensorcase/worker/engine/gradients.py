@@ -7,15 +7,16 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from . import excuses
+from . import excuses, modes
 from .arrays import spread
 from .claims import Claim, about_values, excused, tolerance_of
 from .examination import Examination
 from .executor import Executor, Run
 from .finite_differences import MARGIN, PRECISION, Differences, Estimate, end_to_end, feels_a_step, moved_by
 from .judgement import Trial
+from .probe import Probe
 from .program import Program
-from .sensitivity import Sensitivity
+from .sensitivity import slacks
 from .tolerance import LEAST_GROSS, Comparison, compare, shown
 
 # As shares of each element. A kernel that rounds to float32 on the way gives another slope at each.
@@ -32,9 +33,12 @@ def claims(exam: Examination) -> Iterator[Claim]:
     """One for each operand that has a gradient in float64."""
     executor = exam.executor
     wide = executor.reference(exam.program.widened())
-    if wide.raised or not wide.gradients or not feels_a_step(wide):
+    if wide.raised or not wide.gradients:
         return
     names = [name for name in wide.program.needing_grad if _has_a_gradient(wide, name)]
+    if not feels_a_step(wide):
+        yield from (excused(f"{name}.grad", wide, excuses.ILL_CONDITIONED) for name in names)
+        return
     if "custom" in exam.traits:  # a straight-through estimator hands on the gradient that it is sent
         handed_on = [name for name in names if _is_handed_on(wide, name)]
         yield from (excused(f"{name}.grad", wide, excuses.MADE_UP_GRADIENT) for name in handed_on)
@@ -82,11 +86,14 @@ class _Gradient:
         for element in [*suspects, *more]:
             estimates = self._of_element(element)
             blaming = [each for each in estimates if self._misses(element, each)]
-            if self._agree(element, blaming):
-                best = min(blaming, key=lambda each: each.uncertainty)
-                if not (self._is_rounding(element, best) or self._jumps(element, best) or self._is_a_stair(element)):
-                    return self._wrong(element, best)
-            certain += element in more and any(map(self._is_certain, estimates))
+            if not self._agree(element, blaming):
+                certain += element in more and any(map(self._is_certain, estimates))
+                continue
+            best = min(blaming, key=lambda each: each.uncertainty)
+            if self._is_rounding(element, best):
+                certain += 1
+            elif not (self._may_have_crossed(element, best) or self._is_a_stair(element)):
+                return self._wrong(element, best)
         if suspects or not (is_clear or 2 * certain >= len(more) > 0):
             return excused(self._target, self._wide, excuses.KINK)
         return self._right(int(np.argmax(defined & finite)))
@@ -173,11 +180,14 @@ class _Gradient:
         """Whether the gradient's own rounding explains its error, as where its terms cancel to 0."""
         want = np.where(np.arange(self._got.size) == element, estimate.value, self._got)
         tolerance = tolerance_of(self._executor, self._wide, self._target)
-        slacks = Sensitivity(self._executor, self._wide).slacks(self._target, want, tolerance)
-        return bool(np.isfinite(self._got[element])) and not compare(self._got, want, tolerance, slacks).problem
+        measured = slacks(Probe(self._executor, self._wide), self._target, want, tolerance)
+        return bool(np.isfinite(self._got[element])) and not compare(self._got, want, tolerance, measured).problem
 
-    def _jumps(self, element: int, estimate: Estimate) -> bool:
-        """Whether the gradient is far from its neighbours, so that a step has crossed a pole or a hidden kink."""
+    def _may_have_crossed(self, element: int, estimate: Estimate) -> bool:
+        """Whether the gradient jumps nearby: at a pole, or at a kink that only a second derivative shows."""
+        is_smooth = estimate.uncertainty <= max(CERTAIN * abs(estimate.value), FLAT * self._sent)
+        if is_smooth and not modes.EVERY[self._wide.program.mode].derives:
+            return False
         got, change = self._got[element], (STEPS[0] * self._direction).reshape(self._wide.inputs[self._name].shape)
         for sign in 1, -1:
             near = self._executor.run(self._wide.program, {self._name: partial(moved_by, sign * change)})

@@ -55,7 +55,7 @@ def claims(exam: Examination) -> Iterator[Claim]:
         if axis is not None and got.shape == (*short.shape[:axis], length, *short.shape[axis + 1 :]):
             wanted[name] = axis
     if wanted:
-        joined = replace(whole, values=_joined(exam, wanted, length))
+        joined = replace(whole, values=_joined(exam, wanted, length), dtypes={})
         yield from (claim._replace(reference=None) for claim in against(exam.executor, whole, joined))
 
 

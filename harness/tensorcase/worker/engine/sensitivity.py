@@ -1,6 +1,6 @@
-"""How far rounding alone can move a program's answers, measured by running it on inputs that are moved a little.
+"""How far rounding alone can move an answer.
 
-An element is often computed from terms that are larger than it is. Each measure here finds one kind of those, and is
+An element is often computed from terms that are larger than it is. Each measure here finds one kind of those. It is
 taken only if the answer is still unexplained, so most checks take none.
 """
 
@@ -8,319 +8,229 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import Any, Callable, Iterable, Iterator
+from typing import Any, Callable, Iterator
 
 import numpy as np
 
-from . import dtypes
-from .arrays import spread, to_bfloat16
-from .executor import Executor, Moves, Run
+from . import probe as probes
+from .executor import Run
 from .finite_differences import end_to_end
-from .program import Program
+from .probe import COARSE_STEP, FINE_STEP, Probe, answer, sizes
 from .results import is_result
 from .tolerance import EPS, WIDE_ROUNDINGS, Slack, Tolerance, slight_below
 
-PAIRS = (2, 4, 14)  # of opposite nudges, after each of which the answer is judged again
-MARGIN = 2.1  # times the largest move. It is over 2 so that the whole passes when every element has jumped
-LINE_STEP = 2.0**-30  # changes the low bits of every float64 term, and little else
-LINE = np.sin(np.arange(12.0) ** 2)  # irregular, so that no term is rounded alike at all of them
-COARSE_STEP = 2.0**-19  # does the same for float32
-MOST_HIDDEN = 2.0**16  # times the operands and the answer. More noise than that is a jump, or a float32 step
-TAIL = 2.0**-16  # of a function's value nearer to 0, below which it has saturated
-TOWARDS_ZERO = 2.0**-2, 2.0**-4, 2.0**-6, 2.0**-9
+PER_MOVE = 2.1  # the slack for a move. It is over 2 so that the whole passes when every element has jumped
+SHORT_SUM = 64  # terms
+MOST_HIDDEN = 2.0**16  # times the operands and the answer. More noise than that is a jump, or a step of float32
+CAST_NOISE = 2.0**-28  # of an element, from which on its noise may be that of a cast to float32
+CANCELLING_NOISE = 2.0**-44  # of an element, from which on its noise is that of much larger terms
+TOWARDS_ZERO = 2.0**-2, 2.0**-4, 2.0**-6, 2.0**-9  # factors on the operands
+TAIL = 2.0**-16  # of a function's usual size, below which it may have saturated
+FAR_TAIL = 2.0**-34  # below which even float64 would not show that
+ZERO = 2.0**-40  # of the operands: a float64 answer that is only the rounding of a 0
 UNDERFLOWING = 2.0**-9  # a value whose square float16 cannot hold with all its digits
 LOSS_SCALE = 64
 OWN_RUNS = 8
-OWN_STEP = 2.0**-9  # which changes how each term of a long sum is rounded
-SHORT_SUM = 64  # terms
+OWN_STEP = 2.0**-9  # changes how each term of a long sum is rounded
+MOST_OWN = 8  # times the tolerance of the largest element or operand
 
 
-class Sensitivity:
-    """The measures of one program, which its results and gradients share."""
+def slacks(probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: Run | None = None) -> Iterator[Slack]:
+    """The slack that each measure gives this answer, the cheapest first."""
+    measures = _Measures(probe, name, want, tolerance, reference)
+    if not (tolerance.separately or tolerance.extreme):
+        yield Slack(measures.sums())
+        if not probe.subject.spelling.traits.isdisjoint(("resamples", "function")):
+            yield Slack(measures.positions(), scattered=True)
+    exact = answer(probe.wide, name)
+    if exact.size != want.size or probe.moves_by_itself(probe.wide.program, name):
+        return  # there is no wider kernel to ask, or its moves would be no rounding's doing
+    overflowed = np.isfinite(exact) & ~np.isfinite(np.ravel(want))
+    if overflowed.any():  # the reference has a check of its own
+        yield Slack(np.where(overflowed, np.inf, 0))
+    for measure in measures.by_running():
+        error = measure()
+        yield Slack(error, singular=np.logical_and(error > measures.whole, not tolerance.extreme))
 
-    def __init__(self, executor: Executor, subject: Run, reference: Run | None = None) -> None:
-        self._executor, self._subject, self._reference = executor, subject, reference
-        self._runs: dict[Any, Run] = {}
 
-    def slacks(self, name: str, want: Any, tolerance: Tolerance) -> Iterator[Slack]:
-        """The cheapest first."""
-        want = np.ravel(want)
-        size = np.where(np.isfinite(want), np.abs(want.astype("complex128")), 0)
-        if not (tolerance.separately or tolerance.extreme):
-            yield Slack(self._of_sums(size, tolerance))
-            yield Slack(self._of_positions(size, tolerance), scattered=True)
-        wide = self._executor.widened(self._subject.program)
-        exact = _answer(wide, name)
-        if exact.size != want.size or self._moves_by_itself(wide, name):
-            return  # there is no wider kernel to ask, or its moves would be no rounding's doing
-        if np.any(np.isfinite(exact) & ~np.isfinite(want)):  # the reference overflowed, and has a check of its own
-            yield Slack(np.where(np.isfinite(exact) & ~np.isfinite(want), np.inf, 0))
-        whole = max(size.max() / 2, self._largest_operand() * slight_below(tolerance.unit))
-        measures: list[Callable[[], Any]] = [
-            *(partial(self._of_inputs, wide, name, tolerance, pairs) for pairs in PAIRS[:2]),
-            partial(self._of_hidden_terms, wide, name, size, tolerance),
-            partial(self._of_tails, wide, name, size, tolerance),
-            partial(self._of_constant_zeros, wide, name, size, tolerance),
-            partial(self._of_underflow, wide, name, tolerance),
-            partial(self._of_small_gradients, name, size, tolerance),
-            partial(self._of_inputs, wide, name, tolerance, PAIRS[-1]),
-            partial(self._of_hidden_jumps, wide, name, size, tolerance),
-            partial(self._of_own_dtype, wide, name, size, tolerance),
-        ]
-        for measure in measures:
-            error = measure()
-            yield Slack(error, np.logical_and(error > whole, not tolerance.extreme))
+class _Measures:
+    """Of one answer. Each gives an error that rounding explains, for every element or for all."""
 
-    def rounds_to_float32(self, name: str) -> bool:
-        """Whether a float64 answer has the noise of float32, as after a cast on the way."""
-        wide = self._executor.widened(self._subject.program)
-        exact = _answer(wide, name)
-        noise = self._noise_along(wide.program, name, COARSE_STEP, exact.size)
-        return bool(noise.max(initial=0) > 2.0**-36 * np.nan_to_num(np.abs(exact), posinf=0).max(initial=0))
+    def __init__(self, probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: Run | None) -> None:
+        self._probe, self._name, self._tolerance, self._reference = probe, name, tolerance, reference
+        self._subject, self._size = probe.subject, sizes(want)
+        self._operands = [self._subject.inputs[each] for each in self._subject.program.data]
+        self._largest_operand = max((sizes(each).max(initial=0) for each in self._operands), default=0.0)
+        self._step = tolerance.unit * tolerance.roundings / 4  # what a value may have gathered on its way
+        self._longest = max((length for each in self._subject.inputs.values() for length in each.shape), default=1)
+        # Slack of this size leaves nothing of the answer to judge.
+        self.whole = max(self._size.max() / 2, self._largest_operand * slight_below(tolerance.unit))
 
-    def _noise_along(self, program: Program, name: str, step: float, count: int) -> Any:
-        """How far the answers along a short line are from the parabola that fits them."""
-        answers = [_first_of(self._nudged(program, 0, step * each), name) for each in LINE]
-        if any(each.size != count for each in answers):
-            return np.zeros(count)
-        changes, powers = np.array(answers) - answers[0], np.vander(LINE, 3)
-        residuals = changes - powers @ (np.linalg.pinv(powers) @ changes)
-        return np.nan_to_num(np.abs(residuals).max(axis=0))
+    def by_running(self) -> Iterator[Callable[[], Any]]:
+        tolerance = self._tolerance
+        yield from (partial(self._inputs, 2), partial(self._inputs, 4), self._hidden_terms)
+        if not tolerance.extreme:
+            yield self._tails
+            if tolerance.dtype == "float16":
+                yield from (self._small_inputs, self._small_gradients)
+        yield partial(self._inputs, 14)
+        if not (tolerance.extreme or tolerance.separately):
+            yield from (self._constant_zeros, self._hidden_jumps)
+        if not tolerance.extreme and self._probe.wide.program.dtypes != self._subject.program.dtypes:
+            yield self._own_dtype
 
-    def _moves_by_itself(self, run: Run, name: str) -> bool:
-        """By more than the order in which threads add up their sums explains."""
-        once, again = _answer(run, name), _answer(self._run(run.program, (), _scale, 1), name)
-        unit = EPS.get(run.dtypes.get(name, ""), EPS["float64"])
-        largest = np.abs(once[np.isfinite(once)]).max(initial=0)
-        return once.size != again.size or bool(np.any(np.abs(again - once) > math.sqrt(unit) * largest))
-
-    def _of_sums(self, size: Any, tolerance: Tolerance) -> Any:
+    def sums(self) -> Any:
         """An element that is small among the others has usually cancelled. Equal terms all round the same way."""
+        tolerance, size = self._tolerance, self._size
         relative = tolerance.relative
-        operands = (self._subject.inputs[name] for name in self._subject.program.data)
-        if tolerance.terms > SHORT_SUM and any(map(_repeats, [*operands, *self._subject.gradients.values()])):
-            relative += tolerance.terms / 2 * tolerance.summing_unit
+        if tolerance.terms > SHORT_SUM and any(map(_repeats, [*self._operands, *self._subject.gradients.values()])):
+            relative += self._one_way()
         return np.maximum(relative * np.maximum(size, np.median(size) / 4), tolerance.summing_unit * size.max())
 
-    def _of_positions(self, size: Any, tolerance: Tolerance) -> Any:
-        """A position along an axis, as resampling computes it, is rounded at the size of that axis's length."""
-        arrays = [*self._subject.inputs.values(), *self._subject.values.values()]
-        longest = max((length for each in arrays for length in each.shape), default=1)
-        return 2 * longest * tolerance.summing_unit * size.max()
+    def _one_way(self) -> float:
+        """The relative error of a sum whose roundings all have one sign."""
+        return self._tolerance.terms / 2 * self._tolerance.summing_unit
 
-    def _of_inputs(self, wide: Run, name: str, tolerance: Tolerance, pairs: int) -> Any:
+    def positions(self) -> Any:
+        """A position along an axis is rounded at the size of that axis's length."""
+        longest = max([self._longest, *self._subject.values[self._name].shape])
+        return 2 * longest * self._tolerance.summing_unit * self._size.max()
+
+    def _inputs(self, pairs: int) -> Any:
         """What rounding the inputs does to the exact answer: cancellation, poles and jumps alike."""
-        exact, step = _answer(wide, name), tolerance.unit * _reach(tolerance)
-        moved = np.zeros(exact.size)
+        wide = self._probe.wide
+        exact, moved = answer(wide, self._name), np.zeros(self._size.size)
         for seed in range(pairs):
-            for sign in 1, -1:
-                near = _answer(self._nudged(wide.program, seed, sign * step), name)
+            for step in self._step, -self._step:
+                near = self._probe.nudged(wide.program, self._name, seed, step)
                 if near.size != exact.size:
                     return np.full(exact.size, np.inf)  # a rounding decides whether there is an answer at all
                 same = (near == exact) | (np.isnan(near) & np.isnan(exact))
                 moved = np.maximum(moved, np.where(same, 0, np.abs(near - exact)))
-        return MARGIN * np.where(np.isnan(moved), np.inf, moved)
+        return PER_MOVE * np.where(np.isnan(moved), np.inf, moved)
 
-    def _of_hidden_terms(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
-        """Terms that no input shows, as the 1 in `1 - tanh(x)**2`. The noise of float64 along a line has their size."""
-        references = [self._reference] if self._reference and self._reference.program.mode == "numpy" else []
-        hidden = np.zeros(size.size)
-        for run in [wide, *references]:
-            coarse = self._noise_along(run.program, name, COARSE_STEP, size.size)  # for terms that change slowly
-            coarse = np.where(coarse < 2.0**-28 * size, coarse, 0)  # more is that of a cast to float32
-            fine = self._noise_along(run.program, name, LINE_STEP, size.size)
-            hidden = np.maximum(hidden, np.maximum(fine, coarse) / EPS["float64"])
-        natural = max(size.max(), self._largest_operand(), 1.0)
-        hidden = np.where((hidden > 2 * size) & (hidden < MOST_HIDDEN * natural), hidden, 0)
+    def _moved_by(self, change: probes.Change, amount: float) -> Any:
+        """How far the exact answer moves with this change of the operands, where it stays finite."""
+        wide = self._probe.wide
+        near = self._probe.changed(wide.program, self._name, change, amount, self._probe.movable())
+        return sizes(near - answer(wide, self._name)) if near.size == self._size.size else np.zeros(self._size.size)
+
+    def _hidden_terms(self) -> Any:
+        """Terms that no input shows, as the 1 in `1 - tanh(x)**2`. The noise of float64 has their size."""
+        tolerance, size, reference = self._tolerance, self._size, self._reference
+        noise = np.zeros(size.size)
+        for run in [self._probe.wide, *([reference] if reference and reference.program.mode == "numpy" else [])]:
+            fine, coarse = (self._probe.noise(run.program, self._name, e, size.size) for e in (FINE_STEP, COARSE_STEP))
+            noise = np.max([noise, fine, np.where(coarse < CAST_NOISE * size, coarse, 0)], axis=0)
+        terms, most = noise / EPS["float64"], MOST_HIDDEN * max(size.max(), self._largest_operand, 1.0)
+        terms = np.where((terms > 2 * size) & (terms < most), terms, 0)
         # A long sum has noise too, which is no reason to keep one in half precision.
-        may_be_a_sum = hidden < math.sqrt(tolerance.terms) / 2 * size
-        hidden = np.where(may_be_a_sum, np.minimum(hidden, 4 * size.max()), hidden)
-        return _pooled((tolerance.roundings * tolerance.unit + tolerance.precision) * hidden, size, tolerance)
+        may_be_a_sum = terms < math.sqrt(tolerance.terms) / 2 * size
+        terms = np.where(may_be_a_sum, np.minimum(terms, 4 * size.max()), terms)
+        return self._pooled((tolerance.roundings * tolerance.unit + tolerance.precision) * terms)
 
-    def _of_tails(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
-        """Where a function is flat even in float64, its terms have the size of its values near 0, or its operand's."""
-        if tolerance.extreme:
-            return 0.0
-        nearer = np.zeros(size.size)
-        for factor in TOWARDS_ZERO:
-            answer = np.abs(_answer(self._run(wide.program, wide.program.data, _scale, factor), name))
-            if answer.size == size.size:
-                nearer = np.maximum(nearer, np.nan_to_num(answer))
-        nearer = np.minimum(nearer, max(self._largest_operand(), 1.0))  # a pole is no tail
-        nearer = np.maximum(nearer if tolerance.separately else nearer.max(), _usual_size(wide, name, tolerance))
-        slack = np.where(size < TAIL * nearer, 16 * tolerance.summing_unit * nearer, 0)
+    def _pooled(self, slack: Any) -> Any:
+        """An element that cancels to 0 may do so exactly in every run that was tried. It gets the others' slack."""
+        if self._tolerance.separately:
+            return slack
+        of_cancelled = slack[self._size <= slack].max(initial=0)
+        return np.where(self._size <= of_cancelled / 16, np.maximum(slack, of_cancelled), slack)
+
+    def _tails(self) -> Any:
+        """A function that has saturated is rounded at its usual size, though it is too flat to show any noise."""
+        tolerance, size, usual = self._tolerance, self._size, self._usual_size()
+        is_tail = size < TAIL * usual
+        if tolerance.separately and is_tail.any():  # `exp` has a tail too, and keeps its digits there
+            noise = self._probe.noise(self._probe.wide.program, self._name, COARSE_STEP, size.size)
+            is_zero = answer(self._subject, self._name) == 0
+            is_tail &= is_zero | (noise > CANCELLING_NOISE * size) | (size < FAR_TAIL * usual)
+        slack = np.where(is_tail, 16 * tolerance.summing_unit * usual, 0)
         least = 2 * float(tolerance.limits.tiny)  # a tail leaves the range of float16 long before it is that flat
-        return np.where((size < least) & (size < nearer / 256), np.maximum(slack, least), slack)
+        return np.where((size < least) & (size < math.sqrt(TAIL) * usual), np.maximum(slack, least), slack)
 
-    def _of_constant_zeros(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
-        """An answer that cancels to 0 whatever the operands are has terms that no move of them can show."""
-        natural = max(self._largest_operand(), 1.0)
-        if tolerance.separately or tolerance.extreme or size.max() > 2.0**-40 * natural:
-            return 0.0
-        is_constant = np.array_equal(_answer(self._nudged(wide.program, 0, OWN_STEP), name), _answer(wide, name))
-        return WIDE_ROUNDINGS * tolerance.summing_unit * natural if is_constant else 0.0
+    def _usual_size(self) -> Any:
+        """That of the answer where nothing cancels: its own nearer to 0, or that of what it is computed from."""
+        wide, usual = self._probe.wide, np.zeros(self._size.size)
+        for factor in TOWARDS_ZERO:
+            nearer = sizes(self._probe.changed(wide.program, self._name, probes.scale, factor, wide.program.data))
+            usual = np.maximum(usual, nearer) if nearer.size == usual.size else usual
+        usual = np.minimum(usual, max(self._largest_operand, 1.0))  # a pole is no tail
+        separately = self._tolerance.separately
+        source = _of_small_operands if is_result(self._name) else _of_incoming_gradient
+        return np.maximum(usual if separately else usual.max(), source(wide, self._name, separately))
 
-    def _of_underflow(self, wide: Run, name: str, tolerance: Tolerance) -> Any:
+    def _small_inputs(self) -> Any:
         """In float16 a product of small values is 0. This is what the answer loses if those values are."""
-        if tolerance.dtype != "float16" or tolerance.extreme:
-            return 0.0
-        exact = _answer(wide, name)
-        flushed = _answer(self._run(wide.program, self._movable(), _flush, UNDERFLOWING), name)
-        moved = np.abs(flushed - exact) if flushed.size == exact.size else np.zeros(exact.size)
-        return MARGIN * np.where(np.isfinite(moved), moved, 0)
+        return PER_MOVE * self._moved_by(probes.flush, UNDERFLOWING)
 
-    def _of_small_gradients(self, name: str, size: Any, tolerance: Tolerance) -> Any:
+    def _small_gradients(self) -> Any:
         """What underflows on the way back in float16. A larger incoming gradient keeps it, as loss scaling does."""
-        if tolerance.dtype != "float16" or is_result(name):
+        if is_result(self._name):
             return 0.0
         plain = self._subject.program.plain()
-        usual, scaled = (_answer(self._run(plain, ["gradient"], _scale, each), name) / each for each in (1, LOSS_SCALE))
-        if not usual.size == scaled.size == size.size:
-            return 0.0
-        lost = np.abs(usual - scaled)
-        return 2 * MARGIN * np.where(np.isfinite(lost), lost, 0)
+        usual, scaled = (
+            self._probe.changed(plain, self._name, probes.scale, each, ["gradient"]) / each for each in (1, LOSS_SCALE)
+        )
+        return 2 * PER_MOVE * sizes(usual - scaled) if usual.size == scaled.size == self._size.size else 0.0
 
-    def _of_hidden_jumps(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
+    def _constant_zeros(self) -> Any:
+        """An answer that cancels to 0 whatever the operands are has terms that no move of them can show."""
+        wide, terms = self._probe.wide, max(self._largest_operand, 1.0)
+        if self._size.max() > ZERO * terms:
+            return 0.0
+        near = self._probe.nudged(wide.program, self._name, 0, OWN_STEP)
+        is_constant = np.array_equal(near, answer(wide, self._name))
+        return WIDE_ROUNDINGS * self._tolerance.summing_unit * terms if is_constant else 0.0
+
+    def _hidden_jumps(self) -> Any:
         """A small value that is added to larger ones is rounded as they are, which may carry it over a jump."""
-        if tolerance.separately or tolerance.extreme:
-            return 0.0
-        exact, moved = _answer(wide, name), np.zeros(size.size)
-        for step in tolerance.unit, -tolerance.unit:
-            near = _answer(self._run(wide.program, self._movable(), _shift, step * _reach(tolerance)), name)
-            if near.size == exact.size:
-                moved = np.maximum(moved, np.nan_to_num(np.abs(near - exact), posinf=0))
-        return MARGIN * np.where(moved > math.sqrt(tolerance.unit) * 4 * size, moved, 0)
+        moved = np.maximum(self._moved_by(probes.shift, self._step), self._moved_by(probes.shift, -self._step))
+        return PER_MOVE * np.where(moved > 4 * math.sqrt(self._tolerance.unit) * self._size, moved, 0)
 
-    def _of_own_dtype(self, wide: Run, name: str, size: Any, tolerance: Tolerance) -> Any:
+    def _own_dtype(self) -> Any:
         """The part of the error that comes and goes with the inputs' last bits. A fault stays as it is."""
-        plain = self._subject.program.plain()
-        if tolerance.extreme or wide.program.dtypes == plain.dtypes:
+        plain, errors = self._subject.program.plain(), []
+        if self._probe.moves_by_itself(plain, self._name):
             return 0.0
-        if self._moves_by_itself(self._executor.reference(plain), name):
-            return 0.0
-        errors, step = [], max(tolerance.unit * _reach(tolerance), OWN_STEP)
         for seed in range(OWN_RUNS):
-            own, exact = (_answer(self._nudged(each, seed, step, held=True), name) for each in (plain, wide.program))
-            if own.size != size.size or exact.size != size.size:
+            nudged = partial(self._probe.nudged, name=self._name, seed=seed, step=max(self._step, OWN_STEP), held=True)
+            own, exact = nudged(plain), nudged(self._probe.wide.program)
+            if not own.size == exact.size == self._size.size:
                 return 0.0
             errors.append(own - exact)
-        noise = np.abs(errors - np.mean(errors, axis=0)).max(axis=0)
-        noise = np.where(np.isfinite(noise), noise, 0)
-        longest = max((length for each in plain.operands.values() for length in each.shape), default=1)
-        if tolerance.is_half and min(longest, tolerance.terms) > SHORT_SUM:  # a long sum in half precision is a fault
+        lasting = np.mean(errors, axis=0)
+        # Values on a lattice can all round one way in a sum. If so, the error goes when they are moved off it.
+        is_gone = np.abs(lasting) < self._tolerance.relative * self._size / 4
+        noise = sizes(np.abs(errors - lasting).max(axis=0))
+        return np.maximum(self._of_noise(noise), is_gone * self._size * self._one_way())
+
+    def _of_noise(self, noise: Any) -> Any:
+        """The slack for a kernel's own noise, unless that is a narrower dtype's or a long half-precision sum's."""
+        tolerance, size = self._tolerance, self._size
+        if tolerance.is_half and min(self._longest, tolerance.terms) > SHORT_SUM:
             of_a_sum = np.minimum(math.sqrt(tolerance.terms) * tolerance.unit * size, 8 * np.median(noise))
             noise = np.where(noise > of_a_sum, noise, 0)
-        # Values on a lattice can all round one way in a sum. If so, the error goes when they are moved off it.
-        is_gone = np.abs(np.mean(errors, axis=0)) < tolerance.relative * size / 4
-        return np.maximum(
-            _pooled(4 * noise, size, tolerance), is_gone * size * tolerance.terms / 2 * tolerance.summing_unit
-        )
-
-    def _run(self, program: Program, names: Iterable[str], change: Callable[[float, Any], Any], amount: float) -> Run:
-        key = repr(program), tuple(names), change, amount
-        if key not in self._runs:
-            self._runs[key] = self._executor.run(program, dict.fromkeys(names, partial(change, amount)))
-        return self._runs[key]
-
-    def _nudged(self, program: Program, seed: int, step: float, *, held: bool = False) -> Run:
-        """A run with each value moved by up to this share of itself. With `held`, to one that its own dtype holds."""
-        key = repr(program), seed, step, held
-        if key not in self._runs:
-            operands = self._subject.program.operands
-            own = {name: operands[name].dtype if held else "float64" for name in self._movable()}
-            for result in [each for each in self._subject.results if self._subject.gradients][:1]:
-                own["gradient"] = self._subject.dtypes.get(result, "float64") if held else "float64"
-            moves: Moves = {
-                name: partial(_nudge, 100 * seed + number, step, dtype)
-                for number, (name, dtype) in enumerate(own.items())
-            }
-            self._runs[key] = self._executor.run(program, moves)
-        return self._runs[key]
-
-    def _movable(self) -> list[str]:
-        """The operands that rounding can change. Labels, and small integers beside floats, are exact in any dtype."""
-        data, inputs = self._subject.program.data, self._subject.inputs
-        has_floats = any(each.dtype in dtypes.INEXACT for each in data.values())
-
-        def is_exact(name: str) -> bool:
-            if dtypes.rank(data[name].dtype) < 2:
-                return has_floats and np.abs(inputs[name].astype("float64")).max(initial=0) <= 256
-            is_formula = data[name].domain not in ("real", "positive")
-            return is_formula and len(data) > 1 and bool(np.isin(inputs[name], (-1, 0, 1)).all())
-
-        return [name for name in data if not is_exact(name)]
-
-    def _largest_operand(self) -> float:
-        sizes = (np.abs(self._subject.inputs[name].astype("complex128")) for name in self._subject.program.data)
-        return max((float(each[np.isfinite(each)].max(initial=0)) for each in sizes), default=0.0)
-
-
-def _reach(tolerance: Tolerance) -> float:
-    """The roundings that a value may have gathered on its way."""
-    return tolerance.roundings / 4
-
-
-def _nudge(seed: int, step: float, dtype: str, values: Any) -> Any:
-    random = np.random.RandomState(seed)
-
-    def moved(part: Any) -> Any:
-        shares = random.choice([-1, 1], part.shape) * random.uniform(0.5, 1, part.shape)
-        return part.astype("float64") * (1 + step * shares)
-
-    near = moved(values.real) + 1j * moved(values.imag) if values.dtype.kind == "c" else moved(values)
-    if values.dtype.kind == "c" and dtype not in dtypes.COMPLEX:
-        return np.asarray(near)
-    if dtype == "bfloat16":
-        return to_bfloat16(near * (1 + EPS[dtype] / 4))  # that alone would round towards 0
-    if dtypes.rank(dtype) < 2:
-        return values
-    return np.asarray(near) if dtype == "float64" else np.asarray(near).astype(dtypes.in_numpy(dtype))
-
-
-def _usual_size(run: Run, name: str, tolerance: Tolerance) -> Any:
-    """The size that an answer has where nothing cancels: that of a small operand, or of the gradient that is sent."""
-    count = run.values[name].size
-    if is_result(name):
-        sizes = [np.abs(run.inputs[each]).ravel() for each in run.program.data] if tolerance.separately else []
-        return np.max([np.zeros(count), *(each * (each < 1) for each in sizes if each.size == count)], axis=0)
-    sent = np.abs(end_to_end(list(run.gradients.values())))
-    if tolerance.separately and sent.size == count:
-        return sent
-    results, operand = end_to_end([run.values[each] for each in run.gradients]), run.inputs[name[: -len(".grad")]]
-    slope = min(1.0, np.median(np.abs(results)) / np.abs(operand).max())
-    return np.nan_to_num(sent.max(initial=0) * slope * min(1, sent.size / count))
-
-
-def _scale(factor: float, values: Any) -> Any:
-    return np.asarray(values * factor)
-
-
-def _flush(least: float, values: Any) -> Any:
-    return np.where(np.abs(values) < least, 0, values)
-
-
-def _shift(share: float, values: Any) -> Any:
-    """By a share of the largest, up or down."""
-    signs = np.where(spread(values.shape, 4) > 0.5, 1.0, -1.0)
-    return np.asarray(values + share * signs * np.abs(values).max(initial=0).astype("float64"))
-
-
-def _pooled(slack: Any, size: Any, tolerance: Tolerance) -> Any:
-    """An element that cancels to 0 may do so exactly in every run that was tried. It gets the slack of the others."""
-    if tolerance.separately:
-        return slack
-    of_cancelled = slack[size <= slack].max(initial=0)
-    return np.where(size <= of_cancelled / 16, np.maximum(slack, of_cancelled), slack)
+        most = MOST_OWN * tolerance.roundings * tolerance.unit * max(size.max(), self._largest_operand)
+        has_cancelled = size <= ZERO * self._largest_operand  # so its terms may be of any size
+        return self._pooled(np.where(has_cancelled, 4 * noise, np.minimum(4 * noise, most)))
 
 
 def _repeats(values: Any) -> bool:
     return bool(2 * len(np.unique(values)) <= values.size)
 
 
-def _answer(run: Run, name: str) -> Any:
-    return np.ravel(run.values.get(name, ())).astype("complex128")
+def _of_small_operands(run: Run, name: str, separately: bool) -> Any:
+    """The size of the terms of a result such as `x - tanh(x)`, near 0."""
+    count = run.values[name].size
+    operands = [sizes(run.inputs[each]) for each in run.program.data if separately]
+    return np.max([np.zeros(count), *(each * (each < 1) for each in operands if each.size == count)], axis=0)
 
 
-def _first_of(run: Run, name: str) -> Any:
-    """NumPy's lone answer is that of the first result."""
-    return _answer(run, name if name in run.values or len(run.values) != 1 else next(iter(run.values)))
+def _of_incoming_gradient(run: Run, name: str, separately: bool) -> Any:
+    """The size that a gradient has if the results vary in proportion to its operand."""
+    sent, count = sizes(end_to_end(list(run.gradients.values()))), run.values[name].size
+    if separately and sent.size == count:
+        return sent
+    results = sizes(end_to_end([run.values[each] for each in run.gradients]))
+    slope = min(1.0, np.median(results) / sizes(run.inputs[name[: -len(".grad")]]).max())
+    return np.nan_to_num(sent.max(initial=0) * slope * min(1, sent.size / count))

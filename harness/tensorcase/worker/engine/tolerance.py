@@ -97,8 +97,6 @@ def compare(got: Any, want: Any, tolerance: Tolerance, slacks: Iterable[Slack] =
     """Judge `got`. The next of `slacks` is asked for only while it seems wrong, since measuring one costs runs."""
     if got.shape != want.shape:
         return Comparison(f"has shape {got.shape}, but should have {want.shape}", shapes=True)
-    if got.dtype == bool:
-        want = want != 0
     errors = _Errors(got.ravel(), want.ravel(), tolerance)
     if errors.are_too_large():
         for slack in slacks:
@@ -167,18 +165,18 @@ class _Errors:
         """Below the smallest normal number, a processor may flush to zero. That of float16 is too large for it."""
         tolerance = self._tolerance
         least = 2 * float(tolerance.limits.tiny)
-        if tolerance.dtype == "float16" and not tolerance.extreme:
-            least *= self._rtol
+        if tolerance.dtype == "float16" or self._got.dtype == "float16":
+            least = 2 * float(np.finfo("float16").tiny) * (1 if tolerance.extreme else self._rtol)
         by_design = 2 * tolerance.precision * (self._size if tolerance.extreme else self._size.max(initial=0))
         return np.maximum(self._rtol * self._size + by_design, least)
 
     def _allowed_of_integers(self) -> Any:
         tolerance, reference = self._tolerance, self._want.dtype
-        own = 4 * float(np.finfo(reference).eps) if reference.kind == "f" else 0.0  # the reference's own rounding
+        own = 8 * float(np.finfo(reference).eps) if reference.kind == "f" else 0.0  # the reference's own rounding
         if tolerance.truncates:
             passes = 1 if tolerance.separately else 2  # each drops a fraction
             return passes - 0.001 + own * self._size
-        return self._size * 0 if tolerance.extreme else (own + 1e-9) * (self._size + 1)
+        return self._size * 0 if tolerance.extreme else own * (self._size + 16)
 
     def _follows_the_answer(self) -> bool:
         finite = np.isfinite(self._difference)
@@ -211,11 +209,14 @@ class _Errors:
     def _acceptance(self) -> Comparison:
         """If the slack that it needed is as large as the answer, nothing has been shown."""
         excuse = self._excuse
-        if np.any(self._singular) and np.any(self._singular & (self._error > self._size.max() / 4)):
+        if np.any(self._singular) and np.any(self._singular & (self._error > self._size / 4)):
             excuse = excuse or excuses.ILL_CONDITIONED
         atol = float(self._allowed.max(initial=0))
         element = int(np.argmax(self._judged)) if self._got.size else 0
-        return Comparison(None, self._rtol, atol, element, atol, bool(self._judged.all()), excuse=excuse)
+        uniform = bool(self._judged.all())
+        return Comparison(
+            rtol=self._rtol, atol=atol, element=element, element_atol=atol, uniform=uniform, excuse=excuse
+        )
 
     def _rejection(self) -> Comparison:
         shares = self._shares()
@@ -229,7 +230,16 @@ class _Errors:
         digits = 6 if error is None or error > 1e-4 else min(17, 3 - math.floor(math.log10(error)))
         problem = f"holds {shown(self._got[worst], digits)}, but should hold {shown(self._want[worst], digits)}"
         uniform = bool(fails_anyway and self._judged.all())
-        return Comparison(problem, rtol, atol, worst, float(atols[worst]), uniform, error=error, slight=slight)
+        return Comparison(
+            problem,
+            rtol=rtol,
+            atol=atol,
+            element=worst,
+            element_atol=float(atols[worst]),
+            uniform=uniform,
+            error=error,
+            slight=slight,
+        )
 
     def _distance(self, worst: int) -> tuple[float | None, bool]:
         """How far off that element is, and whether every element is only slightly so, beside its size or its terms'."""

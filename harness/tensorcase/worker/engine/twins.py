@@ -9,12 +9,14 @@ from typing import Iterator
 import numpy as np
 
 from . import dtypes, excuses, modes
-from .claims import Claim, about_values, against, excused, has_ties, tolerance_of
+from .claims import Claim, about_values, against, excused, tolerance_of
 from .examination import Examination
 from .facts import fact
 from .finite_differences import MARGIN, PRECISION, Differences, feels_a_step
-from .sensitivity import Sensitivity
-from .tolerance import Slack, compare, loosest
+from .freedoms import has_ties
+from .probe import Probe
+from .sensitivity import slacks
+from .tolerance import Slack, compare
 
 TANGENT_STEPS = 2.0**-16, 2.0**-13.3  # a tangent is as large as 4
 CLEAR = re.compile(
@@ -127,7 +129,7 @@ def lacks_slopes(exam: Examination) -> str | None:
         return excuses.DTYPE_LIMITS
     if "zeros" in program.kinds:
         return excuses.KINK
-    return excuses.TIES if "selects" in exam.traits and has_ties(exam.subject, loosest(program.dtypes)) else None
+    return excuses.TIES if has_ties(exam.subject) else None
 
 
 def tangents(exam: Examination) -> Iterator[Claim]:
@@ -136,7 +138,7 @@ def tangents(exam: Examination) -> Iterator[Claim]:
     wide = executor.reference(exam.program.eager().widened().with_grads([]))
     given = {name: run.inputs[name + modes.SECOND] for name in run.program.needing_grad}
     direction = {name: each.astype(np.result_type(each, "float64")) for name, each in given.items()}
-    sensitivity = Sensitivity(executor, run)
+    probe = Probe(executor, run)
     for name in run.results:
         got, here = run.values[name], wide.values.get(name)
         if here is None or here.shape != got.shape or here.dtype.name not in ("float64", "complex128"):
@@ -148,9 +150,7 @@ def tangents(exam: Examination) -> Iterator[Claim]:
         scale = np.abs(want[np.isfinite(want)]).max(initial=0)
         measured = Slack(MARGIN * doubt + PRECISION * scale, singular=doubt > scale / 100)
         tolerance = tolerance_of(executor, run, name)
-        comparison = compare(
-            got, want, tolerance, itertools.chain([measured], sensitivity.slacks(name, want, tolerance))
-        )
+        comparison = compare(got, want, tolerance, itertools.chain([measured], slacks(probe, name, want, tolerance)))
         if comparison.excuse == excuses.ILL_CONDITIONED:
             yield excused(name, run, excuses.KINK)
         else:
