@@ -42,7 +42,9 @@ ODD = {
     "x.unfold(0, 1, 2)": "x[::2, ..., None]",
 }
 READS = {
-    **alike("x * x", "x.sum(-1)", "x.cumsum(0)", "x.reshape([-1])", "x[[0, 0]]"),
+    **alike("x * x", "x.sum(-1)"),
+    "x.cumsum(0)": "x.cumsum(0).reshape(x.shape)",
+    **alike("x.reshape([-1])", "x[[0, 0]]"),
     "x.flip([-1])": "x[..., ::-1]",
     "x.tile([2])": "np.tile(x, 2)",
     "x.clone()": "x.copy()",

@@ -57,8 +57,9 @@ def tolerance_of(executor: Executor, run: Run, name: str, reference: Run | None 
     program, description, traits = run.program, run.spelling.description, run.spelling.traits
     rounds_to = modes.EVERY[program.mode].rounds_to, description.rounds_to
     involved = {*program.dtypes, *run.dtypes.values(), *(reference.dtypes.values() if reference else ()), *rounds_to}
-    if program.out_wider and any(dtypes.rank(dtype) < 2 for dtype in program.dtypes):
-        involved.add("float32")  # in which integers are computed, before they are stored in `out`
+    has_integers = any(dtype in dtypes.INTEGERS for dtype in program.dtypes)
+    if has_integers and (program.out_wider or not is_result(name) or "elementwise" not in traits):
+        involved.add("float32")  # a step that takes only integers gives it
     allows_tf32 = executor.adapter.device != "cpu" and os.environ.get("NVIDIA_TF32_OVERRIDE") != "0"
     is_derivative = not is_result(name) or modes.EVERY[program.mode].derives
     terms = _terms(run, name, is_derivative)

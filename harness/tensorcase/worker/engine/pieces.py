@@ -5,9 +5,10 @@ That holds along an axis whose entries are computed apart, as a batch's are. Sho
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from functools import partial
-from typing import Any, Iterator
+from typing import Any, Iterator, Sequence
 
 import numpy as np
 
@@ -54,9 +55,17 @@ def claims(exam: Examination) -> Iterator[Claim]:
         axis = _separate_axis(exam, name, two, other_two, four)
         if axis is not None and got.shape == (*short.shape[:axis], length, *short.shape[axis + 1 :]):
             wanted[name] = axis
-    if wanted:
-        joined = replace(whole, values=_joined(exam, wanted, length), dtypes={})
-        yield from (claim._replace(reference=None) for claim in against(exam.executor, whole, joined))
+    found = _against_pieces(exam, wanted, ()) if wanted else []
+    if any(each.problem for each in found):  # the short calls may have agreed by chance, as on an order to sort by
+        beside = _against_pieces(exam, wanted, (0, 1, length - 1))
+        if [each.problem for each in beside] != [each.problem for each in found]:
+            return
+    yield from found
+
+
+def _against_pieces(exam: Examination, axes: dict[str, int], company: Sequence[int]) -> list[Claim]:
+    joined = replace(exam.packed, values=_joined(exam, axes, company), dtypes={})
+    return [claim._replace(reference=None) for claim in against(exam.executor, exam.packed, joined)]
 
 
 def _piece(exam: Examination, entries: Any) -> Run:
@@ -94,17 +103,16 @@ def _varies(values: Any, axis: int) -> bool:
     return bool(np.any(values != values.take([0], axis)))
 
 
-def _joined(exam: Examination, axes: dict[str, int], length: int) -> dict[str, Any]:
-    """The whole's answers, with the parts that pieces have computed put in. The last piece is always among them."""
-    joined = {name: exam.packed.values[name].copy() for name in axes}
+def _joined(exam: Examination, axes: dict[str, int], company: Sequence[int]) -> dict[str, Any]:
+    """The whole's answers, with the parts that pieces give put in. Each is computed after the entries `company`."""
+    joined, length = {name: exam.packed.values[name].copy() for name in axes}, _longest(exam)
     size = min(PIECE, length - 1)
-    count = min(MOST_PIECES, -(-length // size))
-    for start in np.linspace(0, length - size, count).astype(int):
-        entries = np.arange(start, start + size)
-        piece = _piece(exam, entries)
+    for start in np.linspace(0, length - size, min(MOST_PIECES, math.ceil(length / size))).astype(int):
+        piece = _piece(exam, np.array([*company, *range(start, start + size)]))
         for name, axis in axes.items():
             part = np.moveaxis(joined[name], axis, 0)[start : start + size]
             if name in piece.values and piece.values[name].ndim == part.ndim:
-                given = np.moveaxis(piece.values[name], axis, 0)
-                part[...] = given if given.shape == part.shape else part
+                given = np.moveaxis(piece.values[name], axis, 0)[len(company) :]
+                if given.shape == part.shape:
+                    part[...] = given
     return joined

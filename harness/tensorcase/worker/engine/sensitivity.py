@@ -121,7 +121,9 @@ class _Measures:
         noise = np.zeros(size.size)
         for run in [self._probe.wide, *([reference] if reference and reference.program.mode == "numpy" else [])]:
             fine, coarse = (self._probe.noise(run.program, self._name, e, size.size) for e in (FINE_STEP, COARSE_STEP))
-            noise = np.max([noise, fine, np.where(coarse < CAST_NOISE * size, coarse, 0)], axis=0)
+            if self._probe.rounds_to_float32(self._name):
+                coarse = np.where(coarse < CAST_NOISE * size, coarse, 0)
+            noise = np.max([noise, fine, coarse], axis=0)
         terms, most = noise / EPS["float64"], MOST_HIDDEN * max(size.max(), self._largest_operand, 1.0)
         terms = np.where((terms > 2 * size) & (terms < most), terms, 0)
         # A long sum has noise too, which is no reason to keep one in half precision.
@@ -184,8 +186,12 @@ class _Measures:
 
     def _hidden_jumps(self) -> Any:
         """A small value that is added to larger ones is rounded as they are, which may carry it over a jump."""
-        moved = np.maximum(self._moved_by(probes.shift, self._step), self._moved_by(probes.shift, -self._step))
-        return PER_MOVE * np.where(moved > 4 * math.sqrt(self._tolerance.unit) * self._size, moved, 0)
+        far, near = (
+            np.maximum(self._moved_by(probes.shift, step), self._moved_by(probes.shift, -step))
+            for step in (self._step, self._step / 16)
+        )
+        is_smooth = np.abs(far - 16 * near) <= far / 2
+        return PER_MOVE * np.where(is_smooth, 0, far)
 
     def _own_dtype(self) -> Any:
         """The part of the error that comes and goes with the inputs' last bits. A fault stays as it is."""
