@@ -83,6 +83,7 @@ def test_a_real_bug_of_each_framework_is_found_from_nothing(tmp_path, env, op, o
     lines += [
         *(f"{key} = '''{text}'''" for key, text in fields.items()),
         f"dtypes = ['{'int64' if op == 'lcm' else 'float32'}']",
+        f"traits = {list(operator.traits)}",
         "///",
     ]
     (tmp_path / "own.py").write_text("".join(f"# {line}\n" for line in lines) + operator.setup)

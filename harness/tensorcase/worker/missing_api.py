@@ -74,11 +74,14 @@ def _belongs_to_framework(value: Any) -> bool:
     if isinstance(value, types.BuiltinMethodType) and value.__self__ is not None:
         return _belongs_to_framework(value.__self__)
     if isinstance(value, (types.FunctionType, types.MethodType, types.BuiltinFunctionType)):
-        return _is_framework(value.__module__)
+        return _is_framework(value.__module__) or (value.__module__ is None and _is_exported(value))
     kind = value if isinstance(value, type) else getattr(value, "__objclass__", type(value))
-    # Some native classes name no module, as Paddle's Tensor long did.
-    exported = (vars(sys.modules[name]).get(kind.__name__) for name in FRAMEWORKS if name in sys.modules)
-    return _is_framework(kind.__module__) or (kind.__name__ in TENSORS and any(each is kind for each in exported))
+    return _is_framework(kind.__module__) or (kind.__name__ in TENSORS and _is_exported(kind))
+
+
+def _is_exported(value: Any) -> bool:
+    """Whether a framework has it under its own name. Some native classes and functions name no module."""
+    return any(vars(sys.modules[name]).get(value.__name__) is value for name in FRAMEWORKS if name in sys.modules)
 
 
 def _lacks_attribute(error: AttributeError, source: str) -> bool:

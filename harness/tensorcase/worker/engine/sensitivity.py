@@ -177,11 +177,12 @@ class _Measures:
 
     def _constant_zeros(self) -> Any:
         """An answer that cancels to 0 whatever the operands are has terms that no move of them can show."""
-        wide, terms = self._probe.wide, max(self._largest_operand, 1.0)
+        wide, terms = self._probe.wide, max(self._largest_operand, 1.0) * math.sqrt(self._tolerance.terms)
         if self._size.max() > ZERO * terms:
             return 0.0
         near = self._probe.nudged(wide.program, self._name, 0, OWN_STEP)
         is_constant = np.array_equal(near, answer(wide, self._name))
+        terms = max(terms, self._size.max() / EPS["float64"])  # what is left of them in float64 is their rounding
         return WIDE_ROUNDINGS * self._tolerance.summing_unit * terms if is_constant else 0.0
 
     def _hidden_jumps(self) -> Any:

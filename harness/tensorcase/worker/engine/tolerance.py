@@ -20,6 +20,7 @@ EPS.update(complex64=EPS["float32"], complex128=EPS["float64"])
 HALF_ROUNDINGS, WIDE_ROUNDINGS, EXACT_ROUNDINGS = 8, 64, 2
 WHOLE_SHARE = 0.5  # of what each element is allowed, which all of them may reach in the root mean square
 SCRIPT_MARGIN = 1.5  # by which a script's tolerance is missed, so that writing its numbers out cannot turn it
+VANISHED = 1e-28  # a product that is this small has had parts outside the range of float32
 ALIGNED = 0.9  # the cosine between an error and the answer, from which on the error is one of scale
 CANCELLED = 16  # times an element, from which on its error is told as a share of its terms
 LEAST_GROSS = 1e-3  # an error that is no slight one, in a dtype that holds more than six digits
@@ -148,7 +149,8 @@ class _Errors:
     def _set_aside_overflows(self, ours: Any, theirs: Any, top: float) -> None:
         """Near the top of the range, what is computed on the way may overflow, and spread through sums."""
         high = (self._size > top**0.75) | (np.isfinite(ours) & (np.abs(ours) > top**0.75) & ~np.isfinite(theirs))
-        near = high if self._tolerance.separately else high.any()
+        has_vanished = (self._size > 0) & (self._size < VANISHED)
+        near = high if self._tolerance.separately else high.any() | has_vanished
         self._set_aside(
             near & np.isinf(self._error) & ~(np.isinf(theirs) & (np.abs(ours) < top**0.5)), excuses.OVERFLOW
         )
