@@ -94,7 +94,7 @@ OPERATORS = [
     loss(
         "ctc_loss(x, y, steps, lengths)",
         TWO,
-        "x=tensor('np.log(U / U.sum(-1, keepdims=True))', 6, n, c + 1), "
+        "x=tensor('np.log(U / U.sum(-1, keepdims=True))', 6, n, max(c, 1) + 1), "
         "y=tensor(f'np.floor(U * {c}) + 1', n, 2, dtypes=['int32', 'int64'], repeats=True), "
         f"steps={LENGTHS.format(5)}, lengths={LENGTHS.format(1)}",
         "own-gradient",

@@ -113,8 +113,8 @@ def flush(least: float, values: Any) -> Any:
 
 
 def shift(share: float, values: Any) -> Any:
-    """Move each element up or down by a share of the largest."""
-    signs = np.where(spread(values.shape, 4) > 0.5, 1.0, -1.0)
+    """Move each element up or down by a share of the largest. A 0 stays, since adding it rounds nothing."""
+    signs = np.where(spread(values.shape, 4) > 0.5, 1.0, -1.0) * (values != 0)
     return np.asarray(values + share * signs * sizes(values).max(initial=0))
 
 
