@@ -153,9 +153,11 @@ def _mixes(common: str, others: tuple[str, ...], scalar: bool) -> Sequence[str]:
 
 
 def _values(declared: Declared, dtype: str) -> Sequence[str]:
-    if declared.domain not in ("real", "positive") or declared.dtypes or dtypes.rank(dtype) == 0:
+    if declared.dtypes or dtypes.rank(dtype) == 0:
         return VALUES[:1]
     fine = ("fine",) if dtypes.in_numpy(dtype) == "float64" else ()
+    if declared.domain not in ("real", "positive"):  # a formula without a gradient may give labels, which are exact
+        return "distinct", *(fine if declared.grad else ())
     if declared.domain == "positive":
         return "distinct", "zeros", "large", *fine
     return (VALUES[:4] if dtype in dtypes.SCALARS else VALUES[:5] if dtype in dtypes.INTEGERS else VALUES) + fine

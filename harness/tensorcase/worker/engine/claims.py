@@ -17,6 +17,14 @@ from .sensitivity import slacks
 from .tolerance import EPS, Comparison, Tolerance, compare, loosest
 
 
+class Change(NamedTuple):
+    """A claim that one element of an answer differs from that of an earlier run."""
+
+    before: Run
+    control: Run  # whose element does differ
+    element: int
+
+
 class Claim(NamedTuple):
     target: str  # "result", "result[1]", "x.grad", the operand whose memory it is, or the stage that raised
     problem: str | None
@@ -28,7 +36,7 @@ class Claim(NamedTuple):
     error: float | None = None  # of the worst element, as a share of its size
     slight: bool = False  # a loss of a few digits, and no gross error
     estimate: float | None = None  # of `distance`, where there is no reference
-    differs_from: tuple[Run, Run] | None = None  # a run whose answer must be another, and one whose answer is
+    change: Change | None = None  # in place of an assertion on one run
 
     @property
     def distance(self) -> float | None:

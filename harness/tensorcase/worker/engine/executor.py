@@ -283,8 +283,8 @@ class Executor:
             layout=program.gradient_like or program.gradient,
         )
         made = values.of(coarse, 7 * program.seed + 15 + 7 * run.results.index(name))
-        for kind in program.kinds & values.FACTORS.keys() if dtype == "float64" else ():
-            made = values.finer(made, kind)
+        for kind in program.kinds & values.FACTORS.keys() if dtype in ("float64", "complex128") else ():
+            made = values.finer(made, kind, dtype)
         made = Values(moves["gradient"](made.array), "") if "gradient" in moves else made
         variable, run.gradients[name] = f"gradient{len(run.gradients) or ''}", made.array
         device = "cpu" if self.emitter.is_left_on_the_cpu(result) else self._device(program)

@@ -6,13 +6,14 @@ its operands must show that difference.
 
 from __future__ import annotations
 
-from typing import Iterator
+from typing import Any, Iterator
 
 import numpy as np
 
-from .claims import Claim
+from .claims import Change, Claim
 from .examination import Examination
 from .executor import Run
+from .probe import sizes
 from .program import Operand, Program
 
 COARSE = 2.0**-12  # the share by which the values of the kind "coarse" differ from the usual ones
@@ -25,13 +26,15 @@ def claims(exam: Examination) -> Iterator[Claim]:
     fine, executor = exam.packed, exam.executor
     usual = executor.reference(_with_values(fine.program, "distinct"))
     for name, answer in fine.values.items():
-        is_unmoved = name in usual.values and np.array_equal(answer, usual.values[name])
-        if not (is_unmoved and answer.size and fine.dtypes.get(name) == "float64"):
+        if fine.dtypes.get(name) != "float64" or np.shape(usual.values.get(name, [])) != answer.shape:
+            continue
+        is_unmoved = np.ravel(answer == usual.values[name])
+        if not is_unmoved.any():
             continue
         coarse = executor.reference(_with_values(fine.program, "coarse"))
-        if _varies_smoothly(exam, usual, coarse, name):
+        for element in np.flatnonzero(is_unmoved & _varies_smoothly(exam, usual, coarse, name))[:1]:
             problem = "stays the same when the operands change by less than float32 can hold, but should change"
-            yield Claim(name, problem, fine, slight=True, differs_from=(usual, coarse))
+            yield Claim(name, problem, fine, slight=True, change=Change(usual, coarse, int(element)))
             return
 
 
@@ -43,8 +46,8 @@ def _with_values(program: Program, kind: str) -> Program:
     return program._replace(operands={name: revised(each) for name, each in program.operands.items()})
 
 
-def _varies_smoothly(exam: Examination, usual: Run, coarse: Run, name: str) -> bool:
-    """Whether some element changes with the coarse step, and half as much with half of it."""
+def _varies_smoothly(exam: Examination, usual: Run, coarse: Run, name: str) -> Any:
+    """The elements that change with the coarse step, and half as much with half of it."""
     moved = [name for name, each in exam.packed.program.operands.items() if each.values == "fine"]
     moved.append("gradient")
     half = exam.executor.run(
@@ -54,6 +57,6 @@ def _varies_smoothly(exam: Examination, usual: Run, coarse: Run, name: str) -> b
     if any(np.shape(each.values.get(name, [])) != here.shape for each in (coarse, half)):
         return False
     change, half_change = coarse.values[name] - here, half.values[name] - here
-    largest = max(np.abs(each).max(initial=1) for each in usual.values.values())  # a term of 1 may have cancelled
+    largest = max(sizes(each).max(initial=1) for each in usual.values.values())  # a term of 1 may have cancelled
     is_large = np.abs(change) > LEAST_CHANGE * largest
-    return bool(np.any(is_large & (np.abs(change - 2 * half_change) < np.abs(change) / 8)))
+    return np.ravel(is_large & (np.abs(change - 2 * half_change) < np.abs(change) / 8))

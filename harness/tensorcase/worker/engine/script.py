@@ -13,7 +13,7 @@ from ..adapters.emitter import mentions
 from ..pipes import Reporter
 from . import batches, modes, refusals, rules, unwritten
 from .assert_lines import assertion
-from .claims import Claim, tolerance_of
+from .claims import Change, Claim, tolerance_of
 from .examination import Examination
 from .executor import DeviceFailed, Executor, Run
 from .facts import FORM_OF
@@ -113,20 +113,20 @@ def _asserting(exam: Examination, claim: Claim, run: Run, rule: Rule) -> list[st
     if rule.repeats:
         stages = WHOLE if claim.target.endswith(".grad") else FORWARD
         return unwritten.script(_lines(run, stages), run.readings[claim.target])
-    if claim.differs_from:
-        return _differing(claim.target, claim.differs_from[0], run)
+    if claim.change:
+        return _differing(claim.target, claim.change, run)
     assert claim.assertion is not None
     needs_backward = claim.target.endswith(".grad") or rule.property == "memory"
     comment = f"  # {rule.worded(run.program)}" if rule.wording and claim.problem and run is claim.run else ""
     return [*_lines(run, WHOLE if needs_backward else FORWARD), claim.assertion(run) + comment]
 
 
-def _differing(target: str, first: Run, second: Run) -> list[str]:
+def _differing(target: str, change: Change, run: Run) -> list[str]:
     """Two calls, whose answers must not be the same."""
     stages = WHOLE if target.endswith(".grad") else FORWARD
-    condition = f"not np.array_equal({second.readings[target]}, before)"
-    before = [*_lines(first, stages), f"before = {first.readings[target]}", ""]
-    return [*before, *_lines(second, stages), f'assert {condition}, "other values gave the same answer"']
+    before, after = (f"np.ravel({each.readings[target]})[{change.element}]" for each in (change.before, run))
+    differs = f'assert {after} != before, "other values gave the same answer"'
+    return [*_lines(change.before, stages), f"before = {before}", "", *_lines(run, stages), differs]
 
 
 def _reseeded(trial: Trial) -> Trial:
@@ -136,8 +136,8 @@ def _reseeded(trial: Trial) -> Trial:
 def _controls(exam: Examination, rule: Rule, claim: Claim, neighbour: Trial | None) -> Iterator[Control]:
     """The nearest first."""
     executor = exam.executor
-    if claim.differs_from:
-        lines = _asserting(exam, claim, claim.differs_from[1], rule)
+    if claim.change:
+        lines = _asserting(exam, claim, claim.change.control, rule)
         yield Control(["# A change that float32 can hold does show.", *lines])
     nearer = executor.run(rule.nearer(exam.program)) if rule.nearer else None
     if nearer and claim.target in nearer.values and _holds(claim, nearer):

@@ -49,9 +49,9 @@ def of(operand: Operand, seed: int) -> Values:
     return Values((_evaluate if views.count(shape) <= MOST_KEPT else _evaluate.__wrapped__)(recipe), recipe)
 
 
-def finer(made: Values, kind: str) -> Values:
-    """These values as one of the kinds that have a factor, in float64."""
-    recipe = f'np.array({made.recipe}.astype("float64") * {FACTORS[kind]})'
+def finer(made: Values, kind: str, dtype: str) -> Values:
+    """These values as one of the kinds that have a factor, in a dtype that holds them."""
+    recipe = f'np.array({made.recipe}.astype("{dtype}") * {FACTORS[kind]})'
     return Values(_evaluate.__wrapped__(recipe), recipe)
 
 
@@ -68,6 +68,8 @@ def _source(shape: tuple[int, ...], dtype: str, domain: str, kind: str, seed: in
     if 0 in shape:
         return f'np.zeros({shape}, "{carrier}")'
     formula = _formula(dtype, domain, kind) if domain in DOMAINS else domain
+    if kind in FACTORS:
+        formula = f"({formula}) * {FACTORS[kind]}"
     if dtype in dtypes.COMPLEX and domain in DOMAINS:
         formula = f"{formula} + 1j * ({re.sub('U', 'W', formula)})"
     slots = min(128, max(16, 1 << (int(np.prod(shape)) - 1).bit_length()))
@@ -87,8 +89,6 @@ def _formula(dtype: str, domain: str, kind: str) -> str:
         return f"-({DOMAINS['positive'][integer]})"
     if kind == "zeros":  # with ties and whole numbers too
         return f"np.where(V > 0.3, np.round({DOMAINS[domain][0]}) + 0, 0)"
-    if kind in FACTORS:
-        return f"({distinct}) * {FACTORS[kind]}"
     if kind not in EXTREME:
         return distinct
     if dtype in dtypes.SCALARS:
