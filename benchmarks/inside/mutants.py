@@ -95,30 +95,32 @@ class Faulty:
         return 1 if "exact" in run.spelling.traits else largest // run.values[name].size
 
 
-def try_from(progress, operators, mutant, trials):
-    """In a child. `progress` holds the number of the next trial and the verdict so far, and outlasts a crash."""
+def try_from(progress, operators, mutants, trials):
+    """In a child. Each row of `progress` holds a mutant's next trial and its verdict so far, and outlasts a crash."""
     executor = batches.start(adapter, operators, lambda stage: None)
-    faulty = Faulty(executor, *mutant)
-    while progress[0] < len(trials) and progress[1] != KILLED:
-        progress[0] += 1
-        signal.alarm(HANG_SECONDS)
-        progress[1] = max(progress[1], faulty.verdict(trials[progress[0] - 1]))
+    for state, mutant in zip(progress, mutants):
+        faulty = Faulty(executor, *mutant)
+        while state[0] < len(trials) and state[1] != KILLED:
+            trial = trials[state[0]]
+            state[0] += 1
+            if meets(trial.program, *mutant[1:]):
+                signal.alarm(HANG_SECONDS)
+                state[1] = max(state[1], faulty.verdict(trial))
 
 
-def verdict(operators, mutant, trials):
+def verdicts(operators, mutants, trials):
     """A check that ends its process meets a bug of the framework's own, and is passed over."""
-    trials = [each for each in trials if meets(each.program, *mutant[1:])]
-    progress = np.frombuffer(mmap.mmap(-1, 16), "int64")
-    while progress[0] < len(trials) and progress[1] != KILLED:
+    progress = np.frombuffer(mmap.mmap(-1, 16 * len(mutants)), "int64").reshape(-1, 2)
+    while any(tried < len(trials) and verdict != KILLED for tried, verdict in progress):
         child = os.fork()
         if not child:
             try:
-                try_from(progress, operators, mutant, trials)
+                try_from(progress, operators, mutants, trials)
             except Exception as error:
-                print(json.dumps({"error": f"{mutant} of {list(operators)}: {error!r}"}), file=answers, flush=True)
+                print(json.dumps({"error": f"a mutant of {list(operators)}: {error!r}"}), file=answers, flush=True)
             os._exit(0)
         os.waitpid(child, 0)
-    return ("unchanged", "survived", "killed")[progress[1]]
+    return [("unchanged", "survived", "killed")[verdict] for _, verdict in progress]
 
 
 answers = os.fdopen(os.dup(1), "w")  # the executor takes standard output
@@ -129,5 +131,5 @@ importlib.import_module("numpy.random")
 for line in sys.stdin:
     request = json.loads(line)
     trials = list(map(judgement.Trial.from_json, request["trials"]))
-    verdicts = [verdict(request["operators"], mutant, trials) for mutant in request["mutants"]]
-    print(json.dumps({"verdicts": verdicts}), file=answers, flush=True)
+    found = verdicts(request["operators"], request["mutants"], trials)
+    print(json.dumps({"verdicts": found}), file=answers, flush=True)

@@ -55,12 +55,32 @@ def claims(exam: Examination) -> Iterator[Claim]:
         axis = _separate_axis(exam, name, two, other_two, four)
         if axis is not None and got.shape == (*short.shape[:axis], length, *short.shape[axis + 1 :]):
             wanted[name] = axis
+        elif whole.dtypes.get(name) == "float64":
+            yield from _nan_of_its_own(exam, name)
     found = _against_pieces(exam, wanted, ()) if wanted else []
     if any(each.problem for each in found):  # the short calls may have agreed by chance, as on an order to sort by
         beside = _against_pieces(exam, wanted, (0, 1, length - 1))
         if [each.problem for each in beside] != [each.problem for each in found]:
             return
     yield from found
+
+
+def _nan_of_its_own(exam: Examination, name: str) -> Iterator[Claim]:
+    """Where entries are not computed apart, still no NaN may come of pieces that all give finite answers."""
+    whole, problem = exam.packed, None
+    if np.isnan(whole.values[name]).any():
+        size, starts = _starts(_longest(exam))
+        answers = (_piece(exam, np.arange(start, start + size)).values.get(name, np.nan) for start in starts)
+        if size * len(starts) < _longest(exam) or not all(np.isfinite(each).all() for each in answers):
+            return
+        problem = "holds nan, but should be finite"
+    yield fact(name, problem, whole, f"not np.isnan({whole.readings[name]}).any()")
+
+
+def _starts(length: int) -> tuple[int, Any]:
+    """The size of the pieces, and where each starts. The last one ends where the axis does."""
+    size = min(PIECE, length - 1)
+    return size, np.linspace(0, length - size, min(MOST_PIECES, math.ceil(length / size))).astype(int)
 
 
 def _against_pieces(exam: Examination, axes: dict[str, int], company: Sequence[int]) -> list[Claim]:
@@ -105,9 +125,9 @@ def _varies(values: Any, axis: int) -> bool:
 
 def _joined(exam: Examination, axes: dict[str, int], company: Sequence[int]) -> dict[str, Any]:
     """The whole's answers, with the parts that pieces give put in. Each is computed after the entries `company`."""
-    joined, length = {name: exam.packed.values[name].copy() for name in axes}, _longest(exam)
-    size = min(PIECE, length - 1)
-    for start in np.linspace(0, length - size, min(MOST_PIECES, math.ceil(length / size))).astype(int):
+    joined = {name: exam.packed.values[name].copy() for name in axes}
+    size, starts = _starts(_longest(exam))
+    for start in starts:
         piece = _piece(exam, np.array([*company, *range(start, start + size)]))
         for name, axis in axes.items():
             part = np.moveaxis(joined[name], axis, 0)[start : start + size]

@@ -39,7 +39,8 @@ def _expected(exam: Examination, given: str, result: str, got: str) -> str | Non
         return None
     other = exam.executor.reference(exam.program.widened("float32" if given == "float64" else "float64"))
     in_floats = other.dtypes.get(result)
-    if given in dtypes.INEXACT or in_floats not in dtypes.INEXACT:
+    takes_only_integers = in_floats is None and "elementwise" in exam.traits and got != "bool"
+    if given in dtypes.INEXACT or not (in_floats in dtypes.INEXACT or takes_only_integers):
         return in_floats if in_floats in dtypes.INTEGERS else None  # an index, a count or a truth
     return got if got in ("int64", "uint64") else given  # a sum may widen integers
 
