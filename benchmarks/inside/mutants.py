@@ -16,7 +16,7 @@ import numpy as np
 from faults import FAULTS, OTHER_DTYPE, in_float32
 
 LONG = 64
-HANG_SECONDS = 20
+HANG_SECONDS = 5
 UNCHANGED, SURVIVED, KILLED = range(3)
 
 worker, framework = sys.argv[1:]
@@ -98,8 +98,8 @@ class Faulty:
 def try_from(progress, operators, mutants, trials):
     """In a child. Each row of `progress` holds a mutant's next trial and its verdict so far, and outlasts a crash."""
     executor = batches.start(adapter, operators, lambda stage: None)
-    for state, mutant in zip(progress, mutants):
-        faulty = Faulty(executor, *mutant)
+    for number, mutant in enumerate(mutants):
+        state, faulty = progress[number], Faulty(executor, *mutant)
         while state[0] < len(trials) and state[1] != KILLED:
             trial = trials[state[0]]
             state[0] += 1
