@@ -45,6 +45,8 @@ PLANTED = {
         "(off by 200%)",
     ),
     "tied-gradient": (operator("max_that_drops_ties(x)", VECTOR, traits=["selects"]), "as with contiguous operands"),
+    "overwrites": (operator("x.exp().mul_(2)", VECTOR), "modified by an inplace operation"),
+    "wrong-beside-a-cast": (operator("Scaled.apply(x.float(), 1.05).to(x.dtype)", VECTOR), "differences (off by 5%)"),
     "two-degrees": (operator("slight_and_gross(x)"), "(slightly off by 0.01%)"),
 }
 RIGHT = {
@@ -55,6 +57,7 @@ RIGHT = {
     "normalises": operator("F.layer_norm(x, x.shape)", VECTOR, dtypes=WIDE),
     "jumps": operator("(x * 10).floor()", VECTOR, numpy="np.floor(x * 10)", traits=["elementwise"], dtypes=HALF),
     "pole": operator("(x * 100).tan()", VECTOR, numpy="np.tan(x * 100)", traits=["elementwise"], dtypes=WIDE),
+    "casts-inside": operator("x * (x.float().pow(2).mean() + 1e-6).rsqrt().to(x.dtype)", VECTOR),
     "tiny": operator("Scaled.apply(x, 1)", VECTOR, numpy="1e-6 * x", dtypes=WIDE),
 }
 
@@ -64,7 +67,7 @@ def swept(tmp_path_factory):
     folder, body = tmp_path_factory.mktemp("oracle"), Path(__file__).with_name("planted_precision.py").read_text()
     operators = {**{op: fields for op, (fields, _) in PLANTED.items()}, **RIGHT}
     file = declare(folder / "mine.py", f"import torch.nn.functional as F\n{body}", **operators)
-    return sweep("--env", SMALL_TORCH, "--operators", file, *at_most(9500), "--save", folder / "saved")
+    return sweep("--env", SMALL_TORCH, "--operators", file, *at_most(10_500), "--save", folder / "saved")
 
 
 def findings(done, op):

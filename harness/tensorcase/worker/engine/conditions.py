@@ -17,6 +17,7 @@ NAMES_THE_LAYOUT = re.compile(
     r"contiguous|stride|overlap|memory location|memory.format|conjugate|byte order|storage.offset|column.major", re.I
 )
 NO_SUCH_VIEW = "view size is not compatible"  # from within a user's code, this one is an oversight and no refusal
+OVERWRITTEN = re.compile("modified by an inplace|inplace_version")
 NO_DERIVATIVE = re.compile(
     r"derivative (for|of) .{0,200}not (implemented|supported)|not differentiable|modified by an inplace|inplace_version"
     r"|automatic differentiation|does not require grad|ill-defined|implemented only for|backward can only be called in",
@@ -64,6 +65,9 @@ def lacks_a_derivative(exam: Examination) -> str | None:
     assert exam.subject.raised is not None
     if exam.program.extreme:
         return excuses.DTYPE_LIMITS
+    is_declared = not exam.subject.spelling.description.catalogued and exam.traits.isdisjoint(("function", "audited"))
+    if is_declared and not exam.target and OVERWRITTEN.search(exam.subject.raised.text):
+        return None  # it was not asked to write to anything
     return excuses.NO_DERIVATIVE if NO_DERIVATIVE.search(exam.subject.raised.text) else None
 
 

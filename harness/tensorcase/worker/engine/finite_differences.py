@@ -13,6 +13,7 @@ from .executor import Executor, Run
 PRECISION = 1e-5  # of a derivative's own scale, which the differences of a smooth function reach with ease
 MARGIN = 4  # times its uncertainty, by which an estimate may be off
 NOISE = 16  # roundings in an answer
+FLOAT32_NOISE = 2.0**-22  # of an answer
 LARGEST = 2.0**24  # a parameter beside which a step is lost
 
 
@@ -30,12 +31,14 @@ class Estimate(NamedTuple):
 class Differences:
     """Of some results of a run, which are laid end to end in one vector."""
 
-    def __init__(self, executor: Executor, run: Run, results: Sequence[str]) -> None:
+    def __init__(self, executor: Executor, run: Run, results: Sequence[str], *, in_float32: bool = False) -> None:
+        """With `in_float32`, the call is known to round to float32 on its way."""
         self._executor, self._shapes = executor, {name: run.values[name].shape for name in results}
         self._forward = run.program if modes.EVERY[run.program.mode].derives else run.program.with_grads([])
         self._here = self._vector(run)
         coarsest = max(float(np.finfo(run.values[name].dtype).eps) for name in results)
-        self._noise = NOISE * coarsest * np.where(np.isfinite(self._here), np.abs(self._here), 0)
+        relative = max(NOISE * coarsest, FLOAT32_NOISE if in_float32 else 0)
+        self._noise = relative * np.where(np.isfinite(self._here), np.abs(self._here), 0)
 
     def quick(self, direction: Mapping[str, Any], step: float) -> Estimate:
         """From two runs. Its uncertainty is the noise alone, so it can clear a derivative but cannot blame one."""

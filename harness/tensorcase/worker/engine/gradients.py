@@ -19,9 +19,10 @@ from .program import Program
 from .sensitivity import slacks
 from .tolerance import LEAST_GROSS, Comparison, compare, shown
 
-# As shares of each element. A kernel that rounds to float32 on the way gives another slope at each.
+# As shares of each element.
 STEPS = 2.0**-13, 2.0**-10.3, 2.0**-8, 2.0**-6.4
 FINEST_STEP = 2.0**-22
+STEPS_IN_FLOAT32 = 2.0**-9, 2.0**-8.1, 2.0**-7.3, 2.0**-6.4  # for a call that rounds to it on the way
 BLAMING = 3  # steps that must agree on another slope
 CERTAIN = 0.01  # of the gradient's scale: an estimate that is less certain than this says nothing
 FLAT = 1e-6  # of the gradient that is sent: where all slopes are 0, an estimate must be as certain as this
@@ -43,11 +44,20 @@ def claims(exam: Examination) -> Iterator[Claim]:
         handed_on = [name for name in names if _is_handed_on(wide, name)]
         yield from (excused(f"{name}.grad", wide, excuses.MADE_UP_GRADIENT) for name in handed_on)
         names = [name for name in names if name not in handed_on]
-    found = [_Gradient(executor, wide, name).claim() for name in names]
+    found = [_claim(executor, wide, name) for name in names]
     may_be_made_up = "audited" in exam.traits and any(each.problem for each in found)
     if may_be_made_up and any(_is_surrogate(executor, wide, name) for name in names):
         found = [excused(each.target, wide, excuses.MADE_UP_GRADIENT) for each in found]
     yield from found
+
+
+def _claim(executor: Executor, wide: Run, name: str) -> Claim:
+    """A cast to float32 on the way spoils small steps. It is looked for only if they do not clear the gradient."""
+    claim, probe = _Gradient(executor, wide, name, in_float32=False).claim(), Probe(executor, wide)
+    is_in_doubt = claim.problem or claim.excuse == excuses.KINK
+    if is_in_doubt and any(map(probe.rounds_to_float32, [*wide.gradients, claim.target])):
+        return _Gradient(executor, wide, name, in_float32=True).claim()
+    return claim
 
 
 def _has_a_gradient(run: Run, name: str) -> bool:
@@ -62,17 +72,18 @@ def _is_handed_on(run: Run, name: str) -> bool:
 class _Gradient:
     """The gradient of one operand. All its elements move at once; if that slope is wrong, they are halved to one."""
 
-    def __init__(self, executor: Executor, wide: Run, name: str) -> None:
+    def __init__(self, executor: Executor, wide: Run, name: str, *, in_float32: bool) -> None:
         self._executor, self._wide, self._name, self._target = executor, wide, name, f"{name}.grad"
         self._got = wide.values[self._target].ravel()
-        self._differences = Differences(executor, wide, list(wide.gradients))
+        self._differences = Differences(executor, wide, list(wide.gradients), in_float32=in_float32)
+        self._steps = STEPS_IN_FLOAT32 if in_float32 else STEPS
         self._weights = end_to_end(list(wide.gradients.values())).conj()
         self._sent = float(np.abs(self._weights).max(initial=0))
         self._sizes = _sizes(wide.inputs[name])
         shape = self._got.shape
         signs = np.where(spread(shape, 4) > 0.5, 1.0, -1.0)
         self._direction = signs * (0.5 + spread(shape, 6) / 2) * self._sizes
-        self._precision = PRECISION + 2 * wide.spelling.description.precision
+        self._precision = (LEAST_GROSS if in_float32 else PRECISION) + 2 * wide.spelling.description.precision
         self._scale = float(np.abs(self._got[np.isfinite(self._got)]).max(initial=0))
 
     def claim(self) -> Claim:
@@ -110,10 +121,10 @@ class _Gradient:
         if not elements.size:
             return False, []
         direction = self._along(elements)
-        quick = self._differences.quick({self._name: direction}, STEPS[0]).weighted(self._weights)
+        quick = self._differences.quick({self._name: direction}, self._steps[0]).weighted(self._weights)
         if self._excess(elements, quick) <= 0 and self._is_sharp(elements, quick):
             return True, []
-        careful = self._careful(direction, STEPS[0])
+        careful = self._careful(direction, self._steps[0])
         scattered = [int(each) for each in elements[np.argsort(spread(elements.shape, 3))[:SAMPLED]]]
         if not self._excess(elements, careful) > 0:
             is_clear = self._is_sharp(elements, careful)
@@ -143,13 +154,13 @@ class _Gradient:
         return float(abs(slope.value - terms.sum()) - allowed)
 
     def _excess_of_part(self, elements: Any) -> float:
-        excess = self._excess(elements, self._careful(self._along(elements), STEPS[0]))
+        excess = self._excess(elements, self._careful(self._along(elements), self._steps[0]))
         return excess if np.isfinite(excess) else -np.inf
 
     def _of_element(self, element: int) -> list[Estimate]:
         """Its derivative at each step, until one clears it or enough blame it."""
         direction, estimates = np.eye(1, self._got.size, element).ravel(), []
-        for step in STEPS:
+        for step in self._steps:
             estimates.append(self._careful(direction, step * self._sizes[element]))
             misses = [self._misses(element, each) for each in estimates]
             if sum(misses) == BLAMING or (self._is_certain(estimates[-1]) and not misses[-1]):
@@ -188,7 +199,10 @@ class _Gradient:
         is_smooth = estimate.uncertainty <= max(CERTAIN * abs(estimate.value), FLAT * self._sent)
         if is_smooth and not modes.EVERY[self._wide.program.mode].derives:
             return False
-        got, change = self._got[element], (STEPS[0] * self._direction).reshape(self._wide.inputs[self._name].shape)
+        got, change = (
+            self._got[element],
+            (self._steps[0] * self._direction).reshape(self._wide.inputs[self._name].shape),
+        )
         for sign in 1, -1:
             near = self._executor.run(self._wide.program, {self._name: partial(moved_by, sign * change)})
             moved = abs(near.values.get(self._target, self._got).flat[element] - got)
@@ -228,7 +242,7 @@ class _Gradient:
         """That of the whole gradient from the right one, as a share of its length, from slopes in a few directions."""
         count = self._got.size
         signs = np.eye(count) if count <= DIRECTIONS else np.random.RandomState(0).choice([-1, 1], (DIRECTIONS, count))
-        step = STEPS[0] * float(np.median(self._sizes))
+        step = self._steps[0] * float(np.median(self._sizes))
         slopes = [self._differences.quick({self._name: each}, step).weighted(self._weights).value for each in signs]
         share = float(np.linalg.norm(signs @ self._got - slopes) / np.linalg.norm(slopes))
         return share if np.isfinite(share) else None

@@ -33,7 +33,7 @@ def claims(exam: Examination) -> Iterator[Claim]:
             continue
         coarse = executor.reference(_with_values(fine.program, "coarse"))
         for element in np.flatnonzero(is_unmoved & _varies_smoothly(exam, usual, coarse, name))[:1]:
-            problem = "stays the same when the operands change by less than float32 can hold, but should change"
+            problem = "stays the same when the operands change by less than float32 can hold, but should follow them"
             yield Claim(name, problem, fine, slight=True, change=Change(usual, coarse, int(element)))
             return
 
