@@ -5,6 +5,7 @@ import itertools
 import json
 import random
 import subprocess
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -69,7 +70,9 @@ def judged(
         command = [provided.executable, HERE / "inside" / "mutants.py", worker, env.partition("-")[0]]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, env=provided.variables, cwd=folder, **pipes) as process:
-            for bound in operators:
+            for number, bound in enumerate(operators, 1):
+                progress = f"operator {number} of {len(operators)}; {sum(killed.values())} of {len(killed)} killed"
+                print(progress, end="\r", file=sys.stderr)
                 mutants = drawn(bound, count, seed)
                 for mutant, verdict in zip(mutants, _ask(process, bound, mutants), strict=True):
                     if verdict != "unchanged":

@@ -122,7 +122,7 @@ class _Measures:
         for run in [self._probe.wide, *([reference] if reference and reference.program.mode == "numpy" else [])]:
             fine, coarse = (self._probe.noise(run.program, self._name, e, size.size) for e in (FINE_STEP, COARSE_STEP))
             if self._probe.rounds_to_float32(self._name):
-                coarse = np.where(coarse < CAST_NOISE * size, coarse, 0)
+                coarse = np.where(coarse < CAST_NOISE * size, coarse, coarse * EPS["float64"] / EPS["float32"])
             noise = np.max([noise, fine, coarse], axis=0)
         terms, most = noise / EPS["float64"], MOST_HIDDEN * max(size.max(), self._largest_operand, 1.0)
         terms = np.where((terms > 2 * size) & (terms < most), terms, 0)
