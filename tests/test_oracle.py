@@ -47,6 +47,7 @@ PLANTED = {
     "tied-gradient": (operator("max_that_drops_ties(x)", VECTOR, traits=["selects"]), "as with contiguous operands"),
     "overwrites": (operator("x.exp().mul_(2)", VECTOR), "modified by an inplace operation"),
     "wrong-beside-a-cast": (operator("Scaled.apply(x.float(), 1.05).to(x.dtype)", VECTOR), "differences (off by 5%)"),
+    "last-digits": (operator("Scaled.apply(x, 1 + 1e-12)", VECTOR, dtypes=WIDE), "x.grad times x sums to"),
     "two-degrees": (operator("slight_and_gross(x)"), "(slightly off by 0.01%)"),
 }
 RIGHT = {
@@ -67,7 +68,7 @@ def swept(tmp_path_factory):
     folder, body = tmp_path_factory.mktemp("oracle"), Path(__file__).with_name("planted_precision.py").read_text()
     operators = {**{op: fields for op, (fields, _) in PLANTED.items()}, **RIGHT}
     file = declare(folder / "mine.py", f"import torch.nn.functional as F\n{body}", **operators)
-    return sweep("--env", SMALL_TORCH, "--operators", file, *at_most(10_500), "--save", folder / "saved")
+    return sweep("--env", SMALL_TORCH, "--operators", file, *at_most(11_000), "--save", folder / "saved")
 
 
 def findings(done, op):

@@ -45,12 +45,12 @@ class Differences:
         after, before = (self._change(direction, each) for each in (step, -step))
         return Estimate((after - before) / (2 * step), self._noise_between(after, before) / step)
 
-    def careful(self, direction: Mapping[str, Any], step: float) -> Estimate:
+    def careful(self, direction: Mapping[str, Any], step: float, *, with_noise: bool = True) -> Estimate:
         """From four runs: a smooth function has one slope and one curvature at both distances, and a kink does not."""
         after, before, far_after, far_before = (self._change(direction, each * step) for each in (1, -1, 2, -2))
         near, far = (after - before) / (2 * step), (far_after - far_before) / (4 * step)
         kink = (4 * (after + before) - (far_after + far_before)) / (2 * step)
-        noise = self._noise_between(far_after, far_before) / step
+        noise = self._noise_between(far_after, far_before) / step if with_noise else 0
         return Estimate(near + (near - far) / 3, np.abs(near - far) + np.abs(kink) + noise)
 
     def _noise_between(self, after: Any, before: Any) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 
-from . import conditions, dtypes, facts, gradients, modes, pieces, promotion, resolution, twins, unwritten
+from . import conditions, dtypes, facts, gradients, linearity, modes, pieces, promotion, resolution, twins, unwritten
 from .claims import Claim, against, excused
 from .examination import Examination, unpack
 from .executor import Run
@@ -121,8 +121,13 @@ def _in_float64(exam: Examination) -> Iterator[Claim]:
         found = [each for each in _numpy_claims(exam) if each.slight or not each.problem]
     yield from found
     may_round = description.precision or "casts" in exam.traits
-    if is_fine and not may_round and not any(each.problem for each in found):
-        yield from resolution.claims(exam)
+    if may_round or any(each.problem for each in found):
+        return
+    unmoved = list(resolution.claims(exam)) if is_fine else []
+    yield from unmoved
+    has_slopes = exam.program.dtypes == {"float64"} and conditions.is_smooth(exam) and not conditions.ties(exam)
+    if has_slopes and not unmoved and not exam.packed.raised and exam.traits.isdisjoint(("audited", "function")):
+        yield from linearity.claims(exam.executor, exam.packed)
 
 
 def _against_release(exam: Examination) -> Iterable[Claim]:
@@ -303,7 +308,7 @@ RECORDS = (
         claims=_in_float64,
         excuse=conditions.freedom_of_a_dtype,
         wording="to float64's precision",
-        implied_by=["form", "numpy", "contiguous"],
+        implied_by=["form", "numpy", "contiguous", "differences"],
     ),
     Rule(
         "cpu",
