@@ -213,8 +213,11 @@ class _Gradient:
     def _is_a_stair(self, element: int) -> bool:
         """Whether a gradient of 0 is right, since the function rises in steps that are finer than ours."""
         direction = {self._name: np.eye(1, self._got.size, element).ravel()}
-        estimate = self._differences.quick(direction, FINEST_STEP * self._sizes[element])
-        return self._got[element] == 0 and not estimate.value.any()
+        finest, largest = (
+            np.count_nonzero(self._differences.quick(direction, step * self._sizes[element]).value)
+            for step in (FINEST_STEP, self._steps[-1])
+        )
+        return self._got[element] == 0 and finest <= largest // 8  # most results stay on their stair
 
     def _wrong(self, element: int, estimate: Estimate) -> Claim:
         got, right = self._got[element], np.float64(estimate.value)
