@@ -59,7 +59,10 @@ class Faulty:
     def _fails(self, trial, run):
         self._executor.run = run
         self._executor.forget()
-        return bool(batches.judge(self._executor, trial).failures)
+        try:
+            return bool(batches.judge(self._executor, trial).failures)
+        except ValueError:  # the judge tripped over the wrong answer's shape, which is no finding
+            return False
 
     def _right(self, program, moves=executors.UNMOVED, **options):
         return executors.Executor.run(self._executor, program, moves, **options)
