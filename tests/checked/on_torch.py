@@ -109,6 +109,14 @@ def test_parameters_follow_the_dtype_where_the_inputs_are_indices_and_a_mask():
 
 
 Pair = collections.namedtuple("Pair", "values scale")
+
+
+def rotated(x):
+    turn = torch.tensor([[0.9, -0.4, 0], [0.4, 0.9, 0]], dtype=x.dtype).expand(len(x), 2, 3)
+    grid = torch.nn.functional.affine_grid(turn, x.shape, align_corners=False)
+    return torch.nn.functional.grid_sample(x, grid, align_corners=False)
+
+
 RIGHT = {
     "a straight-through gradient": (lambda x: x + (x.round() - x).detach(), torch.randn(3, 4, requires_grad=True)),
     "a structured example": (torch.linalg.cholesky, (torch.eye(3) + 1).requires_grad_()),
@@ -119,6 +127,7 @@ RIGHT = {
         {"at": torch.tensor([3, 0])},
     ),
     "its own backward": (Scaled(1).loss, torch.randn(2, 500)),
+    "a grid in half precision": (rotated, torch.rand(2, 3, 12, 12)),
 }
 
 

@@ -78,6 +78,7 @@ class Subject:
         self.programs = Programs(
             call, stored, dtypes, [name for name, each in call.examples.items() if each.needs_grad]
         )
+        self._own_traits = ["function"]
         self._bind()
 
     def _bind(self) -> None:
@@ -107,7 +108,7 @@ class Subject:
             arguments=list(self.call.examples),
             forms={"call": "; ".join(statements)},
             importer=importer,
-            traits=["function", *self.options.traits],
+            traits=[*self._own_traits, *self.options.traits],
         )
         self.checker.operators[name] = bound
 
@@ -149,6 +150,9 @@ class Subject:
             modules=Modules(self.call.copies, framework.named_layers, framework.equal),
         )
         self.behaviour = Behaviour(**reply)
+        if self.behaviour.resamples:
+            self._own_traits = ["function", "resamples"]
+            self._bind()
 
     def _follow_writes(self) -> None:
         """Add what the call writes to its results, less any state that equal calls leave different, such as a timer."""

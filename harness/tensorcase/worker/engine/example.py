@@ -62,6 +62,7 @@ class Behaviour(NamedTuple):
     backward_error: str | None = None
     own_backward: bool = False  # code that is not the framework's runs in the backward pass
     cuts: str | None = None  # a name from CUTS that its forward pass uses
+    resamples: bool = False  # it samples at a grid of positions, which has its operand's dtype
 
 
 def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
@@ -177,6 +178,7 @@ def _with_gradients(found: Behaviour, executor: Executor, program: Program, user
         backward_error=run.raised and f"{run.raised.type}: {run.raised.text}",
         own_backward=users.in_backward,
         cuts=min(users.cuts, default=None),
+        resamples=users.names("grid_sample"),
     )
 
 
@@ -202,6 +204,10 @@ class _UsersCode:
             self.cuts.add("no_grad")
         elif stage == "forward" and self._records():
             self.cuts |= CUTS.intersection(frame.f_code.co_names)
+
+    def names(self, name: str) -> bool:
+        """Whether a function that ran has this name in its code."""
+        return any(name in code.co_names for code in self._functions)
 
     def asks_for(self, given: set[str]) -> bool:
         """Whether a function that ran may have asked if a tensor has one of these dtypes: `x.dtype == torch.uint8`."""

@@ -41,7 +41,8 @@ def slacks(probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: 
     if not (tolerance.separately or tolerance.extreme):
         yield Slack(measures.sums())
         if not probe.subject.spelling.traits.isdisjoint(("resamples", "function")):
-            yield Slack(measures.positions(), scattered=True)
+            error = measures.positions()
+            yield Slack(error, singular=error > measures.whole, scattered=True)
     exact = answer(probe.wide, name)
     if exact.size != want.size or probe.moves_by_itself(probe.wide.program, name):
         return  # there is no wider kernel to ask, or its moves would be no rounding's doing
@@ -92,9 +93,14 @@ class _Measures:
         return self._tolerance.terms / 2 * self._tolerance.summing_unit
 
     def positions(self) -> Any:
-        """A position along an axis is rounded at the size of that axis's length."""
+        """A position along an axis is rounded at the size of that axis's length.
+
+        A kernel computes positions in float32 at least. A user's function hands it a grid in the operand's dtype.
+        """
         longest = max([self._longest, *self._subject.values[self._name].shape])
-        return 2 * longest * self._tolerance.summing_unit * self._size.max()
+        has_a_grid = self._subject.spelling.traits >= {"function", "resamples"}
+        unit = self._tolerance.unit if has_a_grid else self._tolerance.summing_unit
+        return 2 * longest * unit * self._size.max()
 
     def _inputs(self, pairs: int) -> Any:
         """What rounding the inputs does to the exact answer: cancellation, poles and jumps alike."""
