@@ -217,7 +217,7 @@ class _Gradient:
             np.count_nonzero(self._differences.quick(direction, step * self._sizes[element]).value)
             for step in (FINEST_STEP, self._steps[-1])
         )
-        return self._got[element] == 0 and finest <= largest // 8  # most results stay on their stair
+        return bool(self._got[element] == 0 and finest <= largest // 8)  # most results stay on their stair
 
     def _wrong(self, element: int, estimate: Estimate) -> Claim:
         got, right = self._got[element], np.float64(estimate.value)
