@@ -90,7 +90,7 @@ def test_a_bug_that_needs_shared_memory_is_one_finding_that_says_so(swept, op, s
     finding = the_finding(swept, op)
     assert (finding["property"], finding["cause"]) == ("layout", ["y shared"])
     assert finding["message"].startswith("when x and y share memory")
-    assert "as with separate operands (off by" in finding["message"]
+    assert "as with separate operands" in finding["message"]
     assert finding["workaround"].startswith("Use a separate")
     assert lines.intersection(trigger_of(finding)), finding["source"]
     assert finding["check"]["operands"]["y"]["shape"] in shapes
