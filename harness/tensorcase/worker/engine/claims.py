@@ -64,7 +64,8 @@ def tolerance_of(executor: Executor, run: Run, name: str, reference: Run | None 
     """The tolerance of one of a run's answers."""
     program, description, traits = run.program, run.spelling.description, run.spelling.traits
     rounds_to = modes.EVERY[program.mode].rounds_to, description.rounds_to
-    involved = {*program.dtypes, *run.dtypes.values(), *(reference.dtypes.values() if reference else ()), *rounds_to}
+    of_answers = {*run.dtypes.values(), *(reference.dtypes.values() if reference else ()), *rounds_to}
+    involved = program.dtypes | of_answers
     has_integers = any(dtype in dtypes.INTEGERS for dtype in program.dtypes)
     if has_integers and (program.out_wider or not is_result(name) or "elementwise" not in traits):
         involved.add("float32")  # a step that takes only integers gives it
@@ -74,7 +75,7 @@ def tolerance_of(executor: Executor, run: Run, name: str, reference: Run | None 
     separately = terms == 1 and not traits.isdisjoint(("elementwise", "exact"))
     is_exact = "exact" in traits and not is_derivative
     # A value that is only moved is rounded by the dtype that it is moved into, and no other.
-    given = loosest([*run.dtypes.values(), *(reference.dtypes.values() if reference else ()), *rounds_to])
+    given = loosest(of_answers)
     return Tolerance(
         given if is_exact and given and not program.out_wider else loosest(involved),
         terms,

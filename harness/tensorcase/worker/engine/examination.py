@@ -25,7 +25,7 @@ class Examination:
 
     def __init__(self, executor: Executor, trial: Trial, *, thorough: bool = False, role: Role = "subject") -> None:
         """With `thorough`, no claim is left out for being likely to hold."""
-        self.executor, self.elsewhere, self.thorough = executor, trial.elsewhere, thorough
+        self.executor, self.elsewhere = executor, trial.elsewhere
         self.is_singled_out = thorough or len(trial.rules or ()) == 1  # a rule that picks its checks takes this one
         self.numpy_obstacle: str | None = None  # once NumPy has been asked: why it could not be compared with, or ""
         self.against_numpy: list[Claim] | None = None  # two rules share these

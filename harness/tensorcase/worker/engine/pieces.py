@@ -97,13 +97,15 @@ def _piece(exam: Examination, entries: Any) -> Run:
             values = values.take(entries, axis)
         return values
 
-    def given(name: str, _: Any) -> Any:
-        return cut(whole.inputs[name])
-
+    parts = {name: cut(whole.inputs[name]) for name in whole.program.operands}
     operands = {
-        name: each._replace(shape=cut(whole.inputs[name]).shape, like=each.like or each, grad=False)
+        name: each._replace(shape=parts[name].shape, like=each.like or each, grad=False)
         for name, each in whole.program.operands.items()
     }
+
+    def given(name: str, _: Any) -> Any:
+        return parts[name]
+
     moves = {name: partial(given, name) for name in operands}
     return exam.executor.run(whole.program._replace(operands=operands), moves)
 
