@@ -5,7 +5,7 @@ import platform
 import sys
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for the readers' worst inputs
+sys.path.append(str(Path(__file__).parents[1] / "tests/support"))  # for the readers' worst inputs
 
 import audit_overhead
 import capture_overhead

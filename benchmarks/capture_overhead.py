@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from measuring import COMMAND, HERE, Row, cost, environment
-from tensorcase.intake.launch import Launch
-from tensorcase.intake.observing import Observer
+from tensorcase.commands.capture.observer import Observer
+from tensorcase.recorder.launch import Launch
 
 # Many tiny operators, which is the worst case for anything that watches calls.
 SCRIPT = """import torch

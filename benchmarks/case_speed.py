@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 
 from measuring import COMMAND, Row, cost, environment
-from tensorcase.cases import corpus
+from tensorcase.known_bugs.cases import corpus
 
 ENV = "torch-latest"
 

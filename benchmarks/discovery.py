@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measuring import BASELINE, Row, environment, released, swept
-from tensorcase.sweeping.rounds import LATE
+from tensorcase.search.sweep.rounds import LATE
 
 SECONDS = 120
 

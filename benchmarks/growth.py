@@ -10,8 +10,8 @@ from pathlib import Path
 
 from damage import WORST, answer, pumped
 from measuring import COMMAND, Cost, Row, cost, environment
-from tensorcase.cases import corpus
-from tensorcase.envs.recipes import MATRICES
+from tensorcase.known_bugs.cases import corpus
+from tensorcase.runtime.environments.recipes import MATRICES
 
 TIMES, MEMORY_MB = 11, 500
 ENV = "torch-1.12.1"

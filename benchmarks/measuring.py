@@ -12,9 +12,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensorcase.envs.provide import provide
-from tensorcase.runner.selection import select
-from tensorcase.runner.session import Session
+from tensorcase.runtime.environments.provide import provide
+from tensorcase.runtime.selection import select
+from tensorcase.runtime.session import Session
 
 COMMAND = [sys.executable, "-m", "tensorcase"]
 HERE = Path(__file__).resolve().parent

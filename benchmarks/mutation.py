@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from inside.faults import FAULTS
 from measuring import HERE, Row, environment
-from tensorcase.runner.worker import ENTRY
-from tensorcase.sweeping import families, grid
-from tensorcase.sweeping.bound import BoundOperator
-from tensorcase.worker.engine.judgement import Trial
+from tensorcase.model.judgement import Trial
+from tensorcase.model.source_files import ROOT
+from tensorcase.operators import families
+from tensorcase.search import grid
+from tensorcase.search.bound import BoundOperator
 
 STAGES = "forward", "backward"
 DTYPES = "float16", "bfloat16", "float32", "float64", "complex64", "int64"
@@ -62,7 +63,7 @@ def trials(bound: BoundOperator) -> Iterator[Trial]:
 
 
 def judged(
-    env: str, operators: Sequence[BoundOperator], count: int, seed: int, worker: Path = ENTRY.parent
+    env: str, operators: Sequence[BoundOperator], count: int, seed: int, worker: Path = Path(ROOT)
 ) -> dict[Mutant, bool]:
     """Whether each mutant that changes an answer is killed."""
     killed = {}
@@ -115,9 +116,7 @@ def main() -> None:
     parser.add_argument("--op", action="append", help="only this operator; repeatable")
     parser.add_argument("--drawn", type=int, default=DRAWN, help="mutants for each operator")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument(
-        "--worker", type=Path, default=ENTRY.parent, help="another checkout's harness/tensorcase/worker"
-    )
+    parser.add_argument("--worker", type=Path, default=Path(ROOT), help="another checkout's harness/tensorcase")
     options = parser.parse_args()
     operators = [each for each in catalogue(options.env.partition("-")[0]) if each.name in (options.op or [each.name])]
     killed = judged(options.env, operators, options.drawn, options.seed, options.worker.resolve())

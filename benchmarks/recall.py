@@ -15,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measuring import COMMAND, HERE, cost
-from tensorcase.catalogue import history, index
-from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.known_bugs import history, index
+from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 SECONDS = {"jittor": 60}  # it compiles each kernel
 USUAL_SECONDS = 10

@@ -6,8 +6,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tensorcase.cli import main
-from tensorcase.sweeping.checker import Checker
-from tensorcase.sweeping.rounds import Sweep
+from tensorcase.search.checker import Checker
+from tensorcase.search.sweep.rounds import Sweep
 
 run, ran, operators = Checker.run, [], {}
 

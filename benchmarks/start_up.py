@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from measuring import COMMAND, Row, cost
-from tensorcase.cases import corpus
+from tensorcase.known_bugs.cases import corpus
 
 LOG = """Traceback (most recent call last):
   File "/env/site-packages/torch/nn/functional.py", line 3014, in cross_entropy

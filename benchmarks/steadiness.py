@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from measuring import COMMAND, Row, cost
-from tensorcase.process import guarded
+from tensorcase.runtime.guard import guarded
 
 RUNS = 20
 

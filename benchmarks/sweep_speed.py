@@ -8,7 +8,7 @@ from pathlib import Path
 
 from growth import MEMORY_MB, TIMES
 from measuring import COMMAND, HERE, Cost, Row, cost, environment
-from tensorcase.runner.worker import ENTRY
+from tensorcase.model.source_files import ROOT
 
 ENV = "torch-latest"
 BUDGET = 100
@@ -43,7 +43,7 @@ def against_baselines() -> Iterator[Row]:
     with environment(ENV, "expecttest"), tempfile.TemporaryDirectory() as name:
         folder, recorded = Path(name), Path(name, "checks.json")
         sweep(folder, BUDGET, 1, [COMMAND[0], HERE / "recorded_sweep.py", recorded])
-        ratio, detail = beside(folder, "bare_loop.py", ENTRY.parent, recorded)
+        ratio, detail = beside(folder, "bare_loop.py", ROOT, recorded)
         yield Row("grid, against a bare loop", 100 * ratio, "at least", 60, detail, "%")
         ratio, detail = beside(folder, "opinfo.py", recorded, extras=("expecttest",))
         yield Row("grid, against OpInfo's non-contiguous samples", ratio, "over", 1, detail)

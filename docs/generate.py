@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from tensorcase.catalogue import history, index, search
-from tensorcase.catalogue.bug import Bug, bare
-from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.known_bugs import history, index, query
+from tensorcase.known_bugs.bug import Bug, bare
 from tensorcase.report.markdown import prose
+from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 DOCS = Path(__file__).parent
 GROUPS = 8  # of each framework
@@ -28,9 +28,9 @@ def files() -> dict[str, str]:
     """By their paths under docs/."""
     bugs, page, scripts = index.load(), [OPENING], {}
     for framework in FRAMEWORKS:
-        newest = search.select(bugs, search.Query(envs=[f"{framework}-latest"])).bugs
+        newest = query.select(bugs, query.Query(envs=[f"{framework}-latest"])).bugs
         live = [bug for bug in newest if bug.kind == "finding" and _is_still_on_the_cpu(bug)]
-        groups = search.grouped(live)
+        groups = query.grouped(live)
         page += [
             f"## {framework}\n",
             f"{len(live)} findings in {len(groups)} groups.\n",

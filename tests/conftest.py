@@ -59,7 +59,6 @@ def launcher():
     """Builds an environment, and gives the path of its `python`."""
 
     @functools.cache
-    @functools.cache
     def build(env=TORCH):
         done = tensorcase("env", "build", env)
         assert done.status == 0, done.out + done.err
@@ -99,7 +98,7 @@ def sites(tmp_path):
 def gpus(tmp_path_factory):
     """Gives the variables of a machine whose driver reports GPUs of these architectures."""
     folder = tmp_path_factory.mktemp("driver")
-    built = call("cc", "-shared", "-fPIC", "-o", folder / "libcuda.so.1", CHECKOUT / "tests/gpu/driver.c")
+    built = call("cc", "-shared", "-fPIC", "-o", folder / "libcuda.so.1", CHECKOUT / "tests/runtime/gpu/driver.c")
     assert built.status == 0, built.err
 
     def variables(*architectures):

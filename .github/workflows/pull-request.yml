@@ -43,7 +43,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: python -m pip install -e .
-      - run: python -m pytest tests/test_other_systems.py
+      - run: python -m pytest tests/cli/test_other_systems.py
 
   cases:
     name: Changed cases

@@ -9,7 +9,7 @@ import time
 worker, batches = sys.argv[1:]
 sys.path.append(os.path.dirname(worker))
 adapters, judgement, judging = (
-    importlib.import_module(f"worker.{name}") for name in ("adapters", "engine.judgement", "engine.batches")
+    importlib.import_module(f"tensorcase.{name}") for name in ("frameworks", "model.judgement", "engine.batches")
 )
 with open(batches) as file:
     recorded = json.load(file)

@@ -22,8 +22,8 @@ UNCHANGED, SURVIVED, KILLED = range(3)
 worker, framework = sys.argv[1:]
 sys.path.append(os.path.dirname(worker))
 adapters, batches, executors, judgement = (
-    importlib.import_module(f"worker.{name}")
-    for name in ("adapters", "engine.batches", "engine.executor", "engine.judgement")
+    importlib.import_module(f"tensorcase.{name}")
+    for name in ("frameworks", "engine.batches", "engine.executor", "model.judgement")
 )
 
 

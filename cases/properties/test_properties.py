@@ -8,7 +8,7 @@ here only hands its checks over: one bug does not end a round, nor hide the next
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 
-from tensorcase.sweeping.strategies import checks
+from tensorcase.search.strategies import checks
 
 ONE_ROUND = settings(
     phases=[Phase.generate],

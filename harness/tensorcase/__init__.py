@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tensorcase import strategies
-    from tensorcase.api.asking import bugs, triage
+    from tensorcase.api.queries import bugs, triage
     from tensorcase.api.results import Finding, Run, Sweep
-    from tensorcase.api.running import run, sweep
-    from tensorcase.cases.result import Result
-    from tensorcase.catalogue.bug import Bug
-    from tensorcase.checking.api import check
-    from tensorcase.checking.result import Checked
+    from tensorcase.api.runs import run, sweep
+    from tensorcase.commands.check.api import check
+    from tensorcase.commands.check.result import Checked
     from tensorcase.errors import Broken, UsageError
-    from tensorcase.intake.triaging import Triage
-    from tensorcase.worker.adapters.advice import Advice
+    from tensorcase.frameworks.advice import Advice
+    from tensorcase.known_bugs.bug import Bug
+    from tensorcase.known_bugs.cases.result import Result
+    from tensorcase.known_bugs.triage.assessment import Triage
 
 __all__ = [
     "Advice",
@@ -37,16 +37,16 @@ __all__ = [
 
 # Each is imported on first use, so that the command starts quickly.
 _HOMES = {
-    "api.asking": ("bugs", "triage"),
+    "api.queries": ("bugs", "triage"),
     "api.results": ("Finding", "Run", "Sweep"),
-    "api.running": ("run", "sweep"),
-    "cases.result": ("Result",),
-    "catalogue.bug": ("Bug",),
-    "checking.api": ("check",),
-    "checking.result": ("Checked",),
+    "api.runs": ("run", "sweep"),
+    "known_bugs.cases.result": ("Result",),
+    "known_bugs.bug": ("Bug",),
+    "commands.check.api": ("check",),
+    "commands.check.result": ("Checked",),
     "errors": ("Broken", "UsageError"),
-    "intake.triaging": ("Triage",),
-    "worker.adapters.advice": ("Advice",),
+    "known_bugs.triage.assessment": ("Triage",),
+    "frameworks.advice": ("Advice",),
 }
 
 

@@ -7,14 +7,15 @@ from hypothesis import note, reject
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from tensorcase.sweeping.checks import SEEDS, laid_out
-from tensorcase.sweeping.choices import Choices
-from tensorcase.sweeping.signature import Impossible, Scope
-from tensorcase.sweeping.strategies import drawing
-from tensorcase.worker import adapters
-from tensorcase.worker.engine import placing, spelling, values
-from tensorcase.worker.engine.program import Operand
-from tensorcase.worker.engine.transcript import Transcript
+from tensorcase import frameworks
+from tensorcase.engine import operand_lines, spelling
+from tensorcase.engine.transcript import Transcript
+from tensorcase.model import values
+from tensorcase.model.program import Operand
+from tensorcase.operators.choices import Choices
+from tensorcase.operators.signature import Impossible, Scope
+from tensorcase.search.checks import SEEDS, laid_out
+from tensorcase.search.strategies import drawing
 
 __all__ = ["tensors"]
 
@@ -35,7 +36,7 @@ def tensors(
     """
     if framework not in FRAMEWORKS:
         raise InvalidArgument(f"framework={framework!r}, but should be one of {', '.join(FRAMEWORKS)}")
-    adapter = adapters.create(framework, device)
+    adapter = frameworks.create(framework, device)
     offered = adapter.emitter_class.dtypes
     if isinstance(dtypes, str) or not dtypes or not set(dtypes) <= set(offered):
         raise InvalidArgument(f"dtypes={dtypes!r}, but should list some of {', '.join(offered)}")
@@ -54,7 +55,9 @@ def tensors(
         except Impossible:
             reject()
         script = Transcript(names)
-        placing.place(script, emitter, "x", operand, values.of(operand, choices.pick("seed", "seed", SEEDS)), device)
+        operand_lines.place(
+            script, emitter, "x", operand, values.of(operand, choices.pick("seed", "seed", SEEDS)), device
+        )
         note("\n".join(line.filled() for line in script.lines))
         return script.names["x"]
 

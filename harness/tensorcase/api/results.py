@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tensorcase.cases.result import Result
+from tensorcase.known_bugs.cases.result import Result
 
 
 @dataclass(frozen=True)

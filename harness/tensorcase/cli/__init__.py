@@ -87,8 +87,8 @@ def run(
     With no environment chosen, on the founding matrix. An environment is built when first needed.
     """
     require_linux("`tensorcase run`")
-    from tensorcase.cli.choice import Choice
-    from tensorcase.cli.run import run
+    from tensorcase.commands.choice import Choice
+    from tensorcase.commands.run import run
 
     choice = Choice(
         env or [], matrix, python or [], extras or [], framework, device, timeout, json_file, variable or []
@@ -144,9 +144,9 @@ def sweep(
     Each is tried on many dtypes, strides and shapes, and what fails is shrunk to a minimal case.
     """
     require_linux("`tensorcase sweep`")
-    from tensorcase.cli.choice import Choice
-    from tensorcase.cli.sweep import sweep
-    from tensorcase.sweeping.settings import Settings
+    from tensorcase.commands.choice import Choice
+    from tensorcase.commands.sweep import sweep
+    from tensorcase.search.sweep.settings import Settings
 
     choice = Choice(
         env or [], matrix, python or [], extras or [], framework, device, timeout, json_file, variable or []
@@ -171,8 +171,8 @@ def bisect(
 ) -> None:
     """Find the adjacent releases between which a case came or went."""
     require_linux("`tensorcase bisect`")
-    from tensorcase.cli.bisect import bisect
-    from tensorcase.cli.choice import Choice
+    from tensorcase.commands.bisect import bisect
+    from tensorcase.commands.choice import Choice
 
     choice = Choice([], None, [], extras or [], framework, device, timeout, json_file, variable or [])
     raise typer.Exit(bisect(case, choice, first=first, last=last, record=record, catalogue=catalogue or []))
@@ -198,9 +198,9 @@ def capture(
     This runs the script, and names the operand at fault and where it came from.
     """
     require_linux("`tensorcase capture`")
-    from tensorcase.cli.capture import capture
-    from tensorcase.cli.choice import Choice
-    from tensorcase.intake import launch
+    from tensorcase.commands.capture.command import capture
+    from tensorcase.commands.choice import Choice
+    from tensorcase.recorder import launch
 
     choice = Choice(env or [], None, python or [], extras or [], framework, "cpu", timeout, json_file)
     raise typer.Exit(capture(launch.from_command_line(words or [], module), choice, save, rerun=rerun))
@@ -224,9 +224,9 @@ def audit(
     This runs the program once, and checks each kind of call that it makes, forward and backward.
     """
     require_linux("`tensorcase audit`")
-    from tensorcase.cli.audit import audit
-    from tensorcase.cli.choice import Choice
-    from tensorcase.intake import launch
+    from tensorcase.commands.audit.command import audit
+    from tensorcase.commands.choice import Choice
+    from tensorcase.recorder import launch
 
     choice = Choice(env or [], None, python or [], extras or [], framework, "cpu", timeout, json_file)
     raise typer.Exit(audit(launch.from_command_line(words or [], module), choice, save, budget))
@@ -241,7 +241,7 @@ def triage(
     catalogue: Catalogue = None,
 ) -> None:
     """Explain a pasted error: the mistake behind it, or the known bugs that match."""
-    from tensorcase.cli.triage import triage
+    from tensorcase.commands.triage import triage
 
     raise typer.Exit(triage(source, framework=framework, save=save, json_file=json_file, catalogue=catalogue or []))
 
@@ -264,8 +264,8 @@ def list_bugs(
     catalogue: Catalogue = None,
 ) -> None:
     """Search the known bugs. The worst and most ordinary come first."""
-    from tensorcase.catalogue.search import Query
-    from tensorcase.cli.catalogue import list_bugs
+    from tensorcase.commands.list_and_show import list_bugs
+    from tensorcase.known_bugs.query import Query
 
     query = Query(words or [], env or [], framework, op or [], outcome or [])
     raise typer.Exit(list_bugs(query, catalogue or [], json_file))
@@ -278,7 +278,7 @@ def show(
     catalogue: Catalogue = None,
 ) -> None:
     """Show a known bug: its cause, workaround, releases and script."""
-    from tensorcase.cli.catalogue import show
+    from tensorcase.commands.list_and_show import show
 
     raise typer.Exit(show(name, catalogue or [], issue=issue))
 
@@ -297,7 +297,7 @@ def report(
     catalogue: Catalogue = None,
 ) -> None:
     """Merge results into a static site that leads with what changed."""
-    from tensorcase.cli.report import expected_shards, report
+    from tensorcase.commands.report import expected_shards, report
 
     raise typer.Exit(report(results, previous or [], expected_shards(expect, device), out, catalogue or []))
 
@@ -305,7 +305,7 @@ def report(
 @env_app.command("list")
 def env_list() -> None:
     """Show the cached environments, with their sizes."""
-    from tensorcase.cli import env
+    from tensorcase.commands import env
 
     env.show()
 
@@ -321,8 +321,8 @@ def env_build(
 ) -> None:
     """Build environments ahead of a run, and check their health."""
     require_linux("`tensorcase env build`")
-    from tensorcase.cli.choice import Choice
-    from tensorcase.cli.env import build
+    from tensorcase.commands.choice import Choice
+    from tensorcase.commands.env import build
 
     raise typer.Exit(build(Choice([*(names or []), *(env or [])], matrix, [], extras or [], framework, device)))
 
@@ -330,7 +330,7 @@ def env_build(
 @env_app.command("remove")
 def env_remove(names: EnvNames = None, env: Envs = None, matrix: Matrix = None) -> None:
     """Remove environments and free their disk space."""
-    from tensorcase.cli.env import remove
+    from tensorcase.commands.env import remove
 
     raise typer.Exit(remove([*(names or []), *(env or [])], matrix))
 

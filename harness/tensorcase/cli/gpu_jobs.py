@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from tensorcase.cli import start
-from tensorcase.envs import web
 from tensorcase.errors import UsageError
+from tensorcase.runtime.environments import web
 
 SUFFIX = " on CUDA"  # of the jobs' names in nightly.yml
 POLL_SECONDS = 20

@@ -14,18 +14,17 @@ from typing import Annotated
 
 import typer
 
-from tensorcase import signals
+from tensorcase import frameworks, signals
 from tensorcase.cli import start
 from tensorcase.cli.options import Device, Envs, Matrix
-from tensorcase.cli.report import report
-from tensorcase.envs import targets
-from tensorcase.envs.recipes import FRAMEWORKS, matrix_named
+from tensorcase.commands.report import report
 from tensorcase.errors import UsageError
-from tensorcase.process import guarded
+from tensorcase.model.modes import MODES
 from tensorcase.report.night import Shard
+from tensorcase.runtime.environments import targets
+from tensorcase.runtime.environments.recipes import FRAMEWORKS, matrix_named
+from tensorcase.runtime.guard import guarded
 from tensorcase.system import require_linux
-from tensorcase.worker import adapters
-from tensorcase.worker.engine.modes import MODES
 
 COMPILING_FACTOR = 3  # a framework that compiles each kernel needs this much longer to reach its operators
 IN_MODE = "-sweep"  # ends the kind of a sweep that is not the eager one
@@ -48,7 +47,7 @@ def shards(envs: Sequence[str], device: str, *, sweeps: bool, modes: Sequence[st
         framework, release = targets.split_name(env)
         is_swept = sweeps and release in targets.MOVING
         kinds = ["run", "sweep"][: 1 + is_swept] if {"eager", "all"} & set(modes) else []
-        ways = adapters.create(framework, device).emitter_class.modes if is_swept else {}
+        ways = frameworks.create(framework, device).emitter_class.modes if is_swept else {}
         able = [mode for mode in MODES if mode in ways and (device != "cpu" or ways[mode].on_cpu)]
         kinds += [mode + IN_MODE for mode in able if {mode, "all"} & set(modes)]
         planned += [Shard(env, device, kind) for kind in kinds]

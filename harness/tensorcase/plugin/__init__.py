@@ -6,15 +6,15 @@ from typing import Any
 
 import pytest
 
-from tensorcase.cases import corpus
-from tensorcase.envs import variables
+from tensorcase.known_bugs.cases import corpus
 from tensorcase.plugin import options, properties
 from tensorcase.plugin.items import PAYLOAD, TARGET, CaseFile, CaseItem, PlannedCases, is_ours
 from tensorcase.plugin.ledger import LEDGER, Ledger
 from tensorcase.plugin.plan import as_pytest_error, plan_of, progress, slot_of
 from tensorcase.plugin.stopping import Stopping
 from tensorcase.plugin.sweep_ledger import SWEEP_LEDGER, SweepLedger
-from tensorcase.runner import ahead
+from tensorcase.runtime import build_ahead
+from tensorcase.runtime.environments import variables
 from tensorcase.system import require_linux
 
 ANCHOR = Path(__file__).resolve().with_name("anchor") / "pytest.ini"
@@ -100,7 +100,7 @@ def pytest_runtestloop(session: pytest.Session) -> Generator[None, object, objec
     used = {item.stash[TARGET].name for item in session.items if TARGET in item.stash}
     chosen = [target for target in plan.targets if plan.cases or target.name in used]
     chosen.sort(key=lambda target: plan.order.index(target.name))
-    with ahead.building(chosen, plan.device, verbose=plan.verbose):
+    with build_ahead.building(chosen, plan.device, verbose=plan.verbose):
         return (yield)
 
 

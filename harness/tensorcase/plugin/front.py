@@ -9,9 +9,9 @@ from unittest.mock import patch
 
 import pytest
 
-from tensorcase.envs import cache
 from tensorcase.plugin import ANCHOR
 from tensorcase.plugin.plan import PLAN, Plan
+from tensorcase.runtime.environments import cache
 
 ISOLATION = ["--noconftest", "-p", "no:cacheprovider", "-p", "no:terminal", "-p", "no:faulthandler", "--assert=plain"]
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import pytest
 
-from tensorcase.cases import corpus, header, reading, recording, verdicts
-from tensorcase.cases.case import Case
-from tensorcase.cases.result import SILENT
-from tensorcase.envs import variables
-from tensorcase.envs.targets import Target
 from tensorcase.errors import UsageError
+from tensorcase.known_bugs.cases import corpus, header, observations, reader, verdicts
+from tensorcase.known_bugs.cases.case import Case
+from tensorcase.known_bugs.cases.result import SILENT
 from tensorcase.plugin.plan import plan_of, sessions_of
 from tensorcase.report import terminal
 from tensorcase.report.results_file import describe_case
+from tensorcase.runtime.environments import variables
+from tensorcase.runtime.environments.targets import Target
 
 TARGET = pytest.StashKey[Target]()  # on every item that runs in an environment
 PAYLOAD = pytest.StashKey[dict[str, Any]]()  # what an item has for the controller's ledger
@@ -33,7 +33,7 @@ def is_ours(path: Path, session: pytest.Session) -> bool:
     lines = path.read_text("utf-8-sig", errors="replace").splitlines()
     tables = [line for line in lines if line.startswith("#") and header.OUR_TABLE.match(line)]
     has_table = any("operators" not in line for line in tables)  # a file that declares operators is not a case
-    return has_table or reading.is_meant_as_case(path, lines)
+    return has_table or reader.is_meant_as_case(path, lines)
 
 
 class CaseFile(pytest.File):
@@ -44,9 +44,9 @@ class CaseFile(pytest.File):
         plan = plan_of(self.config)
         for path in self.paths():
             try:
-                case = reading.read(path)
+                case = reader.read(path)
                 if plan.record:
-                    recording.check_writable(case)
+                    observations.check_writable(case)
             except UsageError as error:
                 raise self.CollectError(str(error)) from None
             for target in plan.targets:
@@ -71,7 +71,7 @@ class CaseItem(pytest.Item):
         plan = plan_of(self.config)
         session = sessions_of(self.config).get(self.stash[TARGET], self.case.extras, self.case.variables)
         result = verdicts.run(self.case, session, plan.timeout, repeat="unobserved" if plan.record else "unexpected")
-        obstacle = recording.obstacle(self.case, result, session.facts) if plan.record else None
+        obstacle = observations.obstacle(self.case, result, session.facts) if plan.record else None
         result = replace(result, recorded=plan.record and not obstacle)
         self.stash[PAYLOAD] = {
             "result": asdict(result),

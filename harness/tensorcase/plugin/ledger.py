@@ -8,13 +8,13 @@ from typing import Any
 
 import pytest
 
-from tensorcase.cases import recording
-from tensorcase.cases.result import SILENT, Result, exit_status
 from tensorcase.errors import UsageError
+from tensorcase.known_bugs.cases import observations
+from tensorcase.known_bugs.cases.result import SILENT, Result, exit_status
 from tensorcase.plugin.account import Account
 from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
 from tensorcase.report import results_file, terminal
-from tensorcase.runner.session import Facts
+from tensorcase.runtime.session import Facts
 
 
 class Ledger(Account):
@@ -70,7 +70,7 @@ class Ledger(Account):
         for relative, results in self._to_record.items():
             path = os.path.normpath(root / relative)
             try:
-                if recording.record(Path(path), results):
+                if observations.record(Path(path), results):
                     self.notes.append(f"recorded in {path}")
             except (UsageError, OSError) as error:
                 self._refused(error)

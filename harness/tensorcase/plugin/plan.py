@@ -11,17 +11,17 @@ from pathlib import Path
 import pytest
 
 from tensorcase import streams
-from tensorcase.cases import corpus
-from tensorcase.cases.case import DEVICES
-from tensorcase.envs import variables
-from tensorcase.envs.cache import Progress
-from tensorcase.envs.targets import Target, effort
 from tensorcase.errors import UsageError
+from tensorcase.known_bugs import known
+from tensorcase.known_bugs.cases import corpus
+from tensorcase.known_bugs.cases.case import DEVICES
 from tensorcase.report.results_file import check_folder, check_writable
-from tensorcase.runner.selection import select
-from tensorcase.runner.session import Sessions
-from tensorcase.sweeping import known
-from tensorcase.sweeping.settings import DEFAULT_BUDGET, Settings
+from tensorcase.runtime.environments import variables
+from tensorcase.runtime.environments.cache import Progress
+from tensorcase.runtime.environments.targets import Target, effort
+from tensorcase.runtime.selection import select
+from tensorcase.runtime.session import Sessions
+from tensorcase.search.sweep.settings import DEFAULT_BUDGET, Settings
 
 DEFAULT_TIMEOUT = 120.0
 DEFAULT_CHECK_LIMIT = 5.0

@@ -13,22 +13,22 @@ from typing import Any
 
 import pytest
 
-from tensorcase.cases import corpus
-from tensorcase.envs import cache
-from tensorcase.envs.targets import Target
-from tensorcase.envs.tools import shareable
 from tensorcase.errors import Broken, NotRun, UsageError
+from tensorcase.known_bugs import known
+from tensorcase.known_bugs.cases import corpus
 from tensorcase.plugin.items import PAYLOAD
 from tensorcase.plugin.plan import plan_of, progress, sessions_of
 from tensorcase.report.terminal import printable
-from tensorcase.runner.session import Session
+from tensorcase.runtime.environments import cache
+from tensorcase.runtime.environments.targets import Target
+from tensorcase.runtime.environments.tools import shareable
+from tensorcase.runtime.session import Session
+from tensorcase.search.bound import BoundOperator
+from tensorcase.search.checker import Checker
+from tensorcase.search.sweep.collector import Findings
+from tensorcase.search.sweep.first_finding import FirstFinding
+from tensorcase.search.sweep.stages import Stages
 from tensorcase.streams import Brief
-from tensorcase.sweeping import known
-from tensorcase.sweeping.bound import BoundOperator
-from tensorcase.sweeping.checker import Checker
-from tensorcase.sweeping.collecting import Findings
-from tensorcase.sweeping.first_finding import FirstFinding
-from tensorcase.sweeping.stages import Stages
 
 FOLDER = corpus.ROOT / "properties"
 

@@ -13,7 +13,7 @@ from tensorcase import signals
 from tensorcase.plugin.items import PAYLOAD
 from tensorcase.plugin.ledger import LEDGER
 from tensorcase.plugin.sweep_ledger import SWEEP_LEDGER
-from tensorcase.worker import reaper
+from tensorcase.runtime.worker import reaper
 
 
 class Stopping:

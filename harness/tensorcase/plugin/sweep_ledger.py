@@ -8,18 +8,19 @@ from typing import Any
 
 import pytest
 
-from tensorcase.cases import writing
-from tensorcase.envs.versions import public
 from tensorcase.errors import UsageError
+from tensorcase.known_bugs import known
+from tensorcase.known_bugs.cases import writer
+from tensorcase.operators.specification import short_name
 from tensorcase.plugin.account import Account
 from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
 from tensorcase.report import reach, results_file, sweep_summary
 from tensorcase.report.terminal import counted, printable
-from tensorcase.runner.session import Facts
-from tensorcase.sweeping import findings, known
-from tensorcase.sweeping.collecting import VERDICTS
-from tensorcase.sweeping.operators import short_name
-from tensorcase.sweeping.outcome import Outcome
+from tensorcase.runtime.environments.versions import public
+from tensorcase.runtime.session import Facts
+from tensorcase.search import findings
+from tensorcase.search.sweep.collector import VERDICTS
+from tensorcase.search.sweep.outcome import Outcome
 
 
 class SweepLedger(Account):
@@ -68,7 +69,7 @@ class SweepLedger(Account):
                 if entry.script:
                     key = findings.key(entry.finding)
                     stem = f"sweep-{name}-{short_name(entry.finding.op)}-{key}"
-                    path = writing.save_among(Path(plan.sweep.save), stem, entry.script)
+                    path = writer.save_among(Path(plan.sweep.save), stem, entry.script)
                     self._scripts[name, key] = str(path.absolute())
         self.notes.append(f"{counted(len(self._scripts), 'case')} saved in {plan.sweep.save}")
         shown = [each for o in self.outcomes.values() for each in o.entries if each.status in ("new", "known")]

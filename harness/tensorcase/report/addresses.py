@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from tensorcase.catalogue.bug import Bug, bare
+from tensorcase.known_bugs.bug import Bug, bare
 from tensorcase.report.night import Shard
 
 

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from tensorcase.catalogue import history
-from tensorcase.catalogue.bug import Bug
+from tensorcase.known_bugs import history
+from tensorcase.known_bugs.bug import Bug
 from tensorcase.report.terminal import WIDTH, printable
 
 HEADINGS = "outcome", "seen on", "upstream", "id", "alike", "what happens"

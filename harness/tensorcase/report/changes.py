@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tensorcase.cases.result import SILENT, Result
-from tensorcase.envs.versions import staleness
+from tensorcase.known_bugs.cases.result import SILENT, Result
 from tensorcase.report import comparison, reach
 from tensorcase.report.history import History
 from tensorcase.report.night import Night, Shard, Swept, worst_first
+from tensorcase.runtime.environments.versions import staleness
 
 # group: (its heading, the exit status that it gives). Bad news comes first.
 GROUPS = {

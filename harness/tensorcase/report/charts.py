@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from tensorcase.model import dtypes, layouts
 from tensorcase.report.history import History, Point
 from tensorcase.report.night import Swept, worst_first
-from tensorcase.worker.engine import dtypes, layouts
 
 ORDERS = {"dtypes": dtypes.ALL, "layouts": (layouts.CONTIGUOUS, *layouts.FAMILIES, *layouts.COMBINED)}
 TREND_HEIGHT = 100

@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from tensorcase.catalogue import history
-from tensorcase.catalogue.bug import Bug
-from tensorcase.catalogue.index import Folders
-from tensorcase.envs.variables import as_options
+from tensorcase.known_bugs import history
+from tensorcase.known_bugs.bug import Bug
+from tensorcase.known_bugs.index import Folders
+from tensorcase.runtime.environments.variables import as_options
 
 if TYPE_CHECKING:
     from tensorcase.report.night import Night, Shard

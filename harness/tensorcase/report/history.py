@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tensorcase.errors import UsageError
 from tensorcase.report import night as nights
 from tensorcase.report.night import Night
-from tensorcase.report.reading import Document
+from tensorcase.report.reader import Document
 
 MOST_NIGHTS = 90
 UNINFORMATIVE = ("broken", "not-run")

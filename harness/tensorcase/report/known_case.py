@@ -1,7 +1,7 @@
 """What a user with a matching failure needs to know of a case."""
 
-from tensorcase.cases.case import Case
-from tensorcase.catalogue import entries
+from tensorcase.known_bugs import entries
+from tensorcase.known_bugs.cases.case import Case
 from tensorcase.report import bug_text
 
 

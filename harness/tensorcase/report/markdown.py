@@ -5,8 +5,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-from tensorcase.cases.bisection import Bisection, Change
-from tensorcase.cases.result import Result
+from tensorcase.known_bugs.cases.bisection import Bisection, Change
+from tensorcase.known_bugs.cases.result import Result
 from tensorcase.report import commands, comparison, reach
 from tensorcase.report.changes import GROUPS, Item, compared_nothing
 from tensorcase.report.night import Night

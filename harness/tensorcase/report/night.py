@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
-from tensorcase.cases.case import FAILURES
-from tensorcase.cases.result import Result
-from tensorcase.envs.versions import built_on
+from tensorcase.known_bugs.cases.case import FAILURES
+from tensorcase.known_bugs.cases.result import Result
 from tensorcase.report.reach import UNRESOLVED
-from tensorcase.report.reading import Document
+from tensorcase.report.reader import Document
+from tensorcase.runtime.environments.versions import built_on
 
 RESULT_FIELDS = {each.name for each in fields(Result)}
 

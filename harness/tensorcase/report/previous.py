@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from tensorcase.errors import UsageError
-from tensorcase.report import history, reading
+from tensorcase.report import history, reader
 from tensorcase.report import night as nights
 from tensorcase.report.history import History
 from tensorcase.report.night import Night
-from tensorcase.report.reading import Document
+from tensorcase.report.reader import Document
 
 LATE = timedelta(hours=16)
 FINDING_KEYS = ("id", "op", "env", "property", "outcome", "message", "status")
@@ -51,7 +51,7 @@ def read(documents: Sequence[Document]) -> Previous:
 
 
 def named(paths: Sequence[Path]) -> Previous:
-    documents = reading.read_all(paths, sites=True)
+    documents = reader.read_all(paths, sites=True)
     if not documents:
         raise UsageError(f"--previous: there is no report or results file in {', '.join(map(str, paths))}")
     return read(documents)

@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from tensorcase.cases import corpus
-from tensorcase.cases.case import Case
 from tensorcase.errors import UsageError
 from tensorcase.files import is_stream, write_whole
+from tensorcase.known_bugs.cases import corpus
+from tensorcase.known_bugs.cases.case import Case
 
 SCHEMA = 1
 MAX_BYTES = 500_000_000

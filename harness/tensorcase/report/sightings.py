@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from packaging.version import Version
 
-from tensorcase.cases import header, reading
-from tensorcase.cases.case import FAILURES, expectation
-from tensorcase.catalogue import scripts
-from tensorcase.catalogue.bug import Bug, bare
-from tensorcase.envs.versions import public
 from tensorcase.errors import UsageError
+from tensorcase.known_bugs import scripts
+from tensorcase.known_bugs.bug import Bug, bare
+from tensorcase.known_bugs.cases import header, reader
+from tensorcase.known_bugs.cases.case import FAILURES, expectation
 from tensorcase.report.night import Night, Shard
+from tensorcase.runtime.environments.versions import public
 
 UNRANKED = 100  # after every bug that has a rank
 
@@ -142,10 +142,10 @@ def _case(name: str, framework: str, described: Mapping[str, Any]) -> Bug:
     source = described.get("source") or ""
     told = {key: described[key] for key in ("summary", "report", "workaround") if described.get(key)}
     if "tool.tensorcase" in source:
-        from tensorcase.catalogue import entries  # late: most reports have no need of it
+        from tensorcase.known_bugs import entries  # late: most reports have no need of it
 
         with suppress(UsageError):
-            case = reading.from_header(header.parse(Path("case.py"), source.encode(errors="replace")))
+            case = reader.from_header(header.parse(Path("case.py"), source.encode(errors="replace")))
             if not case.plain:
                 return entries.from_case(case)._replace(id=name, group=name)
     return Bug(name, "case", framework, "", "", "", None, name, {}, rank=UNRANKED)._replace(**told)

@@ -10,18 +10,18 @@ from typing import Any
 import jinja2
 from packaging.version import Version
 
-from tensorcase.cases.case import FAILURES
-from tensorcase.cases.result import VERDICTS, Result
-from tensorcase.catalogue import history as records
-from tensorcase.catalogue import index, scripts, search
-from tensorcase.catalogue.bug import Bug
-from tensorcase.catalogue.index import Folders
+from tensorcase.known_bugs import history as records
+from tensorcase.known_bugs import index, query, scripts
+from tensorcase.known_bugs.bug import Bug
+from tensorcase.known_bugs.cases.case import FAILURES
+from tensorcase.known_bugs.cases.result import VERDICTS, Result
+from tensorcase.known_bugs.index import Folders
 from tensorcase.report import addresses, charts, commands, markdown, out_folder, reach
 from tensorcase.report.addresses import slug as slug
 from tensorcase.report.changes import GROUPS, Item
 from tensorcase.report.history import MOST_NIGHTS, History
 from tensorcase.report.night import Night, Shard, merge
-from tensorcase.report.reading import SITE_DATA, Document
+from tensorcase.report.reader import SITE_DATA, Document
 from tensorcase.report.results_file import SCHEMA
 from tensorcase.report.sightings import Listed, Sightings
 from tensorcase.report.terminal import counted, printable, settings
@@ -105,7 +105,7 @@ class Pages:
         )
         self._templates.filters.update(slug=slug, printable=printable, settings=settings, when=_when, counted=counted)
         self._templates.globals.update(
-            addresses=addresses, records=records, reach=reach, search=search, scripts=scripts, commands=commands
+            addresses=addresses, records=records, reach=reach, search=query, scripts=scripts, commands=commands
         )
         self._templates.globals.update(night=night, bugs=self._bugs, groups=self._groups)
         self._templates.globals.update(marks=MARKS, meanings=MEANINGS, verdicts=VERDICTS, outcomes=FAILURES)

@@ -9,7 +9,7 @@ from tensorcase.report import reach
 from tensorcase.report.terminal import WIDTH, counted, excerpt, grid, settings
 
 if TYPE_CHECKING:
-    from tensorcase.sweeping.outcome import Outcome
+    from tensorcase.search.sweep.outcome import Outcome
 
 MOST_ROWS = 20  # of the table of operators; the results file has them all
 # By the option that stopped a search: why it ended, and how to make it go further.

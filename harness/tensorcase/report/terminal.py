@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.cells import cell_len
 
-from tensorcase.cases.result import VERDICTS, Result
-from tensorcase.envs.recipes import FRAMEWORKS
+from tensorcase.known_bugs.cases.result import VERDICTS, Result
+from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 WIDTH = 80
 SCREEN_LINES = 20

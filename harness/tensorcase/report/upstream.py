@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Sequence
 
-from tensorcase.catalogue import history, scripts
-from tensorcase.catalogue.bug import Bug
-from tensorcase.envs.recipes import FRAMEWORKS
 from tensorcase.errors import UsageError
+from tensorcase.known_bugs import history, scripts
+from tensorcase.known_bugs.bug import Bug
 from tensorcase.report.markdown import fenced, prose
+from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 MOST_TITLE = 110
 ENDINGS = {

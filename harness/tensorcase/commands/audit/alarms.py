@@ -1,0 +1,101 @@
+"""From a check that failed to a finding: it must fail at the real size too, and then as a script of its own."""
+
+from dataclasses import dataclass, field
+
+from tensorcase.commands.audit import known_match, sizes
+from tensorcase.commands.audit.known_match import Match
+from tensorcase.commands.audit.places import Place
+from tensorcase.commands.audit.subjects import Subject
+from tensorcase.errors import Broken
+from tensorcase.model.judgement import Failure, Judgement, Trial
+from tensorcase.recorder.copies import scripts
+from tensorcase.search import causes, confirmation, findings
+from tensorcase.search.checker import Checker
+from tensorcase.search.checks import Check
+from tensorcase.search.findings import Finding
+from tensorcase.search.shrinker import Shrinker, passes
+
+REPLAYS = 2
+
+
+@dataclass
+class Affected:
+    """A finding, with the places in the program that meet it."""
+
+    subject: Subject
+    finding: Finding
+    script: str
+    errors: dict[str, float]  # by answer, at the largest size that was tried
+    known: Match | None
+    sources: list[list[Place]] = field(default_factory=list)  # each goes on growing while the program runs
+
+    @property
+    def places(self) -> list[Place]:
+        return list(dict.fromkeys(place for each in self.sources for place in each))
+
+
+class Unconfirmed(Exception):
+    pass
+
+
+class Alarms:
+    def __init__(self) -> None:
+        self.affected: list[Affected] = []
+
+    def examine(
+        self, checker: Checker, subject: Subject, check: Check, judgement: Judgement, failure: Failure
+    ) -> Affected | None:
+        """None if the call is right at its real size. Raises Unconfirmed if no script shows the failure."""
+        largest = self._at_real_size(checker, subject, check, failure) or judgement
+        if passes(largest, failure) and not subject.call.record["custom"]:
+            return None
+        signature, features = causes.signature(failure), causes.features(check, failure)
+        for each in self.affected:
+            is_alike = (each.subject.setup, each.subject.op) == (subject.setup, subject.op)
+            if is_alike and signature == causes.signature(each.finding.failure) and _covers(each.finding, features):
+                return each
+        checker.operators[subject.op] = subject.bound(subject.op, checker.session.target.framework)
+        named = Check(
+            lambda choices: check.producer(choices)._replace(op=subject.op),
+            check.program._replace(op=subject.op),
+            check.questions,
+            check.answers,
+        )
+        finding, script = self._confirmed(checker, named, failure)
+        if subject.copy:
+            script = scripts.publish(scripts.Template(script, subject.setup, checker.session), subject.copy).noted()
+        facts = checker.session.facts
+        version = facts.version if facts.framework == subject.framework else facts.packages.get(subject.framework)
+        known = known_match.match(subject, check, finding, str(version))
+        errors = largest.errors if causes.same(largest.failures, failure) else judgement.errors
+        own = {name: error for name, error in errors.items() if name.endswith(".grad") == failure.is_backward}
+        self.affected.append(Affected(subject, finding, script, own, known))
+        return self.affected[-1]
+
+    def _at_real_size(self, checker: Checker, subject: Subject, check: Check, failure: Failure) -> Judgement | None:
+        """Or as near to it as is affordable. None if that is the size already tried."""
+        for candidate in sizes.candidates(subject.call, sizes.VERIFIED):
+            larger = subject.check(check.program.op, candidate)
+            if larger and larger.answers == check.answers:
+                return None
+            if larger:
+                (judgement,) = checker.run([Trial(larger.program, causes.rules_for(failure))], seconds=0)
+                if judgement.status != "refused":
+                    return judgement
+        return None
+
+    def _confirmed(self, checker: Checker, check: Check, failure: Failure) -> tuple[Finding, str]:
+        checker.last_script = ""
+        if checker.replay(check.program, failure, REPLAYS) is None:
+            for shrinks in True, False:
+                shrinker = Shrinker(checker, check, failure)
+                shrunk = shrinker.shrink() if shrinks else shrinker.explain()
+                if confirmed := shrunk and confirmation.confirm(checker, findings.from_shrunk(shrunk), []):
+                    return confirmed
+        if "could not be loaded" in checker.last_script:
+            raise Broken(f"the script that was written for {check.program.op} is {checker.last_script}")
+        raise Unconfirmed
+
+
+def _covers(finding: Finding, features: frozenset[str]) -> bool:
+    return all(each in features or known_match.UNASKED.fullmatch(each) for each in finding.cause)

@@ -1,0 +1,166 @@
+"""What a user's call promises, and so which rules it can be held to. The catalogue knows that of most operators."""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tensorcase.frameworks.emitter import is_one_call
+from tensorcase.model import dtypes, names
+from tensorcase.operators.families import GENERAL
+from tensorcase.operators.specification import Operator, short_name
+from tensorcase.search import calls
+from tensorcase.search.calls import Call
+
+# What no reference can speak for, by the operator's name.
+UNCHECKABLE = {
+    "random": r".*(dropout|rand(n|int|om|perm|_|$)|bernoulli|multinomial|gumbel|fractional).*|rrelu|class_center_sample"
+    r"|normal|gaussian|uniform|poisson|binomial|exponential|geometric|cauchy|log_normal|(standard_gamma|sample_).*",
+    "its answer is not unique": r"svd.*(?<!vals)|.*lowrank|(sym)?eig(h|vals)?|lobpcg|lstsq|geqrf|(lu|ldl)(_factor.*)?",
+    "it deals in memory, not values": r"(new_)?empty.*|as_strided.*|resize.*|set|new|detach|requires_grad|pin_memory"
+    r"|record_stream|has_compatible.*|t_|transpose_|(un)?squeeze_|swap(axes|dims)_|reshape_|flatten_",
+}
+CASTS = re.compile(r"to|type|astype|cast|half|double|long|short|char|byte|bool|b?float\d*|u?int\d*|cuda|cpu")
+LENDS_ITS_DTYPE = re.compile(r"new_.*|.*_like|type_as|fake_quantize.*|frexp|nan_to_num")
+DTYPE = re.compile(
+    r"(torch|paddle)\.(b?float|u?int|half|double|long|short|bool|complex)|[\"'](b?float|u?int|bool|complex)"
+)
+# With one of these, an operator's gradient is by design not its slope.
+OWN_GRADIENT = ("padding_idx", "scale_grad_by_freq", "max_norm", "sparse", "hermitian", "rtol", "atol", "rcond")
+STRICT = {"elementwise"}  # traits that hold only if every signature has them
+LENIENT = {"compound", "selects", "truncates", "casts", "by-dtype", "own-gradient", "stores"}
+ALWAYS = ("surroundings", "layout-form", "contiguous", "wider", "gradient-form", "other-operands", "differences")
+
+
+class Uncheckable(Exception):
+    """Says why, in a few words."""
+
+
+@dataclass(frozen=True)
+class Promises:
+    traits: frozenset[str]
+    rules: Sequence[str]
+    indices: frozenset[str]  # the operands that are indices or masks, and keep their dtype in a wider call
+    overwrites: bool  # what a repeated index leaves is undefined
+    catalogued: bool
+    precision: float
+    numpy: str | None
+
+
+@functools.cache
+def _index(framework: str) -> Mapping[str, list[Operator]]:
+    """By every name that it has. The framework's own entries stand for the others'."""
+    own: dict[str, list[Operator]] = defaultdict(list)
+    others: dict[str, list[Operator]] = defaultdict(list)
+    for operator in GENERAL:
+        spelt = re.match(r"[\w.]+\.(\w+?)_?\(", operator.spellings.get(framework, ""))
+        called = [spelt[1]] if spelt and is_one_call(operator.spellings[framework]) else []
+        for name in {short_name(operator.name), *operator.aka.values(), *called}:
+            (own if framework in operator.spellings else others)[name].append(operator)
+    return {**others, **own}
+
+
+def catalogue_names(framework: str, op: str) -> set[str]:
+    """Under which a sweep would report this operator."""
+    return {op, *(short_name(each.named_for(framework).name) for each in _entries(framework, op))}
+
+
+def _entries(framework: str, op: str) -> list[Operator]:
+    return _index(framework).get("to" if CASTS.fullmatch(op) else re.sub("_(with_indices|ex)$", "", op), [])
+
+
+def literals(call: Call) -> dict[str, str]:
+    """The source of each argument that is one literal, by its parameter's name."""
+    record = call.record
+    given = [*zip(record["parameters"], record["arguments"], strict=False), *record["keywords"].items()]
+    return {name: node["source"] for name, node in given if "source" in node}
+
+
+def of(call: Call) -> Promises:
+    record, options = call.record, literals(call)
+    entries = [] if record["custom"] and record["name"] == "apply" else _entries(record["framework"], call.op)
+    names_a_dtype = bool(DTYPE.search(calls.spelling(call)))
+    _refuse(call, options, names_a_dtype)
+    each_has = [{*each.traits, *["elementwise"] * ("exact" in each.traits)} for each in entries]
+    traits = {trait for trait in STRICT if each_has and all(trait in each for each in each_has)}
+    traits |= LENIENT.intersection(trait for each in each_has for trait in each)
+    if all(dtypes.rank(each.dtype) > 1 for each in call.operands.values()):
+        traits -= {"by-dtype"} if any("by-dtype" not in each for each in each_has) else set()  # only its integers are
+    traits |= {
+        "audited",
+        *["custom"] * record["custom"],
+        *["assigns"] * bool(record["writes"] or "out" in record["keywords"]),
+    }
+    if not entries and any(dtypes.rank(dtype) < 2 for _, dtype, _ in record["results"]):
+        traits.add("selects")
+    if any(name in call.operands or options.get(name, "None") not in ("None", "False") for name in OWN_GRADIENT):
+        traits.add("own-gradient")
+    if LENDS_ITS_DTYPE.fullmatch(call.op) or (CASTS.fullmatch(call.op) and len(call.operands) > 1):
+        traits.add("by-dtype")
+    indices = _indices(call, entries, traits, names_a_dtype)
+    if indices == call.operands.keys():
+        traits -= {"selects", "stores"}
+    rules = [*ALWAYS, "form", "cpu", "numpy", "float64"]
+    if record["custom"] or (entries and not any("grad=False" in each.arguments for each in entries)):
+        rules.append("has-gradient")
+    if entries and not (names_a_dtype or record["autocast"] or any(each.raw for each in call.operands.values())):
+        rules.append("keeps-dtype")
+    accumulates = re.search("add|reduce", call.op) or options.get("accumulate") == "True" or "reduce" in options
+    overwrites = not accumulates and (not traits.isdisjoint(("assigns", "stores")) or "unpool" in call.op)
+    precision = max((each.precision for each in entries), default=0.0)
+    return Promises(
+        frozenset(traits), rules, indices, overwrites, bool(entries), precision, _numpy(call, entries, indices)
+    )
+
+
+def _refuse(call: Call, options: Mapping[str, str], names_a_dtype: bool) -> None:
+    record = call.record
+    for reason, pattern in UNCHECKABLE.items():
+        if record["name"] != "apply" and (re.fullmatch(pattern, call.op) or re.fullmatch(pattern, record["name"])):
+            raise Uncheckable(reason)
+    drops = any(name.startswith("dropout") and text not in ("0", "0.0", "None") for name, text in options.items())
+    if drops and "False" not in (options.get("training"), options.get("train")):
+        raise Uncheckable("random")
+    if options.get("sorted") == "False":
+        raise Uncheckable("its answer is not unique")
+    if call.op == "view" and names_a_dtype:
+        raise Uncheckable("it deals in memory, not values")
+    if record["obstacle"]:
+        raise Uncheckable(record["obstacle"])
+    if call.opaque:
+        raise Uncheckable(f"an argument ({call.opaque[0]}) cannot be made up")
+    if not call.operands:
+        raise Uncheckable("it has no tensor among its arguments")
+    given = [*(each.dtype for each in call.operands.values()), *(dtype for _, dtype, _ in record["results"])]
+    if strange := [each for each in given if each not in dtypes.ALL]:
+        raise Uncheckable(f"{strange[0]} cannot be compared")
+
+
+def _indices(call: Call, entries: Sequence[Operator], traits: set[str], names_a_dtype: bool) -> frozenset[str]:
+    """Integers are numbers, to be compared with floats, only where the catalogue says so and no cast is asked for."""
+    whole = {name for name, each in call.operands.items() if dtypes.rank(each.dtype) < 2}
+    takes_fractions = any(re.search(r"scalar=True|\d\.\d", each.arguments) for each in entries)
+    stores = "assigns" in traits or "stores" in traits or call.op == "pad"
+    drops_a_fraction = call.has_float and (stores or not takes_fractions)
+    if not entries or names_a_dtype or drops_a_fraction or CASTS.fullmatch(call.op):
+        return frozenset(whole)
+    takes_indices = any(re.search(r"\b(index|mask)\(|dtypes=|raw=", each.arguments) for each in entries)
+    return frozenset(name for name in whole if takes_indices or call.operands[name].dtype == "bool")
+
+
+def _numpy(call: Call, entries: Sequence[Operator], indices: frozenset[str]) -> str | None:
+    """Of an elementwise function, if it is called just as the catalogue calls it."""
+    record, operands = call.record, iter(call.operands)
+    given = [next(operands) if "operand" in each else f"({each.get('source')})" for each in record["arguments"]]
+    if indices or record["keywords"] or len(entries) != 1 or any("items" in each for each in record["arguments"]):
+        return None
+    (entry,), parameters = entries, "xy"[: len(given)]
+    is_alike = re.fullmatch(rf"[\w.]+\({', '.join(parameters)}\)", entry.spellings.get(record["framework"], ""))
+    if (
+        not (is_alike and len(given) <= 2 and entry.numpy and "elementwise" in entry.traits)
+        or "by-dtype" in entry.traits
+    ):
+        return None
+    is_reversed = record["name"] == f"__r{record['name'][3:]}" and record["name"][3:-2] in calls.SYMBOLS
+    return names.renamed(entry.numpy, dict(zip(parameters, given[::-1] if is_reversed else given, strict=True)))

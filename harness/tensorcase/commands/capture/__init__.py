@@ -1,0 +1,1 @@
+"""`tensorcase capture`: from a program that fails to a minimal case."""

@@ -1,0 +1,144 @@
+"""`tensorcase capture`."""
+
+from contextlib import closing, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tensorcase import frameworks
+from tensorcase.commands.capture import diagnosis, explanations, known_match, reducer
+from tensorcase.commands.capture.observer import Ending, Observer, watch_after
+from tensorcase.commands.capture.reducer import NoCase
+from tensorcase.commands.choice import Choice, progress
+from tensorcase.errors import UsageError
+from tensorcase.known_bugs.cases import writer
+from tensorcase.recorder.launch import Launch
+from tensorcase.recorder.standard_input import StandardInput
+from tensorcase.report import known_case, results_file, terminal
+from tensorcase.report.commands import joined
+from tensorcase.runtime.environments import cache
+from tensorcase.runtime.environments.recipes import outermost
+from tensorcase.runtime.environments.targets import Target
+from tensorcase.runtime.session import Session
+from tensorcase.search import calls
+from tensorcase.search.calls import Call
+from tensorcase.search.sweep.settings import Settings
+
+SLOWEST_WATCHING = 10  # times the first run, for a stretch of plain Python
+NOTHING: dict[str, Any] = {
+    "op": None,
+    "call": None,
+    "test": None,
+    "operands": [],
+    "origin": None,
+    "script": None,
+    "matches": [],
+}
+
+
+def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -> int:
+    if save:
+        writer.check_new(save)
+    if choice.json_file:
+        results_file.check_writable(choice.json_file, inputs=[each for each in (launch.script, save) if each])
+    if len(choice.envs) + len(choice.pythons) != 1:
+        raise UsageError("say where the script runs: one --python PATH, as in .venv/bin/python, or one --env")
+    targets = {each.framework: each for each in choice.targets(launch.extras)}
+    if choice.json_file and choice.json_file.exists():  # a new file would be one that the program does not expect
+        results_file.begin(choice.json_file, "capture", **NOTHING)
+    answer: dict[str, Any] | None = None
+    # A cached environment is held, and checked, from before the script starts.
+    with closing(Session(next(iter(targets.values())), "cpu", progress)) as held:
+        try:
+            if not held.target.interpreter:
+                held.start()
+            python = str(held.target.interpreter or held.facts.executable)
+            observer = Observer(python, frameworks.create(held.target.framework, "cpu").keeps_state_in_home, progress)
+            found = _failing_call(launch, observer, set(targets), choice.timeout, rerun=rerun)
+            answer = _make_case(launch, observer, held, targets[found[0]], found[1], choice, save) if found else {}
+        finally:
+            if choice.json_file:
+                content = {**NOTHING, **(answer or {})}
+                results_file.write(choice.json_file, "capture", complete=answer is not None, **content)
+    return 0 if answer.get("source") else 1
+
+
+def _failing_call(
+    launch: Launch, observer: Observer, offered: set[str], timeout: float, *, rerun: bool
+) -> tuple[str, Ending] | None:
+    """The framework, and the watched run in which its call failed. Says why if there is none."""
+    with cache.scratch() as folder:
+        standard_input = StandardInput(folder)
+        progress(f"Running {launch} as it is.")
+        with standard_input.first() as stdin:
+            first = observer.plain(launch, stdin)
+        framework = _framework(first, offered)
+        reason = explanations.no_failure(first, framework is not None)
+        if reason or framework is None:
+            print(terminal.printable(str(reason)))
+            return None
+        how = "with all its side effects" if rerun else "unable to change your files"
+        progress(f"\nIt failed after {first.seconds:.0f} s. Running it again to watch its calls: silently, and {how}.")
+        if not standard_input.is_whole:
+            progress("Only the start of its standard input could be kept for that.")
+        watch, patience = watch_after(first, framework), timeout + SLOWEST_WATCHING * first.seconds
+        with standard_input.again() as same:
+            second = (
+                observer.watched(launch, watch, same) if rerun else observer.confined(launch, watch, same, patience)
+            )
+    if not (second.failed and second.call):
+        print(terminal.printable(explanations.no_call(first, second, watch, rerun=rerun)))
+        return None
+    if remark := explanations.another_error(first, second):
+        print(remark)
+    return framework, second
+
+
+def _framework(first: Ending, offered: set[str]) -> str | None:
+    """Of those that the program imported, the one that its traceback names."""
+    died_early = not (first.orderly or first.frameworks)
+    loaded = sorted(outermost(offered if died_early else first.frameworks & offered))
+    named = [name for name in loaded if first.raised and name in first.raised.traceback]
+    return next(iter(named or loaded), None)
+
+
+def _make_case(
+    launch: Launch, observer: Observer, held: Session, target: Target, second: Ending, choice: Choice, save: Path | None
+) -> dict[str, Any]:
+    assert second.call is not None
+    framework = target.framework
+    call = calls.from_record(second.call)
+    progress(f"Making a case of the call of {call.op}.\n")
+    device = "cuda" if any(each.cuda for each in call.operands.values()) else "cpu"
+    is_held = (held.target, held.device) == (target, device)
+    with nullcontext(held) if is_held else closing(Session(target, device, progress)) as session:
+        try:
+            reduced = reducer.reduce(session, second.call, choice.timeout)
+        except NoCase as obstacle:
+            answer = diagnosis.tell(launch, call, None, second)
+            print(terminal.printable(f"\nThere is no case: {obstacle}."))
+            return answer
+    answer = diagnosis.tell(launch, reduced.call, reduced, second)
+    if save:
+        writer.save(save, reduced.script)
+    print(terminal.printable(f"\nSaved {save}, which fails in the same way." if save else f"\n{reduced.script}"))
+    found = known_match.known_cases(reduced, framework, partial(observer.of_a_case, timeout=choice.timeout))
+    known = found and known_case.describe(found[0], reduced.result.version, device)
+    print(f"\nKnown case: {known}" if known else "\nNo known case matches.")
+    for bug in known_match.known_findings(reduced, framework)[:1]:
+        print(f"A sweep has found the same error in {bug.op}: `tensorcase show {bug.id}`.")
+    _offer(call, target, save)
+    return {
+        **answer,
+        "script": str(save.absolute()) if save else None,
+        "source": reduced.script,
+        "matches": [each.id for each in found],
+    }
+
+
+def _offer(call: Call, target: Target, save: Path | None) -> None:
+    place = ["--python", target.interpreter] if target.interpreter else ["--env", target.name]
+    commands = [["tensorcase", "bisect", str(save or "CASE.py")]]
+    if Settings(1, ops=[call.op]).operators(target.framework):
+        commands.append(["tensorcase", "sweep", "--op", call.op, *place])
+    print(terminal.printable("\n".join(["", "Next:", *(f"    {joined(command)}" for command in commands)])))

@@ -1,0 +1,78 @@
+"""What `capture` says of the call that failed: where it was made, its operands, and the one at fault."""
+
+import signal
+from typing import Any
+
+from tensorcase.commands.capture.observer import Ending
+from tensorcase.commands.capture.reducer import Fault, Reduced
+from tensorcase.recorder.agent.recorder import PROGRAM
+from tensorcase.recorder.launch import Launch
+from tensorcase.report import terminal
+from tensorcase.search import calls
+from tensorcase.search.calls import Call
+
+
+def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) -> dict[str, Any]:
+    """Gives the same for the results file."""
+    record, fault = call.record, reduced.fault if reduced else None
+    stage = "backward" if calls.GRADIENT in call.operands or record.get("in_backward") else "forward"
+    test = ending.raised and ending.raised.test
+    lines = [_headline(launch, call, stage, ending.status)]
+    if record["library"]:
+        lines.append(f"  through {launch.quote(*record['library'])[0]}")
+    if test:
+        lines.append(f"  in the test {test}")
+    if ending.raised and ending.raised.where != PROGRAM:
+        lines.append(f"  in {ending.raised.where}")
+    message = reduced.result.message if reduced else f"{record['type']}: {record['text']}" if "type" in record else ""
+    lines += [*terminal.excerpt(message, 3), "", f"    {calls.spelling(call)}", ""]
+    operands = [
+        {
+            "name": name,
+            "dtype": each.dtype,
+            "shape": each.shape,
+            "strides": each.strides,
+            "at_fault": bool(fault and fault.operand == name),
+        }
+        for name, each in call.operands.items()
+    ]
+    rows = [
+        [name, each.dtype, str(tuple(each.shape)), str(tuple(each.strides)) if each.strides else "", mark]
+        for name, each in call.operands.items()
+        for mark in ["at fault" if fault and fault.operand == name else ""]
+    ]
+    lines += terminal.grid(list(zip(["operand", "dtype", "shape", "strides", ""], *rows, strict=True)))
+    origin = fault and getattr(call.operands[fault.operand], f"{fault.aspect}_origin", None)
+    if fault:
+        lines += ["", fault.remedy, *_origin(launch, fault, origin)]
+    print(terminal.printable("\n".join(lines)))
+    return {
+        "op": call.op,
+        "stage": stage,
+        "call": launch.locate(*record["line"]) if record["line"] else None,
+        "test": test,
+        "operands": operands,
+        "origin": launch.locate(*origin[:2]) if origin else None,
+    }
+
+
+def _headline(launch: Launch, call: Call, stage: str, status: int) -> str:
+    place = f", called at {launch.quote(*call.record['line'])[0]}" if call.record["line"] else ""
+    if "type" in call.record:
+        return f"{call.op} fails in {stage}{place}"
+    is_signal = status - 128 in set(signal.Signals)
+    how = f"of {signal.Signals(status - 128).name}" if is_signal else f"with status {status}"
+    return f"The process died {how}. The last call was {call.op}, in {stage}{place}"
+
+
+def _origin(launch: Launch, fault: Fault, origin: Any) -> list[str]:
+    if not origin:
+        return [f"Where {fault.operand} took its {fault.aspect} cannot be told."]
+    file, line, user, autocast = origin
+    place, code = launch.quote(file, line)
+    lines = [f"{fault.operand} last took its {fault.aspect}{', from autocast,' if autocast else ''} at {place}"]
+    lines.append(f"    {code}")
+    if user:
+        place, code = launch.quote(*user)
+        lines += [f"which was reached from {place}", f"    {code}"]
+    return lines

@@ -1,0 +1,219 @@
+"""From a function and its example arguments to one line of source, and the operands and objects that it names."""
+
+import dataclasses
+import functools
+import inspect
+import keyword
+import re
+from collections import UserDict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tensorcase.commands.check import frameworks, modules
+from tensorcase.engine import transcript
+from tensorcase.model import dtypes
+from tensorcase.recorder.copier.copier import is_reserved
+
+MOST_LITERAL_ITEMS = 40
+
+
+@dataclass(frozen=True)
+class Example:
+    """One operand, as the caller gave it."""
+
+    values: Any
+    dtype: str
+    strides: tuple[int, ...]
+    needs_grad: bool
+    is_parameter: bool = False
+
+    @property
+    def is_data(self) -> bool:
+        """Integers are taken for indices, and booleans for a mask."""
+        return self.dtype in dtypes.INEXACT
+
+    @property
+    def is_symmetric(self) -> bool:
+        values = self.values
+        is_square = values.ndim > 1 and values.shape[-1] == values.shape[-2] > 1
+        return is_square and np.allclose(values, values.swapaxes(-1, -2).conj())
+
+
+class Call:
+    def __init__(self, function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> None:
+        while type(function) is functools.partial:
+            function, arguments, keywords = (
+                function.func,
+                (*function.args, *arguments),
+                function.keywords | {**keywords},
+            )
+        if not callable(function):
+            raise TypeError(f"check() takes a function or a module first, but was given a {type(function).__name__}")
+        own = getattr(function, "__name__", None)  # on a module of Jittor, a method
+        self.title = own if isinstance(own, str) else type(function).__name__
+        if inspect.isclass(owner := getattr(function, "__self__", None)):
+            self.title = f"{owner.__name__}.{self.title}"
+        framework = frameworks.of(_leaves([*arguments, *keywords.values()]))
+        if framework is None:
+            raise TypeError(
+                f"check() needs an example tensor of torch, Paddle or Jittor among the arguments of {self.title}, "
+                "as in check(f, torch.randn(3, 4))"
+            )
+        self.framework, self._emitter = framework, framework.adapter.emitter()
+        self.examples: dict[str, Example] = {}
+        self.objects: dict[str, Any] = {}
+        self.modules: dict[str, Any] = {}
+        self.copies: dict[str, str] = {}  # for each module, the variable that holds its copy
+        self._names: dict[int | str, str] = {}
+        callee = self._callee(function)
+        named = zip(_positional_names(function, len(arguments)), arguments, strict=True)
+        written = [self._source(name, value) for name, value in named]
+        written += [_keyword(name, self._source(name, value)) for name, value in keywords.items()]
+        if not any(each.values.size for each in self.examples.values()):
+            raise ValueError(f"{self.title} was given no dense tensor with elements, so there is nothing to vary")
+        self.expression = f"{callee}({', '.join(written)})"
+        self._parameters = {name: self._take_parameters(module) for name, module in self.modules.items()}
+
+    @property
+    def carrier(self) -> str | None:
+        """The operand whose dtype is the call's."""
+        return next((name for name, each in self.examples.items() if each.is_data), None)
+
+    @property
+    def dtype(self) -> str | None:
+        return self.carrier and self.examples[self.carrier].dtype
+
+    @property
+    def copying(self) -> list[str]:
+        """The statements that copy each module, so that it has the operands' dtype and no call leaves it changed."""
+        dtype = f"{self.carrier}.dtype" if self.carrier else "None"
+        return [
+            f"{copy} = {modules.copying(name, dtype, self._parameters[name])}" for name, copy in self.copies.items()
+        ]
+
+    def _callee(self, function: Any) -> str:
+        owner, name = getattr(function, "__self__", None), getattr(function, "__name__", "")
+        if self.framework.is_layer(function):
+            return self._source("module", function)
+        if self.framework.is_layer(owner) and getattr(owner, name, None) == function:
+            self.title = f"{type(owner).__name__}.{name}"
+            return f"{self._source('module', owner)}.{name}"
+        if inspect.isclass(owner) and getattr(owner, name, None) == function:
+            return f"{self._object(owner.__name__, owner)}.{name}"
+        return self._object(name if name.isidentifier() else "function", function)
+
+    def _source(self, name: str, value: Any) -> str:
+        if self._is_operand(value):
+            return self._operand(name, value)
+        if self.framework.is_layer(value):
+            return self._module(name, value)
+        parts = _parts(value)
+        if parts is None or not self._holds_operand(value):
+            return self._literal(value) or self._object(name, value)
+        sources = {key: self._source(f"{name}_{key}", part) for key, part in parts.items()}
+        kind, listed = type(value), ", ".join(sources.values())
+        if isinstance(value, Mapping):
+            keys = {key: ascii(key) if self._holds_operand(parts[key]) and type(key) is str else None for key in parts}
+            table = ", ".join(f"{keys[key] or self._source(f'{name}_key', key)}: {sources[key]}" for key in parts)
+            return f"{{{table}}}" if kind is dict else f"{self._object(kind.__name__, kind)}({{{table}}})"
+        if kind in (list, tuple):
+            return f"[{listed}]" if kind is list else f"({listed},)"
+        fields = ", ".join(f"{key}={source}" for key, source in sources.items())
+        return f"{self._object(kind.__name__, kind)}({fields})"
+
+    def _holds_operand(self, value: Any) -> bool:
+        return any(map(self._is_operand, _leaves([value])))
+
+    def _literal(self, value: Any) -> str | None:
+        """Source for a short value without text. A text is one of the call's objects, which a script can withhold."""
+        if type(value) in (type(None), bool, int, float, complex):
+            return transcript.literal(value)
+        if type(value) not in (list, tuple):
+            return self.framework.adapter.source_for(value)
+        items = [self._literal(each) for each in value[: MOST_LITERAL_ITEMS + 1]]
+        if None in items or len(items) > MOST_LITERAL_ITEMS:
+            return None
+        listed = ", ".join(map(str, items))
+        return f"[{listed}]" if type(value) is list else f"({listed}{',' if len(items) == 1 else ''})"
+
+    def _is_operand(self, value: Any) -> bool:
+        if not self._emitter.is_concrete(value):
+            return False
+        if not self.framework.evaluate(self.framework.is_on_cpu, each=value):
+            raise ValueError(f"check() runs on the CPU, but {self.title} was given a tensor on another device")
+        return self._emitter.is_dense(value)
+
+    def _operand(self, hint: str, tensor: Any, *, is_parameter: bool = False) -> str:
+        """A tensor that is given twice is one operand, as in attention(x, x, x)."""
+        name, emitter = self._name(hint, id(tensor)), self._emitter
+        if name not in self.examples:
+            strides = emitter.strides(tensor) if emitter.has_views else ()
+            # Without views there is no asking for a gradient either: every Var of Jittor has one.
+            needs_grad = emitter.has_views and emitter.needs_grad(tensor)
+            values = emitter.values_of(tensor)
+            self.examples[name] = Example(values, emitter.dtype(tensor), strides, needs_grad, is_parameter)
+        return name
+
+    def _module(self, hint: str, module: Any) -> str:
+        """The variable that holds its copy."""
+        name = self._object(hint, module)
+        self.modules[name] = module
+        self.copies[name] = self._name(f"{name}_copy", f"the copy of {name}")
+        return self.copies[name]
+
+    def _take_parameters(self, module: Any) -> dict[str, str]:
+        usable = {path: each for path, each in module.named_parameters() if self._is_operand(each)}
+        chosen = modules.parameters_to_follow(module, usable, self.dtype, self.framework)
+        return {path: self._operand(path, usable[path], is_parameter=True) for path in chosen}
+
+    def _object(self, hint: str, value: Any) -> str:
+        self.objects[name := self._name(hint, id(value))] = value
+        return name
+
+    def _name(self, hint: str, key: int | str) -> str:
+        """A variable that nothing else has. The same key gets the same one."""
+        if key not in self._names:
+            name = re.sub(r"\W|^(?=\d)", "_", hint, flags=re.ASCII).strip("_") or "x"
+            name = f"p{name}" if name[0].isdigit() else name
+            while name in self._names.values() or is_reserved(name) or name in ("out", "seed", "dtype", "form"):
+                name += "_"
+            self._names[key] = name
+        return self._names[key]
+
+
+def _keyword(name: str, source: str) -> str:
+    is_plain = name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
+    return f"{name}={source}" if is_plain else f"**{{{name!a}: {source}}}"
+
+
+def _parts(value: Any) -> dict[Any, Any] | None:
+    """Of a container that can be made again from them."""
+    if isinstance(value, dict | UserDict) and not hasattr(value, "default_factory"):
+        return dict(value)
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return dict(value._asdict())
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {each.name: getattr(value, each.name) for each in dataclasses.fields(value) if each.init}
+    return dict(enumerate(value)) if type(value) in (list, tuple) else None
+
+
+def _leaves(values: Sequence[Any]) -> Iterator[Any]:
+    for value in values:
+        parts = _parts(value)
+        yield from [value] if parts is None else _leaves(list(parts.values()))
+
+
+def _positional_names(function: Callable[..., Any], count: int) -> list[str]:
+    owner = getattr(function, "__self__", None)
+    holder = owner if inspect.isclass(owner) and function.__name__ == "apply" else function
+    try:
+        parameters = list(inspect.signature(getattr(holder, "forward", function)).parameters.values())
+    except (TypeError, ValueError):  # native functions have none
+        parameters = []
+    names = [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
+    if holder is owner and names[:1] in (["ctx"], ["context"]):
+        names = names[1:]
+    return [*names, *("xyz"[number] if number < 3 else f"x{number}" for number in range(len(names), count))][:count]

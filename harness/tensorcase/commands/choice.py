@@ -1,0 +1,56 @@
+"""The shared options, as one value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensorcase import streams
+from tensorcase.plugin.front import Front
+from tensorcase.plugin.plan import DEFAULT_TIMEOUT, Plan, make_plan
+from tensorcase.report.terminal import printable
+from tensorcase.runtime.environments.targets import Target
+from tensorcase.runtime.selection import select
+
+INTERRUPTED = 130
+
+
+def progress(line: str) -> None:
+    if not isinstance(line, streams.Brief):
+        streams.tell(printable(line))
+
+
+def exit_status(front: Front, of_results: int) -> int:
+    if front.interrupted:
+        progress("Interrupted: the results are incomplete.")
+        return INTERRUPTED
+    return 2 if front.refused else 3 if front.faulted else of_results
+
+
+@dataclass(frozen=True)
+class Choice:
+    envs: Sequence[str] = ()
+    matrix: str | None = None
+    pythons: Sequence[str] = ()
+    extras: Sequence[str] = ()
+    framework: str | None = None
+    device: str = "cpu"
+    timeout: float = DEFAULT_TIMEOUT
+    json_file: Path | None = None
+    variables: Sequence[str] = ()
+
+    def targets(self, more_extras: Sequence[str] = ()) -> list[Target]:
+        return select(
+            progress,
+            envs=self.envs,
+            matrix=self.matrix,
+            pythons=self.pythons,
+            extras=[*self.extras, *(() if self.pythons else more_extras)],
+            framework=self.framework,
+            device=self.device,
+            variables=self.variables,
+        )
+
+    def plan(self, *, record: bool = False) -> Plan:
+        return make_plan(
+            self.targets(), device=self.device, timeout=self.timeout, record=record, json_file=self.json_file
+        )

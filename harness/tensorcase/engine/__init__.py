@@ -1,0 +1,1 @@
+"""The engine: it executes a program, judges it by the rules, and writes its script."""

@@ -1,0 +1,215 @@
+"""Run a batch of checks. One child takes as many as it survives, and the next starts after the one that ended it."""
+
+from __future__ import annotations
+
+import functools
+import gc
+import importlib
+import time
+import warnings
+from contextlib import suppress
+from typing import Any, Callable, Iterable
+
+import numpy as np
+
+from ..frameworks import Adapter
+from ..model import modes
+from ..model.judgement import Failure, Judgement, Trial, is_backward
+from ..model.program import Description
+from ..runtime.worker import child, health, private_texts
+from ..runtime.worker.pipes import Reporter
+from ..runtime.worker.step_limit import StepLimit
+from . import clock, rules, unwritten
+from .claims import Claim
+from .examination import Examination, pack
+from .executor import DeviceFailed, Executor, Raised
+from .results import Unusable
+from .spelling import users_module
+
+MOST_ELEMENTS_SHOWN = 20_000
+SLOW_IMPORT = 0.3  # seconds, as for the compiler that torch's optimizers import
+FIRST_CALL_SECONDS = 30  # more for an operator's first call on a GPU, which may load cuDNN or compile a kernel
+
+
+def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
+    """A judgement of each trial, until `seconds` are up or, with `until_failure`, one fails."""
+    if adapter.forkable:
+        adapter.prepare_for_sweep(request["share"])
+        for part in "fft", "ma", "random", "testing":  # NumPy would import them again in each child
+            importlib.import_module(f"numpy.{part}")
+        gc.freeze()
+    deadline, trials = time.monotonic() + request["seconds"], request["trials"]
+    done: list[Judgement] = []
+    stage, resume = clock.stage_flag(request["scratch"]), request["resume"]
+    while len(done) < len(trials) and not (done and _may_stop(done[-1], request, deadline)):
+        stage[0] = 0
+        rest = {**request, "trials": trials[len(done) :], "deadline": deadline}
+        ending = child.run(examine, adapter, rest, resume=resume, step=StepLimit(request["scratch"]))
+        done += [_keep_imports(adapter, Judgement.from_json(each), request) for each in ending.records]
+        last = clock.STAGES[stage[0]]
+        if resume:  # an earlier request may have done the damage, so a death counts only in a new child
+            resume = False
+            continue
+        if last == "import" or (last == "start" and not ending.records):
+            how = f"{ending.describe(request['timeout'])}{' during an import' if last == 'import' else ''}"
+            return {"error": f"a sweep's child {how}\n{ending.early_output}"}
+        if last != "start" and len(done) < len(trials):
+            done.append(_death(ending, last, request["limit"]))
+    return {"judgements": [each.to_json() for each in done]}
+
+
+def _keep_imports(adapter: Adapter, judgement: Judgement, request: dict[str, Any]) -> Judgement:
+    """This process takes a slow import too, and all those of a user's module or an extension, for the next child."""
+    has_custom = judgement.imported and any("custom" in Description(*e).traits for e in request["operators"].values())
+    if not (
+        judgement.imported and (users_module.cache_info().currsize or has_custom or judgement.importing > SLOW_IMPORT)
+    ):
+        return judgement
+    started = time.monotonic()
+    if adapter.device == "cpu" or _leave_the_gpu_alone(adapter, tuple(judgement.imported)):
+        _import(judgement.imported)
+    return judgement._replace(importing=judgement.importing + time.monotonic() - started)
+
+
+def _import(names: Iterable[str]) -> None:
+    for name in names:
+        with suppress(ImportError):  # the call had changed its path first, and will again
+            importlib.import_module(name)
+
+
+@functools.lru_cache(maxsize=None)
+def _leave_the_gpu_alone(adapter: Adapter, names: tuple[str, ...]) -> bool:
+    """Whether children could still use the GPU after these imports. Parts of torch's compiler start it."""
+
+    def still_works() -> bool:
+        _import(names)
+        return health.computes_in_a_fork(adapter)
+
+    return adapter.forkable and health.holds_in_a_fork(still_works)
+
+
+def _may_stop(last: Judgement, request: dict[str, Any], deadline: float) -> bool:
+    return time.monotonic() > deadline or bool(request["until_failure"] and last.failures)
+
+
+def _death(ending: child.Ending, stage: str, limit: float) -> Judgement:
+    if stage == "other":  # in a reference, which is a check of its own; or of damage done by an earlier check
+        return Judgement("inconclusive")
+    outcome, text = ("timeout", "does not finish") if ending.code is None else ("crash", ending.describe(limit))
+    return Judgement("failed", [Failure("survives", stage, outcome, None, text)])
+
+
+def start(adapter: Adapter, operators: dict[str, Any], announce: Callable[[str], None]) -> Executor:
+    adapter.load()
+    warnings.simplefilter("ignore")
+    np.seterr(all="ignore")
+    if adapter.device != "cpu":  # a context takes seconds to start, which are no call's
+        adapter.product_and_gradient(np.array(health.X, "float32"), np.array(health.W, "float32"))
+    return Executor(adapter, operators, announce)
+
+
+def examine(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+    timer = clock.Clock(request["scratch"])
+    began, on_gpu = time.monotonic(), adapter.device != "cpu"
+    executor = start(adapter, request["operators"], timer.announce)
+    delay = time.monotonic() - began if on_gpu else 0
+    tried: set[str] = set()
+    if request["dirty"]:
+        unwritten.make_dirty()
+    for each in child.requests(request, reporter):
+        timer.report_to(each["scratch"])
+        executor.forget()
+        for trial in map(Trial.from_json, each["trials"]):
+            timer.limit = max(each["limit"], executor.emitter.least_seconds, modes.EVERY[trial.program.mode].seconds)
+            if on_gpu and trial.program.op not in tried:
+                timer.limit += FIRST_CALL_SECONDS
+                tried.add(trial.program.op)
+            judgement = _judge_or_error(executor, trial, each["show"])
+            reporter.send({**judgement.to_json(), **timer.imports()})
+            timer.stop()
+            if judgement.device_failed:
+                return
+            if _may_stop(judgement, each, each["deadline"] + delay):
+                break
+        delay = 0
+
+
+def _judge_or_error(executor: Executor, trial: Trial, show: bool) -> Judgement:
+    try:
+        return judge(executor, trial, show=show)
+    except Exception as error:  # our own fault, or the declaration's: it must not look like the framework's
+        text = (
+            f"{trial.program.form}: {error}"
+            if isinstance(error, Unusable)
+            else "".join(private_texts.traceback_of(error))
+        )
+        return Judgement("error", text=text)
+
+
+def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
+    try:
+        exam = Examination(executor, trial)
+        claims = list(rules.claims(exam, trial.rules))
+        if exam.mode.twin and _any_fails(claims):
+            claims = _of_the_mode_alone(exam, claims)
+            if not _any_fails(claims):
+                return Judgement("inconclusive")
+    except DeviceFailed as failure:
+        return _device_failure(executor, failure)
+    subject = exam.subject
+    failures = [
+        _raising(rule.name, claim.raised)
+        if claim.raised
+        else Failure(rule.name, claim.target, "wrong-result", None, claim.problem, claim.error, claim.slight)
+        for rule, claim in claims
+        if claim.problem
+    ]
+    show = show and sum(values.size for values in subject.values.values()) <= MOST_ELEMENTS_SHOWN
+    excuses = list(dict.fromkeys(claim.excuse for _, claim in claims if claim.excuse))
+    status = "failed" if failures else "refused" if not subject.accepted else "excused" if excuses else "passed"
+    return Judgement(
+        status,
+        failures or (),
+        sorted(subject.reached) or (),
+        [(rule.name, claim.target) for rule, claim in claims if not claim.excuse] if trial.rules else (),
+        bool(subject.gradients and not subject.raised),
+        exam.numpy_obstacle,
+        subject.raised and f"{subject.raised.type}: {subject.raised.text[:200]}",
+        subject.raised.original if subject.raised and subject.raised.original != subject.raised.text else None,
+        pack(subject.values) if show else None,
+        errors={claim.target: claim.distance for _, claim in claims if claim.distance},
+        excuses=excuses or (),
+    )
+
+
+def _of_the_mode_alone(exam: Examination, claims: list[tuple[rules.Rule, Claim]]) -> list[tuple[rules.Rule, Claim]]:
+    """What is wrong eagerly too is an eager sweep's to find. A wrong gradient there says nothing of the results."""
+    eager = [claim.target for _, claim in rules.claims(exam.eager, None) if claim.problem]
+    if exam.program.needing_grad and exam.program.dtypes not in ({"float32"}, {"float64"}):  # which meet differences
+        wide = Examination(exam.executor, Trial(exam.eager.program.widened()), role="twin")
+        eager += [claim.target for _, claim in rules.claims(wide, ["differences"]) if claim.problem]
+    if eager and (exam.mode.derives or not all(map(is_backward, eager))):
+        return []
+    return [each for each in claims if not (eager and is_backward(each[1].target))]
+
+
+def _any_fails(claims: Iterable[tuple[rules.Rule, Claim]]) -> bool:
+    return any(claim.problem for _, claim in claims)
+
+
+def _device_failure(executor: Executor, failure: DeviceFailed) -> Judgement:
+    """A kernel's own assertion is a refusal, unless the CPU takes the same values."""
+    raised, program = failure.run.raised, failure.run.program
+    assert raised is not None
+    if not failure.in_subject:  # a reference is a check of its own
+        return Judgement("inconclusive", device_failed=True)
+    judgement = Judgement("refused", text=f"{raised.type}: {raised.text[:200]}", device_failed=True)
+    on_cpu = program.eager().packed()._replace(mode="cpu")
+    if failure.deliberate and (program.extreme or not executor.run(on_cpu, before="backward").accepted):
+        return judgement
+    failures = [_raising("device-fault", raised)]
+    return judgement._replace(status="failed", failures=failures, reached=sorted(failure.run.reached))
+
+
+def _raising(rule: str, raised: Raised) -> Failure:
+    return Failure(rule, raised.stage, "exception", raised.type, raised.text[:1000])

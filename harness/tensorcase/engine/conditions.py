@@ -1,0 +1,202 @@
+"""When each rule applies to a call, and what excuses it."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from ..model import dtypes, excuses
+from . import twins
+from .examination import Examination
+from .executor import Run
+from .freedoms import has_ties
+from .results import is_result
+
+# A refusal that says why is an answer. Only forward may give this one: it accepted the layout that backward gets.
+NAMES_THE_LAYOUT = re.compile(
+    r"contiguous|stride|overlap|memory location|memory.format|conjugate|byte order|storage.offset|column.major", re.I
+)
+NO_SUCH_VIEW = "view size is not compatible"  # from within a user's code, this one is an oversight and no refusal
+OVERWRITTEN = re.compile("modified by an inplace|inplace_version")
+NO_DERIVATIVE = re.compile(
+    r"derivative (for|of) .{0,200}not (implemented|supported)|not differentiable|modified by an inplace|inplace_version"
+    r"|automatic differentiation|does not require grad|ill-defined|implemented only for|backward can only be called in",
+    re.I | re.S,
+)
+
+
+def raised_in_the_call(exam: Examination) -> bool:
+    """A user's own call was meant to work, so there no refusal is an answer."""
+    return "captured" in exam.traits and exam.subject.raised is not None and exam.subject.raised.stage != "setup"
+
+
+def refuses_only_the_layout(exam: Examination) -> bool:
+    raised = exam.subject.raised
+    if not raised or raised.stage != "forward" or exam.program.extreme or exam.internal_error:
+        return False
+    if exam.program.shared:  # any refusal of that is an answer
+        return False
+    swapped = any(each.layout == "byte-swapped" for each in exam.program.operands.values())  # another dtype, too
+    return not (swapped or _is_a_stated_limit(exam, raised.text)) and exam.packed.accepted
+
+
+def _is_a_stated_limit(exam: Examination, error: str) -> bool:
+    """A framework states one in its documentation. A user, or the other side of an exchange, may in the error alone."""
+    if "views" in exam.traits:
+        return True
+    if not NAMES_THE_LAYOUT.search(error):
+        return False
+    spelling, is_exchange = exam.subject.spelling, "leaves" in exam.traits
+    if is_exchange or not (spelling.description.catalogued or NO_SUCH_VIEW in error):
+        return True
+    return "function" not in exam.traits and spelling.documents_a_layout(exam.program)
+
+
+def backward_raises(exam: Examination) -> bool:
+    raised = exam.subject.raised
+    if not raised or raised.stage != "backward":
+        return False
+    if any(0 in each.shape for each in exam.program.data.values()) and exam.program.dtypes != {"float32"}:
+        return False  # forward had nothing to compute, so it has not really accepted the dtype
+    return not (exam.program.shared and exam.packed.raised)  # the shared memory is not to blame
+
+
+def lacks_a_derivative(exam: Examination) -> str | None:
+    assert exam.subject.raised is not None
+    if exam.program.extreme:
+        return excuses.DTYPE_LIMITS
+    is_declared = not exam.subject.spelling.description.catalogued and exam.traits.isdisjoint(("function", "audited"))
+    if is_declared and not exam.target and OVERWRITTEN.search(exam.subject.raised.text):
+        return None  # it was not asked to write to anything
+    return excuses.NO_DERIVATIVE if NO_DERIVATIVE.search(exam.subject.raised.text) else None
+
+
+def has_a_wider_dtype(exam: Examination) -> bool:
+    program = exam.program
+    if all(each.dtype in (each.usual, "float64", "complex128", "python-float") for each in program.operands.values()):
+        return False
+    if "by-dtype" in exam.traits or (program.extreme and program.dtypes & {"int64", "uint64"}):  # no float is wider
+        return False
+    return not exam.is_held_to_plain and is_comparable(exam) and not _widening_rounds(exam)
+
+
+def _widening_rounds(exam: Examination) -> bool:
+    """A call that answers float64 operands in float32 is no reference for a large integer."""
+    if not (exam.program.extreme and exam.program.dtypes.isdisjoint(dtypes.INEXACT)) or exam.freedom:
+        return False
+    wide = widened(exam)
+    return any(wide.dtypes.get(name) == "float32" for name in wide.results)
+
+
+def widened(exam: Examination) -> Run:
+    executor, program = exam.executor, exam.program
+    return executor.reference(program.widened()) if program.extreme else executor.widened(program)
+
+
+def has_one_dtype(exam: Examination) -> bool:
+    given = exam.program.dtypes
+    if len(given) != 1 or not given.isdisjoint(dtypes.SCALARS) or exam.program.form != "call":
+        return False
+    is_kept = exam.executor.emitter.keeps_half or given.isdisjoint(("float16", "bfloat16"))
+    return is_kept and "casts" not in exam.traits
+
+
+def is_smooth(exam: Examination) -> bool:
+    program = exam.program
+    return bool(program.needing_grad) and program.kinds <= {"negative", "fine"} and "own-gradient" not in exam.traits
+
+
+def has_slopes(exam: Examination) -> bool:
+    if "audited" in exam.traits:  # no other check of a user's call will meet this rule in its place
+        is_apt = exam.program.dtypes <= set(dtypes.FLOATS)
+    else:
+        is_apt = exam.program.dtypes in ({"float32"}, {"float64"}) and not exam.is_held_to_plain
+    if is_apt and exam.program.kinds == {"zeros"} and "own-gradient" not in exam.traits:
+        gradients = (each for name, each in exam.subject.values.items() if not is_result(name))
+        return not all(np.isfinite(each).all() for each in gradients)  # a kink excuses any number, but no NaN
+    return is_apt and is_smooth(exam)
+
+
+def ties(exam: Examination) -> str | None:
+    is_smooth = "zeros" not in exam.program.kinds
+    return excuses.TIES if is_smooth and has_ties(exam.subject) else None
+
+
+def is_another_form(exam: Examination) -> bool:
+    return exam.is_held_to_plain and exam.packed.accepted
+
+
+def freedom_of_a_form(exam: Examination) -> str | None:
+    """A wider `out` may or may not widen the arithmetic, which shows once the narrow dtype overflows."""
+    program = exam.program
+    if program.out_wider and (program.extreme or program.dtypes & set(dtypes.INTEGERS)):
+        return excuses.DTYPE_LIMITS if program.extreme else excuses.INTEGER_WRAP
+    return exam.freedom or (excuses.NARROWED if exam.narrows else None)
+
+
+def numpy_agrees(exam: Examination) -> bool:
+    """Nobody promises NumPy's way with NaN, or its side of a branch cut."""
+    kinds, is_complex = exam.program.kinds, not exam.program.dtypes.isdisjoint(dtypes.COMPLEX)
+    if not exam.subject.spelling.description.numpy or "nonfinite" in kinds or (is_complex and kinds):
+        return False
+    return not exam.is_held_to_plain and exam.packed.accepted
+
+
+def is_in_float64(exam: Examination) -> bool:
+    given = exam.program.dtypes
+    is_wide = given <= {"float64", "complex128", "python-float"} and given != {"python-float"}
+    return is_wide and exam.packed.accepted
+
+
+def cpu_agrees(exam: Examination) -> bool:
+    return exam.executor.adapter.device != "cpu" and "by-device" not in exam.traits and exam.packed.accepted
+
+
+def freedom_of_a_device(exam: Examination) -> str | None:
+    return exam.freedom or (excuses.OVERFLOW if _casts_out_of_range(exam) else None)
+
+
+def _casts_out_of_range(exam: Examination) -> bool:
+    """Whether a float is stored in an integer dtype that cannot hold it. C++ leaves the answer to each processor."""
+    dtype = exam.subject.dtypes.get("result")
+    if dtype is None or dtypes.rank(dtype) != 1 or not (exam.narrows or exam.traits & {"casts", "as-asked"}):
+        return False
+    limits = np.iinfo(dtype)
+    floats = (exam.subject.inputs[name] for name, each in exam.program.operands.items() if dtypes.rank(each.dtype) > 1)
+    return not all(((limits.min <= each.real) & (each.real <= limits.max)).all() for each in floats)
+
+
+def releases_agree(exam: Examination) -> bool:
+    """Promotion and the way with zeros and limits are conventions, which releases change on purpose."""
+    given = exam.program.dtypes
+    return bool(exam.elsewhere) and len(given) == 1 and given <= set(dtypes.INEXACT) and not exam.program.kinds
+
+
+def has_a_twin(exam: Examination) -> bool:
+    return exam.twin.accepted
+
+
+def has_another_layout(exam: Examination) -> bool:
+    return exam.program.strided and "by-layout" not in exam.traits
+
+
+def is_comparable(exam: Examination) -> bool:
+    return exam.packed.accepted and (not exam.mode.derives or twins.has_slopes(exam))
+
+
+def freedom(exam: Examination) -> str | None:
+    """The excuse for an answer that differs from that of the same call, made in another way."""
+    return exam.freedom or (twins.lacks_slopes(exam) if exam.mode.derives else None)
+
+
+def freedom_of_a_dtype(exam: Examination) -> str | None:
+    return freedom(exam) or exam.lossy_convention
+
+
+def always(exam: Examination) -> bool:
+    return True
+
+
+def never(exam: Examination) -> bool:
+    return False

@@ -1,0 +1,85 @@
+"""Derivatives by finite differences in float64, each with its uncertainty."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, Mapping, NamedTuple, Sequence
+
+import numpy as np
+
+from ..model import modes
+from .executor import Executor, Run
+
+PRECISION = 1e-5  # of a derivative's own scale, which the differences of a smooth function reach with ease
+MARGIN = 4  # times its uncertainty, by which an estimate may be off
+NOISE = 16  # roundings in an answer
+FLOAT32_NOISE = 2.0**-22  # of an answer
+LARGEST = 2.0**24  # a parameter beside which a step is lost
+
+
+class Estimate(NamedTuple):
+    value: Any
+    uncertainty: Any  # from kinks, curvature and noise. It is NaN if a step left the function's domain
+
+    def weighted(self, weights: Any) -> Estimate:
+        """That of a weighted sum of the elements. Their errors may be independent, or all have one sign."""
+        spread = np.abs(weights * self.uncertainty)
+        together = abs((weights * self.uncertainty).real.sum())
+        return Estimate(float((weights * self.value).real.sum()), float(np.linalg.norm(spread) + together))
+
+
+class Differences:
+    """Of some results of a run, which are laid end to end in one vector."""
+
+    def __init__(self, executor: Executor, run: Run, results: Sequence[str], *, in_float32: bool = False) -> None:
+        """With `in_float32`, the call is known to round to float32 on its way."""
+        self._executor, self._shapes = executor, {name: run.values[name].shape for name in results}
+        self._forward = run.program if modes.EVERY[run.program.mode].derives else run.program.with_grads([])
+        self._here = self._vector(run)
+        coarsest = max(float(np.finfo(run.values[name].dtype).eps) for name in results)
+        relative = max(NOISE * coarsest, FLOAT32_NOISE if in_float32 else 0)
+        self._noise = relative * np.where(np.isfinite(self._here), np.abs(self._here), 0)
+
+    def quick(self, direction: Mapping[str, Any], step: float) -> Estimate:
+        """From two runs. Its uncertainty is the noise alone, so it can clear a derivative but cannot blame one."""
+        after, before = (self._change(direction, each) for each in (step, -step))
+        return Estimate((after - before) / (2 * step), self._noise_between(after, before) / step)
+
+    def careful(self, direction: Mapping[str, Any], step: float, *, with_noise: bool = True) -> Estimate:
+        """From four runs: a smooth function has one slope and one curvature at both distances, and a kink does not."""
+        after, before, far_after, far_before = (self._change(direction, each * step) for each in (1, -1, 2, -2))
+        near, far = (after - before) / (2 * step), (far_after - far_before) / (4 * step)
+        kink = (4 * (after + before) - (far_after + far_before)) / (2 * step)
+        noise = self._noise_between(far_after, far_before) / step if with_noise else 0
+        return Estimate(near + (near - far) / 3, np.abs(near - far) + np.abs(kink) + noise)
+
+    def _noise_between(self, after: Any, before: Any) -> Any:
+        """An element that stays as it is, while others change, does not depend on what was moved."""
+        changed = after != before
+        return self._noise * changed if changed.any() else self._noise
+
+    def _change(self, direction: Mapping[str, Any], step: float) -> Any:
+        """For each element, so that a huge one, such as a mask's, cannot swallow the others' changes."""
+        moves = {name: partial(moved_by, step * each) for name, each in direction.items()}
+        run = self._executor.run(self._forward, moves)
+        if not run.accepted or any(np.shape(run.values.get(name, [])) != shape for name, shape in self._shapes.items()):
+            return np.full(self._here.shape, np.nan)
+        return np.where(np.isfinite(self._here), self._vector(run) - self._here, 0)
+
+    def _vector(self, run: Run) -> Any:
+        return end_to_end([run.values[name] for name in self._shapes])
+
+
+def end_to_end(arrays: Sequence[Any]) -> Any:
+    vector = np.concatenate([np.ravel(each) for each in arrays])
+    return vector.astype(np.result_type(vector, "float64"))
+
+
+def moved_by(change: Any, values: Any) -> Any:
+    return (values.reshape(-1) + change.reshape(-1)).reshape(values.shape)
+
+
+def feels_a_step(run: Run) -> bool:
+    """Whether no parameter is so large that rounding swallows a step."""
+    numbers = [each for each in run.program.parameters.values() if isinstance(each, (int, float))]
+    return all(abs(each) < LARGEST or np.isinf(each) for each in numbers)

@@ -1,0 +1,160 @@
+from __future__ import annotations
+
+import importlib
+import os
+import re
+import shutil
+import sys
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from ..adapter import Adapter, operator_names
+from ..emitter import Emitter
+
+
+class JittorEmitter(Emitter):
+    distribution = "jittor"
+    imports: ClassVar = {"jt": "import jittor as jt", "nn": "from jittor import nn"}
+    layer = "jt.Module"
+    # Each dtype costs a compilation for each operator, and the wider unsigned ones share the narrow one's templates.
+    dtypes = ("float32", "float64", "float16", "int64", "int32", "int16", "int8", "uint8", "bool")
+    layout_families = frozenset(["gapped", "permuted", "offset", "repeated", "flipped"])
+    has_views = False
+    has_0d = False
+    promotes = False  # it chooses by each kernel's own needs
+    keeps_half = False  # its mixed-precision rules widen reductions and some functions on purpose
+    compiles = True
+    least_seconds = 120.0  # a call may compile several kernels, and wait for another sweep's
+
+    def preamble(self, device: str) -> list[str]:
+        return self.on(device) if device == "cuda" else []
+
+    def on(self, device: str) -> list[str]:
+        return [f"jt.flags.use_cuda = {int(device == 'cuda')}"]
+
+    def tensor(self, values: str, dtype: str, shape: tuple[int, ...], device: str) -> str:
+        return self.from_numpy(super().tensor(values, dtype, shape, device), dtype)
+
+    def from_numpy(self, array: str, dtype: str) -> str:
+        return f"jt.{'array64' if dtype.endswith('64') else 'array'}({array})"  # array() narrows
+
+    def has_history(self, tensor: str) -> str:
+        return f"not {tensor}.is_stop_grad()"
+
+    def backward(self, results: list[str], gradients: list[str], inputs: list[str], *, strided: bool) -> list[str]:
+        """Every float Var has a gradient, and jt.grad chooses among them."""
+        loss = " + ".join(map("({} * {}).sum()".format, results, gradients))
+        return [f"[{', '.join(map(self.gradient, inputs))}] = jt.grad({loss}, [{', '.join(inputs)}])"]
+
+    def gradient(self, operand: str) -> str:
+        return f"{operand}_grad"
+
+    def read(self, source: str, tensor: Any) -> str:
+        return f"{source}.numpy()"
+
+    def is_tensor(self, value: Any) -> bool:
+        return isinstance(value, self.module.Var)
+
+
+class Jittor(Adapter):
+    name = "jittor"
+    emitter_class = JittorEmitter
+    native_library = "/jittor_core"
+    keeps_state_in_home = True
+
+    @property
+    def forkable(self) -> bool:
+        return self.device == "cpu"  # with nvcc, the import starts the driver
+
+    def cache_folders(self) -> list[str]:
+        return [os.path.join(os.environ.get("JITTOR_HOME") or os.path.expanduser("~"), ".cache", "jittor")]
+
+    def configure(self) -> None:
+        # Unless told not to, Jittor downloads oneDNN and CUDA parts at import, and attaches gdb to a crash.
+        for option in "use_mkl", "use_mpi", "use_cutt", "use_nccl", "use_cutlass":
+            os.environ.setdefault(option, "0")
+        os.environ.setdefault("gdb_path", "")
+        os.environ["nvcc_path"] = (shutil.which("nvcc") or "") if self.device == "cuda" else ""  # noqa: SIM112
+        if self.device == "cuda":  # in one folder, a core that was compiled for the CPU is imported in its place
+            os.environ.setdefault("cache_name", "cuda")
+        # It looks for python-config beside the interpreter, where a venv has none.
+        config = os.path.join(sys.base_prefix, "bin", "python{}.{}-config".format(*sys.version_info))
+        if os.path.exists(config):
+            os.environ.setdefault("python_config_path", config)
+
+    def after_import(self) -> None:
+        if self.device == "cuda":
+            self.module.flags.use_cuda = 1
+
+    def prepare_for_sweep(self, share: int) -> None:
+        """It compiles one kernel at a time in a folder, so each further process gets a folder and a lock of its own."""
+        jt = self.module
+        own = os.path.join(jt.compiler.cache_path, f"share{share}")
+        if not share or jt.flags.cache_path == own:
+            return
+        for part in "jit", "obj_files", "tmp":
+            os.makedirs(os.path.join(own, part), exist_ok=True)
+        with suppress(FileExistsError):
+            os.symlink("../gen", os.path.join(own, "gen"))  # headers that a kernel may include
+        with open(os.path.join(own, "lock"), "a") as lock:  # another sweep may be using the same folder
+            jt.core.set_lock_path(lock.name)
+        jt.flags.cache_path = own
+
+    def seed(self, number: int) -> None:
+        self.module.set_seed(number)
+
+    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+        jt = self.module
+        top = [
+            name
+            for name in operator_names(jt)
+            if hasattr(jt.Var, name) or name in ("array", "concat", "stack", "ternary")
+        ]
+        return [(jt, "jt", top), (jt.nn, "nn", operator_names(jt.nn)), (jt.Var, "", operator_names(jt.Var))]
+
+    def backward_functions(self) -> list[tuple[Any, str]]:
+        return []  # jt.grad only builds a graph, and no hook marks its steps
+
+    def loaders(self) -> list[Any]:
+        return [importlib.import_module("jittor.dataset").Dataset]
+
+    def is_hookable(self, tensor: Any) -> bool:
+        return False
+
+    def finish(self, result: Any) -> None:
+        for each in result if isinstance(result, (tuple, list)) else [result]:
+            if isinstance(each, self.module.Var):
+                each.sync()
+
+    def source_for(self, value: Any) -> str | None:
+        kind = type(value).__name__
+        return repr(str(value)) if kind == "NanoString" else str(value) if kind == "NanoVector" else None
+
+    def has_cuda(self) -> bool:
+        return bool(self.module.has_cuda)
+
+    def synchronize(self) -> None:
+        self.module.sync_all(True)
+
+    def reason(self, text: str, output: str) -> str:
+        # Every native error arrives as "Wrong inputs arguments", with the cause last, in colour, after a log prefix.
+        text = re.sub(r"\x1b\[[\d;]*m", "", text)
+        return _without_prefix(text.rpartition("Failed reason:")[2])
+
+    def root_cause(self, text: str, output: str) -> str:
+        # A deferred operator's comes later still. Why a kernel did not compile is only in what the compiler printed.
+        last = _without_prefix(self.reason(text, output).rpartition("[Reason]:")[2])
+        printed = re.search(r"_op\.cc[:(\d)]{2,20} (error.*)", output)
+        return f"{printed[1]}\n{last}" if printed and "during compilation" in last else last
+
+    def product_and_gradient(self, x: Any, w: Any) -> tuple[Any, Any]:
+        weight = self.module.array(w)
+        product = self.module.matmul(self.module.array(x), weight)
+        return product.numpy(), self.module.grad((product * product).sum(), weight).numpy()
+
+
+def _without_prefix(logged: str) -> str:
+    return re.sub(r"^\s*\[f \d+ [\d:.]+ \w+ \S+\]", "", logged).strip()
+
+
+ADAPTER = Jittor

@@ -1,0 +1,1 @@
+"""k2, which builds on torch."""

@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+import importlib
+import re
+from typing import Any, ClassVar
+
+from ..adapter import operator_names
+from ..torch.adapter import Torch, TorchEmitter
+
+
+class K2Emitter(TorchEmitter):
+    distribution = "k2"
+    modes: ClassVar = {}
+    imports: ClassVar = {"k2": "import k2", **TorchEmitter.imports}
+
+    def other_forms(self, spelling: str, first: str) -> dict[str, str]:
+        return {}
+
+
+class K2(Torch):
+    name = "k2"
+    emitter_class = K2Emitter
+
+    def version(self) -> str:
+        # Not every release has k2.__version__.
+        return str(importlib.import_module("_k2").version.__version__)
+
+    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+        scores = [
+            name for name in operator_names(self.module.Fsa, private=True) if re.match("get_.*(scores|post)$", name)
+        ]
+        functions = [name for name in operator_names(self.module, private=True) if not name.startswith("create_")]
+        return [*super().operators_to_watch(), (self.module, "k2", functions), (self.module.Fsa, "", scores)]
+
+    def source_for(self, value: Any) -> str | None:
+        if not isinstance(value, self.module.Fsa):
+            return super().source_for(value)
+        fsa = r'k2.Fsa.from_str("0 1 1 0.5\n0 1 2 2.0\n1 2 -1 0.25\n2")'  # a small graph in place of the user's
+        return (f"k2.create_fsa_vec([{fsa}])" if len(value.shape) == 3 else fsa) + ".requires_grad_(True)" * bool(
+            value.requires_grad
+        )
+
+    def public_functions(self) -> list[tuple[Any, str, list[str]]]:
+        return []  # torch's are not k2's, and most of its own take graphs rather than tensors
+
+    def has_cuda(self) -> bool:
+        return super().has_cuda() and bool(getattr(self.module, "with_cuda", True))
+
+    def reason(self, text: str, output: str) -> str:
+        # The exception only says that "some bad things happened"; the failed check is printed natively.
+        checks = re.findall(r"^\[F\] (.*)", output, re.MULTILINE)
+        if checks and ("Some bad things happened" in text or text.startswith("killed by")):
+            return str(checks[-1][max(0, checks[-1].find("Check failed")) :].strip())
+        return text
+
+    def own_health_comparisons(self) -> list[tuple[str, Any, Any]]:
+        fsa = self.module.Fsa.from_str("0 1 1 0.5\n0 1 2 2.0\n1 2 -1 0.25\n2")
+        fsas = self.module.create_fsa_vec([fsa]).to(self.device)
+        fsas.requires_grad_(True)
+        best = fsas.get_tot_scores(use_double_scores=False, log_semiring=False)
+        best.backward(self.torch.ones_like(best))
+        return [
+            ("the best path's score", best.detach().cpu().numpy(), [2.25]),
+            ("its gradient", fsas.scores.grad.cpu().numpy(), [0.0, 1.0, 1.0]),
+        ]
+
+
+ADAPTER = K2

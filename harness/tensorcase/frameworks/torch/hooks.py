@@ -1,0 +1,216 @@
+"""torch tells a mode of each call. Wrappers would not do: TorchScript and Dynamo know its functions by identity."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import operator
+import os
+import sys
+import threading
+from contextlib import contextmanager
+from typing import Any, Callable, Iterator
+
+from ...recorder.copier.copier import Copier
+from ...recorder.copier.imports import is_the_users
+from ..adapter import Adapter
+from ..hooks import MOST_READ, Listener, State, Tap, corner
+from ..wrapping import Callee
+from .adapter import Torch
+
+TRACED = State(False, obstacle="calls under vmap, torch.func, a trace or a CUDA graph")
+
+
+class TorchTap(Tap):
+    def __init__(self, adapter: Adapter) -> None:
+        super().__init__(adapter)
+        self.torch: Any = sys.modules["torch"]
+        torch = self.torch
+        self.tensor_class, self.layer_class = torch.Tensor, torch.nn.Module
+        self.option_classes = torch.dtype, torch.memory_format, torch.device
+        self._plain = torch.Tensor, torch.nn.Parameter
+        self._is_compiling = getattr(getattr(torch, "compiler", None), "is_dynamo_compiling", bool)
+        self._is_transforming = getattr(torch._C, "_are_functorch_transforms_active", bool)
+        has_is_cpu = hasattr(torch.Tensor, "is_cpu")  # which is several times quicker
+        self._is_on_cpu: Any = (
+            operator.attrgetter("is_cpu") if has_is_cpu else lambda tensor: tensor.device.type == "cpu"
+        )
+        self._callees: dict[Any, Callee | None] = {}
+
+    def install(self, listener: Listener) -> None:
+        torch = self.torch
+        if not hasattr(torch.overrides if hasattr(torch, "overrides") else None, "TorchFunctionMode"):
+            listener.unseen(f"every call, since torch {torch.__version__} is older than 1.12")
+            return
+        names = Torch("cpu").operators_to_watch()
+        for owner, prefix, own in names:
+            for name in own if owner else ():
+                function = getattr(owner, name)
+                self._callees.setdefault(function, Callee(function, prefix, name))
+        self._mode = self._make_mode(listener)
+        self._enter()
+        threading.setprofile(self._enter_in_thread)
+        self._wrap_custom(torch.autograd.Function, listener.call)
+        if torch.__version__.startswith("1.12."):  # its mode is not told of an assignment
+            self._wrap_operators([(torch.Tensor, "", ["__setitem__"])], listener.call)
+        self._keep_fast_paths()
+        if hasattr(torch, "compile"):
+            torch.compile = self._compiling(torch.compile, listener)
+
+    def _make_mode(self, listener: Listener) -> Any:
+        callees, thread, is_compiling = self._callees, self._thread, self._is_compiling
+        backward = self.torch.Tensor.backward, self.torch.autograd.backward
+
+        def on_call(mode: Any, function: Any, types: Any, arguments: Any = (), keywords: Any = None) -> Any:
+            keywords = keywords or {}
+            if is_compiling() or thread.busy:
+                return function(*arguments, **keywords)
+            if function not in callees:
+                callees[function] = self._identify(function)
+            callee = callees[function]
+            if callee:
+                return listener.call(callee, arguments, keywords)
+            result = function(*arguments, **keywords)
+            if function in backward:
+                listener.backward(())
+            return result
+
+        base = self.torch.overrides.TorchFunctionMode
+        return type(base)("Audit", (base,), {"__torch_function__": on_call})
+
+    def _identify(self, function: Any) -> Callee | None:
+        """An operator that is not in the adapter's list: a private one, or an extension's."""
+        name = getattr(function, "__name__", "")
+        if type(function).__name__.startswith("OpOverload"):
+            space, _, name = getattr(function, "overloadpacket", function)._qualified_op_name.partition("::")
+            return Callee(function, f"torch.ops.{space}", name, None if space == "aten" else f"{space}::{name}")
+        homes = {"torch._C._nn": self.torch._C._nn}
+        homes.update({"torch": self.torch._C._VariableFunctions} if name.startswith("_") else {})
+        prefix = next((prefix for prefix, home in homes.items() if getattr(home, name, None) is function), None)
+        return Callee(function, prefix, name) if prefix else None
+
+    def _enter(self) -> None:
+        overrides = self.torch.overrides
+        is_old = hasattr(overrides, "push_torch_function_mode")  # 1.12 makes the mode itself
+        self._thread.context = overrides.push_torch_function_mode(self._mode) if is_old else self._mode()
+        self._thread.context.__enter__()
+
+    def _enter_in_thread(self, *event: Any) -> None:
+        """A mode is one thread's."""
+        sys.setprofile(None)
+        self._enter()
+
+    def _keep_fast_paths(self) -> None:
+        """Attention layers leave their fused kernels if any mode is on, and their results would change."""
+        torch, original = self.torch, self.torch.overrides.has_torch_function
+
+        def has_torch_function(values: Any) -> bool:
+            if self._is_compiling() or sys._getframe(1).f_code.co_name != "forward":
+                return bool(original(values))
+            return any(hasattr(type(each), "__torch_function__") and type(each) not in self._plain for each in values)
+
+        torch.jit._builtins._register_builtin(has_torch_function, "aten::has_torch_function")
+        torch.overrides.has_torch_function = has_torch_function
+
+    def _compiling(self, compile_: Callable[..., Any], listener: Listener) -> Callable[..., Any]:
+        """Compiled code runs without the mode, and so is compiled exactly as it would have been."""
+
+        def shielded(function: Callable[..., Any]) -> Callable[..., Any]:
+            @functools.wraps(function)
+            def call(*arguments: Any, **keywords: Any) -> Any:
+                if self._is_compiling():
+                    return function(*arguments, **keywords)
+                listener.unseen("code under torch.compile")
+                with self._mode_off(), self.unwatched():
+                    return function(*arguments, **keywords)
+
+            return call
+
+        @functools.wraps(compile_)
+        def compile_shielded(*arguments: Any, **keywords: Any) -> Any:
+            compiled = compile_(*arguments, **keywords)
+            if isinstance(compiled, self.layer_class):
+                compiled.forward = shielded(compiled.forward)  # type: ignore[attr-defined]
+                return compiled
+            return shielded(compiled) if arguments or keywords.get("model") else compiled
+
+        return compile_shielded
+
+    @contextmanager
+    def _mode_off(self) -> Iterator[None]:
+        native = self.torch._C
+
+        def replace(modes: list[Any]) -> list[Any]:
+            earlier = [native._pop_torch_function_stack() for _ in range(native._len_torch_function_stack())][::-1]
+            for mode in modes:
+                native._push_on_torch_function_stack(mode)
+            return earlier
+
+        modes = replace([])
+        replace([each for each in modes if not isinstance(each, self._mode)])
+        try:
+            yield
+        finally:
+            replace(modes)
+
+    def _is_tracing(self) -> bool:
+        return bool(self._is_compiling())
+
+    def state(self) -> State:
+        torch = self.torch
+        on_gpu = torch.cuda.is_initialized()
+        if (
+            self._is_transforming()
+            or torch._C._get_tracing_state()
+            or (on_gpu and torch.cuda.is_current_stream_capturing())
+        ):
+            return TRACED
+        device = "cuda" if on_gpu and torch.is_autocast_enabled() else "cpu"
+        if hasattr(torch, "get_autocast_dtype"):
+            dtype = torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device)
+        elif device == "cuda":
+            dtype = torch.get_autocast_gpu_dtype()
+        else:
+            dtype = torch.is_autocast_cpu_enabled() and torch.get_autocast_cpu_dtype()
+        return State(torch.is_grad_enabled(), f'torch.autocast("{device}", {dtype})' if dtype else "")
+
+    def facts(self, tensor: Any) -> tuple[Any, ...] | None:
+        if type(tensor) not in self._plain or tensor.layout != self.torch.strided:
+            return None
+        if tensor.is_nested or tensor.is_quantized or not (tensor.is_cuda or self._is_on_cpu(tensor)):
+            return None
+        offset = tensor.storage_offset() > 0
+        return tensor.shape, tensor.stride(), offset, tensor.dtype, tensor.requires_grad, tensor.is_cuda
+
+    def _copy(self, tensor: Any, partly: bool) -> Any:
+        """A tensor that has lent its memory to NumPy can no longer be resized, so a clone does."""
+        dtype = self.emitter.dtype(tensor)
+        if dtype not in self.emitter.dtypes or (tensor.numel() > MOST_READ and not partly):
+            return None
+        copy = tensor.detach()[corner(tensor.shape)].clone().cpu()
+        return (copy.float() if dtype == "bfloat16" else copy).numpy()
+
+    def hook(self, result: Any, receive: Callable[[Any], None]) -> None:
+        result.register_hook(self.torch.utils.hooks.unserializable_hook(receive))
+
+    def copy_owner(self, owner: Any, copier: Copier) -> None:
+        """An extension's operator is given by its name."""
+        if not isinstance(owner, str):
+            super().copy_owner(owner, copier)
+            return
+        custom = getattr(sys.modules.get("torch._library.custom_ops"), "OPDEFS", {}).get(owner)
+        space = owner.partition("::")[0]
+        if custom is not None and (is_the_users(custom._init_fn.__module__) or "<" in custom._init_fn.__qualname__):
+            name = copier.add_decorated(custom._init_fn)
+            if custom._backward_fn:
+                backward = copier.name_for("backward", custom._backward_fn)
+                context = custom._setup_context_fn and copier.name_for("setup_context", custom._setup_context_fn)
+                copier.add_effect(f"{name}.register_autograd({backward}, setup_context={context})")
+        elif custom is not None or space in sys.modules:
+            copier.add_import(importlib.import_module(custom._init_fn.__module__ if custom else space))
+        else:
+            for path in sorted(map(os.fspath, self.torch.ops.loaded_libraries)):
+                copier.add_effect(f"torch.ops.load_library({path!r})")
+
+
+TAP = TorchTap

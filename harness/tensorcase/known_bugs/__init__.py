@@ -1,0 +1,1 @@
+"""The known bugs: cases, findings, the index of both, and triage."""

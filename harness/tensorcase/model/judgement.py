@@ -1,0 +1,63 @@
+"""What is asked of a worker about one program, and what it answers."""
+
+from __future__ import annotations
+
+from typing import Any, Mapping, NamedTuple, Sequence
+
+from .program import Program
+from .wire import without_defaults
+
+
+class Trial(NamedTuple):
+    program: Program
+    rules: Sequence[str] | None = None  # None: all
+    elsewhere: Mapping[str, Any] | None = None  # another release's answers
+
+    def to_json(self) -> dict[str, Any]:
+        return {**without_defaults(self), "program": self.program.to_json()}
+
+    @staticmethod
+    def from_json(fields: Mapping[str, Any]) -> Trial:
+        return Trial(**{**fields, "program": Program.from_json(fields["program"])})
+
+
+class Failure(NamedTuple):
+    rule: str
+    target: str  # an answer such as "result[1]" or "x.grad"; an operand, for its memory; or the stage that raised
+    outcome: str
+    type: str | None
+    text: str
+    error: float | None = None  # of a wrong value, as a share of the right one or of its terms
+    slight: bool = False  # a loss of a few digits, and no gross error
+
+    @property
+    def is_backward(self) -> bool:
+        return is_backward(self.target)
+
+
+def is_backward(target: str) -> bool:
+    return target == "backward" or target.endswith(".grad")
+
+
+class Judgement(NamedTuple):
+    status: str  # passed, failed, excused, refused or inconclusive; or error, which is our own
+    failures: Sequence[Failure] = ()
+    reached: Sequence[str] = ()  # the layouts whose strides the framework confirmed
+    judged: Sequence[Sequence[str]] = ()  # each rule and target that was not excused, if the trial named its rules
+    backward: bool = False
+    reference: str | None = None  # once NumPy has been asked: why it could not be compared with, or ""
+    text: str | None = None  # what was raised
+    original: str | None = None  # its own text, if that was not the real reason
+    values: Mapping[str, Any] | None = None  # the answers, if they were asked for
+    device_failed: bool = False
+    importing: float = 0.0  # seconds
+    imported: Sequence[str] = ()
+    errors: Mapping[str, float] = {}  # for each wrong answer that has a reference: its distance, as a share of that
+    excuses: Sequence[str] = ()  # names from excuses.py
+
+    def to_json(self) -> dict[str, Any]:
+        return without_defaults(self)
+
+    @staticmethod
+    def from_json(fields: Mapping[str, Any]) -> Judgement:
+        return Judgement(**{**fields, "failures": [Failure(*each) for each in fields.get("failures", ())]})

@@ -1,0 +1,79 @@
+"""What an exception tells by itself: whether an operator can have raised it, and what watching has to look out for."""
+
+from __future__ import annotations
+
+import dis
+import itertools
+import re
+import traceback
+from types import FrameType, TracebackType
+from typing import Any
+
+from .... import frameworks
+from ....model.source_files import is_ours
+from ....runtime.worker.exceptions import clip
+
+NOT_A_TENSORS = (OSError, ImportError, SyntaxError, NameError, KeyError, AttributeError, MemoryError)
+PASSED_ON = "(External)"  # starts the OSError that Paddle makes of any exception in a custom backward
+BACKWARD = ("backward", "grad")
+OPTIMIZERS = tuple(f"{name}.optim" for name in frameworks.NAMES)
+WORKER_DIED = re.compile(r"signal|unexpectedly|abruptly")
+
+
+def chain(error: BaseException) -> list[BaseException]:
+    links: list[BaseException] = []
+    link: BaseException | None = error
+    while link is not None and link not in links:
+        links.append(link)
+        link = link.__cause__ or link.__context__
+    return links
+
+
+def describe(error: BaseException) -> dict[str, Any]:
+    names = {step.tb_frame.f_code.co_name for link in chain(error) for step in _steps(link)}
+    shown = next((step for step in _steps(error) if not _launches(step)), None)
+    return {
+        "kind": type(error).__name__,
+        "text": clip(str(error)),
+        "traceback": clip("".join(traceback.format_exception(type(error), error, shown))),
+        "not_a_tensors": isinstance(error, NOT_A_TENSORS) and not str(error).startswith(PASSED_ON),
+        "deliberate": all(map(_is_deliberate, chain(error))),
+        # A compiler, which has exceptions of its own, tries the backward pass while it compiles the forward one.
+        "backward": not names.isdisjoint(BACKWARD) or type(error).__module__ != "builtins",
+        "optimizer": any(map(_ends_in_an_optimizer, chain(error))),
+        "crash": bool(WORKER_DIED.search(str(error))),
+    }
+
+
+def is_an_optimizers(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(OPTIMIZERS)
+
+
+def _steps(error: BaseException) -> list[TracebackType]:
+    steps, step = [], error.__traceback__
+    while step:
+        steps.append(step)
+        step = step.tb_next
+    return steps
+
+
+def _package(step: TracebackType) -> str:
+    return str(step.tb_frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def _launches(step: TracebackType) -> bool:
+    return is_ours(step.tb_frame.f_code.co_filename) or _package(step) in ("runpy", "_pytest", "pluggy")
+
+
+def _ends_in_an_optimizer(error: BaseException) -> bool:
+    """And not in a closure that it calls."""
+    innermost = itertools.takewhile(lambda step: _package(step) in frameworks.NAMES, reversed(_steps(error)))
+    return any(is_an_optimizers(step.tb_frame) for step in innermost)
+
+
+def _is_deliberate(error: BaseException) -> bool:
+    """Whether a `raise` or an `assert` of the program's own, or of a library's, raised it."""
+    steps = [step for step in _steps(error) if _package(step) != "numpy"]
+    if not steps or steps[-1].tb_next or any(_package(step) in frameworks.NAMES for step in steps):
+        return False
+    return dis.opname[steps[-1].tb_frame.f_code.co_code[steps[-1].tb_lasti]] == "RAISE_VARARGS"

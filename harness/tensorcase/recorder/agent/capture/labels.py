@@ -1,0 +1,135 @@
+"""What is known of each live array: its form, and where it took its dtype and stopped being contiguous."""
+
+from __future__ import annotations
+
+import itertools
+import weakref
+from collections import deque
+from types import FrameType
+from typing import Any, NamedTuple, Optional, Sequence, Tuple
+
+import numpy as np
+
+from ....frameworks import Emitter
+from .. import callers
+from ..callers import Line
+from ..records import facts_of
+
+Form = Tuple[str, Tuple[int, ...], Optional[Tuple[int, ...]]]  # dtype, shape and strides
+MOST_HELD = 500  # of the arrays that cannot be referred to weakly
+MOST_FORMS = 10_000
+
+
+class Origin(NamedTuple):
+    file: str
+    line: int
+    user: Line = None  # the user's line that led there, if that one is a library's
+    autocast: bool = False
+
+
+def origin_at(frame: FrameType) -> Origin | None:
+    """What a framework does is put down to the line that called it."""
+    caller = callers.of(frame)
+    return origin_of(caller.line, caller.library)
+
+
+def origin_of(line: Line, library: Line) -> Origin | None:
+    if library:
+        return Origin(*library, line)
+    return Origin(*line) if line else None
+
+
+class Label:
+    __slots__ = ("converted", "dtype", "dtype_origin", "form", "layout_origin", "shape", "strided", "uses", "writes")
+
+    def __init__(self, form: Form, strided: bool) -> None:
+        self.form, self.dtype, self.shape, self.strided = form, form[0], form[1], strided
+        self.dtype_origin: Origin | None = None  # None: it cannot be told
+        self.layout_origin: Origin | None = None
+        self.converted: Label | None = None  # its latest cast or rearranged copy, whose data it may be given
+        self.uses: list[Any] | None = None  # these two are for gradients.py
+        self.writes: int | None = None
+
+    def inherit(self, inputs: Sequence[Label]) -> tuple[bool, bool]:
+        """From the inputs that had its dtype, or were not contiguous. Says which of the two origins it still lacks."""
+        alike = [each for each in inputs if each.dtype == self.dtype]
+        strided = [each for each in inputs if each.strided] if self.strided else []
+        if alike:
+            self.dtype_origin = alike[0].dtype_origin if len(alike) == 1 else self._likeliest(alike, "dtype_origin")
+        if strided:
+            self.layout_origin = self._likeliest(strided, "layout_origin")
+        return not alike, self.strided and not strided
+
+    def derive(self, inputs: Sequence[Label], here: Origin | None) -> Label:
+        """What no input had, it took `here`."""
+        new_dtype, new_layout = self.inherit(inputs)
+        if new_dtype:
+            self.dtype_origin = here
+        if new_layout:
+            self.layout_origin = here
+        return self
+
+    def _likeliest(self, parents: list[Label], field: str) -> Origin | None:
+        shape = self.shape
+        likely = (
+            [each for each in parents if each.shape == shape]
+            or [each for each in parents if sorted(each.shape) == sorted(shape)]
+            or [each for each in parents if shape == each.shape[1:] or each.shape == shape[1:]]
+            or parents
+        )
+        return agreed([getattr(each, field) for each in likely])
+
+
+def agreed(origins: Sequence[Origin | None]) -> Origin | None:
+    """Where those that are equally likely disagree, the origin cannot be told."""
+    return origins[0] if len({each and each[:2] for each in origins}) == 1 else None
+
+
+class Labels:
+    def __init__(self, emitter: Emitter) -> None:
+        self._emitter = emitter
+        self._labels: dict[int, tuple[Any, Label]] = {}
+        self._held: deque[int] = deque()
+        self._strided: dict[Form, bool] = {}
+
+    def form(self, array: Any) -> Form:
+        if not self._emitter.is_tensor(array):
+            return _name(array.dtype), array.shape, array.strides if isinstance(array, np.ndarray) else None
+        try:
+            strides = self._emitter.strides(array)
+        except Exception:  # a sparse tensor, or a release without views
+            strides = None
+        return self._emitter.dtype(array), tuple(array.shape), strides
+
+    def blank(self, array: Any, form: Form) -> Label:
+        if form not in self._strided:
+            if len(self._strided) > MOST_FORMS:
+                self._strided.clear()
+            strided = self._strided[form] = facts_of(self._emitter, array)["strided"]
+            return Label(form, strided)
+        return Label(form, self._strided[form])
+
+    def last(self, array: Any) -> Label | None:
+        """It may have changed its form since."""
+        entry = self._labels.get(id(array))
+        return entry[1] if entry and entry[0]() is array else None
+
+    def remember(self, array: Any, label: Label) -> Label:
+        key, labels = id(array), self._labels
+        try:
+            reference: Any = weakref.ref(array, lambda _: labels.pop(key, None))
+        except TypeError:  # a NumPy scalar, or Jittor's Var: keep the latest few alive instead
+            reference = itertools.repeat(array).__next__
+            self._held.append(key)
+            if len(self._held) > MOST_HELD:
+                labels.pop(self._held.popleft(), None)
+        labels[key] = reference, label
+        return label
+
+
+_NAMES: dict[Any, str] = {}
+
+
+def _name(dtype: Any) -> str:
+    """NumPy works a dtype's name out anew each time, which takes longer than all the rest."""
+    return _NAMES.get(dtype) or _NAMES.setdefault(dtype, str(dtype))

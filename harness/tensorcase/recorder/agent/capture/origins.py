@@ -1,0 +1,142 @@
+"""Label each array when it is first seen.
+
+If an input of the call or statement that made it already had its dtype, it inherits that input's origin; otherwise that
+line is the origin. The same goes for not being contiguous. That needs no knowledge of NumPy or OpenCV.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from types import FrameType
+from typing import Any
+
+from ....frameworks import Adapter
+from ....model.source_files import is_installed
+from .. import callers
+from ..records import facts_of
+from .finder import Finder
+from .gradients import Gradients
+from .labels import Form, Label, Labels, Origin, origin_at
+from .statements import Statement
+
+HALVES = ("float16", "bfloat16")
+CASTS = re.compile(r"to|type|type_as|half|bfloat16|cast|astype|as_tensor|tensor|new_\w+|\w+_like")
+PRODUCTS = re.compile(r"linear|conv\w*|\w*mm|_*r?matmul_*")  # which autocast lowers, whatever they are given
+MOST_SAMPLES = 200
+
+
+class Progress:
+    """A statement that is running, and the arrays that have gone into it so far."""
+
+    __slots__ = ("frame", "inputs", "matters", "statement")
+
+    def __init__(self, frame: FrameType, statement: Statement) -> None:
+        self.frame, self.statement = frame, statement
+        self.inputs: list[Label] = []
+        self.matters = False  # whether it has dealt with an array that no watched operator made
+
+    def add(self, labels: list[Label]) -> None:
+        self.inputs = [*self.inputs[-40:], *labels]
+
+    def origin(self, line: int | None = None) -> Origin:
+        file = self.statement.file
+        user = callers.of(self.frame).line if is_installed(file) else None
+        return Origin(file, line or self.statement.line, user if user and not is_installed(user[0]) else None)
+
+
+class Origins:
+    def __init__(self, adapter: Adapter) -> None:
+        self._adapter, self.emitter = adapter, adapter.emitter()
+        self.finder, self._labels = Finder(self.emitter), Labels(self.emitter)
+        self.gradients = Gradients(self.emitter, self._labels)
+        self.samples: deque[Label] = deque(maxlen=MOST_SAMPLES)  # what datasets have lately given
+
+    def describe(self, array: Any, label: Label | None = None) -> dict[str, Any]:
+        label = label or self.label(array, None)
+        origins = {"dtype_origin": label.dtype_origin, "layout_origin": label.layout_origin}
+        return {**facts_of(self.emitter, array), **origins}
+
+    def label(self, array: Any, progress: Progress | None, outer: Progress | None = None) -> Label:
+        """If it is new, `progress` made it. `outer` is further up the stack, so it only may have."""
+        form, old = self._labels.form(array), self._labels.last(array)
+        if old and old.form == form:
+            return old
+        label = self._labels.blank(array, form)
+        is_tensor = self.emitter.is_tensor(array)
+        if old and old.converted and old.converted.form == form:  # as model.half() leaves a parameter
+            label.inherit([old.converted])
+        elif old:
+            label.derive([old], progress.origin() if progress else None)
+        elif not (is_tensor and self._explained(array, form, label, progress or outer)):
+            if progress and not is_tensor:
+                _made_by(progress, label)
+            else:
+                self._guess(label, progress)
+        if progress:
+            progress.matters = True
+        if is_tensor:
+            self.gradients.meet(array)
+        return self._labels.remember(array, label)
+
+    def after_call(self, name: str, caller: FrameType, inputs: list[Label], result: Any) -> list[Label]:
+        """An operator's inputs are known exactly."""
+        made = []
+        for array in self.finder.arrays((result,)):
+            form, old = self._labels.form(array), self._labels.last(array)
+            if old and old.form == form:
+                continue
+            label = self._labels.remember(array, self._labels.blank(array, form))
+            new_dtype, new_layout = label.inherit(inputs)
+            if new_dtype or new_layout:
+                here = origin_at(caller)
+                label.dtype_origin = here if new_dtype else label.dtype_origin
+                label.layout_origin = here if new_layout else label.layout_origin
+            if label.dtype in HALVES and self._is_autocasts(name, inputs, new_dtype):
+                line = callers.of(caller).line
+                label.dtype_origin = Origin(*line, autocast=True) if line else None
+            if inputs and label.shape == inputs[0].shape and form != inputs[0].form:
+                inputs[0].converted = Label(form, label.strided).derive([label], None)
+            if self.emitter.is_tensor(array):
+                self.gradients.meet(array)
+            made.append(label)
+        return made
+
+    def _is_autocasts(self, name: str, inputs: list[Label], is_new: bool) -> bool:
+        lowered = (is_new or PRODUCTS.fullmatch(name)) and any(each.dtype == "float32" for each in inputs)
+        return bool(lowered and not CASTS.fullmatch(name) and self._adapter.autocast())
+
+    def _explained(self, tensor: Any, form: Form, label: Label, progress: Progress | None) -> bool:
+        """A tensor that no watched operator made may be a gradient, or a view such as `x.T`."""
+        flowing = self.gradients.flowing(tensor, form)
+        if flowing:
+            label.inherit([flowing])
+            return True
+        owner = self.gradients.owner(tensor)
+        parent = getattr(tensor, "_base", None) if owner is None else owner
+        if parent is None or not self._labels.last(parent):
+            return False
+        source = self.label(parent, None)
+        named = [each for each in progress.inputs if each is source] if progress and owner is None else []
+        label.derive([source], progress.origin() if progress and named else None)
+        if progress and named:
+            progress.matters = True
+        return True
+
+    def _guess(self, label: Label, progress: Progress | None) -> None:
+        """Nothing watched made it. It may be a batch, which a loader put together out of sight."""
+        alike = [each for each in progress.inputs if each.dtype == label.dtype] if progress else []
+        if progress and (alike or progress.statement.constructs == label.dtype):
+            label.derive(alike, progress.origin())
+        else:
+            label.inherit([each for each in tuple(self.samples) if each.shape in (label.shape[1:], label.shape)])
+
+
+def _made_by(progress: Progress, label: Label) -> None:
+    cast_line = progress.statement.cast_line
+    new_dtype, new_layout = label.inherit(progress.inputs)
+    casts = cast_line and any(each.dtype != label.dtype and each.shape == label.shape for each in progress.inputs)
+    if new_dtype or casts:
+        label.dtype_origin = progress.origin(cast_line)
+    if new_layout:
+        label.layout_origin = progress.origin()

@@ -1,0 +1,52 @@
+"""The record of a call that failed, with what the controller needs to make it fail again."""
+
+from __future__ import annotations
+
+import functools
+import re
+from types import FrameType
+from typing import Any, Mapping, Sequence
+
+from ....frameworks import Adapter
+from ....frameworks.wrapping import Callee
+from .. import callers
+from ..records import MOST_ITEMS, CallWriter
+from .origins import Origins
+
+OVER_LISTS = re.compile(r"_foreach_|_fused_|merged_")  # an optimizer's, which do the same to each parameter
+
+
+class Recording:
+    def __init__(self, adapter: Adapter, origins: Origins) -> None:
+        self._adapter, self._origins = adapter, origins
+        self._writer = CallWriter(adapter, origins.describe)
+        self._declared = functools.lru_cache(maxsize=None)(adapter.parameter_names)
+
+    def call(
+        self, callee: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any], frame: FrameType
+    ) -> dict[str, Any]:
+        record, caller = self._writer.call(callee, arguments, keywords), callers.of(frame)
+        if len(record["parameters"]) < len(arguments):  # a native function, which has no signature
+            names = self._declared(callee.name, len(arguments)) or record["parameters"]
+            record["parameters"] = [*names, *callers.names_for(arguments[len(names) :], frame, len(names))]
+        return {**record, "line": caller.line, "library": caller.library, "autocast": self._adapter.autocast()}
+
+    def failure(
+        self, callee: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any], frame: FrameType
+    ) -> dict[str, Any]:
+        """A call over lists of parameters has `parts`: the same call on one parameter of each kind."""
+        record = self.call(callee, arguments, keywords, frame)
+        if not (OVER_LISTS.match(callee.name) and arguments and isinstance(arguments[0], (list, tuple))):
+            return record
+        count = len(arguments[0])
+        parts: dict[Any, dict[str, Any]] = {}
+        for number in range(count):
+            own = [
+                each[number : number + 1] if isinstance(each, (list, tuple)) and len(each) == count else each
+                for each in arguments
+            ]
+            labels = [self._origins.label(each, None) for each in self._origins.finder.arrays(own)]
+            kind = tuple((each.dtype, each.strided, each.shape == labels[0].shape) for each in labels)
+            if kind not in parts and len(parts) < MOST_ITEMS:
+                parts[kind] = self.call(callee, own, keywords, frame)
+        return {**record, "parts": list(parts.values())}

@@ -1,0 +1,212 @@
+"""Follow the statements that deal with arrays which no watched operator makes, such as NumPy's.
+
+Most of a program's statements never do. One that has not in its last few runs is passed over, until a variable that it
+reads is known to hold such an array. If it makes one after all, that array's origin cannot be told.
+"""
+
+from __future__ import annotations
+
+import dis
+import sys
+import threading
+from types import FrameType
+from typing import Any, Callable
+
+from .... import frameworks
+from ....model.source_files import STANDARD_LIBRARY
+from . import statements
+from .labels import Label
+from .origins import Origins, Progress
+from .statements import Statement
+
+# An array that these make is put down to the line that called them.
+OPAQUE = {
+    "numpy",
+    "scipy",
+    "pandas",
+    "cv2",
+    "PIL",
+    "tqdm",
+    "sympy",
+    "jittor_utils",
+    "_pytest",
+    "pluggy",
+    *frameworks.NAMES,
+}
+OPAQUE |= {__name__.partition(".")[0]}
+YIELDS_SAMPLES = ("__getitem__", "__getitems__", "__iter__", "__next__")
+PATIENCE = 20  # runs of a statement in which it did not matter
+ENTRY = 0  # stands for a function's taking its arguments, as if that were a statement
+
+
+class State(threading.local):
+    busy = False  # inside an operator, or our own work
+    importing = False
+
+
+class Function:
+    """One that is traced."""
+
+    def __init__(self, frame: FrameType) -> None:
+        code = frame.f_code
+        self.statements = statements.by_line(code.co_filename)
+        lines = {line for _, line in dis.findlinestarts(code) if line}
+        self.patience = {self.statements[line].line: PATIENCE for line in lines if line in self.statements}
+        self.patience[ENTRY] = PATIENCE  # a statement leaves this table when it is passed over
+
+    def count(self, line: int, matters: bool) -> None:
+        left = PATIENCE if matters else self.patience.get(line, 0) - 1
+        if left > 0:
+            self.patience[line] = left
+        else:
+            self.patience.pop(line, None)
+
+
+class Tracer:
+    def __init__(self, origins: Origins, state: State, on_fault: Callable[[], None]) -> None:
+        self.origins, self.state, self.on_fault = origins, state, on_fault
+        self._functions: dict[int, Function | None] = {}  # by the id of the code, which is slow to hash
+        self._codes: list[Any] = []  # so that no id is used again
+
+    def start(self) -> None:
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
+        function = self._functions.get(id(frame.f_code), self)
+        if function is None or self.state.busy or self.state.importing:
+            return None
+        try:
+            if not isinstance(function, Function):
+                return self._meet(frame)
+            caller = run_of(frame.f_back)
+            if not (function.patience or (caller and caller.progress)):
+                return None
+            run = run_of(frame) or Run(self, function)  # a generator has one already
+            return run.on_event(frame, event, argument)
+        except Exception:
+            return self.on_fault()
+
+    def _meet(self, frame: FrameType) -> Any:
+        code, module = frame.f_code, str(frame.f_globals.get("__name__"))
+        file, installed = code.co_filename, "-packages" in code.co_filename
+        if installed and code.co_name == "<module>" and module != "__main__":  # to trace an import would take minutes
+            self.state.importing, frame.f_trace_lines = True, False
+            return self._in_import
+        is_pythons = file[:1] == "<" or (file.startswith(STANDARD_LIBRARY) and not installed)
+        self._codes.append(code)
+        self._functions[id(code)] = None if is_pythons or module.partition(".")[0] in OPAQUE else Function(frame)
+        return self._on_call(frame, "call", None)
+
+    def _in_import(self, frame: FrameType, event: str, argument: Any) -> Any:
+        self.state.importing = event != "return"
+        return self._in_import
+
+
+class Run:
+    """One frame of a function."""
+
+    __slots__ = ("_function", "_holders", "_statement", "_tracer", "progress")
+
+    def __init__(self, tracer: Tracer, function: Function) -> None:
+        self._tracer, self._function = tracer, function
+        self.progress: Progress | None = None  # None while a statement is passed over
+        self._statement: Statement | None = None
+        self._holders: set[str] = set()  # the variables that have held an array that is no tensor
+
+    def on_event(self, frame: FrameType, event: str, argument: Any) -> Any:
+        statement = None
+        if event == "line":
+            statement = self._function.statements.get(frame.f_lineno)
+            if statement is None or statement is self._statement:
+                return self.on_event
+            self._statement = statement
+            if self.progress is None and not self._may_matter(statement):
+                return self.on_event
+        state = self._tracer.state
+        busy, state.busy = state.busy, True
+        try:
+            if event == "line":
+                self._finish(frame)
+                if statement and self._may_matter(statement):
+                    self._begin(frame, statement)
+            elif event == "call":
+                self._enter(frame)
+            elif event == "return":
+                self._leave(frame, argument)
+        except Exception:
+            self._tracer.on_fault()
+        finally:
+            state.busy = busy
+        return self.on_event
+
+    def _may_matter(self, statement: Statement) -> bool:
+        return statement.line in self._function.patience or not self._holders.isdisjoint(statement.read)
+
+    def _enter(self, frame: FrameType) -> None:
+        caller = progress_of(frame.f_back)
+        if frame.f_code.co_name != "<module>" and (caller or ENTRY in self._function.patience):
+            origins, held = self._tracer.origins, len(self._holders)
+            for name, value in list(frame.f_locals.items()):
+                for array in origins.finder.arrays((value,)):
+                    origins.label(array, caller, None if caller else progress_around(frame.f_back))
+                    self._hold(array, {name})
+            self._function.count(ENTRY, len(self._holders) > held)
+
+    def _begin(self, frame: FrameType, statement: Statement) -> None:
+        origins, progress = self._tracer.origins, Progress(frame, statement)
+        progress.inputs = [origins.label(array, None) for array in self._named(frame, statement.read, statement)]
+        self.progress = progress
+
+    def _finish(self, frame: FrameType, returned: Any = None) -> list[Label]:
+        progress, self.progress = self.progress, None
+        origins = self._tracer.origins
+        arrays = origins.finder.arrays((returned,))
+        if progress:
+            statement = progress.statement
+            for array in [*self._named(frame, statement.written | statement.read, statement), *arrays]:
+                origins.label(array, progress)
+                progress.matters |= self._hold(array, statement.written or {"return"})
+            self._function.count(statement.line, progress.matters)
+        return [origins.label(array, None) for array in arrays]
+
+    def _leave(self, frame: FrameType, returned: Any) -> None:
+        caller, is_sample = progress_of(frame.f_back), frame.f_code.co_name in YIELDS_SAMPLES
+        self._statement = None
+        if self.progress or caller or is_sample:
+            labels = self._finish(frame, returned)
+            if is_sample:
+                self._tracer.origins.samples.extend(labels)
+            if caller:
+                caller.add(labels)
+        outer = run_of(frame.f_back)
+        if self._holders and outer and outer._statement:  # what it is given may now be such an array
+            outer._holders |= outer._statement.written
+
+    def _hold(self, array: Any, names: frozenset[str] | set[str]) -> bool:
+        is_unwatched = not self._tracer.origins.emitter.is_tensor(array)
+        if is_unwatched:
+            self._holders |= names
+        return is_unwatched
+
+    def _named(self, frame: FrameType, names: frozenset[str], statement: Statement) -> list[Any]:
+        own = frame.f_locals
+        values = [own[name] if name in own else frame.f_globals.get(name) for name in names]
+        return self._tracer.origins.finder.arrays(values, statement.attributes)
+
+
+def run_of(frame: FrameType | None) -> Run | None:
+    run = getattr(frame.f_trace, "__self__", None) if frame and frame.f_trace else None
+    return run if isinstance(run, Run) else None
+
+
+def progress_of(frame: FrameType | None) -> Progress | None:
+    run = run_of(frame)
+    return run.progress if run else None
+
+
+def progress_around(frame: FrameType | None) -> Progress | None:
+    """That of the nearest frame that is traced, past the framework's own."""
+    while frame and not frame.f_trace:
+        frame = frame.f_back
+    return progress_of(frame)

@@ -1,0 +1,175 @@
+"""Source for a value that is no function or class: a constant, a container, a tensor or another object."""
+
+from __future__ import annotations
+
+import collections
+import copyreg
+import enum
+import functools
+import io
+import keyword
+import sys
+import threading
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, Callable, Mapping
+
+import numpy as np
+
+from ...engine import transcript
+from ...model.code_copy import BLANK, RESTORED, TEXT, Uncopyable
+
+if TYPE_CHECKING:
+    from .copier import Copier
+
+MOST_INLINE_ELEMENTS = 2000  # of all its arrays together
+LOCKS = {type(threading.Lock()): "Lock", type(threading.RLock()): "RLock"}
+BRACKETS: dict[type, str] = {list: "[{}]", tuple: "({},)", set: "{{{}}}"}
+MEMBERS = ("_parameters", "_buffers", "_modules", "_sub_layers")
+NEW_OBJECT = vars(copyreg)["__newobj__"]
+
+Store = Callable[[Any], str]  # it keeps an array somewhere, and gives an expression that loads it
+
+
+class Values:
+    def __init__(self, copier: Copier, store: Store | None) -> None:
+        """Without a `store`, no tensor or array is copied."""
+        self._copier, self._store = copier, store
+        self._adapter, self._emitter = copier.adapter, copier.adapter.emitter()
+        self._room = MOST_INLINE_ELEMENTS
+        self._is_in_a_dict_layer = False  # as a ModuleDict is, whose keys may be any text
+        self.texts: set[str] = set()
+
+    def is_inline(self, value: Any) -> bool:
+        """Whether it is written where it is used, and needs no name."""
+        plain = (type(None), type(...), bool, int, float, complex, str, bytes, dict, collections.OrderedDict, *BRACKETS)
+        is_simple = type(value) in plain or isinstance(value, (enum.Enum, np.number, np.bool_))
+        return is_simple or (not callable(value) and self._option(value) is not None)
+
+    def _option(self, value: Any) -> str | None:
+        """The framework's own spelling of a dtype or the like. For a graph of k2's that would be another graph."""
+        return None if hasattr(type(value), "shape") else self._adapter.source_for(value)
+
+    def expression(self, value: Any, hint: str) -> str:
+        kind = type(value)
+        if not self.is_inline(value):
+            return self._copier.name_for(hint, value)
+        if kind in (str, bytes):
+            self.texts.update([value] if kind is str else [])
+            return f"{TEXT}({value!a})"
+        if kind in BRACKETS:
+            items = ", ".join(self.expression(each, hint) for each in value)
+            return BRACKETS[kind].format(items) if value else repr(value)
+        if isinstance(value, dict):
+            table = self._table(value, hint)
+            return table if kind is dict else f"{self._copier.name_for('OrderedDict', kind)}({table})"
+        if isinstance(value, enum.Enum):
+            return f"{self._copier.name_for(kind.__name__, kind)}[{value.name!r}]"
+        if isinstance(value, np.generic):
+            return self._copier.with_imports(f"np.{kind.__name__}({transcript.literal(value)})")
+        return self._copier.with_imports(self._option(value) or transcript.literal(value))
+
+    def _table(self, entries: Mapping[Any, Any], hint: str) -> str:
+        return "{" + ", ".join(self._entry(key, each, hint) for key, each in entries.items()) + "}"
+
+    def _entry(self, key: Any, value: Any, hint: str) -> str:
+        """A layer's parameters and children are named by their attributes, or by their positions."""
+        if hint in MEMBERS and not self._is_in_a_dict_layer:
+            return f"{key!r}: {self.expression(value, key)}"
+        return f"{self.expression(key, hint)}: {self.expression(value, hint)}"
+
+    def statements(self, name: str, value: Any) -> list[str]:
+        """Those that bind a value to this name. Raises Uncopyable."""
+        if self.is_inline(value):
+            return [f"{name} = {self.expression(value, name)}"]
+        if self._emitter.is_tensor(value) or isinstance(value, np.ndarray):
+            return self._array(name, value)
+        if type(value) in LOCKS:
+            return [f"{name} = {self._copier.name_for('threading', threading)}.{LOCKS[type(value)]}()"]
+        if isinstance(value, io.TextIOBase):  # a log, most likely
+            return [f"{name} = {self._copier.name_for('io', io)}.StringIO()"]
+        return self._object(name, value)
+
+    def _array(self, name: str, value: Any) -> list[str]:
+        emitter, is_tensor = self._emitter, self._emitter.is_tensor(value)
+        is_plain = emitter.is_dense(value) if is_tensor else value.dtype.kind in "biufc"
+        if self._store is None or not is_plain:
+            raise Uncopyable(f"it uses {name}, a {type(value).__name__} of the program's")
+        array = emitter.values_of(value) if is_tensor else value
+        numbers = self._numbers(array, self._store)
+        if not is_tensor:
+            return [self._copier.with_imports(f'{name} = np.array({numbers}, "{array.dtype}")')]
+        return [self._copier.with_imports(line) for line in emitter.copied(name, numbers, value)]
+
+    def _numbers(self, array: Any, store: Store) -> str:
+        first = array.flat[0] if array.size else 0
+        if array.size != 1 and (array == first).all():
+            return f'np.full({array.shape}, {transcript.literal(first)}, "{array.dtype}")'
+        if array.size > self._room:
+            return store(array)
+        self._room -= array.size
+        return transcript.literal(array)
+
+    def _object(self, name: str, value: Any) -> list[str]:
+        """What pickle would do, as lines that can be read."""
+        kind = type(value)
+        try:
+            make, arguments, state, items, entries = (*value.__reduce_ex__(2), None, None, None)[:5]
+        except Exception:  # whatever its class raises
+            raise Uncopyable(f"it uses {name}, a {kind.__name__} of the program's") from None
+        if not callable(make):
+            raise Uncopyable(f"it uses {name}, a {kind.__name__} that has no name to be imported by")
+        self._copier.note_object(kind, list(map(str, state)) if isinstance(state, dict) else ())
+        made = self._copier.unfinished(name, self._construction(kind, make, arguments or (), name))
+        if isinstance(state, tuple) and not hasattr(kind, "__setstate__"):  # it has slots
+            state = {**(state[0] or {}), **state[1]}
+        more = [] if items is None else [f"{name}.extend({self.expression(list(items), name)})"]
+        more += [] if entries is None else [f"{name}.update({self._table(dict(entries), name)})"]
+        if isinstance(state, dict) and all(isinstance(key, str) for key in state):
+            outer, self._is_in_a_dict_layer = self._is_in_a_dict_layer, hasattr(kind, "keys")
+            try:
+                attributes = self.keywords(self._unusual(value, state))
+            finally:
+                self._is_in_a_dict_layer = outer
+            return [f"{name} = {RESTORED}({made()}, {attributes})", *more]
+        more += [] if state is None else [f"{name}.__setstate__({self.expression(state, name)})"]
+        return [f"{name} = {made()}", *more]
+
+    def _construction(self, kind: type, make: Any, arguments: tuple[Any, ...], hint: str) -> str:
+        if make is not NEW_OBJECT:
+            listed = ", ".join(self.expression(each, hint) for each in arguments)
+            return f"{self._copier.name_for(getattr(make, '__name__', 'make'), make)}({listed})"
+        owner = self._copier.name_for(kind.__name__, kind)
+        if arguments[1:]:
+            listed = ", ".join(self.expression(each, hint) for each in arguments[1:])
+            return f"{owner}.__new__({owner}, {listed})"
+        if issubclass(kind, self._emitter.evaluate(self._emitter.layer)):
+            return f"{BLANK}({owner}, {self._copier.with_imports(self._emitter.layer)})"
+        return f"{BLANK}({owner})"
+
+    def _unusual(self, value: Any, state: dict[str, Any]) -> dict[str, Any]:
+        """Of a layer's attributes, those that an empty layer does not have in the same way."""
+        layer = self._emitter.evaluate(self._emitter.layer)
+        empty = _empty_state(layer) if isinstance(value, layer) else {}
+        return {key: each for key, each in state.items() if key not in empty or not _is_as_new(each, empty[key])}
+
+    def keywords(self, attributes: Mapping[str, Any]) -> str:
+        def written(key: str, source: str) -> str:
+            return (
+                f"{key}={source}" if key.isidentifier() and not keyword.iskeyword(key) else f"**{{{key!r}: {source}}}"
+            )
+
+        return ", ".join(written(key, self.expression(each, key)) for key, each in attributes.items())
+
+    def namespace(self, name: str, sources: Mapping[str, str]) -> str:
+        """A statement that gives an object these attributes, in place of a module."""
+        kind = self._copier.name_for("types", sys.modules[SimpleNamespace.__module__])
+        return f"{name} = {kind}.SimpleNamespace({', '.join(f'{key}={each}' for key, each in sources.items())})"
+
+
+@functools.lru_cache(maxsize=None)
+def _empty_state(layer: type) -> dict[str, Any]:
+    return dict(vars(layer()))
+
+
+def _is_as_new(value: Any, new: Any) -> bool:
+    return value is new or (isinstance(value, (dict, set, list)) and not value and not new)

@@ -1,1 +1,0 @@
-"""The controller's end of a worker."""

@@ -1,0 +1,128 @@
+"""Start a worker, talk to it and stop it."""
+
+import json
+import os
+import select
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path
+from typing import Any
+
+from tensorcase.errors import Broken
+from tensorcase.model.source_files import ENTRY
+from tensorcase.runtime.environments import cache, limits
+from tensorcase.runtime.environments.environment import Environment
+from tensorcase.runtime.guard import guarded
+from tensorcase.runtime.worker.stopwatch import Stopwatch
+
+START_SECONDS = 1200  # Jittor compiles itself at first import
+SILENCE_SECONDS = 20
+HEARTBEAT_SECONDS = 20
+POLL_SECONDS = 1.5  # longer than a busy worker's pulses are apart
+
+
+class WorkerLost(Broken):
+    """The worker died or stopped answering."""
+
+
+class Worker:
+    """One environment's framework, imported once. Requests are answered in turn."""
+
+    def __init__(
+        self, environment: Environment, device: str, heartbeat: Callable[[float], None], *, confined: bool = False
+    ) -> None:
+        """A `confined` one can change nothing outside its `folder`, if the system offers that."""
+        self._stack, self._memory = ExitStack(), limits.memory()
+        try:
+            self._start(environment, device)
+            self._send({"confined": confined, "writable": [str(each) for each in environment.own_folders]})
+            greeting = self._receive(START_SECONDS, heartbeat)
+            if error := greeting.get("error"):
+                raise Broken(f"cannot import {environment.framework}: {error.strip()[-2000:]}")
+        except BaseException:
+            self.close()
+            raise
+        self.confinement: str | None = greeting["confinement"]
+
+    def _start(self, environment: Environment, device: str) -> None:
+        self.folder = folder = self._stack.enter_context(cache.scratch())
+        self._log = self._stack.enter_context((folder / "log").open("w+", errors="replace"))
+        (their_requests, self._requests), (self._replies, their_replies) = os.pipe(), os.pipe()
+        self._stack.callback(os.close, self._requests)
+        self._stack.callback(os.close, self._replies)
+        os.set_blocking(self._requests, False)
+        try:
+            self._stack.enter_context(self._process(environment, device, folder, (their_requests, their_replies)))
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
+
+    def _process(
+        self, environment: Environment, device: str, folder: Path, pipes: tuple[int, int]
+    ) -> AbstractContextManager[object]:
+        return guarded(
+            [environment.executable, ENTRY, "runtime.worker.server", *map(str, pipes), environment.framework, device],
+            pass_fds=pipes,
+            env={**environment.variables, "TMPDIR": str(folder), "TENSORCASE_DEVICE": device},
+            cwd=folder,
+            stdout=self._log,
+            stderr=self._log,
+        )
+
+    def ask(self, job: str, *, timeout: float, **request: Any) -> dict[str, Any]:
+        """Run a job in a child of the worker, in an empty scratch folder."""
+        cache.check_space()
+        with tempfile.TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True) as scratch:
+            try:
+                self._send({"job": job, "timeout": timeout, "memory": self._memory, "scratch": scratch, **request})
+                reply = self._receive(SILENCE_SECONDS)
+            except BaseException:
+                self.close()  # before its scratch folder goes
+                raise
+            cache.check_space()
+            return reply
+
+    def _send(self, request: dict[str, Any]) -> None:
+        """A batch of checks outgrows the pipe, so a worker that has stopped reading must not block this."""
+        data = memoryview(json.dumps(request).encode() + b"\n")
+        while data:
+            _wait_for([], [self._requests], SILENCE_SECONDS)
+            try:
+                data = data[os.write(self._requests, data) :]
+            except BrokenPipeError:
+                raise self._death() from None
+
+    def _death(self) -> WorkerLost:
+        self._log.seek(0)
+        return WorkerLost(f"the worker process died\n{self._log.read()[-2000:]}".strip())
+
+    def _receive(self, silence: float, heartbeat: Callable[[float], None] = lambda seconds: None) -> dict[str, Any]:
+        """The worker times its own children, and sends a pulse each second that it is busy."""
+        line = bytearray()
+        while not line.endswith(b"\n"):
+            _wait_for([self._replies], [], silence, heartbeat)
+            data = os.read(self._replies, 1 << 20)
+            if not data:
+                raise self._death()
+            line += data
+        reply: dict[str, Any] = json.loads(line)
+        return reply
+
+    def close(self) -> None:
+        self._stack.close()
+
+
+def _wait_for(
+    readable: list[int], writable: list[int], silence: float, heartbeat: Callable[[float], None] = lambda seconds: None
+) -> None:
+    """Wait until a pipe is ready. Raises WorkerLost after `silence` seconds, less any wait for a core."""
+    started, next_heartbeat, watch = time.monotonic(), HEARTBEAT_SECONDS, None
+    while not any(select.select(readable, writable, [], POLL_SECONDS)):
+        watch = watch or Stopwatch()  # only now, since nearly every wait is shorter
+        if POLL_SECONDS + watch.read() >= silence:
+            raise WorkerLost(f"the worker process did not answer in {silence:g} s")
+        if (waited := time.monotonic() - started) >= next_heartbeat:
+            next_heartbeat += HEARTBEAT_SECONDS
+            heartbeat(waited)

@@ -1,0 +1,111 @@
+"""Build a release from its recipe: Python and native libraries from conda-forge, wheels through uv."""
+
+import json
+import os
+import shutil
+import sys
+import tomllib
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from tensorcase.errors import Broken
+from tensorcase.files import disk_usage, readable_size
+from tensorcase.runtime.environments import alias, cache, compiler, requirements, space
+from tensorcase.runtime.environments.environment import write_launcher
+from tensorcase.runtime.environments.recipes import FRAMEWORKS
+from tensorcase.runtime.environments.releases import Release
+from tensorcase.runtime.environments.tools import HEARTBEAT_SECONDS, Tools
+from tensorcase.streams import Detail, pulse
+
+# Workers write no bytecode. The packages' own tests are a fifth of their source, and some is not even valid.
+NOT_COMPILED = "site-packages/.*/(tests?|examples)/"
+# The standard library's bytecode is stale once it has been unpacked. No framework imports these parts of it.
+NOT_COMPILED += "|/conda/lib/python[^/]*/(site-packages|test|idlelib|lib2to3|tkinter|turtledemo|pydoc_data)/"
+COMPILE_BYTECODE = (
+    "import compileall, multiprocessing, re, sys;"
+    "multiprocessing.set_start_method('spawn');"  # a fork server needs a socket, whose path here may be too long
+    f"[compileall.compile_dir(each, 99, rx=re.compile({NOT_COMPILED!r}), quiet=2, workers=0) for each in sys.argv[1:]]"
+)
+
+
+def build(release: Release, root: Path, progress: cache.Progress) -> None:
+    """Fill `root`, in place: a venv cannot be moved. The caller holds the lock and writes the marker."""
+    assert release.python is not None
+    framework = FRAMEWORKS[release.framework]
+    recipe = framework.recipe(release.version, release.edition)
+    for name in "home", "work":
+        (root / name).mkdir(parents=True)
+    # Which build it is has been settled, whatever uv has been told to prefer.
+    settled = release.edition or os.environ.get("UV_TORCH_BACKEND") == "cpu"
+    tools = Tools(root / "work", [*framework.ignore_variables, *(["UV_TORCH_BACKEND"] if settled else [])])
+    specs = [f"python={release.python}", *recipe.conda]
+
+    progress(Detail(f"{release.name}: not built yet; working out what it needs"))
+    wanted, wheels = _resolve(release, tools, progress)
+    packages = json.loads(tools.conda("plan", root / "conda", *specs))
+    space.reserve(release, packages, wheels, root, progress)
+
+    def heartbeat(seconds: float) -> None:
+        line = f"{release.name}:   {readable_size(disk_usage(root))} on disk after {seconds:.0f} s of this step"
+        progress(pulse(line, seconds, HEARTBEAT_SECONDS))
+
+    tools = replace(tools, heartbeat=heartbeat)
+    progress(Detail(f"{release.name}: installing Python {release.python} and native libraries"))
+    seen = alias.as_seen(framework.name, root)
+    ahead = ["--python", sys.executable, "--python-version", release.python, "--only-binary", ":all:"]
+    with tools.uv_meanwhile("pip", "install", "--target", tools.folder / "ahead", *ahead, *wanted):
+        tools.conda("install", root / "conda", f"--as={seen}/conda", *specs)
+    progress(Detail(f"{release.name}: installing {release.distribution} {release.version} and its dependencies"))
+    python = make_venv(tools, root, root)
+    tools.uv("pip", "install", "--python", python, *wanted)
+    if recipe.shim:
+        with (site_packages(root) / recipe.shim["file"]).open("a", encoding="utf-8") as file:
+            file.write(f"\n{recipe.shim['line']}  # {recipe.shim['why']}\n")
+    standard_library = root / "conda/lib" / f"python{release.python}"
+    tools.run("Python", [python, "-Ic", COMPILE_BYTECODE, standard_library, site_packages(root)])
+    for link, to in framework.edition(release.edition).symlinks.items():
+        (root / "conda" / link).symlink_to(to)
+    if framework.compiles:
+        compiler.speed_up(framework.compiles, root / "conda", tools)
+    if seen != root:
+        alias.redirect_python_config(root, seen, release.python)
+    write_launcher(framework.name, release.version, release.python, root, root, release.edition)
+    shutil.rmtree(tools.folder)
+
+
+def make_venv(tools: Tools, base: Path, layer: Path) -> Path:
+    tools.uv("venv", "--no-project", "--python", base / "conda/bin/python", layer / "venv")
+    return layer / "venv/bin/python"
+
+
+def site_packages(layer: Path) -> Path:
+    return next(layer.glob("venv/lib/python*/site-packages"))
+
+
+def _resolve(release: Release, tools: Tools, progress: cache.Progress) -> tuple[list[str | Path], dict[str, Any]]:
+    """uv's arguments for the install, and what its lock file says of each download."""
+    wanted = tools.folder / "requirements.txt"
+    wanted.write_text("\n".join(requirements.of(release, progress)), "utf-8")
+    # Only a nightly build needs what the package index may not have yet.
+    index = FRAMEWORKS[release.framework].edition(release.edition).index_for(release.framework)
+    own = ["--index", index] if index and not release.edition.startswith("cu1") else []
+
+    def attempt(*options: str) -> tuple[list[str | Path], dict[str, Any]]:
+        target = ["--python", sys.executable, "--python-version", str(release.python)]
+        lock = tomllib.loads(tools.uv("pip", "compile", wanted, "--format", "pylock.toml", *target, *options, *own))
+        files = {
+            each["name"]: each.get("wheels", [each.get("archive") or each.get("sdist", {})])[0]
+            for each in lock["packages"]
+        }
+        return ["--requirements", wanted, *options, *own], files
+
+    if release.uploaded:
+        day_after = (release.uploaded + timedelta(days=1)).isoformat()
+        try:
+            # The release itself is exempt, so that an undated CPU-only build of it can still be chosen.
+            return attempt("--exclude-newer", day_after, "--exclude-newer-package", f"{release.distribution}=false")
+        except Broken:
+            pass  # an index without dates serves some dependency; the recipe's bounds have to do
+    return attempt()

@@ -1,0 +1,206 @@
+"""Run a task in a process of its own, within limits, and collect what it reported and printed and how it ended."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import resource
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Callable, Iterator, NamedTuple
+
+from ... import frameworks
+from ...model.source_files import ENTRY
+from . import reaper
+from .pipes import Pipes, Reporter, flush
+from .step_limit import StepLimit
+from .stopwatch import Stopwatch
+
+EXIT_GRACE = 5.0  # k2 1.14 can hang at interpreter exit
+WEIGHING_SECONDS = 0.1
+TIMING_SECONDS = 0.05
+
+Task = Callable[[frameworks.Adapter, "dict[str, Any]", Reporter], None]
+
+
+@dataclass
+class Ending:
+    records: list[dict[str, Any]]
+    early_output: str
+    late_output: str
+    code: int | None  # the exit status or minus the signal; None if it ran out of time
+    exceeded: float | None = None  # the memory limit, if it was killed for that
+
+    def describe(self, timeout: float) -> str:
+        if self.code is None:
+            return f"still running after {timeout:g} s"
+        if self.exceeded:
+            return f"killed by SIGKILL for using over {self.exceeded / 1e9:.3g} GB of memory (TENSORCASE_MEMORY_GB)"
+        if self.code < 0:
+            names = {int(number): number.name for number in signal.Signals}
+            return f"killed by {names.get(-self.code, f'signal {-self.code}')}"
+        return f"exited with status {self.code}"
+
+
+class _TooLarge(Exception):
+    pass
+
+
+class _Child(NamedTuple):
+    pid: int
+    pipes: Pipes
+    spare: set[int]  # the worker's other children: Jittor keeps a pool of compiler processes
+
+    def end(self) -> list[dict[str, Any]]:
+        reaper.kill_descendants(self.pid, spare=self.spare)
+        return self.pipes.close()
+
+
+_waiting: list[_Child] = []  # the last child, if it has asked for another request
+
+
+def run(
+    task: Task,
+    adapter: frameworks.Adapter,
+    request: dict[str, Any],
+    *,
+    resume: bool = False,
+    step: StepLimit | None = None,
+) -> Ending:
+    """Fork; with `request["fresh"]`, start a new interpreter too, in which the framework is not yet imported.
+
+    With `resume`, the last child takes the request instead, if it is waiting for one. It is killed after
+    `request["timeout"]` seconds or when it exceeds `step`, neither of which counts the time that it waits for a core.
+    """
+    if step:
+        step.pause()  # the last child may have left it running
+    if _waiting and not resume:
+        _waiting.pop().end()
+    if _waiting:
+        child = _waiting.pop()
+        child.pipes.hand_over(_filed(request))
+    else:
+        child = _fork(task, adapter, request)
+    pipes = child.pipes
+    try:
+        code, exceeded = _wait(child.pid, pipes, request["timeout"], request["memory"], step), None
+    except _TooLarge:
+        code, exceeded = -signal.SIGKILL, request["memory"]
+    if code == 0 and pipes.waiting:
+        _waiting.append(child)
+    records = pipes.records() if _waiting else child.end()
+    return Ending(records, pipes.early.text(), pipes.late.text(), code, exceeded)
+
+
+def requests(first: dict[str, Any], reporter: Reporter) -> Iterator[dict[str, Any]]:
+    """For a task that can be resumed. The worker kills its child when it has no further use for it."""
+    yield first
+    for path in iter(reporter.wait, ""):
+        request = _unfiled(path)
+        _enter(request["scratch"])
+        yield request
+
+
+def _fork(task: Task, adapter: frameworks.Adapter, request: dict[str, Any]) -> _Child:
+    pipes, spare = Pipes(), reaper.children()
+    flush()
+    pid = os.fork()
+    if pid == 0:
+        try:
+            pipes.take_childs_ends()
+            _isolate(request["scratch"])
+            if request.get("fresh") or not adapter.forkable:
+                _start_interpreter(task, adapter, request)
+            task(adapter, request, Reporter())
+            os._exit(0)
+        except BaseException:
+            traceback.print_exc()
+            flush()
+        finally:
+            os._exit(1)
+    pipes.take_parents_ends()
+    return _Child(pid, pipes, spare)
+
+
+def _isolate(scratch: str) -> None:
+    os.setsid()
+    for number in signal.SIGALRM, signal.SIGTERM:  # the worker's handlers are not for its child
+        signal.signal(number, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
+        file.write("1000")  # if the machine runs out first, the kernel takes this process and no other
+    _enter(scratch)
+
+
+def _enter(scratch: str) -> None:
+    os.chdir(scratch)
+    os.environ["TMPDIR"] = scratch
+    tempfile.tempdir = None
+
+
+def _start_interpreter(task: Task, adapter: frameworks.Adapter, request: dict[str, Any]) -> None:
+    arguments = [task.__module__, task.__name__, adapter.name, adapter.device, _filed(request)]
+    os.execv(sys.executable, [sys.executable, ENTRY, "runtime.worker.child", *arguments])
+
+
+def _filed(request: dict[str, Any]) -> str:
+    """A batch of checks is too long for an argument, or for a pipe that nobody may be reading."""
+    with tempfile.NamedTemporaryFile("w", dir=request["scratch"], delete=False) as file:
+        file.write(json.dumps(request))
+    return file.name
+
+
+def _unfiled(path: str) -> dict[str, Any]:
+    with open(path) as file:
+        request: dict[str, Any] = json.load(file)
+    os.remove(path)
+    return request
+
+
+def main(module: str, task: str, framework: str, device: str, request_file: str) -> None:
+    """Where a fresh interpreter starts."""
+    request = _unfiled(request_file)
+    function = getattr(importlib.import_module(module), task)
+    function(frameworks.create(framework, device), request, Reporter())
+
+
+def _wait(pid: int, pipes: Pipes, timeout: float, memory: float, step: StepLimit | None) -> int | None:
+    """Drain the pipes until the child ends, or waits. Their closing is no sign of that: grandchildren inherit them."""
+    watch = Stopwatch()
+    weighed = watch.read_at
+    while True:
+        pipes.read(TIMING_SECONDS)
+        if pipes.waiting:
+            return 0
+        ended, status = os.waitpid(pid, os.WNOHANG)
+        if ended:
+            return reaper.exit_code(status)
+        if pipes.finished:
+            timeout = min(timeout, watch.seconds + EXIT_GRACE)
+        if time.monotonic() - weighed > WEIGHING_SECONDS:
+            weighed = time.monotonic()
+            if _largest(pid) > memory:
+                raise _TooLarge
+        if time.monotonic() - watch.read_at < TIMING_SECONDS:
+            continue
+        seconds = watch.read()
+        if seconds >= timeout or (step and step.is_exceeded(seconds)):
+            return None
+
+
+def _largest(pid: int) -> int:
+    """The most resident bytes of any one process in this tree. A limit on addresses instead would break CUDA."""
+    sizes = [0]
+    with suppress(OSError):  # it has just ended
+        with open(f"/proc/{pid}/statm") as file:
+            sizes.append(int(file.read().split()[1]) * resource.getpagesize())
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with open(f"/proc/{pid}/task/{thread}/children") as file:
+                sizes += [_largest(int(each)) for each in file.read().split()]
+    return max(sizes)

@@ -1,0 +1,128 @@
+"""Prove that an environment computes. Paddle 2.5.1 imports beside NumPy 2, and then gives garbage."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import signal
+import sys
+import traceback
+from email.parser import HeaderParser
+from pathlib import Path
+from typing import Any, Callable
+
+from ...frameworks import Adapter
+from . import child, cuda
+from .pipes import Reporter
+
+FORK_SECONDS = 60
+X = [[1.0, 2.0, 3.0], [4.0, 5.0, -6.0]]
+W = [[0.5, -1.0], [2.0, 0.25], [-3.0, 1.5]]
+PRODUCT = [[-4.5, 4.0], [30.0, -11.75]]  # X @ W
+GRADIENT = [[231.0, -86.0], [282.0, -101.5], [-387.0, 165.0]]  # of sum((X @ W) ** 2), with respect to W
+
+
+def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
+    ending = child.run(examine, adapter, request)
+    report: dict[str, Any] = {"error": None, "no_device": None}
+    for record in ending.records:
+        report.update(record)
+    if not report.pop("final", False):
+        report["error"] = f"the health check {ending.describe(request['timeout'])}\n{ending.early_output}"
+    built_for, gpu = report.pop("architectures", None), request.get("gpu")
+    if gpu and report["error"] and cuda.NO_KERNELS.search(report["error"] + ending.early_output):
+        others = f" It lists {', '.join(built_for)}." if built_for else ""
+        report.update(
+            error=None, no_device=f"this {adapter.name} build has no kernels for {gpu[0]}, CUDA says.{others}"
+        )
+    return report
+
+
+def examine(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+    try:
+        adapter.load(choose_device=False)
+        folders = _distribution_folders()
+        reporter.send(
+            {
+                "version": adapter.version(),
+                "python": platform.python_version(),
+                "platform": platform.platform(),
+                "packages": dict(sorted(_name_and_version(folder) for folder in folders)),
+                "architectures": adapter.architectures() if adapter.device == "cuda" else [],
+                "from_source": any(_built_from_source(folder, adapter.name) for folder in folders),
+            }
+        )
+        obstacle = _obstacle(adapter, request.get("gpu")) if adapter.device == "cuda" else None
+        if obstacle:
+            reporter.finish({"no_device": obstacle})
+        else:
+            adapter.after_import()
+            reporter.finish({"error": _wrong_numbers(adapter)})
+    except Exception:
+        reporter.finish({"error": traceback.format_exc()})
+    os._exit(0)
+
+
+def _obstacle(adapter: Adapter, gpu: tuple[str, int] | None) -> str | None:
+    """Asked before anything is computed: on a GPU that it has no kernels for, Paddle gives zeros without a word."""
+    architectures = adapter.architectures()
+    if gpu and architectures and not cuda.runs_on(architectures, gpu[1]):
+        return f"this {adapter.name} build has kernels for {', '.join(architectures)}, and none for {gpu[0]}"
+    return None if adapter.has_cuda() else f"this {adapter.name} build finds no CUDA device"
+
+
+def _wrong_numbers(adapter: Adapter) -> str | None:
+    import numpy as np
+
+    product, gradient = adapter.product_and_gradient(np.array(X, "float32"), np.array(W, "float32"))
+    comparisons = [("a matrix product", product, PRODUCT), ("its gradient", gradient, GRADIENT)]
+    for what, got, wanted in comparisons + adapter.own_health_comparisons():
+        if np.shape(got) != np.shape(wanted) or not np.allclose(got, wanted, rtol=1e-3):
+            return f"with NumPy {np.__version__}, {what} is {np.asarray(got).tolist()}, but should be {wanted}"
+    return None
+
+
+def computes_in_a_fork(adapter: Adapter) -> bool:
+    """An import that has run a backward pass, or has started the GPU, spoils every later child."""
+
+    def compute() -> bool:
+        import numpy as np
+
+        adapter.product_and_gradient(np.array(X, "float32"), np.array(W, "float32"))
+        return True
+
+    return holds_in_a_fork(compute)
+
+
+def holds_in_a_fork(test: Callable[[], bool]) -> bool:
+    pid = os.fork()
+    if pid == 0:
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(FORK_SECONDS)
+            os._exit(0 if test() else 1)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
+
+
+def _distribution_folders() -> list[Path]:
+    """Python 3.7 has no importlib.metadata. Where a name is installed twice, the first on the path counts."""
+    found = {}
+    for entry in reversed(sys.path):
+        for file in Path(entry).glob("*.dist-info/METADATA"):
+            found[file.parent.name.partition("-")[0].lower()] = file.parent
+    return list(found.values())
+
+
+def _name_and_version(folder: Path) -> tuple[str, str]:
+    fields = HeaderParser().parsestr((folder / "METADATA").read_text("utf-8", errors="replace"))
+    return str(fields["Name"]).lower().replace("_", "-"), str(fields["Version"])
+
+
+def _built_from_source(folder: Path, framework: str) -> bool:
+    origin = folder / "direct_url.json"
+    return (
+        folder.name.startswith(framework) and origin.exists() and "archive_info" not in json.loads(origin.read_bytes())
+    )

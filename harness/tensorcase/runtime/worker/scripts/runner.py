@@ -1,0 +1,173 @@
+"""The child's side of a case or a plain script."""
+
+from __future__ import annotations
+
+import ast
+import atexit
+import builtins
+import importlib
+import inspect
+import os
+import sys
+import traceback
+import types
+from contextlib import contextmanager
+from typing import Any, Iterator
+
+from ....frameworks import Adapter
+from ..exceptions import describe
+from ..pipes import Reporter, flush
+from ..step_limit import StepLimit
+from . import idleness, outline
+from .own_tests import NO_TESTS, Tests, call, finish
+from .strays import Strays
+
+MARKER = "_tensorcase_reached"
+PATIENCE = 5.0  # seconds for a case's threads and processes to end, after each of its functions
+
+
+class Script:
+    def __init__(self, request: dict[str, Any], reporter: Reporter) -> None:
+        self.path, self._reporter = request["path"], reporter
+        self.strays = Strays(self.path, request["notes"], request["source"])
+        sys.path.insert(0, request["beside"])
+        sys.argv = [self.path]
+        if request["notebook"]:
+            vars(builtins)["display"] = _display
+            sys.path.insert(0, os.getcwd())
+        self._flags = getattr(ast, "PyCF_ALLOW_TOP_LEVEL_AWAIT", 0) if request["notebook"] else 0
+        self.enter("import")
+
+    def enter(self, stage: str) -> None:
+        self.strays.stage = stage
+        self._reporter.send({"stage": stage})
+
+    @contextmanager
+    def own_code(self) -> Iterator[None]:
+        """What is raised in here is the script's failure, and ends it. What is raised elsewhere is ours."""
+        try:
+            yield
+        except BaseException as error:
+            if os.getpid() == self._reporter.pid:
+                self._reporter.finish(describe(error, self.path))
+            elif isinstance(error, SystemExit):
+                flush()
+                os._exit(error.code if isinstance(error.code, int) else int(error.code is not None))
+            else:
+                self.strays.note(error, "a child process")
+            os._exit(1)
+
+    def compile(self, flags: int = 0, tree: ast.Module | None = None) -> Any:
+        with self.own_code(), open(self.path, "rb") as file:
+            return compile(tree or file.read(), self.path, "exec", flags | self._flags, dont_inherit=True)
+
+    def module(self, name: str) -> types.ModuleType:
+        module = sys.modules[name] = sys.modules["__main__"] = types.ModuleType(name)
+        module.__file__ = self.path
+        return module
+
+
+def _display(*values: Any, **options: Any) -> None:
+    for value in values:
+        sys.displayhook(value)
+
+
+@contextmanager
+def _our_faults(reporter: Reporter) -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        reporter.finish({"fault": f"tensorcase itself failed:\n{traceback.format_exc()}"})
+        os._exit(1)
+
+
+def run_case(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+    with _our_faults(reporter):
+        script = Script(request, reporter)
+        code = script.compile()
+        module = script.module("__mp_main__")  # the name under which a spawned process loads it again
+        with script.own_code():
+            finish(eval(code, vars(module)))
+            adapter.load()
+        for stage in outline.PAIR:
+            if stage == "trigger":  # only the trigger's own output can show the symptom
+                reporter.start_late_output()
+                if request.get("trigger_seconds"):
+                    StepLimit(request["aside"]).start(request["trigger_seconds"])
+            script.enter(stage)
+            with script.own_code():
+                getattr(module, stage)(adapter.device)
+                adapter.synchronize()
+            script.strays.settle(PATIENCE)
+        reporter.finish({"outcome": "pass"})
+    os._exit(0)
+
+
+def run_script(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+    with _our_faults(reporter):
+        is_fork = adapter.module is not None
+        if is_fork:
+            adapter.reseed()
+        script = Script(request, reporter)
+        tree = script.compile(ast.PyCF_ONLY_AST)
+        shape, tests = outline.of(tree, script.path), Tests(script.path, request["source"], script.strays)
+        reached: set[tuple[int, int]] = set()
+        vars(builtins)[MARKER] = reached.add
+        code = script.compile(tree=idleness.marked(tree, MARKER))
+        if shape.needs_pytest:
+            with script.own_code():
+                tests.watch_pytest()
+        reporter.start_late_output()
+        script.enter("trigger")
+        by_pytest = shape.needs_pytest and shape.has_tests
+        module = script.module("__main__")
+        if shape.has_main or shape.pair or not by_pytest:
+            with script.own_code():
+                exited = _run_as_main(code, module, tests)
+            if exited and request["notebook"] and tests.was_asked:
+                tests.fault = "its test runner exits, which ends the notebook. Give it exit=False."
+        for stage in shape.pair:
+            script.strays.settle(PATIENCE)
+            script.enter(stage)
+            with script.own_code():
+                function = getattr(module, stage)
+                call(function, *[adapter.device][: len(inspect.signature(function).parameters)])
+        if by_pytest and "pytest" not in tests.runners:
+            importlib.import_module("pytest").main()
+        elif not by_pytest:
+            tests.run_with_unittest(module, shape)
+        ending = _ending(shape, tests, idleness.why_cut_short(tree, reached))
+
+    def end() -> None:
+        script.strays.settle(request["timeout"])
+        reporter.finish(ending)
+
+    if is_fork:  # the handlers that it has inherited are the worker's
+        end()
+    atexit.register(end)  # the interpreter waits for the script's threads, then runs the last handler first
+
+
+def _run_as_main(code: types.CodeType, module: types.ModuleType, tests: Tests) -> bool:
+    """Whether it chose to exit."""
+    try:
+        finish(eval(code, vars(module)))
+    except SystemExit as error:
+        if error.code not in (0, None) and not (tests.was_asked and error.code == NO_TESTS):
+            raise
+        return True
+    return False
+
+
+def _ending(shape: outline.Outline, tests: Tests, cut_short: str | None) -> dict[str, Any]:
+    if tests.fault:
+        return {"outcome": "pass", "idle": tests.fault}
+    if tests.skipped and not tests.passed:
+        return {"outcome": "pass", "unsupported": True, "text": f"every test was skipped: {tests.skipped[0]}"}
+    if tests.passed or shape.pair:
+        return {"outcome": "pass"}
+    if tests.was_asked:
+        return {"outcome": "pass", "idle": "its test runner found no test in it. A test's name starts with `test`."}
+    if cut_short:
+        return {"outcome": "pass", "idle": f"{cut_short}. Where it cannot run, exit with 77."}
+    advice = "Call what should fail, or name it trigger or test_something."
+    return {"outcome": "pass", "idle": shape.idle and f"{shape.idle}. {advice}"}

@@ -1,0 +1,166 @@
+"""Failures that would leave the exit status at 0: in a thread, a child process, a future or a test runner.
+
+Any process of the script notes them in a file, which the worker reads once they have all ended.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import multiprocessing.process
+import os
+import re
+import subprocess
+import sys
+import threading
+from typing import Any, Callable
+
+from ....frameworks.adapter import FATAL_SIGNALS
+from .. import silent_failures
+from ..child import TIMING_SECONDS, Ending
+from ..exceptions import UNSUPPORTED, clip, describe, is_beside
+from ..reaper import exit_code
+from ..silent_failures import UnreadResults, intercept, watch_run
+from ..stopwatch import Stopwatch
+
+TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(?:[\w.]+\.)?(\w+)(?:: ?(.*))?", re.M)
+UNCAUGHT = re.compile(r"^(Exception in thread .*|Process \S+|Error in atexit._run_exitfuncs):\n(?=Traceback)", re.M)
+
+
+class Strays:
+    def __init__(self, path: str, notes: str, source: str) -> None:
+        self.stage = "import"
+        self._path, self._notes, self._pid = path, notes, os.getpid()
+        self._started: list[Any] = []  # threads and processes
+        self._children: list[tuple[Callable[[], int | None], bool]] = []  # its status; whether any but 0 is a failure
+        self._unread = UnreadResults(lambda error: describe(error, path))
+        self._reads_exitcode = "exitcode" in source
+        self._watch_threads()
+        self._watch_children()
+        if "asyncio" in source or "await" in source:
+            self._watch_tasks()
+
+    def note(self, error: BaseException, where: str) -> None:
+        self.write({**describe(error, self._path), "where": where})
+
+    def write(self, record: dict[str, Any]) -> None:
+        with open(self._notes, "ab", buffering=0) as file:
+            file.write(json.dumps({"stage": self.stage, **record}).encode() + b"\n")
+
+    def settle(self, patience: float) -> None:
+        """Wait for what the interpreter would wait for at its exit, and note what failed unseen."""
+        if os.getpid() != self._pid:
+            return
+        if self._started:
+            self._join_all(patience)
+        for description in self._unread.take():
+            self.write({**description, "where": "a result that was never asked for"})
+        for poll, strict in self._children:
+            code = poll()
+            if code and code != UNSUPPORTED and (code > 0 or -code in FATAL_SIGNALS):
+                self.write({"code": code, "strict": strict, "where": "a child process"})
+        self._children = []
+
+    def _join_all(self, patience: float) -> None:
+        watch = Stopwatch()
+        while self._started:
+            each = self._started.pop(0)
+            with contextlib.suppress(ValueError):  # a process that has been closed
+                while type(each).is_alive(each) and watch.read() < patience:  # a script may use that name for a flag
+                    each.join(TIMING_SECONDS)
+
+    def _watch_threads(self) -> None:
+        def start(original: Any, thread: threading.Thread) -> None:
+            in_pool = "concurrent" in sys._getframe(2).f_code.co_filename  # it lives until the exit
+            watch_run(thread, lambda error: self.note(error, "a thread"))
+            original(thread)
+            if not (thread.daemon or in_pool):
+                self._started.append(thread)
+
+        def unraisable(original: Any, details: Any) -> None:
+            trace = details.exc_traceback
+            if trace and is_beside(trace.tb_frame, self._path) and trace.tb_frame.f_code.co_name != "__del__":
+                self.note(details.exc_value, "a callback")
+            original(details)
+
+        intercept(threading.Thread, "start", start)
+        if hasattr(sys, "unraisablehook"):
+            intercept(sys, "unraisablehook", unraisable)
+
+    def _watch_children(self) -> None:
+        def start(original: Any, process: Any) -> None:
+            original(process)
+            self._children.append((process._popen.poll, not self._reads_exitcode))
+            if not process.daemon and "concurrent" not in sys._getframe(2).f_code.co_filename:
+                self._started.append(process)
+
+        def popen(original: Any, process: Any, *arguments: Any, **options: Any) -> None:
+            original(process, *arguments, **options)
+            if self._is_the_scripts_own():
+                self._children.append((process.poll, False))
+
+        def system(original: Any, command: Any) -> Any:
+            status = original(command)
+            if self._is_the_scripts_own():
+                self._children.append((lambda: exit_code(status), False))
+            return status
+
+        intercept(multiprocessing.process.BaseProcess, "start", start)
+        intercept(subprocess.Popen, "__init__", popen)
+
+        def wait(original: Any, *arguments: Any) -> Any:
+            pid, status = original(*arguments)
+            if pid and is_beside(sys._getframe(2), self._path):
+                self._children.append((lambda: exit_code(status), False))
+            return pid, status
+
+        for name in "wait", "waitpid":
+            intercept(os, name, wait)
+        intercept(os, "system", system)
+        vars(sys.modules["posix"])["system"] = os.system  # where pickle looks for it
+
+    def _is_the_scripts_own(self) -> bool:
+        """Libraries run commands that are allowed to fail."""
+        frame: Any = sys._getframe()
+        while frame.f_code.co_filename in (__file__, silent_failures.__file__, subprocess.__file__):
+            frame = frame.f_back
+        return is_beside(frame, self._path)
+
+    def _watch_tasks(self) -> None:
+        import asyncio
+
+        def handle(original: Any, loop: Any, context: dict[str, Any]) -> None:
+            if "exception" in context:
+                self.note(context["exception"], "a task that was never awaited")
+            original(loop, context)
+
+        intercept(asyncio.BaseEventLoop, "call_exception_handler", handle)
+
+
+def first(notes: str, outputs: Callable[[str], str]) -> dict[str, Any] | None:
+    """The first failure that was noted. `outputs` gives what a stage printed, which is all that a child leaves."""
+    with open(notes, "a+b") as file:
+        file.seek(0)
+        lines = file.read().split(b"\n")[:-1]
+    for note in map(json.loads, lines):
+        failure = _of_child(note, outputs(note["stage"])) if "code" in note else note
+        if failure and failure["outcome"] != "pass":
+            return dict(failure)
+    # A spawned process has none of our hooks, but Python's own words show what nobody caught.
+    uncaught = None if lines else UNCAUGHT.search(outputs("trigger"))
+    note = {"stage": "trigger", "code": 1, "strict": False, "where": "a thread, a child process or an exit handler"}
+    return _of_child(note, uncaught.string[uncaught.end() :]) if uncaught else None
+
+
+def _of_child(note: dict[str, Any], output: str) -> dict[str, Any] | None:
+    code = 128 - note["code"] if note["code"] - 128 in FATAL_SIGNALS else note["code"]  # as a shell gives a signal
+    printed = list(TRACEBACK.finditer(output))
+    if code > 0 and printed:
+        kind, text = printed[-1].group(1), printed[-1].group(2) or ""
+        absent = re.fullmatch(r"No module named '(\w+)'", text)
+        outcome = "wrong-result" if kind == "AssertionError" else "exception"
+        found = {"exception": kind, "text": clip(text), "traceback": clip(printed[-1].group())}
+        return {**note, **found, "outcome": outcome, "missing": absent and absent.group(1)}
+    if code > 0 and not note["strict"]:
+        return None
+    return {**note, "outcome": "crash", "exception": None, "text": Ending([], "", "", code).describe(0)}

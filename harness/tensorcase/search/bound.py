@@ -1,0 +1,56 @@
+"""An operator in one framework, with the forms and dtypes that it has there."""
+
+import copy
+
+from tensorcase import frameworks
+from tensorcase.frameworks.emitter import is_one_call
+from tensorcase.model import dtypes, modes
+from tensorcase.model.program import Description
+from tensorcase.operators.choices import Choices, answering
+from tensorcase.operators.signature import Declared, Scope
+from tensorcase.operators.specification import Operator
+from tensorcase.search import importers
+
+
+class BoundOperator:
+    def __init__(self, operator: Operator, framework: str) -> None:
+        self.operator, self.name, self.mode = operator, operator.name, "eager"
+        self.emitter = frameworks.create(framework, "cpu").emitter_class()
+        self.dtypes = self.mixed_in = tuple(dtype for dtype in operator.dtypes if dtype in self.emitter.dtypes)
+        spelling = operator.spellings[framework]
+        usual = Scope(Choices(answering({})), least_rank=0).evaluate(operator.arguments)
+        first = next((name for name, value in usual.items() if isinstance(value, Declared)), None)
+        if first is None:
+            raise ValueError("it has no operand, such as x=real(n)")
+        derived = self.emitter.other_forms(spelling, first) if is_one_call(spelling) and not operator.steps else {}
+        if {"assigns", "reshapes"} & set(operator.traits):
+            derived.pop("in-place", None)
+        spellings = {"call": spelling, **derived, **operator.forms}
+        self.forms = list(spellings)  # a sweep drops those that its release lacks
+        at_hand = {"np": "import numpy as np", **self.emitter.imports}
+        self.description = Description(
+            list(usual),
+            spellings,
+            operator.numpy,
+            operator.setup,
+            importers.in_place(operator.file, at_hand) if operator.file else "",
+            operator.traits,
+            operator.indices,
+            operator.precision,
+            operator.steps,
+            operator.catalogued,
+        )
+
+    def has_mode(self, mode: str) -> bool:
+        traits = self.operator.traits
+        return mode == "eager" or not (
+            "eager" in traits or ("builds" in traits and not modes.EVERY[mode].takes_modules)
+        )
+
+    def in_mode(self, mode: str) -> "BoundOperator":
+        bound = copy.copy(self)
+        bound.mode = mode
+        if modes.EVERY[mode].derives:
+            bound.dtypes = tuple(each for each in self.dtypes if each in dtypes.INEXACT) or self.dtypes
+        bound.forms = [each for each in self.forms if modes.EVERY[mode].writes or each not in ("in-place", "out")]
+        return bound

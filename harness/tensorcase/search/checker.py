@@ -1,0 +1,216 @@
+"""The controller's end of the engine: it has programs judged and scripts run in an environment, within a budget."""
+
+import math
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tensorcase.errors import Broken
+from tensorcase.known_bugs.cases import verdicts
+from tensorcase.model import modes, wording
+from tensorcase.model.code_copy import Copy, Uncopyable
+from tensorcase.model.judgement import Failure, Judgement, Trial
+from tensorcase.model.program import Program
+from tensorcase.recorder.copies import scripts
+from tensorcase.recorder.copies.scripts import SCRIPT_SECONDS
+from tensorcase.runtime.connection import START_SECONDS
+from tensorcase.runtime.session import Session
+from tensorcase.search import causes
+from tensorcase.search.bound import BoundOperator
+from tensorcase.search.descriptions import describe
+from tensorcase.search.sweep import declared
+
+GPU_BATCH_SECONDS = 30.0
+
+
+class Code(NamedTuple):
+    text: str
+    control: Program | None
+    same_numbers: bool  # the very same wrong answer came up while it was written
+
+
+@dataclass
+class Checker:
+    session: Session
+    other: Session | None  # the release of --against
+    limit: float  # seconds for one call
+    operators: dict[str, BoundOperator]
+    share: int = 0  # which of a sweep's processes this is
+    deadline: float = math.inf
+    mode: str = "eager"  # of every finding that it confirms
+    last_script: str = ""  # what came of the last one that was run
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    @property
+    def batch_seconds(self) -> float:
+        """How long one child is given. On a GPU each starts a context, which must be a small part of that."""
+        return max(self.limit, GPU_BATCH_SECONDS) if self.session.device == "cuda" else self.limit
+
+    def load(self) -> None:
+        """Import the user's file, if the operators are a user's. Raises UsageError for a name that it lacks."""
+        descriptions = {name: each.description for name, each in self.operators.items()}
+        for file in {each.operator.file for each in self.operators.values() if each.operator.file}:
+            for session in filter(None, (self.session, self.other)):
+                reply = session.ask("load", timeout=START_SECONDS, operators=descriptions)
+                if "error" in reply:
+                    raise Broken(f"cannot import {file}:\n{reply['error']}")
+                if reply["misspelt"]:
+                    raise declared.misspelt(file, *reply["misspelt"][0])
+
+    def public_functions(self) -> dict[str, list[str]]:
+        """Each with all its names."""
+        reply = self.session.ask("surface", timeout=START_SECONDS)
+        if "error" in reply:
+            raise Broken(f"cannot list the framework's functions:\n{reply['error'][-2000:]}")
+        return dict(reply["functions"])
+
+    def has_mode(self, mode: str) -> bool:
+        """It also gets the worker ready for it."""
+        if not all(mode in each.emitter.modes for each in self.operators.values()):
+            return mode == "eager"
+        reply = self.session.ask("mode", timeout=START_SECONDS, mode=mode, share=self.share)
+        if "error" in reply:
+            raise Broken(f"nothing can run in the mode {mode}:\n{reply['error'][-2000:]}")
+        return bool(reply["present"])
+
+    def replay(
+        self,
+        program: Program,
+        failure: Failure,
+        times: int,
+        *,
+        limit: float | None = None,
+        fresh: bool = False,
+        resume: bool = False,
+    ) -> Judgement | None:
+        """Alone. Gives the first judgement without that failure; None if it is steady."""
+        trials = [Trial(program, causes.rules_for(failure))]
+        if times > 1 and not fresh and failure.rule != "survives":  # a fork costs as much as dozens of repeats
+            repeats = self.run(trials * 2 * times, seconds=self.limit, limit=limit, resume=resume)
+            if len(repeats) >= times and all(causes.same(each.failures, failure) for each in repeats):
+                return None
+        judgements = (self.run(trials, seconds=0, limit=limit, fresh=fresh)[0] for _ in range(times))
+        return next((each for each in judgements if not causes.same(each.failures, failure)), None)
+
+    def reads_stray_memory(self, program: Program, failure: Failure) -> bool:
+        """Whether what goes wrong changes with what the heap holds."""
+        trials = [Trial(program, causes.rules_for(failure))] * 4
+        judgements = [each for dirty in (False, True) for each in self.run(trials, seconds=self.limit, dirty=dirty)]
+        return len({causes.same(each.failures, failure) for each in judgements}) > 1
+
+    def run(self, trials: Sequence[Trial], *, seconds: float, **options: Any) -> list[Judgement]:
+        """A judgement of each trial that there was time for, and always of the first. `options` are those of `_ask`."""
+        if any(trial.rules is None or "release" in trial.rules for trial in trials):
+            trials = self._with_other_answers(trials, seconds / 2)
+        return self._ask(self.session, trials, seconds, **options) if trials else []
+
+    def _with_other_answers(self, trials: Sequence[Trial], seconds: float) -> Sequence[Trial]:
+        if self.other is None:
+            return trials
+        shown = self._ask(self.other, [trial._replace(rules=[]) for trial in trials], seconds, show=True)
+        return [trial._replace(elsewhere=each.values) for trial, each in zip(trials, shown, strict=False)]
+
+    def _ask(
+        self,
+        session: Session,
+        trials: Sequence[Trial],
+        seconds: float,
+        *,
+        limit: float | None = None,
+        until_failure: bool = False,
+        dirty: bool = False,  # new memory holds no zeros, so that a read of what was never written cannot pass by luck
+        fresh: bool = False,
+        show: bool = False,
+        resume: bool = False,  # the child of the last request, which must have been for this operator, may take it
+    ) -> list[Judgement]:
+        reply = session.ask(
+            "checks",
+            timeout=max(0, seconds) + (limit or self.limit) + SCRIPT_SECONDS * 2,
+            operators={op: self.operators[op].description for op in {trial.program.op for trial in trials}},
+            trials=[trial.to_json() for trial in trials],
+            seconds=seconds,
+            limit=limit or self.limit,
+            until_failure=until_failure,
+            dirty=dirty,
+            fresh=fresh,
+            show=show,
+            resume=resume,
+            share=self.share,
+        )
+        if "error" in reply:
+            raise Broken(reply["error"])
+        judgements = list(map(Judgement.from_json, reply["judgements"]))
+        for trial, judgement in zip(trials, judgements, strict=False):
+            self.deadline += judgement.importing
+            if judgement.status == "error":
+                program = trial.program
+                raise Broken(f"cannot check {program.op}:\n{judgement.text}\nThe check was {describe(program)}")
+        return judgements
+
+    def code(self, program: Program, neighbour: Program | None, failure: Failure, *, reseed: bool) -> Code | None:
+        """None if the failure's claim did not come up, or its process died."""
+        bound, trials = self.operators[program.op], [Trial(each) for each in (program, neighbour) if each]
+        if failure.rule == "release":
+            trials = [self._with_other_answers([trial], 0)[0] for trial in trials]
+        reply = self.session.ask(
+            "script",
+            timeout=SCRIPT_SECONDS,
+            operators={bound.name: bound.description},
+            trial=trials[0].to_json(),
+            neighbour=trials[1].to_json() if neighbour else None,
+            failure=failure,
+            reseed=reseed,
+        )
+        if "error" in reply:
+            raise Broken(
+                f"cannot write a script for {bound.name}:\n{reply['error']}\nThe check was {describe(program)}"
+            )
+        if "functions" not in reply:
+            return None
+        importer = bound.description.importer if bound.operator.file else ""
+        text = bound.emitter.module_source(reply["functions"], self.session.device, bound.operator.setup, importer)
+        return Code(text, reply["control"] and Program.from_json(reply["control"]), reply["problem"] == failure.text)
+
+    def reproduces(self, op: str, script: str, *, hangs: bool, fresh: bool) -> bool:
+        return self.verdict(op, script, hangs=hangs, fresh=fresh) == "reproduced"
+
+    def with_copy(self, op: str, script: str, *, hangs: bool) -> str | None:
+        """A script that imports a user's file, with a copy in place of that. None unless it then still fails."""
+        importer, started = self.operators[op].description.importer, time.monotonic()
+        template = scripts.Template(script, importer, self.session, self.hang_seconds(op) if hangs else None)
+        paths = [
+            each.split(".") for each in re.findall(r"(?<![\w.])operators\.([\w.]+)", script.partition(importer)[2])
+        ]
+        reply = self.session.ask("copy", timeout=START_SECONDS, importer=importer, paths=paths)
+        if "error" in reply:
+            raise Broken(f"cannot copy the code of {op}:\n{reply['error']}")
+        try:
+            public = scripts.publish(template, Copy.from_json(reply["copy"])) if "copy" in reply else None
+        except Uncopyable:
+            public = None
+        self.deadline += time.monotonic() - started  # nearly all of that time is imports
+        return public.script if public and not public.lack else None
+
+    def hang_seconds(self, op: str) -> float:
+        """After how long the trigger of a script counts as hanging."""
+        return max(self._least_seconds(op), self.limit)
+
+    def _least_seconds(self, op: str) -> float:
+        return max(self.operators[op].emitter.least_seconds, modes.MODES[self.mode].seconds)
+
+    def verdict(self, op: str, script: str, *, hangs: bool, fresh: bool) -> str:
+        operator, limit = self.operators[op].operator, self.hang_seconds(op) if hangs else None
+        timeout = SCRIPT_SECONDS + (limit or self._least_seconds(op))
+        result = verdicts.of_text(script, self.session, timeout, fresh=fresh, trigger_seconds=limit)
+        if operator.file:  # nearly all of that time is imports
+            self.deadline += result.seconds
+        told = wording.first_line(result.message)
+        if not operator.catalogued and result.exception:  # a user's code may have put a secret in its message
+            told = f"{told.partition(result.exception)[0]}{result.exception}"
+        self.last_script = f"{result.verdict}: {told}".removesuffix(": ")
+        return result.verdict

@@ -1,0 +1,60 @@
+"""Confirm a finding: its script must fail alone, after a passing control."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tensorcase.known_bugs.cases import writer
+from tensorcase.operators.specification import short_name
+from tensorcase.search import workarounds
+from tensorcase.search.checker import Checker, Code
+from tensorcase.search.findings import Finding, summary
+
+# Uninitialised memory often holds a harmless value, so one wrong answer that varies proves little.
+FRESH_RUNS = {"wrong-result": 4, "crash": 1, "exception": 1}
+SURVIVALS = 4
+STRAY = ("accepts-layout", "device-fault")  # their exceptions may come of a stray read or write
+
+
+def confirm(checker: Checker, finding: Finding, extras: Sequence[str]) -> tuple[Finding, str] | None:
+    """The finding with its workaround, and its script, if that fails alone, in a process of its own."""
+    outcome, checker.last_script = finding.failure.outcome, ""
+    # Memory that a kernel leaves unwritten may still hold the control's answer, so a second try gives it other values.
+    for reseed in (False, True) if outcome == "wrong-result" else (False,):
+        code = checker.code(finding.check, finding.control, finding.failure, reseed=reseed)
+        if code is None:
+            continue
+        # A fork is a new process, but its heap is laid out as the worker's is. So what may depend on stray memory
+        # must also fail in a new interpreter, which costs a whole import.
+        steady = code.same_numbers or (outcome == "exception" and finding.failure.rule not in STRAY)
+        runs = [False] if steady or outcome == "timeout" else [False, *[True] * FRESH_RUNS[outcome]]
+        finding, text = _with_script(checker, finding, extras, code)
+        if checker.operators[finding.op].operator.file:  # the worker has imported it already
+            copied = checker.with_copy(finding.op, text, hangs=outcome == "timeout")  # that takes the first run
+            text, runs = copied or text, [True] * (max(1, sum(runs)) - bool(copied))
+        if all(checker.reproduces(finding.op, text, hangs=outcome == "timeout", fresh=fresh) for fresh in runs):
+            return finding, text
+    return None
+
+
+def still_crashes(checker: Checker, finding: Finding, extras: Sequence[str]) -> bool:
+    """A wild read or write is not fatal every time, so one survival does not show that it has been mended."""
+    is_crash = finding.failure.outcome == "crash"
+    code = checker.code(finding.check, finding.control, finding.failure, reseed=False) if is_crash else None
+    text = code and _with_script(checker, finding, extras, code)[1]
+    return any(text and checker.reproduces(finding.op, text, hangs=False, fresh=True) for _ in range(SURVIVALS))
+
+
+def _with_script(checker: Checker, finding: Finding, extras: Sequence[str], code: Code) -> tuple[Finding, str]:
+    facts, device, failure = checker.session.facts, checker.session.device, finding.failure
+    steps = checker.operators[finding.op].operator.steps
+    finding = replace(finding, workaround=workarounds.between(finding.check, code.control, code.text, steps))
+    note = "" if code.control else f" {workarounds.NONE}"
+    return finding, writer.script(
+        variables=facts.variables,
+        dependencies=[checker.operators[finding.op].emitter.distribution, "numpy", *extras],
+        fields={"op": short_name(finding.op), "workaround": finding.workaround, "devices": [device]},
+        symptom=writer.symptom(failure.outcome, failure.type, failure.text),
+        summary=summary(finding) + note,
+        code=code.text,
+        reproduced=(device, str(facts.version)) if facts.published else None,
+    )

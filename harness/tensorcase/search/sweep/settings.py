@@ -1,0 +1,88 @@
+"""What a sweep has been asked to do."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tensorcase import frameworks as adapters
+from tensorcase.errors import UsageError
+from tensorcase.model.modes import MODES
+from tensorcase.operators import operator_names
+from tensorcase.operators.families import CATALOGUE
+from tensorcase.operators.specification import Operator, short_name
+from tensorcase.search.sweep import declared
+from tensorcase.search.sweep.declared import Declarations
+
+DEFAULT_BUDGET = 60.0
+MOST_CHECKS = 10**9
+
+
+@dataclass(frozen=True)
+class Settings:
+    budget: float
+    seed: int = 0
+    ops: Sequence[str] = ()
+    operators_file: str | None = None
+    save: str | None = None
+    fresh: bool = False  # the known findings are ignored
+    modes: Sequence[str] = ()
+    replay: bool = False  # only the known findings are tried
+    checks: int | None = None  # after which the search of an environment stops, if the budget has not ended it
+    first_finding: bool = False  # the search of an environment stops once it has a new finding
+
+    def for_share(self, number: int, count: int) -> "Settings":
+        """The settings of one of `count` processes, among which the checks are dealt out."""
+        if self.checks is None:
+            return self
+        return replace(self, checks=len(range(number, self.checks, count)))
+
+    @property
+    def chosen_modes(self) -> list[str]:
+        """In the order that they run, the cheapest first."""
+        return [mode for mode in MODES if mode in (self.modes or ["eager"]) or "all" in self.modes]
+
+    def declarations(self) -> Declarations:
+        return declared.read(Path(self.operators_file)) if self.operators_file else Declarations(CATALOGUE, [])
+
+    def operators(self, framework: str) -> dict[str, list[Operator]]:
+        """Each chosen operator's signatures, under the framework's own name for it."""
+        chosen: dict[str, list[Operator]] = {}
+        everything = self.declarations().operators
+        wanted = {each.name for name in self.ops for each in operator_names.find(name, everything, framework)}
+        for each in everything:
+            if framework in each.spellings and (each.name in wanted or not self.ops):
+                named = each.named_for(framework)
+                chosen.setdefault(short_name(named.name), []).append(named)
+        return chosen
+
+    def check(self, frameworks: set[str]) -> None:
+        if not 0 < self.budget < math.inf:
+            raise UsageError(f"--budget is {self.budget:g}, but should be a positive number of seconds")
+        if self.checks is not None and not 0 < self.checks <= MOST_CHECKS:
+            raise UsageError(f"--checks is {self.checks}, but should be a whole number from 1 to {MOST_CHECKS:,}")
+        if self.replay and (self.checks or self.first_finding):
+            option = "--checks" if self.checks else "--first-finding"
+            raise UsageError(f"{option} stops a search, and --replay makes none. Choose one.")
+        if self.replay and self.fresh:
+            raise UsageError("--replay tries only the known findings, and --fresh ignores them. Choose one.")
+        if unknown := [mode for mode in self.modes if mode not in (*MODES, "all")]:
+            raise UsageError(f"--mode {unknown[0]}: there is no such mode. Choose from {', '.join(MODES)} and all.")
+        offered = {
+            "eager",
+            "all",
+            *(mode for each in frameworks for mode in adapters.create(each, "cpu").emitter_class.modes),
+        }
+        if lacking := [mode for mode in self.modes if mode not in offered]:
+            raise UsageError(f"--mode {lacking[0]}: {' or '.join(sorted(frameworks))} has no such mode.")
+        everything = self.declarations().operators
+        spelt = [(each, framework) for each in everything for framework in frameworks if framework in each.spellings]
+        names = {short_name(name) for each, framework in spelt for name in (each.name, each.named_for(framework).name)}
+        chosen = " or ".join(sorted(frameworks))
+        if not names:
+            raise UsageError(
+                f"{self.operators_file} has no operator of {chosen}. Choose an environment of its framework."
+            )
+        for name in self.ops:
+            if not any(operator_names.find(name, everything, framework) for framework in frameworks):
+                raise UsageError(f"--op {name}: {chosen} has no such operator.{operator_names.nearest(name, names)}")

@@ -1,0 +1,71 @@
+"""The difference between a trigger and its control, in words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from tensorcase.model import dtypes, modes
+from tensorcase.model.layouts import CONTIGUOUS
+from tensorcase.model.program import Program
+from tensorcase.search.descriptions import VALUE_WORDS
+
+NONE = "No neighbouring call is right."
+
+
+def between(trigger: Program, control: Program | None, source: str | None = None, steps: Collection[str] = ()) -> str:
+    """With the `source` of their script, it leaves out a parameter that only decides a shape, and is never passed."""
+    if control and source:
+        given = control.parameters.items()
+        used = {name: each for name, each in given if str(each) in steps or re.search(rf"\n +{name}\w* = ", source)}
+        control = control._replace(parameters=used)
+    text = ", and ".join(_changes(trigger, control, steps)) if control else ""
+    return f"{text[0].upper()}{text[1:]}." if text else NONE
+
+
+def _changes(old: Program, new: Program, steps: Collection[str]) -> Iterator[str]:
+    if new.mode != old.mode:
+        yield "run it on the CPU" if new.mode == "cpu" else modes.EVERY[old.mode].instead
+        return
+    if new.form != old.form:
+        yield f"use the {'plain call' if new.form == 'call' else f'{new.form} form'}, not the {old.form} form"
+    elif new.out_wider != old.out_wider:
+        yield "give out a wider dtype" if new.out_wider else "give out the result's own dtype"
+    elif new.out != old.out:
+        yield "use a contiguous out"
+    pairs = {name: (each, new.operands[name]) for name, each in old.operands.items() if name in new.operands}
+    copies = [name for name, (a, b) in pairs.items() if a.layout != b.layout == CONTIGUOUS]
+    if old.gradient != new.gradient == CONTIGUOUS:
+        copies.append("the incoming gradient")
+    for name in sorted(old.shared.keys() - new.shared.keys()):
+        yield f"use a separate{', contiguous' if name in copies else ''} {name if name == 'out' else f'copy of {name}'}"
+    if copies := [name for name in copies if name in new.shared or name not in old.shared]:
+        yield f"use a contiguous copy of {_listed(copies)}"
+    alike = defaultdict(list)  # the operands that each step names
+    for name, (a, b) in pairs.items():
+        if a.dtype != b.dtype and {a.dtype, b.dtype} & dtypes.SCALARS.keys():
+            kind = b.dtype.replace("python-", "Python ") if b.dtype in dtypes.SCALARS else f"tensor of {b.dtype}"
+            yield f"pass {name} as a {kind}"
+        elif a.dtype != b.dtype:
+            alike[f"cast {{}} to {b.dtype}"].append(name)
+        if a.values not in (b.values, "distinct"):
+            alike[f"keep {VALUE_WORDS[a.values]} out of {{}}"].append(name)
+        if a.shape != b.shape and a.dtype not in dtypes.SCALARS and b.dtype not in dtypes.SCALARS:
+            is_filled = 0 in a.shape and 0 not in b.shape
+            alike["avoid an empty {}" if is_filled else f"give {{}} the shape {b.shape}"].append(name)
+        if a.grad != b.grad and a.dtype == b.dtype and new.form == old.form:
+            alike["let {} need a gradient" if b.grad else "detach {}"].append(name)
+    yield from (step.format(_listed(names)) for step, names in alike.items())
+    for name, value in new.parameters.items():
+        if _plain(value) != _plain(old.parameters.get(name)):
+            before = old.parameters.get(name)
+            yield (
+                f"write `{value}`, not `{before}`" if str(value) in steps else f"pass {name}={value!r}, not {before!r}"
+            )
+
+
+def _plain(value: object) -> str:
+    return repr(value).replace("(", "[").replace(",)", "]").replace(")", "]")  # a file has lists for its tuples
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

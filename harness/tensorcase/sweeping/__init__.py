@@ -1,1 +1,0 @@
-"""Property sweeps: operators, the checks made of them, and the findings that failures become."""
