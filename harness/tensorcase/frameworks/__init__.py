@@ -7,16 +7,28 @@ import importlib
 from .adapter import Adapter
 from .emitter import Emitter
 
-__all__ = ["NAMES", "Adapter", "Emitter", "create"]
+__all__ = ["NAMES", "Adapter", "Emitter", "adapter_class", "adapter_classes", "create"]
 
+# Each is the module that a script imports. Matrices, tables and messages list them in this order.
 NAMES = (
     "torch",
     "paddle",
-    "jittor",
     "k2",
+    "jittor",
 )
 
 
+def adapter_class(framework: str) -> type[Adapter]:
+    """Return a framework's adapter class, whose attributes can be read without the framework being installed."""
+    found: type[Adapter] = importlib.import_module(f"{__name__}.{framework}.adapter").ADAPTER
+    return found
+
+
+def adapter_classes() -> list[type[Adapter]]:
+    """Return every framework's adapter class, in the registry's order."""
+    return [adapter_class(name) for name in NAMES]
+
+
 def create(framework: str, device: str) -> Adapter:
-    adapter: Adapter = importlib.import_module(f"{__name__}.{framework}.adapter").ADAPTER(device)
-    return adapter
+    """Return an adapter for a framework on a device. The framework is imported only by `Adapter.load`."""
+    return adapter_class(framework)(device)

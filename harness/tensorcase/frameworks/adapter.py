@@ -10,6 +10,7 @@ import signal
 from abc import ABC, abstractmethod
 from typing import Any
 
+from .check_support import CheckSupport
 from .emitter import Emitter
 
 FATAL_SIGNALS = tuple(each for each in signal.Signals if each.name[3:] in ("SEGV", "BUS", "FPE", "ILL", "ABRT"))
@@ -39,10 +40,13 @@ def operator_names(owner: Any, *, private: bool = False) -> list[str]:
 
 class Adapter(ABC):
     name: str  # the module to import
+    title: str  # its name in a sentence
     emitter_class: type[Emitter]
+    check_support: CheckSupport | None = None  # without it, `tensorcase.check` refuses its tensors
     native_library: str  # part of the name of a file that a process has mapped if it has imported the framework
     first_operand = "x"  # what its documentation calls the tensor whose method is called
     keeps_state_in_home = False  # if so, a cached environment works only with its own HOME
+    kernel_cache_variables: tuple[str, ...] = ()  # the variables that say where it may keep compiled kernels
 
     def __init__(self, device: str) -> None:
         self.device = device

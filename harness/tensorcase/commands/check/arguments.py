@@ -59,7 +59,7 @@ class Call:
         framework = frameworks.of(_leaves([*arguments, *keywords.values()]))
         if framework is None:
             raise TypeError(
-                f"check() needs an example tensor of torch, Paddle or Jittor among the arguments of {self.title}, "
+                f"check() needs an example tensor of {frameworks.supported()} among the arguments of {self.title}, "
                 "as in check(f, torch.randn(3, 4))"
             )
         self.framework, self._emitter = framework, framework.adapter.emitter()
@@ -142,7 +142,7 @@ class Call:
     def _is_operand(self, value: Any) -> bool:
         if not self._emitter.is_concrete(value):
             return False
-        if not self.framework.evaluate(self.framework.is_on_cpu, each=value):
+        if not self.framework.evaluate(self.framework.support.is_on_cpu, each=value):
             raise ValueError(f"check() runs on the CPU, but {self.title} was given a tensor on another device")
         return self._emitter.is_dense(value)
 

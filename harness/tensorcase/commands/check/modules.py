@@ -41,12 +41,12 @@ def parameters_to_follow(module: Any, usable: Mapping[str, Any], dtype: str | No
 
 def has_padding(modules: Collection[Any], framework: Framework) -> bool:
     """An embedding gives its padding row no gradient, by design."""
-    layers = [each for module in modules for each in framework.evaluate(framework.layers, module=module)]
+    layers = [each for module in modules for each in framework.evaluate(framework.support.layers, module=module)]
     return any(vars(each).get(name) is not None for each in layers for name in ("padding_idx", "_padding_idx"))
 
 
 def _owners(module: Any, framework: Framework) -> dict[int, Any]:
-    layers = framework.evaluate(framework.layers, module=module)
+    layers = framework.evaluate(framework.support.layers, module=module)
     return {id(each): layer for layer in layers for each in vars(layer).get("_parameters", {}).values()}
 
 
@@ -67,24 +67,24 @@ def helper(modules: Collection[Any], dtype: str | None, framework: Framework, *,
         '    """A copy in this dtype, with these tensors in place of its parameters of those names."""',
         "    import copy",
         "",
-        f"    state = {framework.state}",
+        f"    state = {framework.support.state}",
         f"    state = [each for each in state if str(each.dtype).rpartition('.')[2] == {dtype!r}]",
-        f"    given = {{id(each): {framework.cast} for each in state}}",
+        f"    given = {{id(each): {framework.support.cast} for each in state}}",
         "    own = dict(module.named_parameters())",
         "    given.update({id(own[name]): each for name, each in parameters.items()})",
     ]
     if shared := _uncopyable(modules, framework):
         lines += [
-            f"    shared = [vars(each).get(name) for each in {framework.layers} for name in {shared}]",
+            f"    shared = [vars(each).get(name) for each in {framework.support.layers} for name in {shared}]",
             "    given.update({id(each): each for each in shared})",
         ]
     if dropout:
         return "\n".join([*lines, "    return copy.deepcopy(module, given)"])
     lines += [
         "    module = copy.deepcopy(module, given)",
-        f"    for each in {framework.layers}:  # no dropout; norms keep their mode",
+        f"    for each in {framework.support.layers}:  # no dropout; norms keep their mode",
         '        if "Norm" not in type(each).__name__:',
-        f"            each.{framework.training} = False",
+        f"            each.{framework.support.training} = False",
         "    return module",
     ]
     return "\n".join(lines)
@@ -92,8 +92,8 @@ def helper(modules: Collection[Any], dtype: str | None, framework: Framework, *,
 
 def _uncopyable(modules: Collection[Any], framework: Framework) -> list[str]:
     """The attributes that deepcopy refuses, such as a lock, or a result that a forward pass has kept."""
-    layers = [each for module in modules for each in framework.evaluate(framework.layers, module=module)]
-    state = [each for module in modules for each in framework.evaluate(framework.state, module=module)]
+    layers = [each for module in modules for each in framework.evaluate(framework.support.layers, module=module)]
+    state = [each for module in modules for each in framework.evaluate(framework.support.state, module=module)]
     skipped, found = {id(each): each for each in (*layers, *state)}, set()
     for name, value in (item for layer in layers for item in vars(layer).items()):
         try:

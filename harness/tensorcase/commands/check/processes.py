@@ -17,7 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from tensorcase.commands.check.frameworks import Framework
+from tensorcase.commands.check.frameworks import Framework, kernel_cache_variables
 from tensorcase.errors import Broken
 from tensorcase.runtime.confinement import inheritance
 from tensorcase.runtime.connection import Worker
@@ -47,7 +47,7 @@ class CallersSession(Session):
             given = [os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
             kernels = cache.folder("kernels")  # the caller's own are not ours to write to
             variables = {**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(given)}
-            variables |= {name: str(kernels) for name in ("TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR")}
+            variables |= dict.fromkeys(kernel_cache_variables(), str(kernels))
             environment = Environment(
                 self._framework.name, None, Path(sys.executable), variables, own_folders=[kernels]
             )
@@ -121,7 +121,7 @@ class _Fork(Worker):
 
     def _prepare(self) -> None:
         """In each child too, or torch's autograd threads race to replace the pool that a fork spoils, and abort."""
-        self._kept.append(self._framework.evaluate(self._framework.after_fork))
+        self._kept.append(self._framework.evaluate(self._framework.support.after_fork))
 
     def _leave_the_caller(self) -> None:
         """Its streams, which pytest and notebooks replace, and its debugger or coverage."""

@@ -94,11 +94,11 @@ class Subject:
             setup.append(modules.helper(call.modules.values(), call.dtype, framework, dropout=self.dropout))
         if self._state:
             setup.append(modules.STATE_READER)
-        default_dtype = framework.default_dtype.format(f"{call.carrier}.dtype")
+        default_dtype = framework.support.default_dtype.format(f"{call.carrier}.dtype")
         draws = f"hash(draws_of(lambda: {call.expression}))"
         self._define(call.title, [*call.copying, answer], setup)
         self._define(f"{call.title}/default", [default_dtype, *call.copying, answer], setup)
-        self._define(f"{call.title}/draws", [*call.copying, draws], [*setup, framework.draws])
+        self._define(f"{call.title}/draws", [*call.copying, draws], [*setup, framework.support.draws])
 
     def _define(self, name: str, statements: Sequence[str], setup: Sequence[str]) -> None:
         framework = self.call.framework.name
@@ -146,8 +146,8 @@ class Subject:
             100 * limit,
             program=self.programs.example.program.to_json(),
             limit=limit,
-            random_state=framework.random_state,
-            modules=Modules(self.call.copies, framework.named_layers, framework.equal),
+            random_state=framework.support.random_state,
+            modules=Modules(self.call.copies, framework.support.named_layers, framework.support.equal),
         )
         self.behaviour = Behaviour(**reply)
         if self.behaviour.resamples:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from ..adapter import Adapter, operator_names
 from ..emitter import Emitter
+from .check_support import CHECK_SUPPORT
 
 
 class JittorEmitter(Emitter):
@@ -58,7 +59,9 @@ class JittorEmitter(Emitter):
 
 class Jittor(Adapter):
     name = "jittor"
+    title = "Jittor"
     emitter_class = JittorEmitter
+    check_support = CHECK_SUPPORT
     native_library = "/jittor_core"
     keeps_state_in_home = True
 

@@ -19,7 +19,9 @@ class K2Emitter(TorchEmitter):
 
 class K2(Torch):
     name = "k2"
+    title = "k2"
     emitter_class = K2Emitter
+    check_support = None  # its tensors are torch's, and are checked as such
 
     def version(self) -> str:
         # Not every release has k2.__version__.

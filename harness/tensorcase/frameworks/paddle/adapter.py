@@ -7,6 +7,7 @@ from ...model import dtypes
 from ...model.layouts import Placement
 from ..adapter import Adapter, operator_names
 from ..emitter import Emitter
+from .check_support import CHECK_SUPPORT
 from .modes import HELPERS, WAYS
 
 SEND = '''def send(result, gradient):
@@ -96,7 +97,9 @@ class PaddleEmitter(Emitter):
 
 class Paddle(Adapter):
     name = "paddle"
+    title = "Paddle"
     emitter_class = PaddleEmitter
+    check_support = CHECK_SUPPORT
     native_library = "/libpaddle"
 
     @property

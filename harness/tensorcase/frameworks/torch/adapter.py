@@ -10,7 +10,9 @@ from typing import Any, ClassVar
 from ...model import dtypes
 from ...model.layouts import Placement
 from ..adapter import Adapter, operator_names
+from ..check_support import CheckSupport
 from ..emitter import Emitter
+from .check_support import CHECK_SUPPORT
 from .modes import HELPERS, WAYS
 
 DEVICES = ("cuda", "cpu")
@@ -120,9 +122,12 @@ class TorchEmitter(Emitter):
 
 class Torch(Adapter):
     name = "torch"
+    title = "torch"
     emitter_class = TorchEmitter
+    check_support: CheckSupport | None = CHECK_SUPPORT
     native_library = "/libtorch"
     first_operand = "input"
+    kernel_cache_variables = ("TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR")
 
     @property
     def torch(self) -> Any:

@@ -18,7 +18,6 @@ from typing import Any, Iterator
 
 from ... import frameworks
 
-FRAMEWORKS = {each[:-3] for each in os.listdir(frameworks.__path__[0]) if each.endswith(".py")} - {"base", "emitter"}
 OF_THE_SCRIPT = ("__main__", "__mp_main__", "builtins")
 FORWARDERS = ("__getattr__", "__getattribute__")
 TENSORS = ("Tensor", "Parameter", "EagerParamBase", "Var")
@@ -53,7 +52,7 @@ def is_cause(error: BaseException, path: str) -> bool:
 
 def _is_framework(module: object) -> bool:
     """Whether a module is a framework's. Its native part counts too, as `_k2` and `jittor_core` do."""
-    return re.sub("^_|_core$", "", str(module).partition(".")[0]) in FRAMEWORKS
+    return re.sub("^_|_core$", "", str(module).partition(".")[0]) in frameworks.NAMES
 
 
 def _is_caller(frame: types.FrameType, path: str) -> bool:
@@ -81,7 +80,7 @@ def _belongs_to_framework(value: Any) -> bool:
 
 def _is_exported(value: Any) -> bool:
     """Whether a framework has it under its own name. Some native classes and functions name no module."""
-    return any(vars(sys.modules[name]).get(value.__name__) is value for name in FRAMEWORKS if name in sys.modules)
+    return any(vars(sys.modules[name]).get(value.__name__) is value for name in frameworks.NAMES if name in sys.modules)
 
 
 def _lacks_attribute(error: AttributeError, source: str) -> bool:
