@@ -14,6 +14,7 @@ from helpers import CHECKOUT, SMALL_TORCH, call, pytest_command, run, tensorcase
 from tensorcase.known_bugs.cases.result import Result
 from tensorcase.report import terminal
 from tensorcase.runtime.environments.recipes import MATRICES
+from tensorcase.text import excerpt, printable
 
 
 def test_pytest_selects_spreads_and_reports_cases_as_usual(tmp_path):
@@ -116,12 +117,12 @@ def test_the_table_fits_80_columns_and_shows_every_result(releases, name):
 
 def test_a_traceback_inside_a_message_does_not_push_out_its_error():
     frames = '    File "model.py", line 3, in forward\n        return f(x)\n' * 4
-    shown = terminal.excerpt(f"ValueError: In transformed code:\n{frames}    InvalidArgumentError: it is odd")
+    shown = excerpt(f"ValueError: In transformed code:\n{frames}    InvalidArgumentError: it is odd")
     assert [line.strip() for line in shown[1:]] == ["[...]", "InvalidArgumentError: it is odd"]
 
 
 def test_a_frameworks_output_cannot_drive_the_terminal():
-    assert terminal.printable("\x1b[31mred\x1b[0m \x1b]0;title\x07") == "red ?]0;title?"
+    assert printable("\x1b[31mred\x1b[0m \x1b]0;title\x07") == "red ?]0;title?"
 
 
 OTHER_PLUGIN = """

@@ -1,15 +1,12 @@
 """The `tensorcase` command. Each command's work is in a module of its own, imported late so that --help is quick."""
 
-import atexit
-import gc
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from tensorcase import signals, streams
+from tensorcase.cli.entry_point import start
 from tensorcase.cli.options import (
     Catalogue,
     Device,
@@ -26,7 +23,6 @@ from tensorcase.cli.options import (
     With,
     Words,
 )
-from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.system import require_linux
 
 app = typer.Typer(
@@ -337,15 +333,3 @@ def env_remove(names: EnvNames = None, env: Envs = None, matrix: Matrix = None) 
 
 def main() -> None:
     start(app, "tensorcase")
-
-
-def start(command: typer.Typer, name: str) -> None:
-    gc.set_threshold(200_000)  # imports and results make few cycles, so looking for them is mostly waste
-    atexit.register(gc.freeze)  # nor need they be looked for at the exit
-    streams.tolerate_closed_pipes()
-    try:
-        with signals.orderly_stop():
-            command(prog_name=name)
-    except (UsageError, Broken, NotRun, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 3)

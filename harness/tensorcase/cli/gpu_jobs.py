@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from tensorcase.cli import start
+from tensorcase.cli.entry_point import start
 from tensorcase.errors import UsageError
 from tensorcase.runtime.environments import web
 

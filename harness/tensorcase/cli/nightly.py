@@ -15,7 +15,7 @@ from typing import Annotated
 import typer
 
 from tensorcase import frameworks, signals
-from tensorcase.cli import start
+from tensorcase.cli.entry_point import start
 from tensorcase.cli.options import Device, Envs, Matrix
 from tensorcase.commands.report import report
 from tensorcase.errors import UsageError

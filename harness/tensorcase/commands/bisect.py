@@ -21,6 +21,7 @@ from tensorcase.runtime.environments.releases import Release
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.environments.tools import shareable
 from tensorcase.runtime.session import Facts, Session
+from tensorcase.text import printable
 
 
 def bisect(
@@ -79,7 +80,7 @@ def _bisect(argument: str, case: Case, choice: Choice, *, first: str | None, las
         return INTERRUPTED
     progress(f"{len(results)} releases were run, of which {builds} had to be built.\n")
     if not any(result.verdict in ("ok", "reproduced") for result in results) and not found.reproducing():
-        print(f"No release gave a verdict on {terminal.printable(case.id)}.")
+        print(f"No release gave a verdict on {printable(case.id)}.")
         return 3 if all(result.verdict in ("broken", "not-run") for result in results) else 1
     options = [word for extra in choice.extras for word in ("--with", shareable(extra))] + variables.as_options(given)
     if choice.device == "cuda":

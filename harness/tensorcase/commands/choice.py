@@ -7,9 +7,9 @@ from pathlib import Path
 from tensorcase import streams
 from tensorcase.plugin.front import Front
 from tensorcase.plugin.plan import DEFAULT_TIMEOUT, Plan, make_plan
-from tensorcase.report.terminal import printable
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.selection import select
+from tensorcase.text import printable
 
 INTERRUPTED = 130
 

@@ -14,6 +14,7 @@ from tensorcase.report import terminal
 from tensorcase.runtime.environments import cache, gpus, targets
 from tensorcase.runtime.environments.recipes import matrix_named
 from tensorcase.runtime.session import Session
+from tensorcase.text import excerpt
 
 
 def show() -> None:
@@ -45,7 +46,7 @@ def build(choice: Choice) -> int:
             except (Broken, NotRun) as error:
                 broken += isinstance(error, Broken)
                 verdict = "broken" if isinstance(error, Broken) else "not-run"
-                print("\n".join([f"{target.name}: {verdict}", *terminal.excerpt(str(error), 40)]))
+                print("\n".join([f"{target.name}: {verdict}", *excerpt(str(error), 40)]))
                 if plan.device == "cuda" and not gpus.to_build_for():
                     print("    To build it for another machine's GPU, set TENSORCASE_GPU, as in sm_80.")
             else:

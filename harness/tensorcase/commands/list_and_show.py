@@ -11,7 +11,7 @@ from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.index import Folders
 from tensorcase.known_bugs.query import Query
 from tensorcase.report import bug_text, commands, results_file
-from tensorcase.report.terminal import counted, printable
+from tensorcase.text import counted, printable
 
 
 def list_bugs(query: Query, folders: Folders, json_file: Path | None) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 
 from tensorcase.known_bugs.cases.result import SILENT, Result
 from tensorcase.report import terminal
+from tensorcase.text import excerpt
 
 FEW = 8  # results, which fit a screen in full
 PROGRESS_SECONDS = 30
@@ -41,7 +42,7 @@ class Narrator:
             print(f"{env}: {terminal.tally(results)}")
             if all(result.verdict in SILENT for result in results):
                 commonest = statistics.mode(result.message for result in results)
-                print("\n".join(terminal.excerpt(commonest)))
+                print("\n".join(excerpt(commonest)))
         elif not self._told or time.monotonic() - self._told.setdefault(env, time.monotonic()) > PROGRESS_SECONDS:
             self._told[env] = time.monotonic()
             print(f"{env}: {terminal.tally(results)} so far, of {due}")

@@ -12,8 +12,8 @@ from tensorcase.report.history import History
 from tensorcase.report.night import Shard
 from tensorcase.report.previous import Previous
 from tensorcase.report.results_file import SITE_DATA, is_site_data
-from tensorcase.report.terminal import printable
 from tensorcase.runtime.environments.recipes import matrix_named
+from tensorcase.text import printable
 
 
 def expected_shards(matrix: str | None, device: str) -> list[Shard]:

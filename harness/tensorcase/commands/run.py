@@ -9,8 +9,8 @@ from tensorcase.errors import UsageError
 from tensorcase.known_bugs.cases import observations
 from tensorcase.known_bugs.index import Folders
 from tensorcase.known_bugs.named_cases import Extracted, cases_named
-from tensorcase.plugin import ANCHOR
 from tensorcase.plugin.front import launch
+from tensorcase.plugin.items import ANCHOR
 from tensorcase.plugin.ledger import LEDGER
 
 

@@ -14,8 +14,8 @@ from tensorcase.known_bugs.triage import assessment, likeness, new_case, pasted
 from tensorcase.known_bugs.triage.pasted import MAX_BYTES as MAX_BYTES
 from tensorcase.known_bugs.triage.pasted import Report
 from tensorcase.report import bug_text, results_file
-from tensorcase.report.terminal import WIDTH, printable
 from tensorcase.runtime.environments.recipes import check_framework
+from tensorcase.text import WIDTH, printable
 
 MOST_SHOWN = 3
 MOST_OPERATORS = 12

@@ -8,7 +8,7 @@ import pytest
 
 from tensorcase.known_bugs.cases import corpus
 from tensorcase.plugin import options, properties
-from tensorcase.plugin.items import PAYLOAD, TARGET, CaseFile, CaseItem, PlannedCases, is_ours
+from tensorcase.plugin.items import ANCHOR, PAYLOAD, TARGET, CaseFile, CaseItem, PlannedCases, is_ours
 from tensorcase.plugin.ledger import LEDGER, Ledger
 from tensorcase.plugin.plan import as_pytest_error, plan_of, progress, slot_of
 from tensorcase.plugin.stopping import Stopping
@@ -16,8 +16,6 @@ from tensorcase.plugin.sweep_ledger import SWEEP_LEDGER, SweepLedger
 from tensorcase.runtime import build_ahead
 from tensorcase.runtime.environments import variables
 from tensorcase.system import require_linux
-
-ANCHOR = Path(__file__).resolve().with_name("anchor") / "pytest.ini"
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:

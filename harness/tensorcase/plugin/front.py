@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
-from tensorcase.plugin import ANCHOR
+from tensorcase.plugin.items import ANCHOR
 from tensorcase.plugin.plan import PLAN, Plan
 from tensorcase.runtime.environments import cache
 

@@ -17,7 +17,9 @@ from tensorcase.report import terminal
 from tensorcase.report.results_file import describe_case
 from tensorcase.runtime.environments import variables
 from tensorcase.runtime.environments.targets import Target
+from tensorcase.text import printable
 
+ANCHOR = Path(__file__).resolve().with_name("anchor") / "pytest.ini"  # collected, it stands for the planned cases
 TARGET = pytest.StashKey[Target]()  # on every item that runs in an environment
 PAYLOAD = pytest.StashKey[dict[str, Any]]()  # what an item has for the controller's ledger
 
@@ -83,9 +85,9 @@ class CaseItem(pytest.Item):
         self.user_properties.append(("verdict", result.verdict))
         if result.red:
             details = [f"--- {name}\n{text}" for name in ("traceback", "output") if (text := getattr(result, name))]
-            pytest.fail(terminal.printable("\n".join([terminal.describe(result), *details])), pytrace=False)
+            pytest.fail(printable("\n".join([terminal.describe(result), *details])), pytrace=False)
         if result.verdict in SILENT:
-            pytest.skip(terminal.printable(f"{result.verdict}: {result.message}"))
+            pytest.skip(printable(f"{result.verdict}: {result.message}"))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

@@ -15,6 +15,7 @@ from tensorcase.plugin.account import Account
 from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
 from tensorcase.report import results_file, terminal
 from tensorcase.runtime.session import Facts
+from tensorcase.text import printable
 
 
 class Ledger(Account):
@@ -90,9 +91,7 @@ class Ledger(Account):
 
     def summary(self, *, brief: bool = False) -> str:
         envs = list(dict.fromkeys(result.env for result in self.results))
-        return "\n".join(
-            [*map(terminal.printable, self.notes), terminal.summary(self.results, envs, brief=brief)]
-        ).lstrip("\n")
+        return "\n".join([*map(printable, self.notes), terminal.summary(self.results, envs, brief=brief)]).lstrip("\n")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.results:

@@ -18,7 +18,6 @@ from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import corpus
 from tensorcase.plugin.items import PAYLOAD
 from tensorcase.plugin.plan import plan_of, progress, sessions_of
-from tensorcase.report.terminal import printable
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.environments.tools import shareable
@@ -29,6 +28,7 @@ from tensorcase.search.sweep.collector import Findings
 from tensorcase.search.sweep.first_finding import FirstFinding
 from tensorcase.search.sweep.stages import Stages
 from tensorcase.streams import Brief
+from tensorcase.text import printable
 
 FOLDER = corpus.ROOT / "properties"
 

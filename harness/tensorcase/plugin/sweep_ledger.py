@@ -15,12 +15,12 @@ from tensorcase.operators.specification import short_name
 from tensorcase.plugin.account import Account
 from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
 from tensorcase.report import reach, results_file, sweep_summary
-from tensorcase.report.terminal import counted, printable
 from tensorcase.runtime.environments.versions import public
 from tensorcase.runtime.session import Facts
 from tensorcase.search import findings
 from tensorcase.search.sweep.collector import VERDICTS
 from tensorcase.search.sweep.outcome import Outcome
+from tensorcase.text import counted, printable
 
 
 class SweepLedger(Account):

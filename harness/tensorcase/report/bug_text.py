@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tensorcase.known_bugs import history
 from tensorcase.known_bugs.bug import Bug
-from tensorcase.report.terminal import WIDTH, printable
+from tensorcase.text import WIDTH, printable
 
 HEADINGS = "outcome", "seen on", "upstream", "id", "alike", "what happens"
 WIDEST_ID = 15  # a longer one, as a case has, pushes the rest of its own row aside

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from tensorcase.known_bugs.cases.bisection import Bisection, Change
 from tensorcase.known_bugs.cases.result import Result
-from tensorcase.report import commands, comparison, reach
+from tensorcase.report import comparison, reach
 from tensorcase.report.changes import GROUPS, Item, compared_nothing
 from tensorcase.report.night import Night
-from tensorcase.report.terminal import excerpt, printable
+from tensorcase.text import command_line, excerpt, printable
 
 MOST_ITEMS = 30  # of one group, so that the summary stays within what GitHub shows
 NOTHING_COMPARED = "nothing was compared: no environment or case in common with the earlier results"
@@ -99,7 +99,7 @@ def bisection(found: Bisection, framework: str, command: Sequence[str]) -> str:
         ends = change.before, change.after
         blocks += [_sentence(change, framework), fenced("\n".join(map(_output, ends)))]
         repeat = [*command, *(word for end in ends for word in ("--env", end.env))]
-        blocks.append(fenced(commands.joined(repeat), "sh"))
+        blocks.append(fenced(command_line(repeat), "sh"))
     return "\n\n".join([*blocks, *_open_ends(found, framework)])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tensorcase.report.terminal import counted
+from tensorcase.text import counted
 
 # Lists of operators that keep a sweep from being green, by their keys in a results file.
 UNRESOLVED = {

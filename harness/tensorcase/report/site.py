@@ -24,7 +24,8 @@ from tensorcase.report.night import Night, Shard, merge
 from tensorcase.report.reader import SITE_DATA, Document
 from tensorcase.report.results_file import SCHEMA
 from tensorcase.report.sightings import Listed, Sightings
-from tensorcase.report.terminal import counted, printable, settings
+from tensorcase.report.terminal import settings
+from tensorcase.text import counted, printable
 
 HERE = Path(__file__).parent
 MARKS = {"reproduced": "●", "ok": "✓", "changed": "≠", "flaky": "≈", "unsupported": "∅", "not-run": "·", "broken": "✗"}

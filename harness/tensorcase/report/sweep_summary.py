@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tensorcase.report import reach
-from tensorcase.report.terminal import WIDTH, counted, excerpt, grid, settings
+from tensorcase.report.terminal import grid, settings
+from tensorcase.text import WIDTH, counted, excerpt
 
 if TYPE_CHECKING:
     from tensorcase.search.sweep.outcome import Outcome

@@ -9,31 +9,11 @@ from rich.cells import cell_len
 
 from tensorcase.known_bugs.cases.result import VERDICTS, Result
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
+from tensorcase.text import MESSAGE_LINES, WIDTH, excerpt, printable
 
-WIDTH = 80
 SCREEN_LINES = 20
 MOST_RED = 10
-MESSAGE_LINES = 6
 SHORT = {"reproduced": "REP", "changed": "CHG", "flaky": "FLK", "unsupported": "n/a", "not-run": "-", "broken": "BRK"}
-
-
-def printable(text: str) -> str:
-    """A framework's output must not move the cursor or retitle the window."""
-    text = re.sub(r"\x1b\[[\d;]*m", "", text)
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text.replace("\r\n", "\n")).encode(errors="replace").decode()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def excerpt(message: str, limit: int = MESSAGE_LINES) -> list[str]:
-    """A message's first lines, indented. They are not wrapped, so that they can be searched for."""
-    lines = [line.rstrip()[:600] for line in printable(message).splitlines() if line.strip()]
-    frames = [number for number, line in enumerate(lines) if re.match(r'\s+File ".*", line \d', line)]
-    if frames and 2 < limit <= frames[-1] + 2 < len(lines):  # a traceback inside it would push out its error
-        lines = [lines[0], "[...]", *lines[frames[-1] + 2 :]]
-    return [f"    {line}" for line in (lines if len(lines) <= limit else [*lines[:limit], "[...]"])]
 
 
 def headline(result: Result, *, news: bool = True) -> str:

@@ -16,8 +16,8 @@ from tensorcase.known_bugs.cases import writer
 from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.user_program import SAVING_SECONDS
 from tensorcase.report import results_file
-from tensorcase.report.terminal import printable
 from tensorcase.search import findings
+from tensorcase.text import printable
 
 
 def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | None) -> int:

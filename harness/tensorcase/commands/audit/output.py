@@ -9,8 +9,8 @@ from tensorcase.commands.audit.auditor import Auditor
 from tensorcase.commands.audit.places import Place
 from tensorcase.model.wording import off_by
 from tensorcase.recorder.launch import Launch
-from tensorcase.report.terminal import WIDTH, counted
 from tensorcase.search import calls
+from tensorcase.text import WIDTH, counted
 
 MOST_PLACES = 4
 MOST_NAMED = 12

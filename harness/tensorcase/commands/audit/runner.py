@@ -12,13 +12,13 @@ from tensorcase.recorder.agent import recorder
 from tensorcase.recorder.journal_reader import Reader
 from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.user_program import POLL_SECONDS, RunningProgram
-from tensorcase.report.terminal import counted
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.cache import Progress
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.session import Session
 from tensorcase.search.checker import Checker
+from tensorcase.text import counted
 
 PROGRESS_SECONDS = 10
 GRACE_SECONDS = 60  # beyond the budget, for the checks that are waiting

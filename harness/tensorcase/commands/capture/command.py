@@ -14,8 +14,7 @@ from tensorcase.errors import UsageError
 from tensorcase.known_bugs.cases import writer
 from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.standard_input import StandardInput
-from tensorcase.report import known_case, results_file, terminal
-from tensorcase.report.commands import joined
+from tensorcase.report import known_case, results_file
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.recipes import outermost
 from tensorcase.runtime.environments.targets import Target
@@ -23,6 +22,7 @@ from tensorcase.runtime.session import Session
 from tensorcase.search import calls
 from tensorcase.search.calls import Call
 from tensorcase.search.sweep.settings import Settings
+from tensorcase.text import command_line, printable
 
 SLOWEST_WATCHING = 10  # times the first run, for a stretch of plain Python
 NOTHING: dict[str, Any] = {
@@ -75,7 +75,7 @@ def _failing_call(
         framework = _framework(first, offered)
         reason = explanations.no_failure(first, framework is not None)
         if reason or framework is None:
-            print(terminal.printable(str(reason)))
+            print(printable(str(reason)))
             return None
         how = "with all its side effects" if rerun else "unable to change your files"
         progress(f"\nIt failed after {first.seconds:.0f} s. Running it again to watch its calls: silently, and {how}.")
@@ -87,7 +87,7 @@ def _failing_call(
                 observer.watched(launch, watch, same) if rerun else observer.confined(launch, watch, same, patience)
             )
     if not (second.failed and second.call):
-        print(terminal.printable(explanations.no_call(first, second, watch, rerun=rerun)))
+        print(printable(explanations.no_call(first, second, watch, rerun=rerun)))
         return None
     if remark := explanations.another_error(first, second):
         print(remark)
@@ -116,12 +116,12 @@ def _make_case(
             reduced = reducer.reduce(session, second.call, choice.timeout)
         except NoCase as obstacle:
             answer = diagnosis.tell(launch, call, None, second)
-            print(terminal.printable(f"\nThere is no case: {obstacle}."))
+            print(printable(f"\nThere is no case: {obstacle}."))
             return answer
     answer = diagnosis.tell(launch, reduced.call, reduced, second)
     if save:
         writer.save(save, reduced.script)
-    print(terminal.printable(f"\nSaved {save}, which fails in the same way." if save else f"\n{reduced.script}"))
+    print(printable(f"\nSaved {save}, which fails in the same way." if save else f"\n{reduced.script}"))
     found = known_match.known_cases(reduced, framework, partial(observer.of_a_case, timeout=choice.timeout))
     known = found and known_case.describe(found[0], reduced.result.version, device)
     print(f"\nKnown case: {known}" if known else "\nNo known case matches.")
@@ -141,4 +141,4 @@ def _offer(call: Call, target: Target, save: Path | None) -> None:
     commands = [["tensorcase", "bisect", str(save or "CASE.py")]]
     if Settings(1, ops=[call.op]).operators(target.framework):
         commands.append(["tensorcase", "sweep", "--op", call.op, *place])
-    print(terminal.printable("\n".join(["", "Next:", *(f"    {joined(command)}" for command in commands)])))
+    print(printable("\n".join(["", "Next:", *(f"    {command_line(command)}" for command in commands)])))

@@ -10,6 +10,7 @@ from tensorcase.recorder.launch import Launch
 from tensorcase.report import terminal
 from tensorcase.search import calls
 from tensorcase.search.calls import Call
+from tensorcase.text import excerpt, printable
 
 
 def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) -> dict[str, Any]:
@@ -25,7 +26,7 @@ def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) ->
     if ending.raised and ending.raised.where != PROGRAM:
         lines.append(f"  in {ending.raised.where}")
     message = reduced.result.message if reduced else f"{record['type']}: {record['text']}" if "type" in record else ""
-    lines += [*terminal.excerpt(message, 3), "", f"    {calls.spelling(call)}", ""]
+    lines += [*excerpt(message, 3), "", f"    {calls.spelling(call)}", ""]
     operands = [
         {
             "name": name,
@@ -45,7 +46,7 @@ def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) ->
     origin = fault and getattr(call.operands[fault.operand], f"{fault.aspect}_origin", None)
     if fault:
         lines += ["", fault.remedy, *_origin(launch, fault, origin)]
-    print(terminal.printable("\n".join(lines)))
+    print(printable("\n".join(lines)))
     return {
         "op": call.op,
         "stage": stage,

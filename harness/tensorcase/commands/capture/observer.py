@@ -17,11 +17,11 @@ from tensorcase.recorder.agent.request import COUNT, LAST_CALL, STACK, Watch
 from tensorcase.recorder.journal_reader import Reader
 from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.user_program import POLL_SECONDS, Stream
-from tensorcase.report.terminal import counted
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.cache import Progress
 from tensorcase.runtime.guard import guarded
 from tensorcase.runtime.worker.stopwatch import Stopwatch
+from tensorcase.text import counted
 
 JOB = "capture.script"
 PULSE_SECONDS = 5  # at first; a long run tells less often

@@ -8,7 +8,7 @@ from tensorcase.frameworks.advice import Advice
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.triage import matcher, mistakes
 from tensorcase.known_bugs.triage.pasted import Report
-from tensorcase.report import commands
+from tensorcase.text import command_line
 
 
 @dataclass(frozen=True)
@@ -34,4 +34,4 @@ def capture_command(report: Report) -> str:
     """For the script that the traceback starts in, if it names one."""
     first = re.search(r'^File "([^"<>\n]{1,500}\.py)", line \d+, in <module>', report.text, re.MULTILINE)
     script = first[1] if first and "-packages" not in first[1] else "SCRIPT"
-    return commands.joined(["tensorcase", "capture", script, "--python", "python"])
+    return command_line(["tensorcase", "capture", script, "--python", "python"])
