@@ -68,7 +68,7 @@ jobs:
         uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         with:
           path: ~/.cache/tensorcase/envs
-          key: env-${{ matrix.env }}-${{ endsWith(matrix.env, '-latest') && github.run_id || hashFiles('harness/tensorcase/runtime/environments/recipes.toml') }}
+          key: env-${{ matrix.env }}-${{ endsWith(matrix.env, '-latest') && github.run_id || hashFiles('harness/tensorcase/frameworks/*/recipe.toml') }}
           restore-keys: env-${{ matrix.env }}-
       - run: python -m tensorcase.cli.nightly --step run --env "$SHARD" --budget "$BUDGET"
       - uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2

@@ -47,8 +47,8 @@ def shards(envs: Sequence[str], device: str, *, sweeps: bool, modes: Sequence[st
         framework, release = targets.split_name(env)
         is_swept = sweeps and release in targets.MOVING
         kinds = ["run", "sweep"][: 1 + is_swept] if {"eager", "all"} & set(modes) else []
-        ways = frameworks.create(framework, device).emitter_class.modes if is_swept else {}
-        able = [mode for mode in MODES if mode in ways and (device != "cpu" or ways[mode].on_cpu)]
+        supported = frameworks.adapter_class(framework).emitter_class.modes if is_swept else {}
+        able = [mode for mode in MODES if mode in supported and (device != "cpu" or supported[mode].on_cpu)]
         kinds += [mode + IN_MODE for mode in able if {mode, "all"} & set(modes)]
         planned += [Shard(env, device, kind) for kind in kinds]
     return planned

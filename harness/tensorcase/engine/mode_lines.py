@@ -7,7 +7,7 @@ import re
 from typing import Sequence
 
 from ..frameworks import Emitter
-from ..frameworks.ways import Call
+from ..frameworks.mode_support import WrappedCall
 from ..model import modes
 from ..model.program import Program
 from .spelling import Spelling
@@ -18,11 +18,11 @@ def wrapped(
 ) -> list[str]:
     """`body` has the call's constants too, since a tracer treats a script's closures and our globals differently."""
     settle(emitter.modes[program.mode].settings)
-    tensors, varied, paired = (
-        list(map(spelling.variable, names))
-        for names in (modes.tensors(program), program.needing_grad, modes.paired(program))
-    )
-    call, mode = Call([*tensors, *outs], varied, paired, program.variant, device), modes.EVERY[program.mode]
+    tensors = list(map(spelling.variable, modes.tensors(program)))
+    needing_grad = list(map(spelling.variable, program.needing_grad))
+    paired = {each: each + modes.SECOND for each in map(spelling.variable, modes.paired(program))}
+    call = WrappedCall([*tensors, *outs], needing_grad, paired, program.variant, device)
+    mode = modes.EVERY[program.mode]
     *steps, last = [f"{tensors[0]}.mul_(1)", *body] if modes.VARIANTS[program.variant].writes else body
     function = "\n    ".join([f"def call({call.each()}):", *steps, last.replace("result = ", "return ", 1)])
     lines = [function, *emitter.modes[program.mode].lines(call)]

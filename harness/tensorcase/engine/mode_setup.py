@@ -8,7 +8,8 @@ import traceback
 from typing import Any
 
 from ..frameworks import Adapter
-from ..frameworks.ways import Call, second
+from ..frameworks.mode_support import WrappedCall
+from ..model.modes import SECOND
 from ..runtime.worker import child
 from ..runtime.worker.pipes import Reporter
 from .mode_lines import settle
@@ -18,10 +19,10 @@ from .transcript import Transcript
 
 def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
     """Whether this release has the mode. If it has, a small call must work in it, or no refusal could be believed."""
-    way = adapter.emitter_class.modes[request["mode"]]
+    support = adapter.emitter_class.modes[request["mode"]]
     if adapter.forkable:
         adapter.prepare_for_sweep(request["share"])
-    in_worker = way.warms and adapter.forkable and adapter.device == "cpu"
+    in_worker = support.warms and adapter.forkable and adapter.device == "cpu"
     if in_worker:  # Dynamo starts CUDA wherever there is a GPU, and no fork of this worker could then compile
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     ending = child.run(probe, adapter, {**request, "tries": not in_worker})
@@ -38,8 +39,8 @@ def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
 def probe(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
     adapter.load()
     emitter = adapter.emitter()
-    way = emitter.modes[request["mode"]]
-    present = (way.on_cpu or adapter.device != "cpu") and bool(eval(way.present, namespace(emitter)))
+    support = emitter.modes[request["mode"]]
+    present = (support.on_cpu or adapter.device != "cpu") and bool(eval(support.present, namespace(emitter)))
     reporter.finish(_tried(adapter, request["mode"]) if present and request["tries"] else {"present": present})
 
 
@@ -47,13 +48,14 @@ def _tried(adapter: Adapter, mode: str, *, grad: bool = True) -> dict[str, Any]:
     emitter = adapter.emitter()
     script, tensor = Transcript(namespace(emitter)), emitter.tensor("[1.0, 2.0]", "float32", (2,), adapter.device)
     lines = [
-        f"x = {second('x')} = {tensor}",
+        f"x = x{SECOND} = {tensor}",
         *(emitter.require_grad("x") if grad else ()),
         "def call(x):\n    return x * x",
     ]
     try:
         settle(emitter.modes[mode].settings)
-        for line in [*lines, *emitter.modes[mode].lines(Call(["x"], ["x"], ["x"], "", adapter.device))]:
+        call = WrappedCall(["x"], ["x"], {"x": f"x{SECOND}"}, "", adapter.device)
+        for line in [*lines, *emitter.modes[mode].lines(call)]:
             script.add(line)
     except Exception:
         return {"error": traceback.format_exc()}

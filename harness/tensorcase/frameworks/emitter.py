@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from ..model import dtypes
 from ..model.layouts import Placement
 from ..model.views import View
-from .ways import Way
+from .mode_support import ModeSupport
 
 
 class Emitter:
@@ -21,7 +21,8 @@ class Emitter:
     imports: ClassVar[dict[str, str]] = {}  # by the name that each binds
     layer = "object"  # the class of the framework's modules
     helpers: ClassVar[dict[str, str]] = {}  # the sources of what its lines call
-    modes: ClassVar[dict[str, Way]] = {}
+    variables = ""  # a pattern for the names that its lines bind, besides the engine's own
+    modes: ClassVar[dict[str, ModeSupport]] = {}
     dtypes: tuple[str, ...] = ()
     layout_families: frozenset[str] = frozenset()
     has_views = True  # without them, a layout applies to the NumPy array that a tensor is made from

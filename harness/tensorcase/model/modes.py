@@ -1,4 +1,4 @@
-"""The ways to run a program other than eagerly. Each framework's own lines for them are in adapters/modes/."""
+"""The ways to run a program other than eagerly. Each framework's own lines for them are in frameworks/NAME/modes.py."""
 
 from __future__ import annotations
 

@@ -1,3 +1,5 @@
+"""How Jittor is loaded and driven inside an environment."""
+
 from __future__ import annotations
 
 import importlib
@@ -6,55 +8,11 @@ import re
 import shutil
 import sys
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import Any
 
 from ..adapter import Adapter, operator_names
-from ..emitter import Emitter
 from .check_support import CHECK_SUPPORT
-
-
-class JittorEmitter(Emitter):
-    distribution = "jittor"
-    imports: ClassVar = {"jt": "import jittor as jt", "nn": "from jittor import nn"}
-    layer = "jt.Module"
-    # Each dtype costs a compilation for each operator, and the wider unsigned ones share the narrow one's templates.
-    dtypes = ("float32", "float64", "float16", "int64", "int32", "int16", "int8", "uint8", "bool")
-    layout_families = frozenset(["gapped", "permuted", "offset", "repeated", "flipped"])
-    has_views = False
-    has_0d = False
-    promotes = False  # it chooses by each kernel's own needs
-    keeps_half = False  # its mixed-precision rules widen reductions and some functions on purpose
-    compiles = True
-    least_seconds = 120.0  # a call may compile several kernels, and wait for another sweep's
-
-    def preamble(self, device: str) -> list[str]:
-        return self.on(device) if device == "cuda" else []
-
-    def on(self, device: str) -> list[str]:
-        return [f"jt.flags.use_cuda = {int(device == 'cuda')}"]
-
-    def tensor(self, values: str, dtype: str, shape: tuple[int, ...], device: str) -> str:
-        return self.from_numpy(super().tensor(values, dtype, shape, device), dtype)
-
-    def from_numpy(self, array: str, dtype: str) -> str:
-        return f"jt.{'array64' if dtype.endswith('64') else 'array'}({array})"  # array() narrows
-
-    def has_history(self, tensor: str) -> str:
-        return f"not {tensor}.is_stop_grad()"
-
-    def backward(self, results: list[str], gradients: list[str], inputs: list[str], *, strided: bool) -> list[str]:
-        """Every float Var has a gradient, and jt.grad chooses among them."""
-        loss = " + ".join(map("({} * {}).sum()".format, results, gradients))
-        return [f"[{', '.join(map(self.gradient, inputs))}] = jt.grad({loss}, [{', '.join(inputs)}])"]
-
-    def gradient(self, operand: str) -> str:
-        return f"{operand}_grad"
-
-    def read(self, source: str, tensor: Any) -> str:
-        return f"{source}.numpy()"
-
-    def is_tensor(self, value: Any) -> bool:
-        return isinstance(value, self.module.Var)
+from .emitter import JittorEmitter
 
 
 class Jittor(Adapter):

@@ -1,20 +1,14 @@
+"""How k2 is loaded and driven inside an environment."""
+
 from __future__ import annotations
 
 import importlib
 import re
-from typing import Any, ClassVar
+from typing import Any
 
 from ..adapter import operator_names
-from ..torch.adapter import Torch, TorchEmitter
-
-
-class K2Emitter(TorchEmitter):
-    distribution = "k2"
-    modes: ClassVar = {}
-    imports: ClassVar = {"k2": "import k2", **TorchEmitter.imports}
-
-    def other_forms(self, spelling: str, first: str) -> dict[str, str]:
-        return {}
+from ..torch.adapter import Torch
+from .emitter import K2Emitter
 
 
 class K2(Torch):

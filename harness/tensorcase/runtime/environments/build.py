@@ -38,8 +38,9 @@ def build(release: Release, root: Path, progress: cache.Progress) -> None:
     for name in "home", "work":
         (root / name).mkdir(parents=True)
     # Which build it is has been settled, whatever uv has been told to prefer.
-    settled = release.edition or os.environ.get("UV_TORCH_BACKEND") == "cpu"
-    tools = Tools(root / "work", [*framework.ignore_variables, *(["UV_TORCH_BACKEND"] if settled else [])])
+    backends = [each.backend_variable for each in FRAMEWORKS.values() if each.backend_variable]
+    settled = [variable for variable in backends if release.edition or os.environ.get(variable) == "cpu"]
+    tools = Tools(root / "work", [*framework.ignore_variables, *settled])
     specs = [f"python={release.python}", *recipe.conda]
 
     progress(Detail(f"{release.name}: not built yet; working out what it needs"))
@@ -61,8 +62,8 @@ def build(release: Release, root: Path, progress: cache.Progress) -> None:
     python = make_venv(tools, root, root)
     tools.uv("pip", "install", "--python", python, *wanted)
     if recipe.shim:
-        with (site_packages(root) / recipe.shim["file"]).open("a", encoding="utf-8") as file:
-            file.write(f"\n{recipe.shim['line']}  # {recipe.shim['why']}\n")
+        with (site_packages(root) / recipe.shim.file).open("a", encoding="utf-8") as file:
+            file.write(f"\n{recipe.shim.line}  # {recipe.shim.why}\n")
     standard_library = root / "conda/lib" / f"python{release.python}"
     tools.run("Python", [python, "-Ic", COMPILE_BYTECODE, standard_library, site_packages(root)])
     for link, to in framework.edition(release.edition).symlinks.items():

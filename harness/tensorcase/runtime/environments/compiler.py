@@ -16,11 +16,11 @@ def speed_up(compilation: Compilation, prefix: Path, tools: Tools) -> None:
     lines = ["#!/bin/sh", 'bin=$(dirname "$0")', 'case "$*" in']
     for number, rule in enumerate(compilation.rules):
         added = ""
-        if "flags" in rule:
-            flags = f"{rule['flags']} {rule.get('add', '')}".split()
+        if rule.flags:
+            flags = f"{rule.flags} {rule.add}".split()
             tools.run("g++", [link.parent / real, *flags, "-x", "c++-header", header, "-o", variants / str(number)])
-            added = f'set -- -include "$bin/../precompiled/std.h" "$@" {rule.get("add", "")}'
-        lines.append(f"    {rule['commands']}) {added};;")
+            added = f'set -- -include "$bin/../precompiled/std.h" "$@" {rule.add}'
+        lines.append(f"    {rule.commands}) {added};;")
     link.unlink()
     link.write_text("\n".join([*lines, "esac", f'exec "$bin"/{shlex.quote(str(real))} "$@"', ""]))
     link.chmod(0o755)

@@ -48,7 +48,7 @@ def built(framework: str, version: str, base: Path, layer: Path) -> Environment:
     shim = FRAMEWORKS[framework].recipe(version).shim
     paths = gpus.driver_paths() if gpus.seems_present() else {}  # a script may use the GPU whatever --device says
     variables = {"PATH": os.defpath, **paths, **_clean_variables(base / "home"), "PYTHONNOUSERSITE": "1"}
-    shims = [shim["why"]] if shim else []
+    shims = [shim.why] if shim else []
     return Environment(framework, version, layer / "python", variables, shims, sorted({base, layer}), [base / "home"])
 
 

@@ -18,7 +18,7 @@ from tensorcase.runtime.worker import driver
 WSL_DEVICE, WSL_LIBRARIES = Path("/dev/dxg"), Path("/usr/lib/wsl/lib")
 DEVICES = (Path("/dev/nvidiactl"), WSL_DEVICE)
 DRIVER_SECONDS = 120
-OPEN = 999  # in recipes.toml, for a build's newest architecture
+OPEN = 999  # in a recipe, for a build's newest architecture
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,8 @@ def _base(name: str, version: str, edition: str) -> Release:
 
 def _pin(release: Release, python: str, progress: Callable[[str], None], *, for_cpu: bool = True) -> str:
     """A build from the project's own site goes by its address, so that all else still comes from the package index."""
-    wants_cpu = os.environ.get("UV_TORCH_BACKEND") == "cpu" and "cpu" in FRAMEWORKS[release.framework].editions
+    framework = FRAMEWORKS[release.framework]
+    wants_cpu = "cpu" in framework.editions and os.environ.get(framework.backend_variable) == "cpu"
     if for_cpu and wants_cpu and not release.edition:
         try:
             return (

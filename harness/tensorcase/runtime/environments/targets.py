@@ -29,7 +29,7 @@ class Target:
     extras: Sequence[str] = ()
     broken: str | None = None
     not_run: str | None = None
-    edition: str = ""  # see recipes.toml
+    edition: str = ""  # see recipes.Edition
     variables: Mapping[str, str] = field(default_factory=dict, hash=False)
     notice: str | None = None  # why `latest` or `nightly` may not be the newest build
 

@@ -9,7 +9,8 @@ from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.worker.exceptions import WITHHELD
 
 RESERVED = {"HOME", "TMPDIR", "TENSORCASE_DEVICE", *(name for each in FRAMEWORKS.values() for name in each.variables)}
-CHANGE_RESULTS = re.compile(r"NVIDIA_TF32_OVERRIDE|CUBLAS_WORKSPACE_CONFIG|FLAGS_\w+")
+FRAMEWORK_SETTINGS = [each.settings for each in FRAMEWORKS.values() if each.settings]
+CHANGE_RESULTS = re.compile("|".join(["NVIDIA_TF32_OVERRIDE", "CUBLAS_WORKSPACE_CONFIG", *FRAMEWORK_SETTINGS]))
 # TF32 rounds float32 operands to 10 bits, and cuDNN uses it unless told not to.
 WITHOUT_TF32 = {"NVIDIA_TF32_OVERRIDE": "0"}
 SHORTEST_CREDENTIAL = 6

@@ -1,0 +1,16 @@
+"""How a program is written for k2."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from ..torch.emitter import TorchEmitter
+
+
+class K2Emitter(TorchEmitter):
+    distribution = "k2"
+    modes: ClassVar = {}
+    imports: ClassVar = {"k2": "import k2", **TorchEmitter.imports}
+
+    def other_forms(self, spelling: str, first: str) -> dict[str, str]:
+        return {}
