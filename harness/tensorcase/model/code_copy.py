@@ -48,14 +48,6 @@ class Copy(NamedTuple):
     literals: Sequence[str]  # those that the user's source spells out
     quoted_attributes: Sequence[str]  # those of its objects that a library has as a string
 
-    @staticmethod
-    def from_json(fields: Sequence[Any]) -> Copy:
-        copy = Copy(*fields)
-        blocks = [
-            Statement(*each) if len(each) == len(Statement._fields) else Definition(*each) for each in copy.blocks
-        ]
-        return copy._replace(imports=[Import(*each) for each in copy.imports], blocks=blocks)
-
 
 def definitions_in(node: ast.AST) -> Iterator[Any]:
     """Depth first, which gives the same order on every Python."""

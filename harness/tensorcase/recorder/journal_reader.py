@@ -1,10 +1,10 @@
 """The controller's end of the journal, to which each process of a watched program appends."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tensorcase.model import wire
 from tensorcase.recorder.agent.request import JOURNAL
 
 
@@ -18,4 +18,4 @@ class Reader:
             file.seek(self._position)
             whole, newline, _ = file.read().rpartition(b"\n")  # the rest is still being written
         self._position += len(whole + newline)
-        return map(json.loads, whole.splitlines())
+        return map(wire.loads, whole.splitlines())

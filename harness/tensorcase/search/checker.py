@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from tensorcase.errors import Broken
 from tensorcase.known_bugs.cases import verdicts
-from tensorcase.model import modes, wording
-from tensorcase.model.code_copy import Copy, Uncopyable
+from tensorcase.model import modes, wire, wording
+from tensorcase.model.code_copy import Uncopyable
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.program import Program
 from tensorcase.recorder.copies import scripts
@@ -190,7 +190,7 @@ class Checker:
         if "error" in reply:
             raise Broken(f"cannot copy the code of {op}:\n{reply['error']}")
         try:
-            public = scripts.publish(template, Copy.from_json(reply["copy"])) if "copy" in reply else None
+            public = scripts.publish(template, wire.loads(reply["copy"])) if "copy" in reply else None
         except Uncopyable:
             public = None
         self.deadline += time.monotonic() - started  # nearly all of that time is imports

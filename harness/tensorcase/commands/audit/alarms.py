@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from tensorcase.commands.audit import known_match, sizes
 from tensorcase.commands.audit.known_match import Match
-from tensorcase.commands.audit.places import Place
 from tensorcase.commands.audit.subjects import Subject
 from tensorcase.errors import Broken
 from tensorcase.model.judgement import Failure, Judgement, Trial
+from tensorcase.model.recorded_call import Place
 from tensorcase.recorder.copies import scripts
 from tensorcase.search import causes, confirmation, findings
 from tensorcase.search.checker import Checker
@@ -47,7 +47,7 @@ class Alarms:
     ) -> Affected | None:
         """None if the call is right at its real size. Raises Unconfirmed if no script shows the failure."""
         largest = self._at_real_size(checker, subject, check, failure) or judgement
-        if passes(largest, failure) and not subject.call.record["custom"]:
+        if passes(largest, failure) and not subject.call.record.custom:
             return None
         signature, features = causes.signature(failure), causes.features(check, failure)
         for each in self.affected:

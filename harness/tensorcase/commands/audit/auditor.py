@@ -9,11 +9,11 @@ from typing import Any
 from tensorcase.commands.audit import sizes, subjects
 from tensorcase.commands.audit.alarms import Affected, Alarms, Unconfirmed
 from tensorcase.commands.audit.expectations import Uncheckable
-from tensorcase.commands.audit.places import Place
 from tensorcase.commands.audit.subjects import Subject
 from tensorcase.errors import Broken
 from tensorcase.model import dtypes
 from tensorcase.model.judgement import Failure, Judgement, Trial
+from tensorcase.model.recorded_call import Place
 from tensorcase.runtime import confinement
 from tensorcase.search import causes
 from tensorcase.search.checker import Checker
@@ -87,7 +87,7 @@ class Auditor:
             case "call" if event["id"] in self._subjects:
                 self._queue(event)
             case "warning":
-                self.accidents.append(Accident(event["op"], Place.of(event["caller"]), event["message"]))
+                self.accidents.append(Accident(event["op"], event["caller"], event["message"]))
             case "unseen":
                 self.note_unseen(event["what"])
             case "fault":
@@ -99,13 +99,13 @@ class Auditor:
 
     def _queue(self, event: Mapping[str, Any]) -> None:
         subject = self._subjects[event["id"]]
-        subject = subject.in_backward(event) if "gradient" in event else subject
+        subject = subject.in_backward(event["gradient"]) if "gradient" in event else subject
         key = event["id"], subject.gradient, subject.result
         if key not in self._jobs:
             name = f"{subject.op}/{len(self._jobs)}"
             self._jobs[key] = Job(name, event["id"], subject, _attempts(name, subject))
             self._pending.append(self._jobs[key])
-        self._jobs[key].places.append(Place.of(event["caller"]))
+        self._jobs[key].places.append(event["caller"])
 
     def work(self) -> None:
         """One batch of what is waiting."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from tensorcase.frameworks.emitter import is_one_call
 from tensorcase.model import dtypes, names
+from tensorcase.model.recorded_call import Items, Literal
 from tensorcase.operators.families import GENERAL
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search import calls
@@ -73,13 +74,13 @@ def _entries(framework: str, op: str) -> list[Operator]:
 def literals(call: Call) -> dict[str, str]:
     """The source of each argument that is one literal, by its parameter's name."""
     record = call.record
-    given = [*zip(record["parameters"], record["arguments"], strict=False), *record["keywords"].items()]
-    return {name: node["source"] for name, node in given if "source" in node}
+    given = [*zip(record.parameters, record.arguments, strict=False), *record.keywords.items()]
+    return {name: node.source for name, node in given if isinstance(node, Literal)}
 
 
 def of(call: Call) -> Promises:
     record, options = call.record, literals(call)
-    entries = [] if record["custom"] and record["name"] == "apply" else _entries(record["framework"], call.op)
+    entries = [] if record.custom and record.name == "apply" else _entries(record.framework, call.op)
     names_a_dtype = bool(DTYPE.search(calls.spelling(call)))
     _refuse(call, options, names_a_dtype)
     each_has = [{*each.traits, *["elementwise"] * ("exact" in each.traits)} for each in entries]
@@ -89,10 +90,10 @@ def of(call: Call) -> Promises:
         traits -= {"by-dtype"} if any("by-dtype" not in each for each in each_has) else set()  # only its integers are
     traits |= {
         "audited",
-        *["custom"] * record["custom"],
-        *["assigns"] * bool(record["writes"] or "out" in record["keywords"]),
+        *["custom"] * record.custom,
+        *["assigns"] * bool(record.writes or "out" in record.keywords),
     }
-    if not entries and any(dtypes.rank(dtype) < 2 for _, dtype, _ in record["results"]):
+    if not entries and any(dtypes.rank(each.dtype) < 2 for each in record.results):
         traits.add("selects")
     if any(name in call.operands or options.get(name, "None") not in ("None", "False") for name in OWN_GRADIENT):
         traits.add("own-gradient")
@@ -102,9 +103,9 @@ def of(call: Call) -> Promises:
     if indices == call.operands.keys():
         traits -= {"selects", "stores"}
     rules = [*ALWAYS, "form", "cpu", "numpy", "float64"]
-    if record["custom"] or (entries and not any("grad=False" in each.arguments for each in entries)):
+    if record.custom or (entries and not any("grad=False" in each.arguments for each in entries)):
         rules.append("has-gradient")
-    if entries and not (names_a_dtype or record["autocast"] or any(each.raw for each in call.operands.values())):
+    if entries and not (names_a_dtype or record.autocast or any(each.raw for each in call.operands.values())):
         rules.append("keeps-dtype")
     accumulates = re.search("add|reduce", call.op) or options.get("accumulate") == "True" or "reduce" in options
     overwrites = not accumulates and (not traits.isdisjoint(("assigns", "stores")) or "unpool" in call.op)
@@ -117,7 +118,7 @@ def of(call: Call) -> Promises:
 def _refuse(call: Call, options: Mapping[str, str], names_a_dtype: bool) -> None:
     record = call.record
     for reason, pattern in UNCHECKABLE.items():
-        if record["name"] != "apply" and (re.fullmatch(pattern, call.op) or re.fullmatch(pattern, record["name"])):
+        if record.name != "apply" and (re.fullmatch(pattern, call.op) or re.fullmatch(pattern, record.name)):
             raise Uncheckable(reason)
     drops = any(name.startswith("dropout") and text not in ("0", "0.0", "None") for name, text in options.items())
     if drops and "False" not in (options.get("training"), options.get("train")):
@@ -126,13 +127,13 @@ def _refuse(call: Call, options: Mapping[str, str], names_a_dtype: bool) -> None
         raise Uncheckable("its answer is not unique")
     if call.op == "view" and names_a_dtype:
         raise Uncheckable("it deals in memory, not values")
-    if record["obstacle"]:
-        raise Uncheckable(record["obstacle"])
+    if record.obstacle:
+        raise Uncheckable(record.obstacle)
     if call.opaque:
         raise Uncheckable(f"an argument ({call.opaque[0]}) cannot be made up")
     if not call.operands:
         raise Uncheckable("it has no tensor among its arguments")
-    given = [*(each.dtype for each in call.operands.values()), *(dtype for _, dtype, _ in record["results"])]
+    given = [*(each.dtype for each in call.operands.values()), *(each.dtype for each in record.results)]
     if strange := [each for each in given if each not in dtypes.ALL]:
         raise Uncheckable(f"{strange[0]} cannot be compared")
 
@@ -152,15 +153,15 @@ def _indices(call: Call, entries: Sequence[Operator], traits: set[str], names_a_
 def _numpy(call: Call, entries: Sequence[Operator], indices: frozenset[str]) -> str | None:
     """Of an elementwise function, if it is called just as the catalogue calls it."""
     record, operands = call.record, iter(call.operands)
-    given = [next(operands) if "operand" in each else f"({each.get('source')})" for each in record["arguments"]]
-    if indices or record["keywords"] or len(entries) != 1 or any("items" in each for each in record["arguments"]):
+    given = [f"({each.source})" if isinstance(each, Literal) else next(operands, "") for each in record.arguments]
+    if indices or record.keywords or len(entries) != 1 or any(isinstance(each, Items) for each in record.arguments):
         return None
     (entry,), parameters = entries, "xy"[: len(given)]
-    is_alike = re.fullmatch(rf"[\w.]+\({', '.join(parameters)}\)", entry.spellings.get(record["framework"], ""))
+    is_alike = re.fullmatch(rf"[\w.]+\({', '.join(parameters)}\)", entry.spellings.get(record.framework, ""))
     if (
         not (is_alike and len(given) <= 2 and entry.numpy and "elementwise" in entry.traits)
         or "by-dtype" in entry.traits
     ):
         return None
-    is_reversed = record["name"] == f"__r{record['name'][3:]}" and record["name"][3:-2] in calls.SYMBOLS
+    is_reversed = record.name == f"__r{record.name[3:]}" and record.name[3:-2] in calls.SYMBOLS
     return names.renamed(entry.numpy, dict(zip(parameters, given[::-1] if is_reversed else given, strict=True)))

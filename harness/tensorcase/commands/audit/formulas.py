@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from tensorcase.model import dtypes
+from tensorcase.model.recorded_call import RecordedArray, ValueSummary
 from tensorcase.operators.signature import Impossible
-from tensorcase.search.calls import Argument
 
 USUAL_TOP = 4  # of the engine's own values
 LEAST_TOP = 7
 IGNORED = (-1, -100)  # the usual marks for "no index"
 # For numbers and for indices, if their real range is refused: it may hold a divisor of 0, or lead up to a label of 255.
 MODEST = ("np.floor(3 * U) + 1", "np.floor(2 * U)")
-UNKNOWN: Mapping[str, Any] = {"low": 0, "high": 1, "typical": 1, "whole": True, "sorted": False}
+UNKNOWN = ValueSummary()
 
 
-def of(argument: Argument, shape: Sequence[int], sizes: Mapping[int, int], *, catalogued: bool) -> str:
+def of(argument: RecordedArray, shape: Sequence[int], sizes: Mapping[int, int], *, catalogued: bool) -> str:
     """In the engine's language, where U is between 0 and 1. `sizes` maps each real size to the one that is tried."""
     summary, is_float = argument.summary, dtypes.rank(argument.dtype) > 1
     if argument.dtype == "bool":
@@ -24,37 +23,37 @@ def of(argument: Argument, shape: Sequence[int], sizes: Mapping[int, int], *, ca
     if summary is None and is_float:
         return f"{2 * USUAL_TOP} * U - {USUAL_TOP}"
     summary = summary or UNKNOWN
-    columns = summary.get("columns", ())
-    is_mixed = len({each["whole"] for each in columns}) > 1  # as where a box's first column is its image's number
+    columns = summary.columns
+    is_mixed = len({each.whole for each in columns}) > 1  # as where a box's first column is its image's number
     may_be_whole = not (is_float and (argument.grad or (catalogued and not is_mixed)))
 
-    def column(each: Mapping[str, Any]) -> str:
-        is_whole = not is_float or (may_be_whole and each["whole"] and (is_mixed or each["low"] < each["high"]))
+    def column(each: ValueSummary) -> str:
+        is_whole = not is_float or (may_be_whole and each.whole and (is_mixed or each.low < each.high))
         return _integers(each, sizes) if is_whole else _floats(each)
 
-    columns = [column(each) for each in columns]
-    if not may_be_whole or len(set(columns)) < 2:
+    formulas = [column(each) for each in columns]
+    if not may_be_whole or len(set(formulas)) < 2:
         return column(summary)
     if shape[-1] != len(columns):
         raise Impossible
-    parts = (each.replace("U", f"U[:, {n}]").replace("V", f"V[:, {n}]") for n, each in enumerate(columns))
+    parts = (each.replace("U", f"U[:, {n}]").replace("V", f"V[:, {n}]") for n, each in enumerate(formulas))
     return f"np.stack([{', '.join(parts)}], -1)"
 
 
-def numbers(argument: Argument) -> str:
+def numbers(argument: RecordedArray) -> str:
     """Integers that index nothing. A few of them must still differ, so their range is never narrow."""
     summary = argument.summary or UNKNOWN
-    top = max(LEAST_TOP, _highest(int(max(summary["high"], -summary["low"])), {}))
-    low = -top if summary["low"] < 0 else min(1, summary["low"])
+    top = max(LEAST_TOP, _highest(int(max(summary.high, -summary.low)), {}))
+    low = -top if summary.low < 0 else min(1, summary.low)
     return f"np.floor({top - low + 1} * U){f' + {low}' if low else ''}"
 
 
-def without_repeats(argument: Argument, shape: Sequence[int], sizes: Mapping[int, int], axis: int | None) -> str:
+def without_repeats(argument: RecordedArray, shape: Sequence[int], sizes: Mapping[int, int], axis: int | None) -> str:
     """Places to write to, none of them twice: along one axis, or at all."""
     if argument.dtype == "bool":  # as many as there are values to write
-        count = argument.summary and tuple(shape) == tuple(argument.shape) and argument.summary["true"]
+        count = argument.summary and tuple(shape) == tuple(argument.shape) and argument.summary.true_count
         return f"np.argsort(U, None).reshape({tuple(shape)}) < {count}" if count else "U > 0.4"
-    places = _highest(max(0, (argument.summary or UNKNOWN)["high"]), sizes, rounded=False) + 1
+    places = _highest(max(0, int((argument.summary or UNKNOWN).high)), sizes, rounded=False) + 1
     needed = shape[axis] if axis is not None and len(shape) > 1 else math.prod(shape)
     if needed > places:
         raise Impossible
@@ -63,25 +62,25 @@ def without_repeats(argument: Argument, shape: Sequence[int], sizes: Mapping[int
     return f"np.argsort(U, None).reshape({tuple(shape)})"
 
 
-def _floats(summary: Mapping[str, Any]) -> str:
+def _floats(summary: ValueSummary) -> str:
     """They keep clear of 0 and 1 where the real ones stayed on one side, since functions have their poles there."""
-    low, high = summary["low"], summary["high"]
+    low, high = summary.low, summary.high
     peak = max(-low, high)
     if peak <= 1:
         return "0.125 + 0.75 * U" if low >= 0 else "-0.125 - 0.75 * U" if high <= 0 else "1.75 * U - 0.875"
-    top = max(USUAL_TOP, 2 ** math.floor(math.log2(max(1, min(2 * summary["typical"], peak)))))
+    top = max(USUAL_TOP, 2 ** math.floor(math.log2(max(1, min(2 * summary.typical, peak)))))
     if low >= 0 or high <= 0:
         return f"{'-' * (high <= 0)}(0.25 + {top - 0.25} * U)"
     return f"{2 * top} * U - {top}"
 
 
-def _integers(summary: Mapping[str, Any], sizes: Mapping[int, int]) -> str:
-    low, high = int(summary["low"]), _highest(int(summary["high"]), sizes)
+def _integers(summary: ValueSummary, sizes: Mapping[int, int]) -> str:
+    low, high = int(summary.low), _highest(int(summary.high), sizes)
     if low in IGNORED and high > 1:
         return f"np.where(V > 0.2, np.floor({high + 1} * U), {low})"
     low = min(low, 1, high) if low >= 0 else min(high, -_highest(-low, sizes))
     spread = f"np.floor({high - low + 1} * U){f' + {low}' if low else ''}"
-    return f"np.round(np.linspace({low}, {high}, len(U)))" if summary["sorted"] else spread
+    return f"np.round(np.linspace({low}, {high}, len(U)))" if summary.sorted else spread
 
 
 def _highest(real: int, sizes: Mapping[int, int], *, rounded: bool = True) -> int:

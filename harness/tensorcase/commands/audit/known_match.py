@@ -34,14 +34,14 @@ class Match:
 
 def match(subject: Subject, check: Check, finding: Finding, version: str) -> Match | None:
     """`check` is the call as it was made, and `finding` what that shrank to."""
-    if subject.call.record["custom"] and not subject.promises.catalogued:
+    if subject.call.record.custom and not subject.promises.catalogued:
         return None
     ops, device = expectations.catalogue_names(subject.framework, subject.op), subject.device
     cases = [each for each in _cases(subject.framework) if _is_the_case(each, ops, finding, version, device)]
     report = cases[0].report if len(cases) == 1 else None
-    features = {*causes.features(check), *["in-place"] * subject.call.record["writes"]}
-    features |= {"operator"} if subject.call.record["name"].startswith("__") else set()
-    features |= {"scalar"} if len(subject.call.operands) < len(subject.call.record["arguments"]) else set()
+    features = {*causes.features(check), *["in-place"] * subject.call.record.writes}
+    features |= {"operator"} if subject.call.record.name.startswith("__") else set()
+    features |= {"scalar"} if len(subject.call.operands) < len(subject.call.record.arguments) else set()
     for each in _findings(subject.framework):
         if short_name(each.finding.op) not in ops or each.expected(version, device) == "ok":
             continue

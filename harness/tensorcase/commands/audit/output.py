@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorcase.commands.audit.alarms import Affected
 from tensorcase.commands.audit.auditor import Auditor
-from tensorcase.commands.audit.places import Place
+from tensorcase.model.recorded_call import Place
 from tensorcase.model.wording import off_by
 from tensorcase.recorder.launch import Launch
 from tensorcase.search import calls
@@ -68,14 +68,14 @@ def _finding(affected: Affected, launch: Launch) -> Iterator[str]:
 
 
 def _where(place: Place, launch: Launch) -> str:
-    line = launch.quote(place.file, place.line)[0] if place.file and place.line else "no line of the program"
+    line = launch.quote(*place.line)[0] if place.line else "no line of the program"
     layer = place.layer and (f"a {place.layer[1:-1]}" if place.layer.startswith("(") else f"layer {place.layer}")
     return f"{line}, in {layer}" if layer else line
 
 
 def _place(place: Place, launch: Launch) -> Iterator[str]:
     yield f"  at {_where(place, launch)}"
-    if place.file and place.line and (code := launch.quote(place.file, place.line)[1]):
+    if place.line and (code := launch.quote(*place.line)[1]):
         yield f"      {code}"
     if place.library:
         yield f"  through {place.library}"
@@ -92,7 +92,9 @@ def as_json(auditor: Auditor, scripts: Mapping[int, str]) -> dict[str, Any]:
         "checked": auditor.checked,
         "stopped": auditor.stopped,
         "findings": [_finding_as_json(each, scripts.get(number)) for number, each in enumerate(auditor.affected)],
-        "warnings": [{"op": each.op, **each.place._asdict(), "message": each.message} for each in auditor.accidents],
+        "warnings": [
+            {"op": each.op, **_place_as_json(each.place), "message": each.message} for each in auditor.accidents
+        ],
         "unchecked": [
             *({"op": op, "reason": why, "kinds": n} for why, ops in auditor.unchecked.items() for op, n in ops.items()),
             *({"op": None, "reason": what, "kinds": None} for what in auditor.unseen),
@@ -100,12 +102,17 @@ def as_json(auditor: Auditor, scripts: Mapping[int, str]) -> dict[str, Any]:
     }
 
 
+def _place_as_json(place: Place) -> dict[str, str | int | None]:
+    file, line = place.line or (None, None)
+    return {"file": file, "line": line, "library": str(place.library) if place.library else None, "layer": place.layer}
+
+
 def _finding_as_json(affected: Affected, script: str | None) -> dict[str, Any]:
     known, wrongness = affected.known, how_wrong(affected)
     return {
         "op": affected.subject.op,
         "stage": stage(affected),
-        **affected.places[0]._asdict(),
+        **_place_as_json(affected.places[0]),
         "message": f"{wrongness}. At its smallest, {affected.finding.message}"
         if wrongness
         else affected.finding.message,
@@ -114,5 +121,5 @@ def _finding_as_json(affected: Affected, script: str | None) -> dict[str, Any]:
         "free": known.free if known else [],
         "workaround": affected.finding.workaround,
         "script": script,
-        "places": [each._asdict() for each in affected.places],
+        "places": [_place_as_json(each) for each in affected.places],
     }

@@ -40,5 +40,5 @@ def _cut(size: int, cap: float) -> int:
 
 def _largest(call: Call, sizes: Sizes) -> int:
     shapes: list[Sequence[int]] = [each.shape for each in call.operands.values()]
-    shapes += [shape for _, _, shape in call.record["results"]]
+    shapes += [each.shape for each in call.record.results]
     return max(math.prod(sizes.get(size, size) for size in shape) for shape in shapes)

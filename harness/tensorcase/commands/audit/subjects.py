@@ -1,7 +1,7 @@
 """A user's call as an operator of the engine, and the programs that repeat it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,12 +14,13 @@ from tensorcase.model import dtypes, layouts, names
 from tensorcase.model.code_copy import Copy, Uncopyable
 from tensorcase.model.layouts import CONTIGUOUS, STRIDED, Placement
 from tensorcase.model.program import Operand, Program
+from tensorcase.model.recorded_call import Gradient, RecordedArray, RecordedCall
 from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES, Choices, Kind, Question
 from tensorcase.operators.specification import Operator
 from tensorcase.recorder.copies import source
 from tensorcase.search import calls
 from tensorcase.search.bound import BoundOperator
-from tensorcase.search.calls import Argument, Call
+from tensorcase.search.calls import Call
 from tensorcase.search.checks import Check, produce
 
 USUAL_SIZE = 5
@@ -38,10 +39,10 @@ class Subject:
     result: int = 0  # and at which of the results
 
     @staticmethod
-    def of(record: Mapping[str, Any]) -> "Subject":
+    def of(record: RecordedCall) -> "Subject":
         """Raises Uncheckable."""
         call = calls.from_record(record)
-        promised, copy = promises.of(call), record["copy"] and Copy.from_json(record["copy"])
+        promised, copy = promises.of(call), record.copy
         try:
             return Subject(call, promised, copy, source.private(copy) if copy else "")
         except Uncopyable as reason:
@@ -53,7 +54,7 @@ class Subject:
 
     @property
     def framework(self) -> str:
-        return str(self.call.record["framework"])
+        return self.call.record.framework
 
     @property
     def device(self) -> str:
@@ -69,30 +70,28 @@ class Subject:
 
     @property
     def _clones(self) -> bool:
-        return bool(self.gradient and self.call.record["writes"] and next(iter(self.call.operands.values())).grad)
+        return bool(self.gradient and self.call.record.writes and next(iter(self.call.operands.values())).grad)
 
     @property
     def _is_autocast(self) -> bool:
         """Whether autocast can have made a difference."""
         record = self.call.record
-        given = {*(each.dtype for each in self.call.operands.values()), *(dtype for _, dtype, _ in record["results"])}
-        return bool(
-            record["autocast"] and not record["writes"] and (record["custom"] or len(given & {*dtypes.FLOATS}) > 1)
-        )
+        given = {*(each.dtype for each in self.call.operands.values()), *(each.dtype for each in record.results)}
+        return bool(record.autocast and not record.writes and (record.custom or len(given & {*dtypes.FLOATS}) > 1))
 
     def bound(self, name: str, framework: str) -> BoundOperator:
         """`framework` is the environment's, which may build on the call's."""
         call, record, traits = self.call, self.call.record, self.promises.traits
         text, first = calls.spelling(call, call.sizes), next(iter(call.operands))
-        is_private = record["name"].startswith("_") or "._C" in record["prefix"]  # its other results are workspace
-        picks = record["several"] and "assigns" not in traits and (self.gradient or is_private)
+        is_private = record.name.startswith("_") or "._C" in record.prefix  # its other results are workspace
+        picks = record.several and "assigns" not in traits and (self.gradient or is_private)
         text += f"[{self.result}]" * bool(picks)
         if self._clones:
             text, traits = f"{first} = {first}.clone(); {text}; {first}", traits - {"assigns"}
-        forms = {"autocast": f"{record['autocast']}(lambda: {text})()"} if self._is_autocast else {}
+        forms = {"autocast": f"{record.autocast}(lambda: {text})()"} if self._is_autocast else {}
         operator = Operator(name, "x=real()", {framework: text}, self.promises.numpy, setup=self.setup)
         bound = BoundOperator(operator, framework)
-        indices = [number for number, dtype, _ in record["results"] if dtypes.rank(dtype) < 2]
+        indices = [each.number for each in record.results if dtypes.rank(each.dtype) < 2]
         bound.description = bound.description._replace(
             arguments=[*call.operands, *call.sizes.values()],
             forms={"call": text, **forms},
@@ -125,7 +124,7 @@ class Subject:
             own = "same" if each.dtype == first and not usual else each.dtype
             dtype = _pick(choices, f"{key}.dtype", "mix", usual or "same", own).replace("same", common)
             operand = Operand(shape, dtype, self._formula(key, shape, sizes, modest), usual, each.raw)
-            if each.grad and call.record["records"] and key != self.target and dtype in dtypes.INEXACT:
+            if each.grad and call.record.records_graph and key != self.target and dtype in dtypes.INEXACT:
                 operand = operand._replace(grad=choices.pick(f"{key}.grad", "grad", (False, True), usual=1))
             operands[key] = _laid_out(choices, key, each, operand)
         gradient = CONTIGUOUS
@@ -137,7 +136,7 @@ class Subject:
         seed = choices.pick("seed", "seed", range(8))
         return Program(name, operands, form, parameters, gradient, seed=seed)
 
-    def _usual(self, index: Argument) -> str:
+    def _usual(self, index: RecordedArray) -> str:
         is_narrow = index.dtype in ("int32", "int16") and self.framework != "k2"
         takes_indices = self.promises.catalogued and len(self.promises.indices) < len(self.call.operands)
         return "int64" if is_narrow and takes_indices and self.target is None else index.dtype
@@ -157,12 +156,12 @@ class Subject:
             return formulas.numbers(each)
         return formulas.of(each, shape, every, catalogued=self.promises.catalogued)
 
-    def in_backward(self, event: Mapping[str, Any]) -> "Subject":
-        return replace(self, gradient=gradient_layout(Argument(**event["gradient"])), result=event["result"])
+    def in_backward(self, gradient: Gradient) -> "Subject":
+        return replace(self, gradient=gradient_layout(gradient.array), result=gradient.result)
 
 
-def name_of(record: Mapping[str, Any]) -> str:
-    return str(record["prefix"]) if record["custom"] and record["name"] == "apply" else calls.Call(record, {}, {}).op
+def name_of(record: RecordedCall) -> str:
+    return record.prefix if record.custom and record.name == "apply" else calls.Call(record, {}, {}).op
 
 
 def _size(choices: Choices, name: str, largest: int) -> int:
@@ -174,12 +173,12 @@ def _pick(choices: Choices, name: str, kind: Kind, usual: str, own: str) -> Any:
     return choices.pick(name, kind, list(dict.fromkeys([usual, own])))
 
 
-def _laid_out(choices: Choices, name: str, real: Argument, operand: Operand) -> Operand:
+def _laid_out(choices: Choices, name: str, real: RecordedArray, operand: Operand) -> Operand:
     """With the real layout, or a simpler one of the same families."""
     shape = operand.shape
     if not real.strides or 0 in shape:
         return operand
-    placement = real.placement(shape)
+    placement = calls.placement_like(real, shape)
     placement = Placement(placement.strides, placement.offset + OFFSET * real.offset)
     if layouts.is_plain(shape, placement):
         return operand
@@ -192,7 +191,7 @@ def _laid_out(choices: Choices, name: str, real: Argument, operand: Operand) -> 
     return operand._replace(layout=layout, strides=strides, offset=offset)
 
 
-def gradient_layout(gradient: Argument) -> str:
+def gradient_layout(gradient: RecordedArray) -> str:
     """A check takes the gradient's shape from the result, so its layout must have a name."""
     shape, strides = tuple(gradient.shape), gradient.strides
     if not (strides and gradient.strided):
@@ -201,7 +200,7 @@ def gradient_layout(gradient: Argument) -> str:
     if repeated:
         is_whole = len(repeated) == sum(size > 1 for size in shape)
         return "expanded" if is_whole else f"expanded:{_listed(repeated)}"
-    placement = gradient.placement(shape)
+    placement = calls.placement_like(gradient, shape)
     for name in layouts.names(shape, frozenset(layouts.families_of(shape, placement)))[1:]:
         if layouts.place(name, shape) == placement:
             return name

@@ -107,7 +107,7 @@ def _make_case(
 ) -> dict[str, Any]:
     assert second.call is not None
     framework = target.framework
-    call = calls.from_record(second.call)
+    call = calls.from_record(second.call.call)
     progress(f"Making a case of the call of {call.op}.\n")
     device = "cuda" if any(each.cuda for each in call.operands.values()) else "cpu"
     is_held = (held.target, held.device) == (target, device)
@@ -122,7 +122,9 @@ def _make_case(
     if save:
         writer.save(save, reduced.script)
     print(printable(f"\nSaved {save}, which fails in the same way." if save else f"\n{reduced.script}"))
-    found = known_match.known_cases(reduced, framework, partial(observer.of_a_case, timeout=choice.timeout))
+    found = known_match.known_cases(
+        reduced, second.call, framework, partial(observer.of_a_case, timeout=choice.timeout)
+    )
     known = found and known_case.describe(found[0], reduced.result.version, device)
     print(f"\nKnown case: {known}" if known else "\nNo known case matches.")
     for bug in known_match.known_findings(reduced, framework)[:1]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from tensorcase.commands.capture.observer import Ending
 from tensorcase.commands.capture.reducer import Fault, Reduced
+from tensorcase.model.recorded_call import CallError, Origin
 from tensorcase.recorder.agent.recorder import PROGRAM
 from tensorcase.recorder.launch import Launch
 from tensorcase.report import terminal
@@ -15,17 +16,19 @@ from tensorcase.text import excerpt, printable
 
 def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) -> dict[str, Any]:
     """Gives the same for the results file."""
-    record, fault = call.record, reduced.fault if reduced else None
-    stage = "backward" if calls.GRADIENT in call.operands or record.get("in_backward") else "forward"
+    failed, place = ending.call, call.record.place
+    assert failed is not None
+    fault = reduced.fault if reduced else None
+    stage = "backward" if calls.GRADIENT in call.operands or failed.in_backward else "forward"
     test = ending.raised and ending.raised.test
-    lines = [_headline(launch, call, stage, ending.status)]
-    if record["library"]:
-        lines.append(f"  through {launch.quote(*record['library'])[0]}")
+    lines = [_headline(launch, call, failed.error, stage, ending.status)]
+    if place.library:
+        lines.append(f"  through {launch.quote(*place.library)[0]}")
     if test:
         lines.append(f"  in the test {test}")
     if ending.raised and ending.raised.where != PROGRAM:
         lines.append(f"  in {ending.raised.where}")
-    message = reduced.result.message if reduced else f"{record['type']}: {record['text']}" if "type" in record else ""
+    message = reduced.result.message if reduced else f"{failed.error.type}: {failed.error.text}" if failed.error else ""
     lines += [*excerpt(message, 3), "", f"    {calls.spelling(call)}", ""]
     operands = [
         {
@@ -43,34 +46,35 @@ def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) ->
         for mark in ["at fault" if fault and fault.operand == name else ""]
     ]
     lines += terminal.grid(list(zip(["operand", "dtype", "shape", "strides", ""], *rows, strict=True)))
-    origin = fault and getattr(call.operands[fault.operand], f"{fault.aspect}_origin", None)
+    origin = getattr(call.operands[fault.operand], f"{fault.aspect}_origin", None) if fault else None
     if fault:
         lines += ["", fault.remedy, *_origin(launch, fault, origin)]
     print(printable("\n".join(lines)))
     return {
         "op": call.op,
         "stage": stage,
-        "call": launch.locate(*record["line"]) if record["line"] else None,
+        "call": launch.locate(*place.line) if place.line else None,
         "test": test,
         "operands": operands,
-        "origin": launch.locate(*origin[:2]) if origin else None,
+        "origin": launch.locate(*origin.line) if origin else None,
     }
 
 
-def _headline(launch: Launch, call: Call, stage: str, status: int) -> str:
-    place = f", called at {launch.quote(*call.record['line'])[0]}" if call.record["line"] else ""
-    if "type" in call.record:
+def _headline(launch: Launch, call: Call, error: CallError | None, stage: str, status: int) -> str:
+    line = call.record.place.line
+    place = f", called at {launch.quote(*line)[0]}" if line else ""
+    if error:
         return f"{call.op} fails in {stage}{place}"
     is_signal = status - 128 in set(signal.Signals)
     how = f"of {signal.Signals(status - 128).name}" if is_signal else f"with status {status}"
     return f"The process died {how}. The last call was {call.op}, in {stage}{place}"
 
 
-def _origin(launch: Launch, fault: Fault, origin: Any) -> list[str]:
+def _origin(launch: Launch, fault: Fault, origin: Origin | None) -> list[str]:
     if not origin:
         return [f"Where {fault.operand} took its {fault.aspect} cannot be told."]
-    file, line, user, autocast = origin
-    place, code = launch.quote(file, line)
+    line, user, autocast = origin
+    place, code = launch.quote(*line)
     lines = [f"{fault.operand} last took its {fault.aspect}{', from autocast,' if autocast else ''} at {place}"]
     lines.append(f"    {code}")
     if user:

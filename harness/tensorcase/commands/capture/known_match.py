@@ -9,16 +9,19 @@ from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.triage import matcher, pasted
+from tensorcase.model.recorded_call import FailedCall, RecordedArray
 from tensorcase.recorder.agent.request import Watch
 from tensorcase.recorder.launch import Launch
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.search import calls
-from tensorcase.search.calls import Argument, Call
+from tensorcase.search.calls import Call
 
 SAME_KERNEL = {"cross_entropy": "nll_loss"}
 
 
-def known_cases(reduced: Reduced, framework: str, run: Callable[[Launch, Watch], Ending]) -> list[Case]:
+def known_cases(
+    reduced: Reduced, failed: FailedCall, framework: str, run: Callable[[Launch, Watch], Ending]
+) -> list[Case]:
     """Those with its symptom whose own trigger, watched in the same environment, fails in the same kind of call."""
     result, same = reduced.result, []
     for path in corpus.paths():
@@ -31,10 +34,14 @@ def known_cases(reduced: Reduced, framework: str, run: Callable[[Launch, Watch],
         if symptom.matches(str(result.outcome), result.exception, result.message, result.traceback + result.output):
             trigger = f'__name__ = "case"\nexec({case.source!r})\ntrigger({result.device!r})\n'
             ending = run(Launch(path, cells=trigger), Watch(framework))
-            fails_alike = ending.status and ending.call and ending.call.get("type") == reduced.call.record.get("type")
-            if fails_alike and ending.call and _is_same(reduced, calls.from_record(ending.call)):
+            fails_alike = ending.status and ending.call and _error_type(ending.call) == _error_type(failed)
+            if fails_alike and ending.call and _is_same(reduced, calls.from_record(ending.call.call)):
                 same.append(case)
     return same if len({case.report for case in same}) == 1 else []  # two bugs that only their values tell apart
+
+
+def _error_type(failed: FailedCall) -> str | None:
+    return failed.error.type if failed.error else None
 
 
 def _is_same(reduced: Reduced, theirs: Call) -> bool:
@@ -51,13 +58,13 @@ def _is_same(reduced: Reduced, theirs: Call) -> bool:
     return other.strided if fault.aspect == "layout" else other.dtype == ours.operands[fault.operand].dtype
 
 
-def _counterpart(name: str, ours: Call, theirs: Call) -> Argument | None:
+def _counterpart(name: str, ours: Call, theirs: Call) -> RecordedArray | None:
     """A method and its symbol name their operands differently."""
     by_place = dict(zip(ours.operands, theirs.operands.values(), strict=False))
     return theirs.operands.get(name) or by_place.get(name)
 
 
-def _outline(operand: Argument | None) -> object:
+def _outline(operand: RecordedArray | None) -> object:
     return operand and (operand.dtype, [min(size, 1) for size in operand.shape])
 
 

@@ -1,16 +1,16 @@
 """Capture's two runs of a program, and how each ended."""
 
-import json
 import math
 import re
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from tensorcase.errors import Broken
+from tensorcase.model import wire
+from tensorcase.model.recorded_call import FailedCall
 from tensorcase.recorder import user_program
 from tensorcase.recorder.agent import recorder
 from tensorcase.recorder.agent.request import COUNT, LAST_CALL, STACK, Watch
@@ -41,7 +41,7 @@ class Raised:
     crash: bool  # it may tell of a worker that died
     where: str  # one of the recorder's places
     time: float
-    call: Mapping[str, Any] | None  # the operator's that raised it, in a watched run
+    call: FailedCall | None  # the operator's that raised it, in a watched run
     test: str | None = None
     exited: bool = False  # the program caught it, and exited
 
@@ -59,7 +59,7 @@ class Ending:
     orderly: bool = False  # its exit handlers ran, so it did not die
     chose: bool = False  # it called sys.exit, and not for an exception
     stalled: bool = False  # it was killed, for making no call for a long time
-    last_call: Mapping[str, Any] | None = None  # before it died
+    last_call: FailedCall | None = None  # before it died
     stack: str = ""  # as faulthandler writes it, if it or a worker of its died of a signal
     unwatched: Sequence[str] = ()
     confinement: str | None = None
@@ -75,7 +75,7 @@ class Ending:
         return max(self.failures, key=lambda each: (bool(each.call), each.may_be_an_operators), default=None)
 
     @property
-    def call(self) -> Mapping[str, Any] | None:
+    def call(self) -> FailedCall | None:
         return self.raised.call if self.raised else self.last_call
 
 
@@ -177,7 +177,8 @@ class _Follower:
             raise Broken(f"tensorcase itself failed, watching {self._launch}:\n{self.fault}")
         self.ending.stack = self._text(STACK)
         if not self.ending.orderly:
-            self.ending.last_call = json.loads(self._text(LAST_CALL).partition("\n")[0] or "null")
+            call = wire.loads(self._text(LAST_CALL).partition("\n")[0] or "null")
+            self.ending.last_call = FailedCall(call) if call else None
         return self.ending
 
     def _read(self) -> None:

@@ -13,12 +13,13 @@ from tensorcase.known_bugs.cases import verdicts, writer
 from tensorcase.known_bugs.cases.result import Result
 from tensorcase.model import dtypes
 from tensorcase.model.judgement import Failure, Judgement, Trial
+from tensorcase.model.recorded_call import CallError, FailedCall, RecordedArray
 from tensorcase.operators.choices import answering
 from tensorcase.operators.specification import Operator
 from tensorcase.runtime.session import Session
 from tensorcase.search import calls
 from tensorcase.search.bound import BoundOperator
-from tensorcase.search.calls import Argument, Call
+from tensorcase.search.calls import Call
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check, produce
 from tensorcase.search.shrinker import Shrinker, passes
@@ -51,20 +52,21 @@ class _Passes(NoCase):
     """This form of the call does not fail as the captured one did. Another may."""
 
 
-def reduce(session: Session, record: Mapping[str, Any], timeout: float) -> Reduced:
+def reduce(session: Session, failed: FailedCall, timeout: float) -> Reduced:
     """A call over lists of parameters is tried on one parameter at a time, and autocast is kept only if it matters."""
-    for part in [*record.get("parts", ()), record]:
-        call = calls.from_record({**record, **part})
-        lowered = re.search("Half|BFloat16", record.get("text", ""))  # the message may be autocast's doing
-        for autocast in dict.fromkeys([record.get("autocast") if lowered else None, None, record.get("autocast")]):
+    lowered = failed.error and re.search("Half|BFloat16", failed.error.text)  # the message may be autocast's doing
+    for part in [*failed.parts, failed.call]:
+        call = calls.from_record(part)
+        for autocast in dict.fromkeys([part.autocast if lowered else "", "", part.autocast]):
             with suppress(_Passes):
-                return _Reducer(session, call, autocast, timeout).reduce()
+                return _Reducer(session, call, failed.error, autocast, timeout).reduce()
     raise NoCase("it does not fail in the same way on synthetic operands, so the cause may be in their values")
 
 
 class _Reducer:
-    def __init__(self, session: Session, call: Call, autocast: str | None, timeout: float) -> None:
+    def __init__(self, session: Session, call: Call, error: CallError | None, autocast: str, timeout: float) -> None:
         self._session, self._call, self._autocast, self._timeout = session, call, autocast, timeout
+        self._error = error
         self._adapter = frameworks.create(session.target.framework, session.device)
         self._emitter = self._adapter.emitter_class()
         self._checker = Checker(session, None, timeout, {})
@@ -93,7 +95,7 @@ class _Reducer:
             raise NoCase(f"a tensor of {strange[0]} cannot be made up")
         if sum(math.prod(each.shape) for each in call.operands.values()) > MOST_ELEMENTS:
             raise NoCase("its operands are too large to try")
-        part = "" if call.record.get("result") is None else f"[{call.record['result']}]"
+        part = f"[{call.record.gradient.result}]" if call.record.gradient and call.record.several else ""
         traits = ["captured", "captured in backward"] if calls.GRADIENT in call.operands else ["captured"]
         spelling = calls.spelling(call, call.sizes) + part
         if self._autocast and call.op != "setitem":  # which is a statement, and which autocast leaves alone
@@ -111,12 +113,12 @@ class _Reducer:
         return self._checker.run([Trial(check.program, ["captured"])], seconds=0)[0]
 
     def _as_captured(self, judgement: Judgement) -> Failure | None:
-        record = self._call.record
+        error = self._error
         for failure in judgement.failures:
-            if "type" not in record:
+            if error is None:
                 return failure if failure.outcome == "crash" else None
-            wanted = _gist(self._adapter.reason(record["text"], ""))
-            if failure.type == record["type"] and wanted in _gist(f"{failure.text} {judgement.original or ''}", None):
+            wanted = _gist(self._adapter.reason(error.text, ""))
+            if failure.type == error.type and wanted in _gist(f"{failure.text} {judgement.original or ''}", None):
                 return failure
         return None
 
@@ -152,7 +154,7 @@ def _repairs(call: Call) -> Iterator[Fault]:
     operands = call.operands
     for name, operand in operands.items():
         if operand.strided:
-            copied = call.changed(name, replace(operand, strided=False))
+            copied = call.changed(name, operand._replace(strided=False))
             yield Fault(
                 name, "layout", f"Use a contiguous copy of {'the incoming ' * (name == calls.GRADIENT)}{name}.", copied
             )
@@ -164,12 +166,12 @@ def _repairs(call: Call) -> Iterator[Fault]:
         for name, operand in sorted(operands.items(), key=lambda pair: pair[1].dtype in USUAL_DTYPES):
             if operand.dtype != dtype and name != calls.GRADIENT:
                 yield Fault(
-                    name, "dtype", f"Cast {name} to {dtype}.", call.changed(name, replace(operand, dtype=dtype))
+                    name, "dtype", f"Cast {name} to {dtype}.", call.changed(name, operand._replace(dtype=dtype))
                 )
     for dtype in dict.fromkeys(present):  # a layer's weight and bias, or all the operands, may be wrong together
         alike = [name for name, each in operands.items() if each.dtype == dtype != "float32"]
         if len(alike) > 1:
-            cast = {name: replace(each, dtype="float32") if name in alike else each for name, each in operands.items()}
+            cast = {name: each._replace(dtype="float32") if name in alike else each for name, each in operands.items()}
             yield Fault(alike[0], "dtype", f"Cast {' and '.join(alike)} to float32.", replace(call, operands=cast))
     sizes = sorted({size for each in operands.values() for size in each.shape})
     for name, operand in operands.items():
@@ -181,5 +183,7 @@ def _repairs(call: Call) -> Iterator[Fault]:
                 )
 
 
-def _reshaped(operand: Argument, shape: list[int]) -> Argument:
-    return replace(operand, shape=shape, strides=operand.placement(shape).strides if operand.strided else None)
+def _reshaped(operand: RecordedArray, shape: list[int]) -> RecordedArray:
+    return operand._replace(
+        shape=shape, strides=calls.placement_like(operand, shape).strides if operand.strided else None
+    )

@@ -6,20 +6,13 @@ import functools
 import inspect
 import os
 from types import CodeType, FrameType
-from typing import Any, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Sequence
 
 from ... import frameworks
+from ...model.recorded_call import Line, Place
 from ...model.source_files import is_installed, is_ours
 
-Line = Optional[Tuple[str, int]]
-
 PASSES_ON = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
-
-
-class Caller(NamedTuple):
-    line: Line  # the innermost of the user's own; failing that, of a library
-    library: Line  # the innermost, if that is a library's
-    layer: str | None  # its path in the outermost model, and its class
 
 
 @functools.lru_cache(maxsize=None)
@@ -33,19 +26,19 @@ def _owner(code: CodeType, package: str) -> str | None:
     return "library" if "-packages" + os.sep in file else None if is_installed(file) else "user"
 
 
-def of(frame: FrameType | None, layer_class: type | None = None) -> Caller:
+def of(frame: FrameType | None, layer_class: type | None = None) -> Place:
     lines: dict[str | None, Line] = {}
     layers = []
     while frame and (layer_class or "user" not in lines):
         code = frame.f_code
         owner = _owner(code, str(frame.f_globals.get("__name__")).partition(".")[0])
         if "user" not in lines:
-            lines.setdefault(owner, (code.co_filename, frame.f_lineno))
+            lines.setdefault(owner, Line(code.co_filename, frame.f_lineno))
         if layer_class and code.co_varnames[:1] == ("self",) and isinstance(frame.f_locals.get("self"), layer_class):
             layers.append(frame.f_locals["self"])
         frame = frame.f_back
     library = lines.get("library")
-    return Caller(lines.get("user") or library, library if "user" in lines else None, _path(layers))
+    return Place(lines.get("user") or library, library if "user" in lines else None, _path(layers))
 
 
 def _path(layers: list[Any]) -> str | None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 import traceback
 from contextlib import contextmanager, suppress
 from typing import Any, Iterator
 
+from ...model import wire
 from ...runtime.worker.exceptions import clip
 from .request import JOURNAL
 
@@ -25,7 +25,7 @@ class Journal:
     def write(self, event: str, **fields: Any) -> None:
         """The file is opened each time, since a program may close what it did not open."""
         calls, self.calls = self.calls, 0
-        line = json.dumps({"event": event, "calls": calls, **fields}).encode() + b"\n"
+        line = wire.dumps({"event": event, "calls": calls, **fields}).encode() + b"\n"
         # A detached child outlives the folder, and must not suffer for it.
         with suppress(OSError), open(os.path.join(self.folder, JOURNAL), "ab", buffering=0) as file:
             file.write(line)

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from ...engine import spelling
 from ...frameworks import Adapter
+from ...model import wire
 from ...model.code_copy import Uncopyable
 from ...runtime.worker import child
 from ...runtime.worker.pipes import Reporter
@@ -24,7 +25,7 @@ def copy(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
     try:
         copier = Copier(adapter, store=_refuse)
         copier.add_namespace("operators", module, request["paths"])
-        reporter.finish({"copy": copier.result()})
+        reporter.finish({"copy": wire.dumps(copier.result())})
     except (Uncopyable, RecursionError):
         reporter.finish({})
     except Exception:

@@ -6,32 +6,34 @@ from typing import Any
 
 import numpy as np
 
+from ....model.recorded_call import ValueSummary
+
 MOST_COLUMNS = 5  # of a table whose columns mean different things, as those of boxes and lengths do
 MOST_SAMPLED = 4096
 MASKING = 1e4  # from here on, a number stands for infinity
 
 
-def of(values: Any) -> dict[str, Any] | None:
+def of(values: Any) -> ValueSummary | None:
     """None where the values could not be read, or say nothing."""
     if values is None or values.dtype.kind not in "biuf" or not values.size:
         return None
     if values.dtype == bool:
-        return {"true": int(values.sum())}
+        return ValueSummary(true_count=int(values.sum()))
     is_table = values.ndim == 2 and 1 < values.shape[1] <= MOST_COLUMNS
-    return {**_range(values), "columns": [_range(column) for column in values.T] if is_table else []}
+    return _range(values)._replace(columns=[_range(column) for column in values.T] if is_table else ())
 
 
-def _range(values: Any) -> dict[str, Any]:
+def _range(values: Any) -> ValueSummary:
     flat = values.ravel()
     if flat.dtype.kind == "f":
         flat = flat[np.isfinite(flat)].astype("float64")
         flat = flat[np.abs(flat) < MASKING] if flat.size and flat.min() <= -MASKING else flat
         flat = np.clip(flat, -1e30, 1e30) if flat.size else np.zeros(1)
     sample = flat[:: flat.size // MOST_SAMPLED | 1].astype("float64")
-    return {
-        "low": flat.min().item(),
-        "high": flat.max().item(),
-        "typical": float(np.abs(sample).mean()),
-        "whole": bool((sample % 1 == 0).all()),
-        "sorted": values.ndim == 1 and flat.size > 1 and bool((flat[1:] >= flat[:-1]).all() and flat[-1] > flat[0]),
-    }
+    return ValueSummary(
+        low=flat.min().item(),
+        high=flat.max().item(),
+        typical=float(np.abs(sample).mean()),
+        whole=bool((sample % 1 == 0).all()),
+        sorted=values.ndim == 1 and flat.size > 1 and bool((flat[1:] >= flat[:-1]).all() and flat[-1] > flat[0]),
+    )

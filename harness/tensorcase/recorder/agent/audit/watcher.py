@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import hashlib
 import inspect
-import json
 import re
 import sys
 import weakref
@@ -16,10 +15,11 @@ import numpy as np
 
 from ....frameworks import hooks
 from ....frameworks.wrapping import Callee
+from ....model import wire
 from ....model.code_copy import Uncopyable
+from ....model.recorded_call import Gradient, Place, RecordedArray, RecordedCall, RecordedResult
 from ...copier.copier import Copier
 from .. import callers
-from ..callers import Caller
 from ..journal import Journal
 from ..records import CallWriter, facts_of
 from . import accidents, summaries
@@ -49,7 +49,7 @@ class Watcher:
         self._sorter = Kinds(tap)
         self._writer = CallWriter(tap.adapter, self._describe)
         self._kinds: dict[Hashable, Kind] = {}
-        self._parameters: dict[int, tuple[Callable[[], Any], Caller]] = {}
+        self._parameters: dict[int, tuple[Callable[[], Any], Place]] = {}
         self._passes = 0
         self._warned: set[Hashable] = set()
 
@@ -129,57 +129,53 @@ class Watcher:
 
     def _record(
         self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any], state: hooks.State
-    ) -> dict[str, Any]:
-        if callee.owner:
-            record = self._custom_call(callee, arguments, keywords)
-        else:
-            record = {**self._writer.call(callee, arguments, keywords), "copy": None, "obstacle": ""}
-        if isinstance(callee.owner, type):
-            record["parameters"] = _parameters_of(callee.owner)[: len(arguments)]
-        unnamed = arguments[len(record["parameters"]) :]
-        record["parameters"] += callers.names_for(unnamed, sys._getframe(), len(record["parameters"]))
-        return {
-            **record,
-            "custom": bool(callee.owner),
-            "framework": self._framework,
-            "records": state.records,
-            "autocast": state.autocast,
-            "writes": self._tap.writes(callee.name, keywords),
-        }
+    ) -> RecordedCall:
+        record = (self._custom_call if callee.owner else self._writer.call)(callee, arguments, keywords)
+        names = _parameters_of(callee.owner)[: len(arguments)] if isinstance(callee.owner, type) else record.parameters
+        return record._replace(
+            parameters=[*names, *callers.names_for(arguments[len(names) :], sys._getframe(), len(names))],
+            custom=bool(callee.owner),
+            records_graph=state.records,
+            autocast=state.autocast,
+            writes=self._tap.writes(callee.name, keywords),
+        )
 
-    def _custom_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+    def _custom_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> RecordedCall:
         """With a copy of the user's code. A text among the arguments goes into the copy, which knows to withhold it."""
         copier = Copier(self._tap.adapter)
         record = self._writer.call(callee, arguments, keywords, functools.partial(copier.name_for, "text"))
         try:
             self._tap.copy_owner(callee.owner, copier)
         except Uncopyable as error:
-            return {**record, "copy": None, "obstacle": str(error)}
-        return {**record, "copy": copier.result(), "obstacle": ""}
+            return record._replace(obstacle=str(error))
+        return record._replace(copy=copier.result())
 
-    def _describe(self, array: Any) -> dict[str, Any]:
+    def _describe(self, array: Any) -> RecordedArray:
         facts = None if isinstance(array, np.ndarray) else self._tap.facts(array)
-        told = {"offset": bool(facts and facts[2]), "summary": summaries.of(self._tap.values(array, partly=True))}
-        return {**facts_of(self._tap.emitter, array), **told}
+        summary = summaries.of(self._tap.values(array, partly=True))
+        return facts_of(self._tap.emitter, array)._replace(offset=bool(facts and facts[2]), summary=summary)
 
-    def _introduce(self, kind: Kind, record: dict[str, Any], results: dict[int, Any], several: bool) -> None:
-        told = [[number, self._tap.emitter.dtype(each), list(map(int, each.shape))] for number, each in results.items()]
-        record = {**record, "results": told, "several": several}
-        kind.id = hashlib.sha256(json.dumps(record).encode()).hexdigest()[:16]
+    def _introduce(self, kind: Kind, record: RecordedCall, results: dict[int, Any], several: bool) -> None:
+        told = [
+            RecordedResult(number, self._tap.emitter.dtype(each), list(map(int, each.shape)))
+            for number, each in results.items()
+        ]
+        record = record._replace(results=told, several=several)
+        kind.id = hashlib.sha256(wire.dumps(record).encode()).hexdigest()[:16]
         self._journal.write("kind", id=kind.id, record=record)
 
-    def _tell(self, kind: Kind, caller: Caller, layout: Hashable = None, **backward: Any) -> None:
+    def _tell(self, kind: Kind, caller: Place, layout: Hashable = None, **backward: Any) -> None:
         if (caller, layout) not in kind.told:
             kind.told.add((caller, layout))
             self._journal.write("call", id=kind.id, caller=caller, **backward)
 
-    def _receiver(self, kind: Kind, caller: Caller, number: int) -> Callable[[Any], None]:
+    def _receiver(self, kind: Kind, caller: Place, number: int) -> Callable[[Any], None]:
         def receive(gradient: Any) -> None:
             kind.gradients += 1
             with self._journal.own_work(), self._tap.unwatched():
                 if isinstance(gradient, self._tap.tensor_class) and self._tap.facts(gradient):
                     layout = number, self._sorter.layout(gradient)
-                    self._tell(kind, caller, layout, result=number, gradient=facts_of(self._tap.emitter, gradient))
+                    self._tell(kind, caller, layout, gradient=Gradient(facts_of(self._tap.emitter, gradient), number))
 
         return receive
 
@@ -197,7 +193,7 @@ class Watcher:
                 if parameter is not None:
                     self._warn("backward", caller, accidents.gradient_dtype(self._tap, parameter, parameter.grad))
 
-    def _warn(self, op: str, caller: Caller, message: str | None) -> None:
+    def _warn(self, op: str, caller: Place, message: str | None) -> None:
         if message and (op, caller.line) not in self._warned:
             self._warned.add((op, caller.line))
             self._journal.write("warning", op=op.strip("_"), caller=caller, message=message)

@@ -8,7 +8,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ....frameworks import Emitter
-from .labels import Form, Label, Labels, Origin, agreed
+from ....model.recorded_call import Origin
+from .labels import Form, Label, Labels, agreed
 
 
 class Use(NamedTuple):

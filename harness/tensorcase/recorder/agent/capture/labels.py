@@ -6,13 +6,13 @@ import itertools
 import weakref
 from collections import deque
 from types import FrameType
-from typing import Any, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Optional, Sequence, Tuple
 
 import numpy as np
 
 from ....frameworks import Emitter
+from ....model.recorded_call import Origin, Place
 from .. import callers
-from ..callers import Line
 from ..records import facts_of
 
 Form = Tuple[str, Tuple[int, ...], Optional[Tuple[int, ...]]]  # dtype, shape and strides
@@ -20,23 +20,15 @@ MOST_HELD = 500  # of the arrays that cannot be referred to weakly
 MOST_FORMS = 10_000
 
 
-class Origin(NamedTuple):
-    file: str
-    line: int
-    user: Line = None  # the user's line that led there, if that one is a library's
-    autocast: bool = False
-
-
 def origin_at(frame: FrameType) -> Origin | None:
     """What a framework does is put down to the line that called it."""
-    caller = callers.of(frame)
-    return origin_of(caller.line, caller.library)
+    return origin_of(callers.of(frame))
 
 
-def origin_of(line: Line, library: Line) -> Origin | None:
-    if library:
-        return Origin(*library, line)
-    return Origin(*line) if line else None
+def origin_of(place: Place) -> Origin | None:
+    if place.library:
+        return Origin(place.library, place.line)
+    return Origin(place.line) if place.line else None
 
 
 class Label:
@@ -82,7 +74,7 @@ class Label:
 
 def agreed(origins: Sequence[Origin | None]) -> Origin | None:
     """Where those that are equally likely disagree, the origin cannot be told."""
-    return origins[0] if len({each and each[:2] for each in origins}) == 1 else None
+    return origins[0] if len({each and each.line for each in origins}) == 1 else None
 
 
 class Labels:
@@ -105,7 +97,7 @@ class Labels:
         if form not in self._strided:
             if len(self._strided) > MOST_FORMS:
                 self._strided.clear()
-            strided = self._strided[form] = facts_of(self._emitter, array)["strided"]
+            strided = self._strided[form] = facts_of(self._emitter, array).strided
             return Label(form, strided)
         return Label(form, self._strided[form])
 

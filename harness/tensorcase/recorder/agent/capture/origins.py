@@ -12,12 +12,13 @@ from types import FrameType
 from typing import Any
 
 from ....frameworks import Adapter
+from ....model.recorded_call import Line, Origin, RecordedArray
 from ....model.source_files import is_installed
 from .. import callers
 from ..records import facts_of
 from .finder import Finder
 from .gradients import Gradients
-from .labels import Form, Label, Labels, Origin, origin_at
+from .labels import Form, Label, Labels, origin_at
 from .statements import Statement
 
 HALVES = ("float16", "bfloat16")
@@ -42,7 +43,7 @@ class Progress:
     def origin(self, line: int | None = None) -> Origin:
         file = self.statement.file
         user = callers.of(self.frame).line if is_installed(file) else None
-        return Origin(file, line or self.statement.line, user if user and not is_installed(user[0]) else None)
+        return Origin(Line(file, line or self.statement.line), user if user and not is_installed(user.file) else None)
 
 
 class Origins:
@@ -52,10 +53,11 @@ class Origins:
         self.gradients = Gradients(self.emitter, self._labels)
         self.samples: deque[Label] = deque(maxlen=MOST_SAMPLES)  # what datasets have lately given
 
-    def describe(self, array: Any, label: Label | None = None) -> dict[str, Any]:
+    def describe(self, array: Any, label: Label | None = None) -> RecordedArray:
         label = label or self.label(array, None)
-        origins = {"dtype_origin": label.dtype_origin, "layout_origin": label.layout_origin}
-        return {**facts_of(self.emitter, array), **origins}
+        return facts_of(self.emitter, array)._replace(
+            dtype_origin=label.dtype_origin, layout_origin=label.layout_origin
+        )
 
     def label(self, array: Any, progress: Progress | None, outer: Progress | None = None) -> Label:
         """If it is new, `progress` made it. `outer` is further up the stack, so it only may have."""
@@ -94,7 +96,7 @@ class Origins:
                 label.layout_origin = here if new_layout else label.layout_origin
             if label.dtype in HALVES and self._is_autocasts(name, inputs, new_dtype):
                 line = callers.of(caller).line
-                label.dtype_origin = Origin(*line, autocast=True) if line else None
+                label.dtype_origin = Origin(line, autocast=True) if line else None
             if inputs and label.shape == inputs[0].shape and form != inputs[0].form:
                 inputs[0].converted = Label(form, label.strided).derive([label], None)
             if self.emitter.is_tensor(array):

@@ -9,6 +9,7 @@ from typing import Any, Mapping, Sequence
 
 from ....frameworks import Adapter
 from ....frameworks.wrapping import Callee
+from ....model.recorded_call import FailedCall, RecordedCall
 from .. import callers
 from ..records import MOST_ITEMS, CallWriter
 from .origins import Origins
@@ -24,22 +25,24 @@ class Recording:
 
     def call(
         self, callee: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any], frame: FrameType
-    ) -> dict[str, Any]:
-        record, caller = self._writer.call(callee, arguments, keywords), callers.of(frame)
-        if len(record["parameters"]) < len(arguments):  # a native function, which has no signature
-            names = self._declared(callee.name, len(arguments)) or record["parameters"]
-            record["parameters"] = [*names, *callers.names_for(arguments[len(names) :], frame, len(names))]
-        return {**record, "line": caller.line, "library": caller.library, "autocast": self._adapter.autocast()}
+    ) -> RecordedCall:
+        record = self._writer.call(callee, arguments, keywords)
+        if len(record.parameters) < len(arguments):  # a native function, which has no signature
+            names = self._declared(callee.name, len(arguments)) or record.parameters
+            record = record._replace(
+                parameters=[*names, *callers.names_for(arguments[len(names) :], frame, len(names))]
+            )
+        return record._replace(place=callers.of(frame), autocast=self._adapter.autocast() or "")
 
     def failure(
         self, callee: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any], frame: FrameType
-    ) -> dict[str, Any]:
+    ) -> FailedCall:
         """A call over lists of parameters has `parts`: the same call on one parameter of each kind."""
         record = self.call(callee, arguments, keywords, frame)
         if not (OVER_LISTS.match(callee.name) and arguments and isinstance(arguments[0], (list, tuple))):
-            return record
+            return FailedCall(record)
         count = len(arguments[0])
-        parts: dict[Any, dict[str, Any]] = {}
+        parts: dict[Any, RecordedCall] = {}
         for number in range(count):
             own = [
                 each[number : number + 1] if isinstance(each, (list, tuple)) and len(each) == count else each
@@ -49,4 +52,4 @@ class Recording:
             kind = tuple((each.dtype, each.strided, each.shape == labels[0].shape) for each in labels)
             if kind not in parts and len(parts) < MOST_ITEMS:
                 parts[kind] = self.call(callee, own, keywords, frame)
-        return {**record, "parts": list(parts.values())}
+        return FailedCall(record, parts=list(parts.values()))

@@ -7,7 +7,6 @@ if the first run ended in one of those, the calls that could be its cause are re
 from __future__ import annotations
 
 import functools
-import json
 import os
 import re
 import sys
@@ -17,6 +16,8 @@ from typing import Any, Callable
 
 from ....frameworks import Adapter, wrapping
 from ....frameworks.wrapping import Callee
+from ....model import wire
+from ....model.recorded_call import CallError, FailedCall, Gradient, RecordedCall
 from ....runtime.worker.exceptions import clip
 from ..journal import Journal
 from ..records import MOST_ITEMS
@@ -44,8 +45,8 @@ class Watcher:
         self._count_file, self._count = self._open(COUNT), 0
         self._failed_at = 0  # the count at the last failure
         self._state = tracing.State()
-        self._failures: list[tuple[BaseException, dict[str, Any], bool]] = []
-        self._in_backward: dict[str, Any] | None = None
+        self._failures: list[tuple[BaseException, FailedCall, bool]] = []
+        self._in_backward: RecordedCall | None = None
         self._backward_passes = 0  # that are under way
         self._origins = Origins(adapter)
         self._recording = Recording(adapter, self._origins)
@@ -68,14 +69,14 @@ class Watcher:
         """What the last call raised, if it did."""
         return self._failures[-1][0] if self._failures and self._failed_at == self._count else None
 
-    def culprit(self, error: BaseException) -> dict[str, Any] | None:
+    def culprit(self, error: BaseException) -> FailedCall | None:
         """The call whose exception ended the script. One that the script handled and went on from is not it."""
         chain = failures.chain(error)
         from_loader = "reader raises an exception" in str(error)  # all that Paddle says of its loader's thread
         for raised, call, in_thread in reversed(self._failures):
             explains = raised is error or (raised in chain and (error.__cause__ or str(raised) in str(error)))
             if explains or (in_thread and from_loader):
-                return {**call}
+                return call
         return None
 
     def _on_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -139,12 +140,14 @@ class Watcher:
 
     def _blame_backward(self, error: Exception) -> None:
         """An operator that failed in a custom backward has been noted. Paddle and old torch raise its error anew."""
-        raised, call, _ = self._failures[-1] if self._failures else (None, {}, False)
-        quotes_it = call.get("in_backward") and call["text"] and call["text"].strip()[:80] in str(error)
-        if raised is error or quotes_it:
-            self._failures[-1] = error, call, False
-        elif self._in_backward:
-            self._note(error, self._in_backward)
+        if self._failures:
+            raised, failed, _ = self._failures[-1]
+            text = failed.error.text if failed.error and failed.in_backward else ""
+            if raised is error or (text and text.strip()[:80] in str(error)):
+                self._failures[-1] = error, failed, False
+                return
+        if self._in_backward:
+            self._note(error, FailedCall(self._in_backward))
 
     def _follow(
         self, callee: Callee, arguments: tuple[Any, ...], keywords: dict[str, Any], caller: FrameType, result: Any
@@ -158,7 +161,7 @@ class Watcher:
         if not results:
             return
         call = self._recording.call(callee, arguments, keywords, caller)
-        use = Use(origin_of(call["line"], call["library"]), [])
+        use = Use(origin_of(call.place), [])
         for operand in filter(self._flows, self._origins.finder.arrays((*arguments, *keywords.values()))):
             if not (self._is_hooked(operand) or any(operand is each for _, each in results)):
                 self._hook(operand, None, Use(None, []))  # as a custom function's result
@@ -166,7 +169,7 @@ class Watcher:
             if uses is not None:
                 uses.append(use)
         for number, each in results:
-            self._hook(each, {**call, "result": number if several else None}, use)
+            self._hook(each, call._replace(several=several), use, number)
 
     def _flows(self, value: Any) -> bool:
         return self._emitter.is_concrete(value) and self._adapter.is_hookable(value)
@@ -175,7 +178,7 @@ class Watcher:
         """A call that returns its operand untouched has no backward of its own."""
         return self._origins.label(tensor, None).writes == self._adapter.writes_to(tensor)
 
-    def _hook(self, tensor: Any, call: dict[str, Any] | None, made_by: Use) -> None:
+    def _hook(self, tensor: Any, call: RecordedCall | None, made_by: Use, number: int = 0) -> None:
         label = self._origins.label(tensor, None)
         uses: list[Use] = []
         label.uses, label.writes, dtype_origin = uses, self._adapter.writes_to(tensor), label.dtype_origin
@@ -188,7 +191,9 @@ class Watcher:
                     arrived = self._origins.gradients.arrive(gradient, dtype_origin, uses)
                     made_by.incoming[:] = [*made_by.incoming[-MOST_ITEMS:], arrived]
                     if call:
-                        self._in_backward = {**call, "gradient": {"operand": self._origins.describe(gradient, arrived)}}
+                        self._in_backward = call._replace(
+                            gradient=Gradient(self._origins.describe(gradient, arrived), number)
+                        )
                 self._announce(self._in_backward)
             except Exception:
                 self._on_fault()
@@ -197,18 +202,19 @@ class Watcher:
 
         tensor.register_hook(entering)
 
-    def _note(self, error: BaseException, call: dict[str, Any]) -> None:
+    def _note(self, error: BaseException, call: FailedCall) -> None:
         in_thread = threading.current_thread() is not threading.main_thread()
-        call = {**call, "in_backward": bool(self._backward_passes)}
-        call.update(type=type(error).__name__, text=clip(str(error)))
+        call = call._replace(
+            error=CallError(type(error).__name__, clip(str(error))), in_backward=bool(self._backward_passes)
+        )
         self._failures = [*self._failures[-20:], (error, call, in_thread)]
         self._failed_at = self._count
 
-    def _announce(self, call: dict[str, Any] | None) -> None:
+    def _announce(self, call: RecordedCall | None) -> None:
         """On disk before the call is made, since a crash leaves no later chance."""
         if self._last_call is not None:
             self._announced = call is not None
-            os.pwrite(self._last_call, json.dumps(call).encode() + b"\n", 0)
+            os.pwrite(self._last_call, wire.dumps(call).encode() + b"\n", 0)
 
 
 @functools.lru_cache(maxsize=None)
