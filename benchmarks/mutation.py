@@ -16,7 +16,7 @@ from inside.faults import FAULTS
 from measuring import HERE, Row, environment
 from tensorcase.model.judgement import Trial
 from tensorcase.model.source_files import ROOT
-from tensorcase.operators import families
+from tensorcase.operators.built_in import BUILT_IN
 from tensorcase.search import grid
 from tensorcase.search.bound import BoundOperator
 
@@ -40,7 +40,7 @@ class Mutant(NamedTuple):
 
 
 def catalogue(framework: str) -> list[BoundOperator]:
-    offered = (each for each in families.CATALOGUE if framework in each.spellings)
+    offered = (each for each in BUILT_IN if framework in each.spellings)
     return [BoundOperator(each.named_for(framework), framework) for each in offered]
 
 

@@ -48,7 +48,7 @@ def _is_a_stated_limit(exam: Examination, error: str) -> bool:
     if not NAMES_THE_LAYOUT.search(error):
         return False
     spelling, is_exchange = exam.subject.spelling, "leaves" in exam.traits
-    if is_exchange or not (spelling.description.catalogued or NO_SUCH_VIEW in error):
+    if is_exchange or not (spelling.description.built_in or NO_SUCH_VIEW in error):
         return True
     return "function" not in exam.traits and spelling.documents_a_layout(exam.program)
 
@@ -66,7 +66,7 @@ def lacks_a_derivative(exam: Examination) -> str | None:
     assert exam.subject.raised is not None
     if exam.program.extreme:
         return excuses.DTYPE_LIMITS
-    is_declared = not exam.subject.spelling.description.catalogued and exam.traits.isdisjoint(("function", "audited"))
+    is_declared = not exam.subject.spelling.description.built_in and exam.traits.isdisjoint(("function", "audited"))
     if is_declared and not exam.target and OVERWRITTEN.search(exam.subject.raised.text):
         return None  # it was not asked to write to anything
     return excuses.NO_DERIVATIVE if NO_DERIVATIVE.search(exam.subject.raised.text) else None

@@ -77,7 +77,7 @@ class Spelling:
     def shown(self, error: Exception, text: str) -> str:
         """An error's text as it may be written down. A user's own code may have put a secret in it."""
         description = self.description
-        if description.catalogued or not (description.setup or description.importer):
+        if description.built_in or not (description.setup or description.importer):
             return text
         file = getattr(self.namespace.get("operators"), "__file__", None)
         known = [*description.forms.values(), *(private_texts.literals_in(file) if file else ())]

@@ -9,13 +9,13 @@ from tensorcase.known_bugs import known, ranking
 from tensorcase.known_bugs.bug import Bug, Clues
 from tensorcase.known_bugs.cases import header, reader
 from tensorcase.known_bugs.cases.case import Case
-from tensorcase.operators.families import CATALOGUE
+from tensorcase.operators.built_in import BUILT_IN
 from tensorcase.operators.specification import short_name
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.search import findings, workarounds
 
 OF_BACKWARD = re.compile(r"backward|derivative|(incoming|the|a|its) gradient|-grad")
-SPELLINGS = {(name, each.named_for(name).name): text for each in CATALOGUE for name, text in each.spellings.items()}
+SPELLINGS = {(name, each.named_for(name).name): text for each in BUILT_IN for name, text in each.spellings.items()}
 
 
 def read(path: Path) -> list[Bug]:

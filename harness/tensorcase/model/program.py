@@ -184,5 +184,5 @@ class Description(NamedTuple):
     indices: Sequence[int] = ()
     precision: float = 0.0
     steps: Mapping[str, str] = {}
-    catalogued: bool = False
+    built_in: bool = False
     rounds_to: str = ""  # a dtype that the call may compute in whatever its operands have, as under autocast

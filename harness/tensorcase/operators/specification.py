@@ -49,7 +49,7 @@ class Operator:
     aka: Mapping[str, str] = field(default_factory=dict)  # its name in a framework that calls it something else
     # An argument that a spelling calls is a step: source in `x`, which is written out there. Here is each in NumPy.
     steps: Mapping[str, str] = field(default_factory=dict)
-    catalogued: bool = False
+    built_in: bool = False
     file: Path | None = None  # the user's file that declares it, whose names the spellings may use
 
     def __post_init__(self) -> None:
@@ -75,4 +75,4 @@ def operator(name: str, arguments: str, traits: str = "", **fields: Any) -> Oper
     """`traits` are separated by spaces. A keyword that is not a field of Operator is a framework."""
     own = {key: fields.pop(key) for key in list(fields) if key in Operator.__dataclass_fields__}
     spellings = {framework: spelling for framework, spelling in fields.items() if spelling}
-    return Operator(name, arguments, spellings, traits=traits.split(), catalogued=True, **own)
+    return Operator(name, arguments, spellings, traits=traits.split(), built_in=True, **own)

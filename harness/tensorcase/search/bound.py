@@ -38,7 +38,7 @@ class BoundOperator:
             operator.indices,
             operator.precision,
             operator.steps,
-            operator.catalogued,
+            operator.built_in,
         )
 
     def has_mode(self, mode: str) -> bool:

@@ -210,7 +210,7 @@ class Checker:
         if operator.file:  # nearly all of that time is imports
             self.deadline += result.seconds
         told = wording.first_line(result.message)
-        if not operator.catalogued and result.exception:  # a user's code may have put a secret in its message
+        if not operator.built_in and result.exception:  # a user's code may have put a secret in its message
             told = f"{told.partition(result.exception)[0]}{result.exception}"
         self.last_script = f"{result.verdict}: {told}".removesuffix(": ")
         return result.verdict

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tensorcase.frameworks.emitter import is_one_call
 from tensorcase.model import dtypes, names
 from tensorcase.model.recorded_call import Items, Literal
-from tensorcase.operators.families import GENERAL
+from tensorcase.operators.built_in import GENERAL
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search import calls
 from tensorcase.search.calls import Call

@@ -9,7 +9,7 @@ from tensorcase import frameworks as adapters
 from tensorcase.errors import UsageError
 from tensorcase.model.modes import MODES
 from tensorcase.operators import operator_names
-from tensorcase.operators.families import CATALOGUE
+from tensorcase.operators.built_in import BUILT_IN
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search.sweep import declared
 from tensorcase.search.sweep.declared import Declarations
@@ -43,7 +43,7 @@ class Settings:
         return [mode for mode in MODES if mode in (self.modes or ["eager"]) or "all" in self.modes]
 
     def declarations(self) -> Declarations:
-        return declared.read(Path(self.operators_file)) if self.operators_file else Declarations(CATALOGUE, [])
+        return declared.read(Path(self.operators_file)) if self.operators_file else Declarations(BUILT_IN, [])
 
     def operators(self, framework: str) -> dict[str, list[Operator]]:
         """Each chosen operator's signatures, under the framework's own name for it."""
