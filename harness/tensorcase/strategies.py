@@ -1,5 +1,6 @@
 """Hypothesis strategies for your own tests: real tensors, with drawn dtypes, strides and offsets."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,7 +20,7 @@ from tensorcase.search.strategies import drawing
 
 __all__ = ["tensors"]
 
-FRAMEWORKS = ("torch", "paddle")
+FRAMEWORKS = [each.name for each in frameworks.adapter_classes() if each.has_strategies]
 
 
 def tensors(
@@ -30,20 +31,21 @@ def tensors(
     overlapping: bool = True,
     device: str = "cpu",
 ) -> st.SearchStrategy[Any]:
-    """Views of every kind, which shrink towards a small contiguous tensor. A failing test shows how each was made.
+    """Return a strategy for views of every kind, which shrink towards a small contiguous tensor.
 
+    A failing test shows how each was made.
     Without `overlapping`, no two elements share a place in memory, as a tensor that is written to needs.
     """
     if framework not in FRAMEWORKS:
         raise InvalidArgument(f"framework={framework!r}, but should be one of {', '.join(FRAMEWORKS)}")
-    adapter = frameworks.create(framework, device)
-    offered = adapter.emitter_class.dtypes
+    emitter_class = frameworks.adapter_class(framework).emitter_class
+    offered = emitter_class.dtypes
     if isinstance(dtypes, str) or not dtypes or not set(dtypes) <= set(offered):
         raise InvalidArgument(f"dtypes={dtypes!r}, but should list some of {', '.join(offered)}")
     if shape is not None and not all(isinstance(size, int) and size >= 0 for size in shape):
         raise InvalidArgument(f"shape={shape!r}, but should be a sequence of sizes")
-    names = spelling.namespace(adapter.emitter_class())
-    emitter = adapter.emitter_class(names[framework])
+    names = spelling.namespace(emitter_class())
+    emitter = emitter_class(sys.modules[framework])
     families = emitter.layout_families if overlapping else emitter.layout_families - {"repeated"}
 
     @st.composite

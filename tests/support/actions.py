@@ -179,9 +179,9 @@ class Runner:
         self.variables |= {"GITHUB_API_URL": run.api_url, "GITHUB_REPOSITORY": "us/tensorcase"}
         self.variables["GITHUB_RUN_ID"] = str(run.repository.runs)
 
-    def hash_files(self, name):
-        path = self.workspace / name
-        return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else ""
+    def hash_files(self, pattern):
+        contents = [path.read_bytes() for path in sorted(self.workspace.glob(pattern))]
+        return hashlib.sha256(b"".join(contents)).hexdigest() if contents else ""
 
     def work(self, name):
         succeeded = True

@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 
+from ..frameworks import phrases
 from ..model import dtypes, excuses
 from . import twins
 from .examination import Examination
@@ -18,10 +19,10 @@ NAMES_THE_LAYOUT = re.compile(
     r"contiguous|stride|overlap|memory location|memory.format|conjugate|byte order|storage.offset|column.major", re.I
 )
 NO_SUCH_VIEW = "view size is not compatible"  # from within a user's code, this one is an oversight and no refusal
-OVERWRITTEN = re.compile("modified by an inplace|inplace_version")
+OVERWRITTEN = re.compile(phrases.pooled().overwritten)
 NO_DERIVATIVE = re.compile(
-    r"derivative (for|of) .{0,200}not (implemented|supported)|not differentiable|modified by an inplace|inplace_version"
-    r"|automatic differentiation|does not require grad|ill-defined|implemented only for|backward can only be called in",
+    r"derivative (for|of) .{0,200}not (implemented|supported)|not differentiable|automatic differentiation"
+    f"|{phrases.pooled().overwritten}|{phrases.pooled().no_derivative}",
     re.I | re.S,
 )
 

@@ -9,15 +9,23 @@ import re
 from types import ModuleType
 from typing import Any, Sequence
 
-from ..frameworks import Emitter
+from ..frameworks import Emitter, adapter_classes
 from ..model import arrays, names
 from ..model.program import Description, Program
 from ..runtime.worker import private_texts
 
+ENGINES_OWN = (
+    r"result|gradient\d*|out\d+|operators|form_of|print|tuple|complex|np|call|answers|byte|ctypes|\w+_(grad|base|2)"
+)
+# The names that a script may bind. Those of every framework count, since a user's code may import several.
 OURS = re.compile(
-    r"result|gradient\d*|out\d+|operators|send|form_of|print|tuple|complex|np|torch|F|paddle|jt|nn|k2|"
-    r"call|compiled|static|answers|byte|ctypes|program|fake_mode|row|exported|stacked|(batch|tangent|gradients)_of|\w+_(grad|base|batch|dual|2)|"
-    + "|".join(helper.__name__ for helper in arrays.HELPERS)
+    "|".join(
+        [
+            ENGINES_OWN,
+            *(helper.__name__ for helper in arrays.HELPERS),
+            *(name for each in adapter_classes() for name in each.emitter_class.bound_names()),
+        ]
+    )
 )
 PROMOTED = "promoted"  # in place of a form: the sum of the two operands, in both orders
 PRELUDE_FILE = "<setup>"

@@ -8,6 +8,7 @@ from typing import Iterator
 
 import numpy as np
 
+from ..frameworks import phrases
 from ..model import dtypes, excuses, modes
 from .claims import Claim, about_values, against, excused, tolerance_of
 from .examination import Examination
@@ -20,12 +21,9 @@ from .tolerance import Slack, compare
 
 TANGENT_STEPS = 2.0**-16, 2.0**-13.3  # a tangent is as large as 4
 CLEAR = re.compile(
-    r"\bNYI\b|not (yet |currently |been )?(implement|support|allow|register|differentiable)|unsupported"
-    r"|n't (yet )?support|once_differentiable"
-    r"|NotImplemented|data.?dependent|Dynamic.?(Output)?.?Shape|Cannot access (data|storage)|have storage|\bvmap: "
-    r"|only supports? |only (be )?(supported|used|available) (in|for|by) (dygraph|dynamic)|CANNOT be used"
-    r"|tensor subclass|(pir\.Value|'Variable)' object has no attribute"
-    r"|doesn't have any grad ?op|is a viewed Tensor in dygraph|modified by an inplace|inplace_version|ill-defined",
+    r"not (yet |currently |been )?(implement|support|allow|register|differentiable)|unsupported|n't (yet )?support"
+    r"|NotImplemented|data.?dependent|only supports? |CANNOT be used"
+    f"|{phrases.pooled().overwritten}|{phrases.pooled().not_in_mode}",
     re.I,
 )
 

@@ -8,7 +8,7 @@ import random
 import re
 import signal
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 from .check_support import CheckSupport
 from .emitter import Emitter
@@ -45,6 +45,9 @@ class Adapter(ABC):
     check_support: CheckSupport | None = None  # without it, `tensorcase.check` refuses its tensors
     native_library: str  # part of the name of a file that a process has mapped if it has imported the framework
     first_operand = "x"  # what its documentation calls the tensor whose method is called
+    abbreviations: ClassVar[dict[str, str]] = {}  # what `--op` may start with, and the path that each stands for
+    native_operator = ""  # a pattern for an operator's name in its own errors and graphs; the group is the usual name
+    has_strategies = False  # whether `strategies.tensors` offers its tensors, which needs views
     keeps_state_in_home = False  # if so, a cached environment works only with its own HOME
     kernel_cache_variables: tuple[str, ...] = ()  # the variables that say where it may keep compiled kernels
 

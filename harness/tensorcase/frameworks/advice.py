@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import importlib
 import re
 from typing import Callable, Iterable, Match, NamedTuple, Optional, Tuple
 
 from ..model import dtypes
+from . import optional_part
 
 MOST_MESSAGE = 3000
 
@@ -222,7 +222,8 @@ def no_view(spelling: str) -> Advice:
 
 def of(framework: str, error: Error) -> Advice | None:
     """From the first rule that knows the message. A rule may still find that it is no dtype or stride error."""
-    for pattern, explain in importlib.import_module(f"{__package__}.{framework}.advice").RULES:
+    own = optional_part(framework, "advice")
+    for pattern, explain in own.RULES if own else ():
         found = re.search(pattern, error.message[:MOST_MESSAGE])
         if found:
             advice: Advice | None = explain(found, error)

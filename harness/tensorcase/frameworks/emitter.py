@@ -25,6 +25,7 @@ class Emitter:
     modes: ClassVar[dict[str, ModeSupport]] = {}
     dtypes: tuple[str, ...] = ()
     layout_families: frozenset[str] = frozenset()
+    index_dtype = "int64"  # of the indices that its operators usually take
     has_views = True  # without them, a layout applies to the NumPy array that a tensor is made from
     has_0d = True
     keeps_half = True  # whether half-precision operands are meant to give half-precision results
@@ -35,6 +36,11 @@ class Emitter:
 
     def __init__(self, module: Any = None) -> None:
         self.module = module
+
+    @classmethod
+    def bound_names(cls) -> list[str]:
+        """Return patterns for every name that its imports, helpers and lines bind in a script."""
+        return list(filter(None, [*cls.imports, *cls.helpers, cls.variables]))
 
     def other_forms(self, spelling: str, first: str) -> dict[str, str]:
         """What the `out` and `in-place` forms of one call would be. Those that a release lacks are dropped."""

@@ -1,17 +1,16 @@
 """The operators that a name stands for, as a user would type it: `clip`, `F.unfold`, `Tensor.add_`, `aten::add`."""
 
 import difflib
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from tensorcase import frameworks
 from tensorcase.frameworks.emitter import is_one_call
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 MOST_CHARACTERS = 200
-# What a name may start with, in programs and in the operators' spellings.
-ABBREVIATIONS = {"F": "nn.functional", "jt": "jittor", "x": "Tensor", "Var": "Tensor", "RaggedTensor": "ragged"}
-DISPATCHED = re.compile(r"(?:torch\.ops\.)?aten\.(\w+)(?:\.\w+)?")  # the last part is the overload
 
 
 def find(name: str, operators: Sequence[Operator], framework: str) -> list[Operator]:
@@ -75,10 +74,20 @@ def _callee(operator: Operator, framework: str) -> list[str] | None:
 
 def _parts(name: str) -> list[str]:
     dotted = name[:MOST_CHARACTERS].strip().removesuffix("()").replace("::", ".")
-    if dispatched := DISPATCHED.fullmatch(dotted):
-        dotted = f"torch.{dispatched[1]}"
+    for adapter in _adapters():
+        if adapter.native_operator and (native := re.fullmatch(adapter.native_operator, dotted)):
+            dotted = f"{adapter.name}.{native[1]}"
     *owners, last = dotted.split(".")
-    return [part for owner in owners for part in ABBREVIATIONS.get(owner, owner).split(".")] + [_as_written(last)]
+    return [part for owner in owners for part in _abbreviations().get(owner, owner).split(".")] + [_as_written(last)]
+
+
+_adapters = functools.cache(frameworks.adapter_classes)
+
+
+@functools.cache
+def _abbreviations() -> dict[str, str]:
+    """Return what a name may start with, in programs and in spellings. A name need not say whose it is."""
+    return {"x": "Tensor"} | {short: full for each in _adapters() for short, full in each.abbreviations.items()}
 
 
 def _within_framework(parts: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from tensorcase.frameworks import phrases
 from tensorcase.frameworks.emitter import is_one_call
 from tensorcase.model import dtypes, names
 from tensorcase.model.recorded_call import Items, Literal
@@ -25,7 +26,8 @@ UNCHECKABLE = {
 CASTS = re.compile(r"to|type|astype|cast|half|double|long|short|char|byte|bool|b?float\d*|u?int\d*|cuda|cpu")
 LENDS_ITS_DTYPE = re.compile(r"new_.*|.*_like|type_as|fake_quantize.*|frexp|nan_to_num")
 DTYPE = re.compile(
-    r"(torch|paddle)\.(b?float|u?int|half|double|long|short|bool|complex)|[\"'](b?float|u?int|bool|complex)"
+    rf"({phrases.pooled().dtype_module})\.(b?float|u?int|half|double|long|short|bool|complex)"
+    r"|[\"'](b?float|u?int|bool|complex)"
 )
 # With one of these, an operator's gradient is by design not its slope.
 OWN_GRADIENT = ("padding_idx", "scale_grad_by_freq", "max_norm", "sparse", "hermitian", "rtol", "atol", "rcond")

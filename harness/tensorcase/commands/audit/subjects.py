@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from tensorcase import frameworks
 from tensorcase.commands.audit import expectations as promises
 from tensorcase.commands.audit import formulas
 from tensorcase.commands.audit.expectations import Promises, Uncheckable
@@ -137,7 +138,8 @@ class Subject:
         return Program(name, operands, form, parameters, gradient, seed=seed)
 
     def _usual(self, index: RecordedArray) -> str:
-        is_narrow = index.dtype in ("int32", "int16") and self.framework != "k2"
+        takes_int64 = frameworks.adapter_class(self.framework).emitter_class.index_dtype == "int64"
+        is_narrow = index.dtype in ("int32", "int16") and takes_int64
         takes_indices = self.promises.catalogued and len(self.promises.indices) < len(self.call.operands)
         return "int64" if is_narrow and takes_indices and self.target is None else index.dtype
 

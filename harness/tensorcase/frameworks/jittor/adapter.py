@@ -8,7 +8,7 @@ import re
 import shutil
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 from ..adapter import Adapter, operator_names
 from .check_support import CHECK_SUPPORT
@@ -22,6 +22,7 @@ class Jittor(Adapter):
     check_support = CHECK_SUPPORT
     native_library = "/jittor_core"
     keeps_state_in_home = True
+    abbreviations: ClassVar = {"jt": "jittor", "Var": "Tensor"}
 
     @property
     def forkable(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import re
-from typing import Any
+from typing import Any, ClassVar
 
 from ..adapter import operator_names
 from ..torch.adapter import Torch
@@ -16,6 +16,9 @@ class K2(Torch):
     title = "k2"
     emitter_class = K2Emitter
     check_support = None  # its tensors are torch's, and are checked as such
+    abbreviations: ClassVar = {"RaggedTensor": "ragged"}
+    native_operator = ""  # those are torch's
+    has_strategies = False  # its tensors are torch's
 
     def version(self) -> str:
         # Not every release has k2.__version__.

@@ -9,6 +9,7 @@ from ..torch.emitter import TorchEmitter
 
 class K2Emitter(TorchEmitter):
     distribution = "k2"
+    index_dtype = "int32"
     modes: ClassVar = {}
     imports: ClassVar = {"k2": "import k2", **TorchEmitter.imports}
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, ClassVar
 
 from ..adapter import Adapter, operator_names
 from .check_support import CHECK_SUPPORT
@@ -16,6 +16,8 @@ class Paddle(Adapter):
     emitter_class = PaddleEmitter
     check_support = CHECK_SUPPORT
     native_library = "/libpaddle"
+    abbreviations: ClassVar = {"F": "nn.functional"}
+    has_strategies = True
 
     @property
     def forkable(self) -> bool:

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 from ..adapter import Adapter, operator_names
 from ..check_support import CheckSupport
@@ -26,6 +26,9 @@ class Torch(Adapter):
     native_library = "/libtorch"
     first_operand = "input"
     kernel_cache_variables = ("TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR")
+    abbreviations: ClassVar = {"F": "nn.functional"}
+    native_operator = r"(?:torch\.ops\.)?aten\.(\w+)(?:\.\w+)?"  # the last part is the overload
+    has_strategies = True
 
     @property
     def torch(self) -> Any:

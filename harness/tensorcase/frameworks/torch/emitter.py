@@ -9,6 +9,7 @@ from ...model import dtypes
 from ...model.layouts import Placement
 from ..emitter import Emitter
 from .modes import HELPERS, MODES, VARIABLES
+from .phrases import PHRASES
 
 MOST_LISTED = 1000  # elements of a tensor that is read as a list
 
@@ -22,7 +23,7 @@ class TorchEmitter(Emitter):
     modes = MODES
     dtypes = dtypes.ALL
     layout_families = frozenset(["gapped", "permuted", "offset", "repeated", "unit", "conjugate"])
-    internal_error = "INTERNAL ASSERT FAILED"
+    internal_error = PHRASES.internal_error
 
     def other_forms(self, spelling: str, first: str) -> dict[str, str]:
         forms = {}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tensorcase.frameworks import phrases
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 MOST_LINES = 400
@@ -14,7 +15,7 @@ IN_A_FRAMEWORK = re.compile(
     rf"[/\\]({'|'.join(FRAMEWORKS)})[/\\][^\"]{{0,200}}\.py|<decorator-gen|[/\\](decorator|contextlib)\.py"
 )
 POINTED_AT = re.compile(r"-{1,9}> ?\d")
-BACKWARD = re.compile(r"run_backward|run_partial_grad|\bbackward\(|(autograd|paddle|jt|core)\.grad\(")
+BACKWARD = re.compile(rf"run_backward|\bbackward\(|{phrases.pooled().backward_frame}")
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tensorcase.frameworks import phrases
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.triage.pasted import Report
 from tensorcase.model.wording import DTYPE_NAMES, MOST_TEXT, first_line, gist
 
 MOST_CHARACTERS = 20_000  # from the end of a log
 # No ordinary mistake gives these words, or a size that has wrapped around.
-INTERNAL = re.compile(r"INTERNAL ASSERT FAILED|report (a bug|this issue)|\b18446\d{15}\b")
+INTERNAL = re.compile(r"report (a bug|this issue)|\b18446\d{15}\b|" + phrases.pooled().internal_error)
 SOURCE_FILE = re.compile(r"[/\\](\w+\.(?:cpp|cc|cuh?|h))\b")
 TELLING_WORDS = 16  # an assertion's fixed words are ten
 OF_BACKWARD = re.compile("grad|backward", re.I)

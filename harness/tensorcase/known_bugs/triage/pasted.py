@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from tensorcase import frameworks
+from tensorcase.frameworks import phrases
 from tensorcase.known_bugs.triage.frames import Place, place
 from tensorcase.runtime.environments.recipes import FRAMEWORKS, outermost
 
@@ -14,11 +15,12 @@ MAX_BYTES = 10_000_000
 MOST_LINE = 20_000  # characters; a notebook's traceback may be pasted as one line
 CONTEXT_LINES = 40
 
+PHRASES = phrases.pooled()
 RAISED = re.compile(r"(?:^|(?<=[\s`:]))(?:[\w.]{1,80}\.)?([A-Z]\w{0,60}(?:Error|Exception)|Exception)(?::[ \t]*|$)")
 DIED = re.compile(
     r"Segmentation fault|Floating point exception|Aborted \(core dumped\)|Fatal Python error|killed by (signal|SIG)"
-    r"|FatalError: `|段错误|浮点数例外|^Aborted$|^(free|malloc|munmap_chunk)\(\): |^double free or corr|^corrupted size"
-    r"|^Get signal (4|6|7|8|11), exit"
+    r"|段错误|浮点数例外|^Aborted$|^(free|malloc|munmap_chunk)\(\): |^double free or corr|^corrupted size"
+    f"|{PHRASES.crash}"
 )
 SIGNALS = {
     "SIGFPE": "Floating|SIGFPE|浮点|arithmetic|signal 8",
@@ -28,21 +30,17 @@ SIGNALS = {
 ABORT = re.compile(
     r"(?:terminate called after throwing an instance of '|uncaught exception of type )([\w:]{1,80}\w)'?:? ?"
 )
-OPERATOR = re.compile(r"\[operator < ?(\w{1,80}) ?> error\]")
+OPERATOR = re.compile(PHRASES.operator)
 WRAPPERS = re.compile(
-    r"Caught \w+ in (DataLoader|replica|pin memory)|Blocking queue is killed|DataLoader .{0,40}exit(ed)? unexpectedly"
-    r"|ChildFailedError|ProcessRaisedException|CalledProcessError|Traceback \(most recent"
+    r"DataLoader .{0,40}exit(ed)? unexpectedly|CalledProcessError|Traceback \(most recent|" + PHRASES.passed_on
 )
 ON_CUDA = re.compile(
-    r"\bcuda:\d|_cuda\w{0,80}\"|CUDA(Type|Float| error| enabled| out of memory)|cublas|cudnn_\w|\.cuda\.\w+Tensor"
-    r"|\.cu:\d|Place\(gpu|\(GPU, |device[ =]+['\"]?(cuda|gpu)",
-    re.I,
+    r"\bcuda:\d|CUDA (error|out of memory)|cublas|cudnn_\w|\.cu:\d|device[ =]+['\"]?(cuda|gpu)|" + PHRASES.on_cuda, re.I
 )
-ON_CPU = re.compile(r"device[ =]+['\"]?cpu|_cpu\w{0,80}\"|\(CPU, |Place\(cpu|CPU(Type|Float)")
+ON_CPU = re.compile(r"device[ =]+['\"]?cpu|" + PHRASES.on_cpu)
 SAID_CPU = re.compile(r"\bCPU[ -]only\b|\bonly (on )?(the |a )?CPU\b|[(\uff08]CPU[)\uff09]|\bdevice: cpu\b", re.I)
 GPU_IN_USE = re.compile(
-    r"CUDA enabled|GPUs used: [1-9]|GPU available: True[^\n]{0,20}used: True|GPU Compute Capability"
-    r"|\b[Dd]evice: cuda\b"
+    r"GPUs used: [1-9]|GPU available: True[^\n]{0,20}used: True|\b[Dd]evice: cuda\b|" + PHRASES.gpu_in_use
 )
 
 Root = tuple[str | None, str | None, str, int]  # an error's type, message and context, and the number of its line
@@ -76,9 +74,9 @@ class Report:
 
     @property
     def operator(self) -> str | None:
-        """The one that Paddle's message names."""
+        """The operator that the error names, as Paddle's do."""
         found = OPERATOR.search(self.context)
-        return found[1] if found else None
+        return found[found.lastindex or 0] if found else None
 
     @property
     def error(self) -> str | None:

@@ -17,6 +17,7 @@ from types import FrameType, ModuleType, TracebackType
 from typing import Collection, Iterable
 
 from ... import frameworks
+from ...frameworks import phrases
 from ...model import dtypes
 from ...model.source_files import is_ours
 from .exceptions import WITHHELD
@@ -25,7 +26,8 @@ AXES = re.compile(r"[\w ,.()*]*->[\w ,.()*]*")  # an equation of einsum's or ein
 WORD = re.compile(r"[^\s'\"`(),:;=\[\]{}<>]*[^\s'\"`(),:;=\[\]{}<>.!?]")
 QUOTED = re.compile(r"(['\"]).*\1", re.DOTALL)
 HARMLESS = re.compile(
-    r"[\W\d]*|[-+]?[\d.]+(e[-+]?\d+|j|(x\d+)+)|(torch|paddle|np)\.\w+|True|False|None|-?inf|nan|cpu|cuda"
+    r"[\W\d]*|[-+]?[\d.]+(e[-+]?\d+|j|(x\d+)+)|True|False|None|-?inf|nan|cpu|cuda"
+    rf"|(np|{phrases.pooled().dtype_module})\.\w+"
 )
 QUOTE_THEIR_INPUT = (KeyError, ValueError, OSError)
 SHORTEST_VARIABLE = 6  # characters of a value that is looked for in a message
