@@ -30,7 +30,10 @@ def fill(folder: Path) -> None:
     files = {path.stem: path.read_text().splitlines() for path in (corpus.ROOT / "findings").glob("*.jsonl")}
     (schema, *lines), count = files["paddle"], 5000 - sum(len(each) - 1 for each in files.values())
     copies = [json.loads(line) for line in islice(cycle(lines), count)]
-    renamed = [json.dumps(each | {"op": f"n{number}_{each['op']}"}) for number, each in enumerate(copies)]
+    renamed = [
+        json.dumps(each | {"op": f"n{number}_{each['op']}", "id": f"{number:08x}"})
+        for number, each in enumerate(copies)
+    ]
     (folder / "paddle.jsonl").write_text("\n".join([schema, *renamed]))
 
 

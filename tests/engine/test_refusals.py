@@ -9,6 +9,7 @@ from helpers import CHECKOUT, NEWEST, SMALL_TORCH, at_most, call, run, sweep, te
 from tensorcase.engine import refusals
 from tensorcase.engine.executor import Raised
 from tensorcase.known_bugs import known
+from tensorcase.known_bugs.findings import migration
 from test_modes import BODY, OPERATORS
 
 MIXED = RuntimeError("expected scalar type Double but found Float")
@@ -80,7 +81,7 @@ def test_recording_replaces_a_users_stored_script_that_takes_any_error(tmp_path)
     path = tmp_path / "planted.findings.jsonl"
     schema, line, *_ = path.read_text().splitlines()
     outdated = json.loads(line)
-    outdated["script"] = outdated["script"].replace("    try:", f"    {known.ANY_ERROR}\n        pass\n    try:")
+    outdated["script"] = outdated["script"].replace("    try:", f"    {migration.ANY_ERROR}\n        pass\n    try:")
     path.write_text(f"{schema}\n{json.dumps(outdated)}\n")
     assert known.load(path)[0].sound_script is None
     sweep(*options, "--replay")

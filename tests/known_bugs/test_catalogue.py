@@ -28,7 +28,6 @@ from helpers import (
 from tensorcase.known_bugs import history, known, scripts
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.cases import corpus, header, reader
-from tensorcase.search import findings
 
 BUGS = api.bugs()
 NORM = "0a3b71ab"  # instance_norm's gradient, from torch 1.12.1 on
@@ -210,7 +209,7 @@ def test_a_case_shares_the_row_of_a_finding_with_its_report(own):
 
 @pytest.mark.extended
 def test_a_finding_of_the_first_release_gains_its_script_and_is_run_and_recorded_by_id(own):
-    (name,) = (findings.key(each.finding) for each in known.load(own / "mine.findings.jsonl"))
+    (name,) = (each.finding.id for each in known.load(own / "mine.findings.jsonl"))
     assert "Its sweep stores one" in tensorcase("run", name, "--catalogue", own).err
     assert sweep("--env", TORCH, "--operators", own / "mine.py", *at_most(100), "--record").status == 0
     done = run(name, "--catalogue", own, "--env", "torch-1.12.1", "--record")

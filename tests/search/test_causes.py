@@ -6,6 +6,7 @@ import pytest
 
 from declarations import declare
 from helpers import SMALL_TORCH
+from tensorcase.model.cause import names_of
 from tensorcase.model.judgement import Trial
 from tensorcase.operators.choices import answering
 from tensorcase.runtime.selection import select
@@ -32,7 +33,7 @@ def causes_from(starts, env, settings):
             (judgement,) = checker.run([Trial(check.program)], seconds=30)
             assert judgement.failures, start
             finding = findings.from_shrunk(Shrinker(checker, check, judgement.failures[0]).shrink())
-            found[findings.key(finding)] = finding.cause
+            found[finding.id] = names_of(finding.cause)
     return list(found.values())
 
 

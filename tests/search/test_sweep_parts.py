@@ -17,7 +17,7 @@ from tensorcase.model.program import Operand, Program
 from tensorcase.operators.choices import answering
 from tensorcase.operators.specification import operator
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
-from tensorcase.search import findings, workarounds
+from tensorcase.search import workarounds
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checks import make
 from tensorcase.search.strategies import checks
@@ -102,7 +102,7 @@ def test_the_recorded_findings_load_and_name_catalogued_operators(framework):
     names = {each.name for several in Settings(1).operators(framework).values() for each in several}
     recorded = [each.finding for each in known.load(known.path_for(framework, None))]
     assert {finding.op for finding in recorded} <= names
-    assert len(set(map(findings.key, recorded))) == len(recorded) > 0
+    assert len({finding.id for finding in recorded}) == len(recorded) > 0
 
 
 def test_a_damaged_file_of_findings_is_refused_by_line(tmp_path):

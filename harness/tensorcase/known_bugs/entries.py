@@ -9,10 +9,10 @@ from tensorcase.known_bugs import known, ranking
 from tensorcase.known_bugs.bug import Bug, Clues
 from tensorcase.known_bugs.cases import header, reader
 from tensorcase.known_bugs.cases.case import Case
+from tensorcase.model.finding import NO_WORKAROUND
 from tensorcase.operators.built_in import BUILT_IN
 from tensorcase.operators.specification import short_name
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
-from tensorcase.search import findings, workarounds
 
 OF_BACKWARD = re.compile(r"backward|derivative|(incoming|the|a|its) gradient|-grad")
 SPELLINGS = {(name, each.named_for(name).name): text for each in BUILT_IN for name, text in each.spellings.items()}
@@ -71,14 +71,14 @@ def from_known(stored: known.Known, framework: str) -> Bug:
     calls = re.findall(r"\.(\w+)\(", SPELLINGS.get((framework, finding.op), ""))
     text = "" if failure.outcome == "wrong-result" else failure.text
     return Bug(
-        findings.key(finding),
+        finding.id,
         "finding",
         framework,
         short_name(finding.op),
         failure.outcome,
-        findings.summary(finding),
-        None if finding.workaround == workarounds.NONE else finding.workaround,
-        findings.group(finding),
+        finding.summary(),
+        None if finding.workaround == NO_WORKAROUND else finding.workaround,
+        finding.group,
         observed,
         list(observed),
         stored.report,

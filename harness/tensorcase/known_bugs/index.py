@@ -17,7 +17,7 @@ from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 VARIABLE = "TENSORCASE_CATALOGUE"
 FILE = "catalogue-index.json"
-READERS = ("known_bugs", "model", "operators", "search")  # the packages whose code decides what an entry holds
+READERS = ("known_bugs", "model", "operators")  # the packages whose code decides what an entry holds
 
 Folders = Sequence[str | os.PathLike[str]]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.history import is_fixed
 from tensorcase.model import dtypes
-from tensorcase.operators import families
-from tensorcase.search.findings import Finding
+from tensorcase.model.finding import Finding
+from tensorcase.operators.families import fft, linalg, namesakes, sparse, special
 
 MILDNESS = {"wrong-result": 0, "crash": 3, "timeout": 4, "exception": 4}
 # Under these rules the values are right, and only a dtype, a stride or the want of an error is wrong.
@@ -17,13 +17,13 @@ ONLY_THE_FORM = 4
 SLIGHT = 12  # a loss of a few digits comes after gross errors with far odder triggers
 FIXED = 5
 MISUSE = 3
-# By the last word of a cause. Any other counts 1.
-ODDNESS = {"permuted": 0, "long": 0, "scalar": 0, "frozen": 0, "gradient": 0, "rank": 4, "number": 4, "empty": 4}
-ODDNESS |= dict.fromkeys(["out", "shared", "integer", "mixed", "values", "unit", "flipped", "repeated"], 2)
+# By a condition's detail, or by its kind if it has none. Any other counts 1.
+ODDNESS = {"permuted": 0, "long": 0, "scalar": 0, "frozen": 0, "no-gradient": 0, "rank": 4, "number": 4, "empty": 4}
+ODDNESS |= dict.fromkeys(["out", "wider-out", "shared", "integer", "mixed", "values", "unit", "flipped", "repeated"], 2)
 ODDNESS |= dict.fromkeys(["complex", "conjugate"], 3)
 MODES = {"eager": 0, "compile": 1, "autocast": 1, "static": 1}  # any other counts 3
 USUAL_DTYPES = {"float32", "float64", "float16", "bfloat16", "int64", "int32", "uint8", *dtypes.SCALARS}
-LESS_USED = families.special, families.namesakes, families.sparse, families.fft, families.linalg
+LESS_USED = special, namesakes, sparse, fft, linalg
 RARE_OPERATORS = {operator.name for family in LESS_USED for operator in family.OPERATORS}
 # A case has no program, so its causes are read from its summary.
 IN_WORDS = {
@@ -47,10 +47,11 @@ def of_case(case: Case, outcome: str, observed: Mapping[str, Mapping[str, str]])
 def of_finding(finding: Finding, observed: Mapping[str, Mapping[str, str]]) -> int:
     check, failure = finding.check, finding.failure
     mildness = MILDNESS[failure.outcome] + ONLY_THE_FORM * (failure.rule in OF_FORM + OF_FORM_IN_A_MODE)
-    mildness += SLIGHT * finding.is_slight()
+    mildness += SLIGHT * finding.failure.slight
     rarities = [not check.dtypes <= USUAL_DTYPES, check.op in RARE_OPERATORS, finding.varies()]
-    return mildness + _oddness(finding.cause) + MODES.get(check.mode, 3) + sum(rarities) + FIXED * is_fixed(observed)
+    oddness = _oddness(each.detail or each.kind for each in finding.cause)
+    return mildness + oddness + MODES.get(check.mode, 3) + sum(rarities) + FIXED * is_fixed(observed)
 
 
 def _oddness(causes: Iterable[str]) -> int:
-    return sum(ODDNESS.get(cause.rpartition(" ")[2], 1) for cause in causes)
+    return sum(ODDNESS.get(cause, 1) for cause in causes)

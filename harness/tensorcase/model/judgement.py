@@ -6,6 +6,7 @@ from typing import Any, Mapping, NamedTuple, Sequence
 
 from .program import Program
 from .wire import without_defaults
+from .wording import gist
 
 
 class Trial(NamedTuple):
@@ -21,6 +22,15 @@ class Trial(NamedTuple):
         return Trial(**{**fields, "program": Program.from_json(fields["program"])})
 
 
+class FailureSignature(NamedTuple):
+    """What tells failures apart. With different signatures they are different bugs; exceptions with one are one bug."""
+
+    rule: str
+    stage: str  # forward or backward
+    outcome: str
+    gist: tuple[str, ...]  # of an exception: the words of its message that stay the same from call to call
+
+
 class Failure(NamedTuple):
     rule: str
     target: str  # an answer such as "result[1]" or "x.grad"; an operand, for its memory; or the stage that raised
@@ -33,6 +43,13 @@ class Failure(NamedTuple):
     @property
     def is_backward(self) -> bool:
         return is_backward(self.target)
+
+    @property
+    def signature(self) -> FailureSignature:
+        # Ignoring a target's strides writes both the wrong elements and those around them.
+        rule = "contiguous" if self.rule == "surroundings" else self.rule
+        words = tuple(gist(self.text)) if self.outcome == "exception" else ()
+        return FailureSignature(rule, "backward" if self.is_backward else "forward", self.outcome, words)
 
 
 def is_backward(target: str) -> bool:

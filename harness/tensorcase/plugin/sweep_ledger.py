@@ -17,7 +17,6 @@ from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
 from tensorcase.report import reach, results_file, sweep_summary
 from tensorcase.runtime.environments.versions import public
 from tensorcase.runtime.session import Facts
-from tensorcase.search import findings
 from tensorcase.search.sweep.collector import VERDICTS
 from tensorcase.search.sweep.outcome import Outcome
 from tensorcase.text import counted, printable
@@ -67,7 +66,7 @@ class SweepLedger(Account):
         for name, outcome in self.outcomes.items():
             for entry in outcome.entries:
                 if entry.script:
-                    key = findings.key(entry.finding)
+                    key = entry.finding.id
                     stem = f"sweep-{name}-{short_name(entry.finding.op)}-{key}"
                     path = writer.save_among(Path(plan.sweep.save), stem, entry.script)
                     self._scripts[name, key] = str(path.absolute())
@@ -90,7 +89,7 @@ class SweepLedger(Account):
             path = known.path_for(facts.framework, plan.sweep.operators_file)
             if seen and known.record(path, seen, str(public(str(facts.version))), plan.device):
                 self.notes.append(f"{name}: recorded in {path}")
-            self._accepted |= {(name, findings.key(entry.finding)) for entry in entries}
+            self._accepted |= {(name, entry.finding.id) for entry in entries}
 
     def _write_json(self, plan: Plan, *, complete: bool) -> None:
         if plan.json:
@@ -123,7 +122,7 @@ class SweepLedger(Account):
             return 3
         if not any(map(self._tried_anything, outcomes)) or (self._declared and self._never_ran_anywhere()):
             return 3
-        news = [(o.facts.name, findings.key(entry.finding)) for o in outcomes for entry in o.entries if entry.news]
+        news = [(o.facts.name, entry.finding.id) for o in outcomes for entry in o.entries if entry.news]
         if not self._accepted.issuperset(news):
             return 1
         return 0 if self._has_looked() else 3

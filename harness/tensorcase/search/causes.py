@@ -1,100 +1,111 @@
-"""What is unusual about a check, and which failures are one and the same."""
+"""The conditions that a check meets, of which a cause is made, and which failures are one and the same."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from enum import Enum, auto
 
-from tensorcase.model import dtypes, layouts, modes
+from tensorcase.model import cause, dtypes, layouts, modes
+from tensorcase.model.cause import Cause, Condition
 from tensorcase.model.judgement import Failure
-from tensorcase.model.wording import MOST_TEXT, first_line, gist
 from tensorcase.operators.choices import SMALL_SIZES, Question
 from tensorcase.search import misuse
 from tensorcase.search.checks import Check
 from tensorcase.search.descriptions import VALUE_WORDS
 
-USUAL = object()  # an answer that is never on offer, so that the usual one is taken
-SLIGHT = "slight"
+# The kinds of question whose answers can be a cause, the likeliest first.
+SUSPECTS = (
+    "misuse", "storage", "layout", "mix", "dtype", "values", "grad", "form", "variant", "number", "parameter", "size",
+    "rank",
+)  # fmt: skip
 # Drawn strides are named by the first of these that they are in. An odd stride on an axis of size 1 counts as a gap.
 DRAWN_FAMILIES = ("gapped", "repeated", "permuted", "flipped", "offset")
 
 
+class Answer(Enum):
+    USUAL = auto()  # it is never on offer, so the usual answer is taken
+
+
 @dataclass
 class Aspect:
-    """One way in which a check is unusual."""
+    """How one check meets a condition."""
 
-    phrases: list[str] = field(default_factory=list)
-    repair: dict[str, Any] = field(default_factory=dict)  # the answers that undo it
+    phrases: list[str] = field(default_factory=list)  # in words, such as "x is transposed"
+    repair: dict[str, Answer] = field(default_factory=dict)  # by question, the answers that undo it
 
 
-def aspects(check: Check) -> dict[str, Aspect]:
-    """By a coarse name, which the variants of one bug share. The likeliest causes come first."""
-    found: dict[str, Aspect] = defaultdict(Aspect)
-    order = ["misuse", "storage", "layout", "mix", "dtype", "values", "grad", "form", "variant", "number", "parameter"]
-    order += ["size", "rank"]
+def aspects(check: Check) -> dict[Condition, Aspect]:
+    """Each way in which a check is unusual. The likeliest causes come first."""
+    found: dict[Condition, Aspect] = defaultdict(Aspect)
     unusual = [
-        each for each in check.questions.values() if each.kind in order and check.answers[each.name] != each.usual
+        each for each in check.questions.values() if each.kind in SUSPECTS and check.answers[each.name] != each.usual
     ]
-    for question in sorted(unusual, key=lambda each: order.index(each.kind)):
-        name, phrase = _aspect(check, question)
-        found[name].repair[question.name] = USUAL
-        if phrase not in found[name].phrases:
-            found[name].phrases.append(phrase)
+    for question in sorted(unusual, key=lambda each: SUSPECTS.index(each.kind)):
+        condition, phrase = _condition(check, question)
+        found[condition].repair[question.name] = Answer.USUAL
+        if phrase not in found[condition].phrases:
+            found[condition].phrases.append(phrase)
     return dict(found)
 
 
-def _aspect(check: Check, question: Question) -> tuple[str, str]:
-    answer, operands = check.answers[question.name], check.program.operands
-    owner = question.name.rpartition(".")[0]
+def _condition(check: Check, question: Question) -> tuple[Condition, str]:
+    """The condition that an unusual answer meets, and that answer in words."""
+    answer, operands, owner = check.answers[question.name], check.program.operands, _owner(question)
     match question.kind:
         case "misuse":
-            cause, words = misuse.WAYS[answer[1]]
-            return cause, f"{answer[0]} {words}"
+            condition, words = misuse.WAYS[answer[1]]
+            return condition, f"{answer[0]} {words}"
         case "storage":
-            return f"{owner} {layouts.SHARED}", f"{answer} and {owner} share memory"
+            return Condition("shared", owner), f"{answer} and {owner} share memory"
         case "layout":
-            return _layout_aspect(check, owner, answer)
+            return _layout_condition(check, owner, answer)
         case "dtype":
-            return dtypes.group(answer), f"the dtype is {answer}"
+            condition = cause.SCALAR if answer in dtypes.SCALARS else cause.of_dtype(dtypes.group(answer))
+            return condition, f"the dtype is {answer}"
         case "mix" if owner == "out":
-            return "wider out", "out has a wider dtype"
+            return cause.WIDER_OUT, "out has a wider dtype"
         case "mix" if operands[owner].usual:
-            return f"{owner} dtype", f"{owner} is {answer}"
+            return Condition("index-dtype", owner), f"{owner} is {answer}"
         case "mix":
             kinds = ", ".join(f"{name} is {each.dtype}" for name, each in check.program.data.items())
-            return "scalar" if answer in dtypes.SCALARS else "mixed", kinds.replace("python-", "a Python ")
+            return cause.SCALAR if answer in dtypes.SCALARS else cause.MIXED, kinds.replace("python-", "a Python ")
         case "values":
-            return "zeros" if answer == "zeros" else "values", f"{owner} holds {VALUE_WORDS[answer]}"
+            return cause.ZEROS if answer == "zeros" else cause.VALUES, f"{owner} holds {VALUE_WORDS[answer]}"
         case "grad":
-            return "no gradient", f"{owner} needs no gradient"
+            return cause.NO_GRADIENT, f"{owner} needs no gradient"
         case "variant":
-            return answer, modes.VARIANTS[answer].words
+            return Condition("variant", detail=answer), modes.VARIANTS[answer].words
         case "form":
-            return answer, f"in the {answer} form"
+            return cause.of_form(answer), f"in the {answer} form"
         case "parameter" | "number" if question.name.rstrip("'") not in operands:
             name = question.name.rstrip("'")
-            return f"parameter {name}", f"{name} is {check.program.parameters[name]!r}"
+            return Condition("parameter", name), f"{name} is {check.program.parameters[name]!r}"
     shapes = ", ".join(f"{name} has shape {each.shape}" for name, each in operands.items())
     if question.kind == "size" and answer not in SMALL_SIZES:
-        return "long" if answer else "empty", shapes
-    return "shape", shapes
+        return cause.LONG if answer else cause.EMPTY, shapes
+    return cause.SHAPE, shapes
 
 
-def _layout_aspect(check: Check, owner: str, layout: str) -> tuple[str, str]:
-    """Drawn numbers are named by their family, since at another shape a named layout may have the very same."""
+def _layout_condition(check: Check, owner: str, layout: str) -> tuple[Condition, str]:
+    """The same for a layout. Drawn strides count by their family: at another shape, a named layout may have them."""
     if layout != layouts.STRIDED:
         spacing = check.questions.get(f"{owner}.spacing")
         by = f" by {check.answers[spacing.name]}" if spacing and check.answers[spacing.name] != spacing.usual else ""
-        return f"{owner} {layouts.family(layout)}", f"{owner} is {layouts.plain_name(layout)}{by}"
+        return cause.of_layout(owner, layouts.family(layout)), f"{owner} is {layouts.plain_name(layout)}{by}"
     operand = check.program.operands[owner]
     family = next((each for each in DRAWN_FAMILIES if each in operand.families), "gapped")
     offset = f" and offset {operand.offset}" if operand.offset else ""
-    return f"{owner} {family}", f"{owner} has strides {operand.strides}{offset}"
+    return cause.of_layout(owner, family), f"{owner} has strides {operand.strides}{offset}"
+
+
+def _owner(question: Question) -> str:
+    """The operand that a question such as "x.layout" is about."""
+    return question.name.rpartition(".")[0]
 
 
 def families(check: Check, question: Question) -> set[str]:
-    """Of the layout that answers this question."""
-    operand = check.program.operands.get(question.name.rpartition(".")[0])
+    """The families of the layout that answers this question."""
+    operand = check.program.operands.get(_owner(question))
     return operand.families if operand else layouts.families(check.answers[question.name])
 
 
@@ -105,43 +116,37 @@ def plainer(check: Check, name: str) -> list[str]:
     return ["stepped", "transposed", "expanded"] if families(check, check.questions[name]) == {"unit"} else ["stepped"]
 
 
-def features(check: Check, failure: Failure | None = None) -> frozenset[str]:
-    """The names of a check's aspects, of every family that its layouts are in, and of how it failed."""
-    names = {*aspects(check), *(degree(failure) if failure else ())}
+def features(check: Check, failure: Failure | None = None) -> Cause:
+    """Every condition that a check meets: its aspects, each family that its layouts are in, and how far it is off."""
+    conditions = set(aspects(check))
+    if failure:
+        conditions |= degree(failure)
     for name, question in check.questions.items():
         if question.kind == "layout" and check.answers[name] != question.usual:
-            names.update(f"{name.partition('.')[0]} {each}" for each in families(check, question))
-    return with_gaps(names)
+            conditions.update(cause.of_layout(_owner(question), each) for each in families(check, question))
+    return cause.with_gaps(conditions)
 
 
-def degree(failure: Failure) -> list[str]:
-    """Being slight is part of a cause, so that it never stands for a gross error. "float64" finds no other."""
-    return [SLIGHT] if failure.slight and failure.rule != "float64" else []
+def degree(failure: Failure) -> Cause:
+    """The condition that keeps a slight error from standing for a gross one, if the failure needs it.
+
+    The rule "float64" finds no gross errors, so its signature already keeps them apart.
+    """
+    return frozenset([cause.SLIGHT] if failure.slight and failure.rule != "float64" else [])
 
 
-def with_gaps(names: Set[str]) -> frozenset[str]:
-    """A bug that gaps in an operand bring out is taken to cover all its layouts."""
-    return frozenset({*names, *(f"{name.partition(' ')[0]} gapped" for name in names if _is_family(name))})
-
-
-def _is_family(aspect: str) -> bool:
-    return aspect.partition(" ")[2] in layouts.FAMILIES.values()
-
-
-def is_layout(aspect: str) -> bool:
-    return _is_family(aspect) or aspect.partition(" ")[2] == layouts.SHARED
-
-
-def essence(names: list[str]) -> list[str]:
-    """A cause, without what only says which variant of it was met first."""
+def essence(conditions: Iterable[Condition]) -> Cause:
+    """The cause that these conditions make, without those that only say which variant of it was met first."""
+    given = set(conditions)
+    kinds = {each.kind for each in given}
     dropped = set()
-    if {"mixed", "scalar"} & set(names):
-        dropped |= {dtypes.group(dtype) for dtype in dtypes.ALL}
-    if {"empty", "long", "rank", "number"} & set(names) or any(map(is_layout, names)):
+    if kinds & {"mixed", "scalar"}:
+        dropped.add("dtype")
+    if kinds & {"empty", "long", "rank", "number", "layout", "shared"}:
         dropped.add("shape")
-    if any(name.endswith(f" {layouts.SHARED}") for name in names):  # any of several layouts makes two views overlap
-        dropped |= set(filter(_is_family, names))
-    return sorted(set(names) - dropped)
+    if "shared" in kinds:  # any of several layouts makes two views overlap
+        dropped.add("layout")
+    return frozenset(each for each in given if each.kind not in dropped)
 
 
 def rules_for(failure: Failure) -> list[str]:
@@ -149,24 +154,11 @@ def rules_for(failure: Failure) -> list[str]:
     return ["surroundings", "contiguous"] if failure.rule in ("surroundings", "contiguous") else [failure.rule]
 
 
-def brief(failure: Failure) -> Failure:
-    """As it is stored."""
-    error = failure.error and float(f"{failure.error:.2g}")
-    return failure._replace(text=first_line(failure.text)[:MOST_TEXT], error=error)
-
-
-def signature(failure: Failure) -> str:
-    """Failures with different signatures are different bugs. Exceptions with the same one are the same bug."""
-    # Ignoring a target's strides writes both the wrong elements and those around them.
-    rule = "contiguous" if failure.rule == "surroundings" else failure.rule
-    parts = [rule, "backward" if failure.is_backward else "forward", failure.outcome]
-    if failure.outcome == "exception":
-        parts += gist(failure.text)
-    return " ".join(parts)
-
-
 def same(failures: Iterable[Failure], failure: Failure) -> Failure | None:
-    """The worst of that signature. A wrong result says more than the stray write that caused it."""
-    wanted = signature(failure)
-    alike = (each for each in failures if signature(each) == wanted)
+    """The worst of the failures that have this one's signature.
+
+    A wrong result says more than the stray write that caused it.
+    """
+    wanted = failure.signature
+    alike = (each for each in failures if each.signature == wanted)
     return min(alike, key=lambda each: (each.slight, each.rule == "surroundings"), default=None)

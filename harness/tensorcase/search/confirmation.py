@@ -1,13 +1,12 @@
 """Confirm a finding: its script must fail alone, after a passing control."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tensorcase.known_bugs.cases import writer
+from tensorcase.model.finding import NO_WORKAROUND, Finding
 from tensorcase.operators.specification import short_name
 from tensorcase.search import workarounds
 from tensorcase.search.checker import Checker, Code
-from tensorcase.search.findings import Finding, summary
 
 # Uninitialised memory often holds a harmless value, so one wrong answer that varies proves little.
 FRESH_RUNS = {"wrong-result": 4, "crash": 1, "exception": 1}
@@ -47,14 +46,14 @@ def still_crashes(checker: Checker, finding: Finding, extras: Sequence[str]) -> 
 def _with_script(checker: Checker, finding: Finding, extras: Sequence[str], code: Code) -> tuple[Finding, str]:
     facts, device, failure = checker.session.facts, checker.session.device, finding.failure
     steps = checker.operators[finding.op].operator.steps
-    finding = replace(finding, workaround=workarounds.between(finding.check, code.control, code.text, steps))
-    note = "" if code.control else f" {workarounds.NONE}"
+    finding = finding._replace(workaround=workarounds.between(finding.check, code.control, code.text, steps))
+    note = "" if code.control else f" {NO_WORKAROUND}"
     return finding, writer.script(
         variables=facts.variables,
         dependencies=[checker.operators[finding.op].emitter.distribution, "numpy", *extras],
         fields={"op": short_name(finding.op), "workaround": finding.workaround, "devices": [device]},
         symptom=writer.symptom(failure.outcome, failure.type, failure.text),
-        summary=summary(finding) + note,
+        summary=finding.summary() + note,
         code=code.text,
         reproduced=(device, str(facts.version)) if facts.published else None,
     )

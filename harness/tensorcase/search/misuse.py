@@ -3,18 +3,18 @@
 import functools
 from collections.abc import Sequence
 
-from tensorcase.model import dtypes
+from tensorcase.model import cause, dtypes
 from tensorcase.model.program import Operand, Program
 from tensorcase.operators.choices import Choices
 from tensorcase.operators.signature import Impossible
 
-# Each way, with the cause that a finding gets from it and the words for it.
+# Each way, with the condition that a finding gets from it and the words for it.
 WAYS = {
-    "number": ("number", "is a Python number"),
-    "fewer": ("rank", "has an axis too few"),
-    "more": ("rank", "has an axis too many"),
-    "none": ("rank", "has no axes"),
-    "empty": ("empty", "is empty"),
+    "number": (cause.NUMBER, "is a Python number"),
+    "fewer": (cause.RANK, "has an axis too few"),
+    "more": (cause.RANK, "has an axis too many"),
+    "none": (cause.RANK, "has no axes"),
+    "empty": (cause.EMPTY, "is empty"),
 }
 
 

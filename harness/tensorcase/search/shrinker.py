@@ -11,6 +11,7 @@ from typing import Any
 
 from tensorcase.engine.rules import RULES
 from tensorcase.model import dtypes, layouts, modes
+from tensorcase.model.cause import MIXED, SCALAR, SHAPE, Cause
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.program import Program
 from tensorcase.operators.choices import Question
@@ -26,7 +27,7 @@ HANG_SHARE = 0.1  # of the time limit: a guess while shrinking is cheap, since t
 class Shrunk:
     check: Check
     failure: Failure
-    cause: list[str]
+    cause: Cause
     phrases: list[str]
     neighbour: Check | None  # one that passes, and differs little
 
@@ -149,11 +150,11 @@ class Shrinker:
         passing = [each for each, judgement in judged if passes(judgement, self._failure)]
         neighbour = min(passing, key=_bulk, default=None) or self._any_neighbour() if needs_neighbour else None
         cause = causes.essence(essential)
-        named = [name for name in essential if name != "shape" or name in cause]
-        if {"mixed", "scalar"} & set(cause):
+        named = [name for name in essential if name != SHAPE or name in cause]
+        if {MIXED, SCALAR} & cause:
             named = [name for name in named if name in cause]
         phrases = list(dict.fromkeys(phrase for name in named for phrase in aspects[name].phrases))
-        return Shrunk(check, self._failure, [*cause, *causes.degree(self._failure)], phrases, neighbour)
+        return Shrunk(check, self._failure, cause | causes.degree(self._failure), phrases, neighbour)
 
     def _nearer(self, repairs: list[dict[str, Any]]) -> list[Check]:
         """The repairs with no further change, and shapes only a little larger."""

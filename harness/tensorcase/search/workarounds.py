@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from tensorcase.model import dtypes, modes
+from tensorcase.model.finding import NO_WORKAROUND
 from tensorcase.model.layouts import CONTIGUOUS
 from tensorcase.model.program import Program
 from tensorcase.search.descriptions import VALUE_WORDS
-
-NONE = "No neighbouring call is right."
 
 
 def between(trigger: Program, control: Program | None, source: str | None = None, steps: Collection[str] = ()) -> str:
@@ -19,7 +18,7 @@ def between(trigger: Program, control: Program | None, source: str | None = None
         used = {name: each for name, each in given if str(each) in steps or re.search(rf"\n +{name}\w* = ", source)}
         control = control._replace(parameters=used)
     text = ", and ".join(_changes(trigger, control, steps)) if control else ""
-    return f"{text[0].upper()}{text[1:]}." if text else NONE
+    return f"{text[0].upper()}{text[1:]}." if text else NO_WORKAROUND
 
 
 def _changes(old: Program, new: Program, steps: Collection[str]) -> Iterator[str]:

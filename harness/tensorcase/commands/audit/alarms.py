@@ -6,13 +6,14 @@ from tensorcase.commands.audit import known_match, sizes
 from tensorcase.commands.audit.known_match import Match
 from tensorcase.commands.audit.subjects import Subject
 from tensorcase.errors import Broken
+from tensorcase.model.cause import Cause
+from tensorcase.model.finding import Finding
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.recorded_call import Place
 from tensorcase.recorder.copies import scripts
 from tensorcase.search import causes, confirmation, findings
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check
-from tensorcase.search.findings import Finding
 from tensorcase.search.shrinker import Shrinker, passes
 
 REPLAYS = 2
@@ -49,10 +50,10 @@ class Alarms:
         largest = self._at_real_size(checker, subject, check, failure) or judgement
         if passes(largest, failure) and not subject.call.record.custom:
             return None
-        signature, features = causes.signature(failure), causes.features(check, failure)
+        signature, features = failure.signature, causes.features(check, failure)
         for each in self.affected:
             is_alike = (each.subject.setup, each.subject.op) == (subject.setup, subject.op)
-            if is_alike and signature == causes.signature(each.finding.failure) and _covers(each.finding, features):
+            if is_alike and signature == each.finding.failure.signature and _covers(each.finding, features):
                 return each
         checker.operators[subject.op] = subject.bound(subject.op, checker.session.target.framework)
         named = Check(
@@ -97,5 +98,5 @@ class Alarms:
         raise Unconfirmed
 
 
-def _covers(finding: Finding, features: frozenset[str]) -> bool:
-    return all(each in features or known_match.UNASKED.fullmatch(each) for each in finding.cause)
+def _covers(finding: Finding, features: Cause) -> bool:
+    return known_match.asked(finding.cause) <= features

@@ -16,7 +16,6 @@ from tensorcase.known_bugs.cases import writer
 from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.user_program import SAVING_SECONDS
 from tensorcase.report import results_file
-from tensorcase.search import findings
 from tensorcase.text import printable
 
 
@@ -81,5 +80,5 @@ def _failure(run: Run) -> str | None:
 
 def _save(folder: Path, affected: Affected) -> str:
     op = re.sub(r"\W", "_", affected.subject.op)
-    stem = f"audit-{affected.subject.framework}-{op}-{findings.key(affected.finding)}"
+    stem = f"audit-{affected.subject.framework}-{op}-{affected.finding.id}"
     return str(writer.save_among(folder, stem, affected.script).absolute())

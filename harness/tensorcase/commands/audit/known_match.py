@@ -13,14 +13,15 @@ from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.model import dtypes
+from tensorcase.model.cause import SCALAR, Cause, of_form
+from tensorcase.model.finding import Finding
 from tensorcase.model.program import Program
 from tensorcase.operators.specification import short_name
-from tensorcase.search import causes, findings
+from tensorcase.search import causes
 from tensorcase.search.checks import Check
-from tensorcase.search.findings import Finding
 
-# A real call has these, or lacks them, in ways that its check does not ask about.
-UNASKED = re.compile(r"parameter .*|shape|long|no gradient")
+# A real call meets conditions of these kinds, or does not, in ways that its check does not ask about.
+UNASKED = ("parameter", "shape", "long", "no-gradient")
 OF_LAYOUTS = re.compile("contiguous|strid|transposed|permuted|expanded|channels.last")
 
 
@@ -39,30 +40,44 @@ def match(subject: Subject, check: Check, finding: Finding, version: str) -> Mat
     ops, device = expectations.catalogue_names(subject.framework, subject.op), subject.device
     cases = [each for each in _cases(subject.framework) if _is_the_case(each, ops, finding, version, device)]
     report = cases[0].report if len(cases) == 1 else None
-    features = {*causes.features(check), *["in-place"] * subject.call.record.writes}
-    features |= {"operator"} if subject.call.record.name.startswith("__") else set()
-    features |= {"scalar"} if len(subject.call.operands) < len(subject.call.record.arguments) else set()
+    features = _features(subject, check)
     for each in _findings(subject.framework):
         if short_name(each.finding.op) not in ops or each.expected(version, device) == "ok":
             continue
         if any(_is_the_finding(one, finding, check.program, features) for one in (each.finding, *each.variants)):
             told = f"{each.finding.op}, {each.finding.message}"
-            return Match(findings.key(each.finding), told, each.report or report, _free(each.observed.get(device, {})))
+            return Match(each.finding.id, told, each.report or report, _free(each.observed.get(device, {})))
     if len(cases) != 1:
         return None
     observed = {str(release): verdict for release, verdict in cases[0].observed.get(device, {}).items()}
     return Match(cases[0].id, cases[0].summary, report, _free(observed))
 
 
-def _is_the_finding(old: Finding, new: Finding, program: Program, features: set[str]) -> bool:
+def asked(cause: Cause) -> Cause:
+    """The conditions of a cause that the check of a real call can be held to."""
+    return frozenset(each for each in cause if each.kind not in UNASKED)
+
+
+def _features(subject: Subject, check: Check) -> Cause:
+    """The conditions that the real call meets. Its spelling decides some, so its check does not ask about them."""
+    call, features = subject.call, set(causes.features(check))
+    if call.record.writes:
+        features.add(of_form("in-place"))
+    if call.record.name.startswith("__"):
+        features.add(of_form("operator"))
+    if len(call.operands) < len(call.record.arguments):
+        features.add(SCALAR)
+    return frozenset(features)
+
+
+def _is_the_finding(old: Finding, new: Finding, program: Program, features: Cause) -> bool:
     """Operands have other names in the catalogue, but the same order."""
     renamed = dict(zip(old.check.operands, program.operands, strict=False))
-    parts = (each.partition(" ") for each in old.cause if not UNASKED.fullmatch(each))
-    cause = {f"{renamed.get(first, first)}{space}{rest}" for first, space, rest in parts}
+    cause = {each._replace(subject=renamed.get(each.subject, each.subject)) for each in asked(old.cause)}
     stages = {(each.failure.is_backward, each.property, each.failure.outcome) for each in (old, new)}
-    is_alike = causes.signature(old.failure) == causes.signature(new.failure) or (len(stages) == 1 and bool(cause))
-    needs = {each.partition(" ")[0] for each in new.cause if causes.is_layout(each)}
-    return is_alike and cause <= features and needs <= {each.partition(" ")[0] for each in cause}
+    is_alike = old.failure.signature == new.failure.signature or (len(stages) == 1 and bool(cause))
+    needs = {each.operand for each in new.cause if each.is_of_memory}
+    return is_alike and cause <= features and needs <= {each.operand for each in cause}
 
 
 def _is_the_case(case: Case, ops: set[str], finding: Finding, version: str, device: str) -> bool:
@@ -73,8 +88,8 @@ def _is_the_case(case: Case, ops: set[str], finding: Finding, version: str, devi
     names_it = any(re.search(rf"\._?{re.escape(op)}_?\(", case.source) and op in summary for op in ops)
     if not names_it or bool(re.search("gradient|backward", summary)) != finding.failure.is_backward:
         return False
-    if any(map(causes.is_layout, finding.cause)):
-        is_of_out = any(each.startswith("out") for each in finding.cause)
+    if any(each.is_of_memory for each in finding.cause):
+        is_of_out = any(each.operand == "out" for each in finding.cause)
         return bool(OF_LAYOUTS.search(f"{summary} {case.workaround}")) and is_of_out == ("out=" in case.source)
     unusual = finding.check.dtypes - {"float32"}
     return any(dtype in summary or (dtypes.rank(dtype) == 1 and "integer" in summary) for dtype in unusual)

@@ -201,7 +201,7 @@ class Sweep:
         programs = self._subject.programs
         data = [name for name, each in self._subject.call.examples.items() if each.is_data]
         check = programs.example if not failure.is_backward else replace(programs, graded=data).example
-        self._confirm(Shrunk(check, failure, [], [], None))
+        self._confirm(Shrunk(check, failure, frozenset(), [], None))
         self._died = True
         self._give_up(f"for the example, {failure.target} {failure.text}")
 

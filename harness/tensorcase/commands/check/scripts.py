@@ -10,10 +10,10 @@ from tensorcase.commands.check.subject import Subject
 from tensorcase.files import write_whole
 from tensorcase.known_bugs.cases import writer
 from tensorcase.model.code_copy import Uncopyable
+from tensorcase.model.finding import Finding
 from tensorcase.recorder.copies import scripts
 from tensorcase.recorder.copies.scripts import Public, Template
 from tensorcase.runtime.environments import cache
-from tensorcase.search.findings import Finding
 
 HINTS = {  # by rule, the trait that waives it
     "accepts-layout": "refuses-layouts",

@@ -5,9 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tensorcase.known_bugs.findings import ids
 from tensorcase.known_bugs.known import Known
 from tensorcase.model import modes, wording
-from tensorcase.model.judgement import Failure, Judgement, Trial
+from tensorcase.model.cause import Cause
+from tensorcase.model.finding import Finding
+from tensorcase.model.judgement import Failure, FailureSignature, Judgement, Trial
 from tensorcase.model.program import Program
 from tensorcase.operators.specification import short_name
 from tensorcase.runtime.environments.cache import Progress
@@ -15,7 +18,6 @@ from tensorcase.search import causes, confirmation, findings
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check
 from tensorcase.search.descriptions import describe
-from tensorcase.search.findings import Finding
 from tensorcase.search.shrinker import Shrinker
 from tensorcase.search.sweep.replay import Replay
 
@@ -62,13 +64,13 @@ class Findings:
         self._entries: dict[str, list[Entry]] = defaultdict(list)
         self._known: dict[str, Known] = {}
         self._assumed: list[Finding] = []  # known ones that this run neither showed nor ruled out
-        self._variants: dict[tuple[str, str], list[frozenset[str]]] = defaultdict(list)  # that shrank to a finding
-        self._screened: dict[tuple[str, str], list[frozenset[str]]] = defaultdict(list)  # that only a screen has
-        self._flaky: Counter[tuple[str, str, frozenset[str]]] = Counter()
-        self._unexplained: dict[tuple[str, str], list[tuple[frozenset[str], str]]] = defaultdict(list)
-        self._unexamined: set[tuple[str, str]] = set()
+        self._variants: dict[tuple[str, FailureSignature], list[Cause]] = defaultdict(list)  # that shrank to a finding
+        self._screened: dict[tuple[str, FailureSignature], list[Cause]] = defaultdict(list)  # that only a screen has
+        self._flaky: Counter[tuple[str, FailureSignature, Cause]] = Counter()
+        self._unexplained: dict[tuple[str, FailureSignature], list[tuple[Cause, str]]] = defaultdict(list)
+        self._unexamined: set[tuple[str, FailureSignature]] = set()
         self._put_off: list[tuple[Check, Failure]] = []
-        self._suspected: dict[str, list[frozenset[str]]] = {}  # the features of the hangs among them
+        self._suspected: dict[str, list[Cause]] = {}  # the features of the hangs among them
         self._lead = 0  # checks
         self._undecided: list[str] = []
         self.unreplayed = 0
@@ -76,14 +78,14 @@ class Findings:
     def replay(self, known: Sequence[Known], seconds: float, *, alone: bool = False) -> None:
         replay = Replay(self._checker, self._extras, self._needs_script, alone=alone)
         for each, seen in replay.run(known, seconds):
-            self._known[findings.key(each.finding)] = each
+            self._known[ids.derived(each.finding)] = each
             self.unreplayed += seen.is_cut_short
             if seen.lacks_script:
-                self._without_script(seen.finding, frozenset(seen.finding.cause))
+                self._without_script(seen.finding, seen.finding.cause)
             if seen.status:
                 self._add(Entry(seen.finding, seen.status, seen.script))
                 continue
-            self._undecided += [] if seen.is_cut_short else [findings.key(each.finding)]
+            self._undecided += [] if seen.is_cut_short else [each.finding.id]
             if self._expected(each) == "reproduced" or (seen.finding.varies() and not seen.is_cut_short):
                 self._assumed.append(seen.finding)  # it stands as it was recorded, so that meeting it again is no news
 
@@ -132,7 +134,7 @@ class Findings:
         return failure.outcome != "wrong-result" and short_name(op) in earlier
 
     def _examine(self, check: Check, failure: Failure, *, late: bool = False) -> None:
-        op, signature, features = check.program.op, causes.signature(failure), causes.features(check, failure)
+        op, signature, features = check.program.op, failure.signature, causes.features(check, failure)
         for finding in [each for each in self._assumed if each.accounts_for(op, signature, features)]:
             if short_name(finding.op) == short_name(op):
                 self._assumed.remove(finding)
@@ -163,13 +165,13 @@ class Findings:
 
     def _leave_unexamined(self, check: Check, failure: Failure) -> None:
         """A hang is still replayed, which takes no time unless it repeats. Once one has, no other is waited for."""
-        key = check.program.op, causes.signature(failure)
+        key = check.program.op, failure.signature
         if failure.outcome == "timeout" and not self._unexamined and not self._is_steady(check.program, failure):
             self._flaky[*key, causes.features(check)] += 1
         else:
             self._unexamined.add(key)
 
-    def _revive(self, op: str, signature: str, features: frozenset[str]) -> bool:
+    def _revive(self, op: str, signature: FailureSignature, features: Cause) -> bool:
         """A known crash has not gone while another check with its cause still dies in the same way."""
         entries = self._entries[short_name(op)]
         for number, entry in enumerate(entries):
@@ -186,7 +188,7 @@ class Findings:
 
     def _explain(self, check: Check, failure: Failure) -> None:
         """Where the operator also has failures that come and go, they must not lead the shrinker astray."""
-        op, signature, features = check.program.op, causes.signature(failure), causes.features(check, failure)
+        op, signature, features = check.program.op, failure.signature, causes.features(check, failure)
         finding, screen = None, modes.MODES[self._checker.mode].screen
         if screen and check.program.mode != screen and self._is_steady(check.in_mode(screen).program, failure):
             check = check.in_mode(screen)
@@ -205,7 +207,7 @@ class Findings:
                 shrunk = replace(shrunk, check=shrunk.check.in_mode(self._checker.mode))
                 trial = Trial(shrunk.check.program, causes.rules_for(failure))
                 if not (again := causes.same(self._checker.run([trial], seconds=0)[0].failures, failure)):
-                    self._screened[op, signature].append(frozenset(shrunk.cause))
+                    self._screened[op, signature].append(shrunk.cause)
                     return
                 shrunk = replace(shrunk, failure=again)
             if shrunk and self._is_steady(shrunk.check.program, shrunk.failure, resume=resume):
@@ -218,31 +220,31 @@ class Findings:
             if failure.outcome == "timeout" or self._checker.seconds_left <= 0:
                 break
         if finding:
-            self._without_script(finding, frozenset(finding.cause) or features)
+            self._without_script(finding, finding.cause or features)
         else:
             told = f"{failure.target} {wording.first_line(failure.text)}, and could not be shrunk"
             told += f". The check was {describe(check.program)}"
             self._leave_open(check.program, failure, features, told)
 
-    def _is_accounted_for(self, op: str, signature: str, features: frozenset[str]) -> bool:
+    def _is_accounted_for(self, op: str, signature: FailureSignature, features: Cause) -> bool:
         return any(each.accounts_for(op, signature, features) for each in self._present(op))
 
-    def _is_another_symptom(self, op: str, signature: str, cause: frozenset[str]) -> bool:
+    def _is_another_symptom(self, op: str, signature: FailureSignature, cause: Cause) -> bool:
         """A stray read or write may give one symptom in one process, and another in the next."""
-        _, stage, outcome, *_ = signature.split()
+        _, stage, outcome, _ = signature
         alike = [each for each in self._present(op) if each.op == op and cause.issuperset(each.cause)]
         in_stage = [each for each in alike if each.failure.is_backward == (stage == "backward")]
         return any(each.stray and outcome == "crash" for each in alike) or any(
             {outcome, each.failure.outcome} == {"crash", "exception"} for each in in_stage
         )
 
-    def _without_script(self, finding: Finding, cause: frozenset[str]) -> None:
+    def _without_script(self, finding: Finding, cause: Cause) -> None:
         told = f"{finding.message}; its script is {self._checker.last_script or 'not written'}"
         self._leave_open(finding.check, finding.failure, cause, told)
 
-    def _leave_open(self, program: Program, failure: Failure, cause: frozenset[str], told: str) -> None:
+    def _leave_open(self, program: Program, failure: Failure, cause: Cause, told: str) -> None:
         """Every fork has the same heap, so a framework's stray read looks steady until a new interpreter tries it."""
-        key, is_own = (program.op, causes.signature(failure)), self._checker.operators[program.op].operator.file
+        key, is_own = (program.op, failure.signature), self._checker.operators[program.op].operator.file
         passed: object = None
         if failure.outcome == "timeout":
             passed = self._checker.replay(program, failure, 1, limit=PATIENCE * self._checker.limit)
@@ -257,15 +259,16 @@ class Findings:
 
     def _accept(self, finding: Finding, script: str) -> None:
         entries = self._entries[short_name(finding.op)]
+        if known := self._known.get(finding.id):
+            finding = known.claim(finding)
 
         def superseded(entry: Entry) -> bool:
             """A narrower finding of this run was the same bug, met first by a longer way round."""
             old = entry.finding
-            narrower = finding.accounts_for(old.op, causes.signature(old.failure), frozenset(old.cause))
-            return findings.key(old) == findings.key(finding) or (narrower and entry.status == "new")
+            narrower = finding.accounts_for(old.op, old.failure.signature, old.cause)
+            return old.id == finding.id or (narrower and entry.status == "new")
 
         entries[:] = [entry for entry in entries if not superseded(entry)]
-        known = self._known.get(findings.key(finding))
         expected = self._expected(known) if known else "ok"
         self._add(Entry(finding, "new" if expected == "ok" else "known", script))
         if expected == "ok" and not _is_costly(finding.failure):

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tensorcase.known_bugs.cases.case import FAILURES
+from tensorcase.model.cause import names_of
+from tensorcase.model.finding import Finding
 from tensorcase.operators.specification import short_name
 from tensorcase.runtime.session import Facts
-from tensorcase.search import findings
-from tensorcase.search.findings import Finding
 from tensorcase.search.sweep import surface
 from tensorcase.search.sweep.collector import Entry
 
 
 def _worst_first(finding: Finding) -> tuple[bool, int, str]:
-    return finding.is_slight(), FAILURES.index(finding.failure.outcome), finding.op
+    return finding.failure.slight, FAILURES.index(finding.failure.outcome), finding.op
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Outcome:
         """For the results file, worst first."""
         return [
             {
-                "id": (key := findings.key(entry.finding)),
+                "id": entry.finding.id,
                 "op": short_name(entry.finding.op),
                 "env": self.facts.name,
                 "status": entry.status,
@@ -81,15 +81,15 @@ class Outcome:
                 "outcome": entry.finding.failure.outcome,
                 "message": entry.finding.message,
                 "error": entry.finding.failure.error,
-                "slight": entry.finding.is_slight(),
-                "cause": entry.finding.cause,
+                "slight": entry.finding.failure.slight,
+                "cause": names_of(entry.finding.cause),
                 "check": entry.finding.check.to_json(),
                 "mode": entry.finding.check.mode,
-                "group": findings.group(entry.finding),
+                "group": entry.finding.group,
                 "stray": entry.finding.stray,
                 "workaround": entry.finding.workaround,
                 "source": entry.script,
-                "script": scripts.get((self.facts.name, key)),
+                "script": scripts.get((self.facts.name, entry.finding.id)),
             }
             for entry in self.entries
             if entry.status in statuses

@@ -1,7 +1,7 @@
 """Whether a release has each known finding. One has gone only when its own check passes, and its script does too."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ from packaging.version import Version
 
 from tensorcase.known_bugs.cases import header, reader
 from tensorcase.known_bugs.known import Known
+from tensorcase.model.finding import Finding
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.runtime.environments.versions import public
 from tensorcase.search import causes, confirmation, findings
 from tensorcase.search.checker import Checker
-from tensorcase.search.findings import Finding
 
 
 class Seen(NamedTuple):
@@ -50,7 +50,7 @@ class Replay:
         # Another failure of the same check is another bug, which the grid will meet.
         again = causes.same(judgement.failures, stored.failure)
         finding = findings.as_seen(stored, again) if again else stored
-        finding = replace(finding, stray=known.finding.stray, by_machine=known.finding.by_machine)
+        finding = finding._replace(stray=known.finding.stray, by_machine=known.finding.by_machine)
         fails, script = bool(again), None
         surprising = expected == ("ok" if fails else "reproduced") and not finding.varies()
         is_first = self.alone and self._release not in self._record(known)
@@ -61,7 +61,7 @@ class Replay:
                 fails, (finding, script) = True, confirmed
             elif surprising:
                 fails = expected != "ok" and confirmation.still_crashes(self.checker, finding, self.extras)
-            finding = replace(finding, stray=finding.stray or (fails and not again))
+            finding = finding._replace(stray=finding.stray or (fails and not again))
         if fails and is_first and not (script or self._script_fails(known, finding)):
             return Seen(finding)
         if fails:
