@@ -1,4 +1,4 @@
-"""What the worker needs from a framework."""
+"""The adapter: how a worker loads one framework, checks its health, and reads its errors."""
 
 from __future__ import annotations
 
@@ -39,6 +39,11 @@ def operator_names(owner: Any, *, private: bool = False) -> list[str]:
 
 
 class Adapter(ABC):
+    """The base of every framework's adapter, which its `adapter.py` names ADAPTER.
+
+    The controller reads the class's attributes too, so nothing is imported until `load`.
+    """
+
     name: str  # the module to import
     title: str  # its name in a sentence
     emitter_class: type[Emitter]
@@ -61,7 +66,7 @@ class Adapter(ABC):
         return True
 
     def cache_folders(self) -> list[str]:
-        """Where it keeps compiled kernels that it cannot run without. Confined code may write there."""
+        """Return the folders of compiled kernels that it cannot run without. Confined code may write there."""
         return []
 
     def configure(self) -> None:  # noqa: B027
@@ -81,46 +86,56 @@ class Adapter(ABC):
         """Choose the device."""
 
     def reseed(self) -> None:
-        """In a fork: draw other random numbers than its siblings do, as a new interpreter would."""
+        """Make a fork draw other random numbers than its siblings do, as a new interpreter would."""
         importlib.import_module("numpy.random").seed()
         self.seed(random.SystemRandom().getrandbits(31))
 
     def seed(self, number: int) -> None:
+        """Seed the framework's default random generator."""
         self.module.seed(number)
 
     def prepare_for_sweep(self, share: int) -> None:  # noqa: B027
-        """In the parent, before each batch: do what every child would. `share` numbers the sweep's processes."""
+        """Do in the parent, before each batch, what every child would. `share` numbers the sweep's processes."""
 
     def import_for_sweep(self) -> None:  # noqa: B027
-        """Import the slow parts that every child would. Unlike the above, it changes no setting."""
+        """Import the slow parts that every child would. Unlike `prepare_for_sweep`, it changes no setting."""
 
     def emitter(self) -> Emitter:
+        """Return an emitter that can inspect tensors, once the framework is loaded."""
         return self.emitter_class(self.module)
 
     def version(self) -> str:
+        """Return the version of the release that is loaded."""
         return str(self.module.__version__)
 
     def synchronize(self) -> None:  # noqa: B027
         """Finish deferred work, so that its errors are raised now."""
 
     def reason(self, text: str, output: str) -> str:
-        """The real reason for a failure, from the exception's text and the native output."""
+        """Return the real reason for a failure, from the exception's text and the native output."""
         return text
 
     def root_cause(self, text: str, output: str) -> str:
-        """For triage, which may look deeper: a script's symptom must be in the exception, but this need not."""
+        """Return the reason for a failure, for triage.
+
+        It may look deeper than `reason`: a script's symptom must be in the exception, but this need not.
+        """
         return self.reason(text, output)
 
     @abstractmethod
-    def has_cuda(self) -> bool: ...
+    def has_cuda(self) -> bool:
+        """Whether this build can use a GPU on this machine."""
 
     def architectures(self) -> list[str]:
-        """The GPUs that this build has kernels for, as in sm_80 or compute_90. Empty if it does not say."""
+        """Return the GPUs that this build has kernels for, as in sm_80 or compute_90; none if it does not say."""
         return []
 
     @abstractmethod
     def product_and_gradient(self, x: Any, w: Any) -> tuple[Any, Any]:
-        """`x @ w`, and the gradient of its squared sum with respect to `w`; NumPy arrays in and out."""
+        """Return `x @ w`, and the gradient of its squared sum with respect to `w`, for the health check.
+
+        The operands and the results are NumPy arrays.
+        """
 
     def load_for_capture(self) -> None:
         """Import the framework into a user's script, leaving its device and its signal handlers alone."""
@@ -169,5 +184,5 @@ class Adapter(ABC):
         return None
 
     def own_health_comparisons(self) -> list[tuple[str, Any, Any]]:
-        """(what, got, wanted) for whatever a matrix product does not exercise."""
+        """Return (what, got, wanted) for whatever the health check's matrix product does not exercise."""
         return []

@@ -17,6 +17,8 @@ class Advice(NamedTuple):
 
 
 class Error(NamedTuple):
+    """A pasted error, as much of it as the rules of advice look at."""
+
     message: str  # with the lines that belong to it, on one line
     where: str = ""  # the framework's own frames at the end of the traceback, or else the calls on the failing line
     backward: bool = False
@@ -24,15 +26,27 @@ class Error(NamedTuple):
 
 
 Explain = Callable[[Match[str], Error], Optional[Advice]]
-Rule = Tuple[str, Explain]
+AdviceRule = Tuple[str, Explain]  # a pattern for a message, and what explains a match
 
-ALIASES = {"float": "float32", "double": "float64", "half": "float16", "long": "int64", "long int": "int64"}
-ALIASES.update({"int": "int32", "short": "int16", "short int": "int16", "char": "int8", "signed char": "int8"})
-ALIASES.update({"byte": "uint8", "unsigned char": "uint8", "__int64": "int64", "long long": "int64", "bool_": "bool"})
-ALIASES.update({"complexfloat": "complex64", "complexdouble": "complex128", "fp16": "float16", "fp32": "float32"})
-ALIASES.update({"fp64": "float64", "bf16": "bfloat16", "complex<float>": "complex64", "complex<double>": "complex128"})
-ALIASES.update({"unsigned int": "uint32", "long unsigned int": "uint64", "short unsigned int": "uint16"})
-KNOWN = {*dtypes.ALL, "uint16", "uint32", "uint64"}
+# How frameworks and their compilers write each dtype, in lower case.
+OTHER_NAMES = {
+    "float16": ("half", "fp16"),
+    "bfloat16": ("bf16",),
+    "float32": ("float", "fp32"),
+    "float64": ("double", "fp64"),
+    "int8": ("char", "signed char"),
+    "int16": ("short", "short int"),
+    "int32": ("int",),
+    "int64": ("long", "long int", "long long", "__int64"),
+    "uint8": ("byte", "unsigned char"),
+    "uint16": ("short unsigned int",),
+    "uint32": ("unsigned int",),
+    "uint64": ("long unsigned int",),
+    "bool": ("bool_",),
+    "complex64": ("complexfloat", "complex<float>"),
+    "complex128": ("complexdouble", "complex<double>"),
+}
+ALIASES = {other: ours for ours, others in OTHER_NAMES.items() for other in others}
 LOWERED = "It usually comes from autocast, or from a model or checkpoint that was converted to it."
 SOURCES = {
     "float64": "float64 is NumPy's default, as after `image / 255`, and a tensor made from an array keeps it.",
@@ -55,51 +69,58 @@ CALLS = (
 
 
 def dtype(name: str | None) -> str | None:
-    """Ours, for any way in which a framework writes it."""
+    """Return our name for a dtype, however a framework writes it, or None if it is no dtype."""
     short = re.sub(r"^(struct )?(\w+(\.|::))*|(tensor|_t)$", "", (name or "").strip(" '\"`[]().,").lower())
     short = ALIASES.get(short, short)
-    return short if short in KNOWN else None
+    return short if short in dtypes.ALL else None
 
 
 def is_float(name: str) -> bool:
+    """Whether a dtype is floating point, complex ones included."""
     return "float" in name or "complex" in name
 
 
 def calling(error: Error) -> str | None:
+    """Return the kind of call that failed, as CALLS names it, or None."""
     where = error.where.lower().replace("binary_cross_entropy", "bce").replace("sigmoid_cross_entropy", "bce")
     return next((kind for kind, pattern in CALLS if re.search(pattern, where)), None)
 
 
 def told(*sentences: str | None) -> str:
+    """Join sentences, leaving out those that are missing."""
     return " ".join(filter(None, sentences))
 
 
 class Adviser:
-    """Advice in one framework's spelling. Each method takes dtypes as the message has them."""
+    """Writes advice in one framework's spelling. Each method takes dtypes as the message has them."""
 
     def __init__(self, cast: Callable[[str], str]) -> None:
         self._cast = cast
 
     def line(self, name: str, wanted: str) -> str:
+        """Return the statement that casts a variable."""
         return f"{name} = {name}{self._cast(wanted)}"
 
     def needs(self, what: str, wanted: str, given: str | None = None, name: str = "x") -> Advice:
-        """`what` ends in "is" or "are"."""
+        """Advise on an operand that must have one dtype. `what` begins the sentence, and ends in "is" or "are"."""
         has = dtype(given)
         kind = "floating point" if wanted == "float32" and not (has and is_float(has)) else wanted
         cause = f"{what} {has}, but must be {kind}." if has else f"{what} not {kind}, as this call requires."
         return Advice(told(cause, SOURCES.get(str(has))), f"Cast it before the call: {self.line(name, wanted)}")
 
     def indices(self, given: str | None = None, wanted: str = "int64") -> Advice:
+        """Advise on indices that are not of the integer dtype that the call takes."""
         cause, fix = self.needs("The indices are", wanted, given, "index")
         source = "A true division, or a cast of the whole batch, makes indices floats."
         return Advice(told(cause, source if is_float(dtype(given) or "float32") else None), fix)
 
     def mask(self, given: str | None = None) -> Advice:
+        """Advise on a mask or a condition that is not bool."""
         cause = f"The mask or condition is {dtype(given) or 'not bool'}, and zeros and ones are not taken for bools."
         return Advice(cause, f"Cast it before the call: {self.line('mask', 'bool')}")
 
     def labels(self, given: str | None, name: str = "target") -> Advice:
+        """Advise on class labels that are not int64."""
         has = dtype(given)
         cause = f"The {name} is {has}, but class labels must be int64."
         source = "Labels become floats when they are read or cast along with the features."
@@ -107,11 +128,12 @@ class Adviser:
         return Advice(told(cause, source if is_float(str(has)) else SOURCES.get(str(has))), fix)
 
     def target(self, given: str, wanted: str) -> Advice:
+        """Advise on a loss's target whose dtype is not the prediction's."""
         cause = f"The target is {given}, but this loss needs it in the prediction's dtype, {wanted}."
         return Advice(told(cause, SOURCES.get(given)), f"Cast the target: {self.line('target', wanted)}")
 
     def layer(self, given: str | None, weights: str | None) -> Advice | None:
-        """Where the message says which is which."""
+        """Advise on an input whose dtype is not that of a layer's weights, where the message says which is which."""
         has, wanted = dtype(given), dtype(weights)
         if not (has and wanted) or has == wanted:  # then it is their devices that differ
             return None
@@ -123,7 +145,10 @@ class Adviser:
         return Advice(cause, f"Cast the input: {self.line('x', wanted)}{scale}")
 
     def mismatch(self, first: str | None, second: str | None, error: Error) -> Advice | None:
-        """Where it does not, the one that is not float32 is most often the mistake."""
+        """Advise on two dtypes that differ, where the message does not say which is which.
+
+        The one that is not float32 is most often the mistake.
+        """
         one, other = dtype(first), dtype(second)
         if not (one and other) or one == other:
             return None
@@ -144,7 +169,7 @@ class Adviser:
         return Advice(told(cause, SOURCES.get(odd)), f"Cast the {odd} one: {self.line('x', usual)}")
 
     def differing(self, names: Iterable[str], error: Error) -> Advice | None:
-        """For a message that says only that dtypes differ, and may hold these words for them."""
+        """Advise on a message that says only that dtypes differ. `names` are the words in it that may be dtypes."""
         found = list(dict.fromkeys(filter(None, map(dtype, names))))
         if error.backward or len(found) == 2:
             return None if error.backward else self.mismatch(found[0], found[1], error)
@@ -155,6 +180,7 @@ class Adviser:
         )
 
     def no_kernel(self, operator: str, given: str, supported: str = "") -> Advice | None:
+        """Advise on a dtype that an operator has no kernel for. `supported` lists those that it has, if known."""
         has = dtype(given)
         if not has or "complex" in has:
             return None
@@ -174,15 +200,17 @@ class Adviser:
 
 
 def _oddness(name: str) -> tuple[bool, bool, bool, bool]:
+    """Return a key that sorts dtypes from the most usual to the likeliest mistake."""
     return name != "float32", not is_float(name), name == "float64", name != "int64"
 
 
 def saying(cause: str, fix: str) -> Explain:
+    """Return an explanation that gives the same advice whatever the message holds."""
     return lambda found, error: Advice(cause, fix)
 
 
 def loosely(explain: Explain) -> Explain:
-    """For words that NumPy or JAX might use too."""
+    """Restrict an explanation to errors that seem a framework's, for words that NumPy or JAX might use too."""
 
     def guarded(found: Match[str], error: Error) -> Advice | None:
         message = error.message[:400].lower()
@@ -193,6 +221,7 @@ def loosely(explain: Explain) -> Explain:
 
 
 def from_numpy(given: str | None) -> Advice:
+    """Advise on a NumPy array whose dtype no tensor can have."""
     name = (given or "").rstrip("_.")
     if name in ("object", "str", "bytes"):
         cause = f"The NumPy array's dtype is {name}, as for mixed or text columns, or rows of unequal length."
@@ -209,11 +238,13 @@ def _astype(wanted: str) -> str:
 
 
 def not_contiguous(what: str, name: str = "x") -> Advice:
+    """Advise on an operand that must be contiguous. `what` begins the sentence."""
     cause = f"{what} is not contiguous, as after a transpose, a slice with a step, a column or an expand."
     return Advice(cause, f"Pass a packed copy: {name} = {name}.contiguous()")
 
 
 def no_view(spelling: str) -> Advice:
+    """Advise on a `view` that the strides do not allow. `spelling` is the framework's reshape."""
     cause = "The tensor is not contiguous, as after a transpose, permute or slice, and `view` never copies."
     return Advice(
         f"{cause} The shape is not at fault.", f"Use {spelling} in place of view, or call .contiguous() before it."
@@ -221,7 +252,10 @@ def no_view(spelling: str) -> Advice:
 
 
 def of(framework: str, error: Error) -> Advice | None:
-    """From the first rule that knows the message. A rule may still find that it is no dtype or stride error."""
+    """Return the advice of the first of a framework's rules that knows the message, or None.
+
+    That rule may still find that it is no dtype or stride error. A framework without an `advice.py` has no rules.
+    """
     own = optional_part(framework, "advice")
     for pattern, explain in own.RULES if own else ():
         found = re.search(pattern, error.message[:MOST_MESSAGE])

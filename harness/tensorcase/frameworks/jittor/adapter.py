@@ -49,7 +49,7 @@ class Jittor(Adapter):
             self.module.flags.use_cuda = 1
 
     def prepare_for_sweep(self, share: int) -> None:
-        """It compiles one kernel at a time in a folder, so each further process gets a folder and a lock of its own."""
+        """Give each further process a folder and a lock of its own: Jittor compiles one kernel at a time in each."""
         jt = self.module
         own = os.path.join(jt.compiler.cache_path, f"share{share}")
         if not share or jt.flags.cache_path == own:
@@ -116,6 +116,7 @@ class Jittor(Adapter):
 
 
 def _without_prefix(logged: str) -> str:
+    """Return a line of Jittor's log without its level, time and place."""
     return re.sub(r"^\s*\[f \d+ [\d:.]+ \w+ \S+\]", "", logged).strip()
 
 

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from typing import Match
 
-from ..advice import SOURCES, Advice, Adviser, Error, Rule, dtype, from_numpy, is_float, saying, told
+from ..advice import SOURCES, Advice, AdviceRule, Adviser, Error, dtype, from_numpy, is_float, saying, told
 
 SAY = Adviser(lambda wanted: f".{wanted}()")
 NUMPY_CODES = {"O": "object", "U": "str", "S": "bytes", "F": "complex64", "D": "complex128", "g": "longdouble"}
 
 
 def _compiler(found: Match[str], error: Error) -> Advice | None:
+    """Explain a kernel that does not compile, since a bitwise operator was given a float."""
     given = next((each for each in map(dtype, found.groups()[:2]) if each and is_float(each)), "")
     wanted = "int32" if found[3] in ("<<", ">>") else "bool"
     cause = f"An operand of `{found[3]}` is {given}, so the kernel that Jittor writes for it does not compile."
     return Advice(cause, f"Cast it before the call: {SAY.line('x', wanted)}") if given else None
 
 
-RULES: list[Rule] = [
+RULES: list[AdviceRule] = [
     (r"Numpy type not support, type_num: \d+(?: type_char: (\w))?", lambda m, e: from_numpy(NUMPY_CODES.get(m[1]))),
     (
         r"invalid operands of types \W(\w+)[^'\u2019]{0,40}\W.{0,30}?and \W(\w+).{0,60}?"

@@ -37,7 +37,7 @@ class JittorEmitter(Emitter):
         return f"not {tensor}.is_stop_grad()"
 
     def backward(self, results: list[str], gradients: list[str], inputs: list[str], *, strided: bool) -> list[str]:
-        """Every float Var has a gradient, and jt.grad chooses among them."""
+        """Return a call of jt.grad. Every float Var has a gradient, and that call chooses among them."""
         loss = " + ".join(map("({} * {}).sum()".format, results, gradients))
         return [f"[{', '.join(map(self.gradient, inputs))}] = jt.grad({loss}, [{', '.join(inputs)}])"]
 

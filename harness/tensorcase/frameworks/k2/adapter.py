@@ -12,6 +12,8 @@ from .emitter import K2Emitter
 
 
 class K2(Torch):
+    """k2 is an extension of torch, so `module` is k2 and its tensors are `torch`'s."""
+
     name = "k2"
     title = "k2"
     emitter_class = K2Emitter

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Match
 
-from ..advice import SOURCES, Advice, Error, Rule, dtype, is_float, not_contiguous, told
+from ..advice import SOURCES, Advice, AdviceRule, Error, dtype, is_float, not_contiguous, told
 from ..torch.advice import SAY
 
 MADE_INT64 = "torch makes int64 by default, as in `torch.tensor([0, 1])`, `arange`, `argsort` and `topk`."
 
 
 def _scalar_type(found: Match[str], error: Error) -> Advice | None:
+    """Explain a native check of a tensor's dtype."""
     given, wanted = dtype(found[1]), dtype(found[2])
     if not (given and wanted):
         return None
@@ -21,6 +22,7 @@ def _scalar_type(found: Match[str], error: Error) -> Advice | None:
 
 
 def _asserted(found: Match[str], error: Error) -> Advice | None:
+    """Explain an assertion on a dtype in k2's Python."""
     name, wanted = found[1], dtype(found[2])
     if not wanted:
         return None
@@ -30,10 +32,11 @@ def _asserted(found: Match[str], error: Error) -> Advice | None:
 
 
 def _strided(found: Match[str], error: Error) -> Advice | None:
+    """Explain a check that a tensor is contiguous, unless backward made that tensor."""
     return None if error.backward else not_contiguous("k2 reads packed memory, but a tensor that it was given")
 
 
-RULES: list[Rule] = [
+RULES: list[AdviceRule] = [
     (r"Check failed: \w+\.scalar_type\(\) == [^()]{1,60}\((\w+) vs\. (\w+)\)", _scalar_type),
     (r"Check failed: \w+\.GetDtype\(\) == [^()]{1,60}\((\w+) vs\. (\w+)\)", lambda m, e: SAY.mismatch(m[1], m[2], e)),
     (

@@ -8,6 +8,8 @@ from ..torch.emitter import TorchEmitter
 
 
 class K2Emitter(TorchEmitter):
+    """torch's emitter, without the modes and the other forms, which k2's functions do not have."""
+
     distribution = "k2"
     index_dtype = "int32"
     modes: ClassVar = {}

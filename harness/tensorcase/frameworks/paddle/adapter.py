@@ -79,7 +79,7 @@ class Paddle(Adapter):
         return ["sm_61", "sm_70", "sm_75", "sm_80", "sm_86"] if str(version.cuda()).startswith("11.") else []
 
     def own_health_comparisons(self) -> list[tuple[str, Any, Any]]:
-        """It loads cuDNN only at the first convolution."""
+        """Return a convolution's result, since Paddle loads cuDNN only at the first."""
         image, kernel = self.module.ones([1, 1, 2, 3]), self.module.ones([1, 1, 2, 2])
         return [("a convolution", self.module.nn.functional.conv2d(image, kernel).numpy(), [[[[4.0, 4.0]]]])]
 

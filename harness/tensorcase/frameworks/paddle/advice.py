@@ -7,9 +7,9 @@ from typing import Match
 
 from ..advice import (
     Advice,
+    AdviceRule,
     Adviser,
     Error,
-    Rule,
     calling,
     dtype,
     from_numpy,
@@ -24,7 +24,10 @@ SAY = Adviser(lambda wanted: f'.astype("{wanted}")')
 
 
 def _retrieved(found: Match[str], error: Error) -> Advice | None:
-    """The kernel is chosen by the widest operand in some calls and by the first in others, so the order says little."""
+    """Explain a kernel that read an operand as another dtype.
+
+    The kernel is chosen by the widest operand in some calls and by the first in others, so the order says little.
+    """
     wanted, given = dtype(found[1]), dtype(found[2])
     if error.backward:
         return None
@@ -36,6 +39,7 @@ def _retrieved(found: Match[str], error: Error) -> Advice | None:
 
 
 def _no_kernel(found: Match[str], error: Error) -> Advice | None:
+    """Explain a kernel that is not registered for a dtype."""
     given, kernel, supported = dtype(found[1]), found[2], found[3] or ""
     if given and not is_float(given) and calling(error) == "loss":
         return SAY.target(given, "float32")
@@ -43,12 +47,13 @@ def _no_kernel(found: Match[str], error: Error) -> Advice | None:
 
 
 def _checked(found: Match[str], error: Error) -> Advice | None:
+    """Explain a failed check that lists the dtypes which an operand may have."""
     name, operator, allowed, given = found.groups()
     wanted = next((each for each in ("float32", "int64", "int32", "bool") if each in allowed), None)
     return SAY.needs(f"The operand {name} of {operator} is", wanted, given) if wanted and dtype(given) else None
 
 
-RULES: list[Rule] = [
+RULES: list[AdviceRule] = [
     (r"trying to retrieve \((\w+)\) does not match the type of data \((\w+)\)", _retrieved),
     (r"the first tensor is (\w+), but \d+th tensor is (\w+)", lambda m, e: SAY.mismatch(m[1], m[2], e)),
     (r"got different data type x: (\w+), y: (\w+)", lambda m, e: SAY.mismatch(m[1], m[2], e)),

@@ -50,8 +50,8 @@ class PaddleEmitter(Emitter):
     def tensor(self, values: str, dtype: str, shape: tuple[int, ...], device: str) -> str:
         if dtype == "bfloat16":
             return f'paddle.to_tensor({values}).astype("bfloat16")'
-        named = f', "{dtype}"'
-        return f"paddle.to_tensor({values}{'' if dtype in dtypes.OF_LITERALS else named})"
+        named = "" if dtype in dtypes.OF_LITERALS else f', "{dtype}"'
+        return f"paddle.to_tensor({values}{named})"
 
     def permuted(self, order: tuple[int, ...]) -> str:
         return f".transpose({list(order)})"

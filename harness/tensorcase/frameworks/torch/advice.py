@@ -8,9 +8,9 @@ from typing import Match
 from ..advice import (
     SOURCES,
     Advice,
+    AdviceRule,
     Adviser,
     Error,
-    Rule,
     calling,
     dtype,
     from_numpy,
@@ -22,8 +22,14 @@ from ..advice import (
     told,
 )
 
-METHODS = {"float32": "float", "float64": "double", "float16": "half", "bfloat16": "bfloat16", "int64": "long"}
-METHODS.update({"bool": "bool"})
+METHODS = {
+    "float32": "float",
+    "float64": "double",
+    "float16": "half",
+    "bfloat16": "bfloat16",
+    "int64": "long",
+    "bool": "bool",
+}
 SAY = Adviser(lambda wanted: f".{METHODS[wanted]}()" if wanted in METHODS else f".to(torch.{wanted})")
 T = r"((?:struct |unsigned |signed |long |short ){0,2}[\w.:]{1,40}(?:<\w{1,9}>)?)"  # a dtype
 NAMED = r"\b(?:torch\.|c10::)\w{1,20}(?:\.\w{1,20})?"
@@ -33,6 +39,7 @@ IN_LOWER_CASE += r"|short int|unsigned char|signed char|u?int\d{0,2}|bool)\b"
 
 
 def _argument(found: Match[str], error: Error) -> Advice | None:
+    """Explain an error that names the argument whose dtype is wrong."""
     wanted, given, name = found.groups()
     if name == "mask":
         return SAY.mask(given)
@@ -48,6 +55,7 @@ def _argument(found: Match[str], error: Error) -> Advice | None:
 
 
 def _scalar_type(found: Match[str], error: Error) -> Advice | None:
+    """Explain an error that names two dtypes and no argument."""
     wanted, given = dtype(found[1]), dtype(found[2])
     if calling(error) == "layer" and "conv" in error.where.lower():  # the kernel is chosen by its input
         return SAY.layer(wanted, given)
@@ -58,17 +66,20 @@ def _scalar_type(found: Match[str], error: Error) -> Advice | None:
 
 
 def _matrices(found: Match[str], error: Error) -> Advice | None:
+    """Explain a matrix product of two dtypes, which only newer releases name."""
     if found[1]:
         return SAY.layer(found[1], found[2]) if calling(error) == "layer" else SAY.mismatch(found[1], found[2], error)
     return _unnamed(found, error)
 
 
 def _unnamed(found: Match[str], error: Error) -> Advice:
+    """Explain a layer's input whose dtype is not the weights', where the message names neither."""
     cause = "The input's dtype is not that of the weights. The message names neither, but the usual one is float64."
     return Advice(told(cause, SOURCES["float64"]), f"Cast the input to the weights' dtype: {SAY.line('x', 'float32')}")
 
 
 def _found_dtype(found: Match[str], error: Error) -> Advice | None:
+    """Explain "Found dtype", which is most often about a loss's target."""
     given, wanted = dtype(found[1]), dtype(found[2])
     if given and wanted and (error.backward or calling(error) == "loss" or not error.where):
         return SAY.target(given, wanted)
@@ -76,6 +87,7 @@ def _found_dtype(found: Match[str], error: Error) -> Advice | None:
 
 
 def _narrowing(result: str, target: str, error: Error) -> Advice | None:
+    """Explain a result that does not fit the tensor that it is written to."""
     wide, narrow = dtype(result), dtype(target)
     if not (wide and narrow) or wide == narrow or error.backward:
         return None
@@ -89,12 +101,14 @@ def _narrowing(result: str, target: str, error: Error) -> Advice | None:
 
 
 def _no_kernel(kernel: str, given: str, error: Error) -> Advice | None:
+    """Explain a missing kernel, under the name of its operator."""
     if "nll_loss" in kernel and kernel.endswith("index"):
         return SAY.labels(given)
     return SAY.no_kernel(re.sub(r"^_th(nn)?_|(_cpu|_cuda|_kernel|_impl|KernelImpl|_out|_vml|_$)+", "", kernel), given)
 
 
 def _needs_float(found: Match[str], error: Error) -> Advice:
+    """Explain a call that takes only floats, with the dtype that it got if the message has it."""
     given = re.search(rf"(?:[Gg]ot:?|found) {T}", error.message)
     has = given and dtype(given[1])
     return (
@@ -108,6 +122,7 @@ def _needs_float(found: Match[str], error: Error) -> Advice:
 
 
 def _attention(found: Match[str], error: Error) -> Advice:
+    """Explain attention whose query, key and value differ in dtype."""
     query, key, value = map(dtype, found.groups())
     cause = f"The query is {query}, the key is {key} and the value is {value}, but they must have one dtype."
     odd = next((each for each in (query, key, value) if each != "float32"), None)
@@ -117,7 +132,7 @@ def _attention(found: Match[str], error: Error) -> Advice:
 
 
 def _view(found: Match[str], error: Error) -> Advice | None:
-    """Inside the framework it is no call of the user's that can be changed."""
+    """Explain a `view` that the strides do not allow. One inside the framework is not the user's to change."""
     if error.backward:
         return None
     if error.where and "view" not in error.where:
@@ -126,6 +141,7 @@ def _view(found: Match[str], error: Error) -> Advice | None:
 
 
 def _to_numpy(found: Match[str], error: Error) -> Advice | None:
+    """Explain a bfloat16 tensor that was converted to NumPy."""
     if found[1] not in (None, "BFloat16"):
         return None
     cause = (
@@ -135,18 +151,18 @@ def _to_numpy(found: Match[str], error: Error) -> Advice | None:
 
 
 def _names(error: Error) -> list[str]:
-    """Some messages have no space before a dtype."""
+    """Return the words of a message that may be dtypes. Some messages have no space before one."""
     message = re.sub(r"\S*/\S*|(?<=got)(?=[A-Z])|(?<=dtype)(?=[A-Z])", " ", error.message[:400])
     return re.findall(f"{NAMED}|{IN_LOWER_CASE}", message)
 
 
 def _any_two(found: Match[str], error: Error) -> Advice | None:
-    """For a wording that no rule knows: it expects a dtype, and names just two."""
+    """Explain a wording that no rule knows, if it expects a dtype and names just two."""
     names = _names(error)
     return SAY.differing(names, error) if len(set(map(dtype, names)) - {None}) == 2 else None
 
 
-RULES: list[Rule] = [
+RULES: list[AdviceRule] = [
     (r"INTERNAL ASSERT FAILED", lambda found, error: None),
     (rf"Expected object of scalar type {T} but got scalar type {T} for (?:argument #\d '(\w+)')?", _argument),
     (rf"expected scalar type {T} but found {T}", _scalar_type),

@@ -42,7 +42,8 @@ class TorchEmitter(Emitter):
             return f"torch.zeros({shape}, dtype=torch.{dtype}{place})"
         if dtype == "bfloat16":  # and cannot convert its arrays
             return f"torch.tensor({values}{place}).to(torch.bfloat16)"
-        return f"torch.tensor({values}{'' if dtype in dtypes.OF_LITERALS else f', dtype=torch.{dtype}'}{place})"
+        named = "" if dtype in dtypes.OF_LITERALS else f", dtype=torch.{dtype}"
+        return f"torch.tensor({values}{named}{place})"
 
     def permuted(self, order: tuple[int, ...]) -> str:
         return ".t()" if len(order) == 2 else f".permute{order}"
@@ -51,7 +52,8 @@ class TorchEmitter(Emitter):
         return f"{source}.expand({', '.join(map(str, shape))})"
 
     def as_strided(self, base: str, dtype: str, shape: tuple[int, ...], placement: Placement) -> str:
-        return f"{base}.as_strided({shape}, {placement.strides}{f', {placement.offset}' if placement.offset else ''})"
+        offset = f", {placement.offset}" if placement.offset else ""
+        return f"{base}.as_strided({shape}, {placement.strides}{offset})"
 
     def require_grad(self, tensor: str) -> list[str]:
         return [f"{tensor}.requires_grad_()"]
@@ -81,7 +83,8 @@ class TorchEmitter(Emitter):
         import numpy as np  # late: triage needs the adapters, and must not wait for NumPy
 
         dtype = self.dtype(tensor)
-        carrier = dtypes.in_numpy(dtype) if dtype in dtypes.ALL else "complex64" if "complex" in dtype else "float32"
+        stand_in = "complex64" if "complex" in dtype else "float32"  # for one such as complex32 or float8
+        carrier = dtypes.in_numpy(dtype) if dtype in dtypes.ALL else stand_in
         return np.array(numbers, carrier).reshape(tuple(tensor.shape))
 
     def copied(self, name: str, values: str, tensor: Any) -> list[str]:
