@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from inside.faults import FAULTS
 from measuring import HERE, Row, environment
+from tensorcase.model import wire
 from tensorcase.model.judgement import Trial
 from tensorcase.model.source_files import ROOT
 from tensorcase.operators.built_in import BUILT_IN
@@ -82,12 +83,8 @@ def judged(
 
 
 def _ask(process: subprocess.Popen, bound: BoundOperator, mutants: list[Mutant]) -> list[str]:
-    request = {
-        "operators": {bound.name: bound.description[:10]},  # the fields that every release's worker has
-        "mutants": [each[1:] for each in mutants],
-        "trials": [each.to_json() for each in trials(bound)],
-    }
-    print(json.dumps(request), file=process.stdin, flush=True)
+    request = [{bound.name: bound.description}, [each[1:] for each in mutants], list(trials(bound))]
+    print(wire.dumps(request), file=process.stdin, flush=True)
     answer = json.loads(process.stdout.readline())
     if "error" in answer:
         raise SystemExit(f"error: {answer['error']}")

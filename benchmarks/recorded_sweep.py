@@ -1,11 +1,11 @@
 """`recorded_sweep.py FILE ARGS...`: the real `tensorcase sweep`, which also leaves its checks in FILE."""
 
-import json
 import sys
 from pathlib import Path
 from unittest.mock import patch
 
 from tensorcase.cli import main
+from tensorcase.model import wire
 from tensorcase.search.checker import Checker
 from tensorcase.search.sweep.rounds import Sweep
 
@@ -32,6 +32,6 @@ if __name__ == "__main__":
     finally:
         # An operator that fails may also write astray, which would end the bare loop. So its checks are left out.
         unsafe = {trial.program.op for trial, safe in ran if not safe}
-        trials = [trial.to_json() for trial, _ in ran if trial.program.op not in unsafe]
+        trials = [trial for trial, _ in ran if trial.program.op not in unsafe]
         descriptions = {name: each.description for name, each in operators.items()}
-        path.write_text(json.dumps({"operators": descriptions, "trials": trials}))
+        path.write_text(wire.dumps({"operators": descriptions, "trials": trials}))

@@ -8,11 +8,11 @@ import time
 
 worker, batches = sys.argv[1:]
 sys.path.append(os.path.dirname(worker))
-adapters, judgement, judging = (
-    importlib.import_module(f"tensorcase.{name}") for name in ("frameworks", "model.judgement", "engine.batches")
+adapters, wire, judging = (
+    importlib.import_module(f"tensorcase.{name}") for name in ("frameworks", "model.wire", "engine.batches")
 )
 with open(batches) as file:
-    recorded = json.load(file)
+    recorded = wire.loads(file.read())
 answer = os.fdopen(os.dup(1), "w")  # the executor takes standard output
 adapter = adapters.create("torch", "cpu")
 executor = judging.start(adapter, recorded["operators"], lambda stage: None)
@@ -20,6 +20,6 @@ adapter.prepare_for_sweep(0)
 
 started = time.process_time()
 for trial in recorded["trials"]:
-    judging.judge(executor, judgement.Trial.from_json(trial))
+    judging.judge(executor, trial)
 print(json.dumps({"checks": len(recorded["trials"]), "seconds": time.process_time() - started}), file=answer)
 answer.flush()

@@ -21,9 +21,9 @@ UNCHANGED, SURVIVED, KILLED = range(3)
 
 worker, framework = sys.argv[1:]
 sys.path.append(os.path.dirname(worker))
-adapters, batches, executors, judgement = (
+adapters, batches, executors, wire = (
     importlib.import_module(f"tensorcase.{name}")
-    for name in ("frameworks", "engine.batches", "engine.executor", "model.judgement")
+    for name in ("frameworks", "engine.batches", "engine.executor", "model.wire")
 )
 
 
@@ -132,7 +132,5 @@ adapter.load()
 adapter.prepare_for_sweep(0)
 importlib.import_module("numpy.random")
 for line in sys.stdin:
-    request = json.loads(line)
-    trials = list(map(judgement.Trial.from_json, request["trials"]))
-    found = verdicts(request["operators"], request["mutants"], trials)
+    found = verdicts(*wire.loads(line))
     print(json.dumps({"verdicts": found}), file=answers, flush=True)

@@ -10,6 +10,7 @@ import pytest
 from faults import assert_gone, descendants, read, running
 from helpers import BUG, BUGGY, MINE, TORCH, write_case
 from tensorcase.known_bugs.cases import reader, verdicts
+from tensorcase.model.case_messages import RunCase
 from tensorcase.model.judgement import Trial
 from tensorcase.operators.choices import answering
 from tensorcase.runtime import connection
@@ -83,8 +84,8 @@ def test_a_request_longer_than_the_pipe_does_not_wait_for_a_stopped_worker(tmp_p
     opened, told = session
     (stopped,) = workers_of(os.getpid())
     os.kill(stopped, signal.SIGSTOP)
-    seen = opened.ask("case", timeout=600, path=str(write_case(tmp_path)), plain=False, padding="x" * 1_000_000)
-    assert (seen["text"], "not answer" in told[0]) == ("the bug", True)
+    seen = opened.ask(RunCase(str(write_case(tmp_path)), plain=False, source="x" * 1_000_000), timeout=600)
+    assert (seen.ending.text, "not answer" in told[0]) == ("the bug", True)
     assert_gone([stopped])
 
 

@@ -8,13 +8,15 @@ import importlib
 import time
 import warnings
 from contextlib import suppress
-from typing import Any, Callable, Iterable
+from typing import Callable, Iterable, Mapping
 
 import numpy as np
 
 from ..frameworks import Adapter
 from ..model import modes
+from ..model.engine_messages import Judgements, JudgeTrials
 from ..model.judgement import Failure, Judgement, Trial, is_backward
+from ..model.messages import Error, Limits
 from ..model.program import Description
 from ..runtime.worker import child, health, private_texts
 from ..runtime.worker.pipes import Reporter
@@ -31,36 +33,37 @@ SLOW_IMPORT = 0.3  # seconds, as for the compiler that torch's optimizers import
 FIRST_CALL_SECONDS = 30  # more for an operator's first call on a GPU, which may load cuDNN or compile a kernel
 
 
-def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
+def run(adapter: Adapter, request: JudgeTrials, limits: Limits) -> Judgements | Error:
     """A judgement of each trial, until `seconds` are up or, with `until_failure`, one fails."""
     if adapter.forkable:
-        adapter.prepare_for_sweep(request["share"])
+        adapter.prepare_for_sweep(request.share)
         for part in "fft", "ma", "random", "testing":  # NumPy would import them again in each child
             importlib.import_module(f"numpy.{part}")
         gc.freeze()
-    deadline, trials = time.monotonic() + request["seconds"], request["trials"]
+    request = request._replace(deadline=time.monotonic() + request.seconds)
     done: list[Judgement] = []
-    stage, resume = clock.stage_flag(request["scratch"]), request["resume"]
-    while len(done) < len(trials) and not (done and _may_stop(done[-1], request, deadline)):
+    stage, resume = clock.stage_flag(limits.scratch), request.resume
+    while len(done) < len(request.trials) and not (done and _may_stop(done[-1], request)):
         stage[0] = 0
-        rest = {**request, "trials": trials[len(done) :], "deadline": deadline}
-        ending = child.run(examine, adapter, rest, resume=resume, step=StepLimit(request["scratch"]))
-        done += [_keep_imports(adapter, Judgement.from_json(each), request) for each in ending.records]
+        rest, step = request._replace(trials=request.trials[len(done) :]), StepLimit(limits.scratch)
+        ending = child.run(examine, adapter, rest, limits, fresh=request.fresh, resume=resume, step=step)
+        done += [_keep_imports(adapter, each, request) for each in ending.reports]
         last = clock.STAGES[stage[0]]
         if resume:  # an earlier request may have done the damage, so a death counts only in a new child
             resume = False
             continue
-        if last == "import" or (last == "start" and not ending.records):
-            how = f"{ending.describe(request['timeout'])}{' during an import' if last == 'import' else ''}"
-            return {"error": f"a sweep's child {how}\n{ending.early_output}"}
-        if last != "start" and len(done) < len(trials):
-            done.append(_death(ending, last, request["limit"]))
-    return {"judgements": [each.to_json() for each in done]}
+        if last == "import":
+            return ending.error("a sweep's child {} during an import", limits)
+        if last == "start" and not ending.reports:
+            return ending.error("a sweep's child {}", limits)
+        if last != "start" and len(done) < len(request.trials):
+            done.append(_death(ending, last, request.limit))
+    return Judgements(done)
 
 
-def _keep_imports(adapter: Adapter, judgement: Judgement, request: dict[str, Any]) -> Judgement:
+def _keep_imports(adapter: Adapter, judgement: Judgement, request: JudgeTrials) -> Judgement:
     """This process takes a slow import too, and all those of a user's module or an extension, for the next child."""
-    has_custom = judgement.imported and any("custom" in Description(*e).traits for e in request["operators"].values())
+    has_custom = judgement.imported and any("custom" in each.traits for each in request.operators.values())
     if not (
         judgement.imported and (users_module.cache_info().currsize or has_custom or judgement.importing > SLOW_IMPORT)
     ):
@@ -88,18 +91,18 @@ def _leave_the_gpu_alone(adapter: Adapter, names: tuple[str, ...]) -> bool:
     return adapter.forkable and health.holds_in_a_fork(still_works)
 
 
-def _may_stop(last: Judgement, request: dict[str, Any], deadline: float) -> bool:
-    return time.monotonic() > deadline or bool(request["until_failure"] and last.failures)
+def _may_stop(last: Judgement, request: JudgeTrials, delay: float = 0.0) -> bool:
+    return time.monotonic() > request.deadline + delay or bool(request.until_failure and last.failures)
 
 
-def _death(ending: child.Ending, stage: str, limit: float) -> Judgement:
+def _death(ending: child.Ending[Judgement], stage: str, limit: float) -> Judgement:
     if stage == "other":  # in a reference, which is a check of its own; or of damage done by an earlier check
         return Judgement("inconclusive")
     outcome, text = ("timeout", "does not finish") if ending.code is None else ("crash", ending.describe(limit))
     return Judgement("failed", [Failure("survives", stage, outcome, None, text)])
 
 
-def start(adapter: Adapter, operators: dict[str, Any], announce: Callable[[str], None]) -> Executor:
+def start(adapter: Adapter, operators: Mapping[str, Description], announce: Callable[[str], None]) -> Executor:
     adapter.load()
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
@@ -108,28 +111,28 @@ def start(adapter: Adapter, operators: dict[str, Any], announce: Callable[[str],
     return Executor(adapter, operators, announce)
 
 
-def examine(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
-    timer = clock.Clock(request["scratch"])
+def examine(adapter: Adapter, request: JudgeTrials, limits: Limits, reporter: Reporter[Judgement]) -> None:
+    timer = clock.Clock(limits.scratch)
     began, on_gpu = time.monotonic(), adapter.device != "cpu"
-    executor = start(adapter, request["operators"], timer.announce)
+    executor = start(adapter, request.operators, timer.announce)
     delay = time.monotonic() - began if on_gpu else 0
     tried: set[str] = set()
-    if request["dirty"]:
+    if request.dirty:
         unwritten.make_dirty()
-    for each in child.requests(request, reporter):
-        timer.report_to(each["scratch"])
+    for batch, batch_limits in child.requests(request, limits, reporter):
+        timer.report_to(batch_limits.scratch)
         executor.forget()
-        for trial in map(Trial.from_json, each["trials"]):
-            timer.limit = max(each["limit"], executor.emitter.least_seconds, modes.EVERY[trial.program.mode].seconds)
+        for trial in batch.trials:
+            timer.limit = max(batch.limit, executor.emitter.least_seconds, modes.EVERY[trial.program.mode].seconds)
             if on_gpu and trial.program.op not in tried:
                 timer.limit += FIRST_CALL_SECONDS
                 tried.add(trial.program.op)
-            judgement = _judge_or_error(executor, trial, each["show"])
-            reporter.send({**judgement.to_json(), **timer.imports()})
+            judgement = _judge_or_error(executor, trial, batch.show)
+            reporter.send(timer.with_imports(judgement))
             timer.stop()
             if judgement.device_failed:
                 return
-            if _may_stop(judgement, each, each["deadline"] + delay):
+            if _may_stop(judgement, batch, delay):
                 break
         delay = 0
 

@@ -10,6 +10,7 @@ import threading
 import time
 from typing import Any
 
+from ..model.judgement import Judgement
 from ..runtime.worker.step_limit import StepLimit
 
 STAGES = ("start", "other", "forward", "backward", "import")
@@ -47,11 +48,12 @@ class Clock:
         self._step.pause()
         self._stage[0] = 0
 
-    def imports(self) -> dict[str, Any]:
-        """Since this was last asked: the time that they took, and the modules that started no thread."""
-        told = {"importing": self._seconds, "imported": self._modules} if self._seconds > 0.01 else {}
+    def with_imports(self, judgement: Judgement) -> Judgement:
+        """The judgement, with the time of the imports since the last one, and the modules that started no thread."""
+        if self._seconds > 0.01:
+            judgement = judgement._replace(importing=self._seconds, imported=self._modules)
         self._seconds, self._modules = 0.0, []
-        return told
+        return judgement
 
     def _import(self, name: str, *arguments: Any) -> Any:
         if self._importing or name in sys.modules or threading.current_thread() is not threading.main_thread():

@@ -9,13 +9,16 @@ import random
 import sys
 import time
 from types import CodeType, FrameType
-from typing import Any, Mapping, NamedTuple, Sequence
+from typing import Any
 
 import numpy as np
 
 from ..frameworks import Adapter
 from ..model import dtypes
+from ..model.behaviour import Behaviour, Widening
+from ..model.engine_messages import ObserveExample
 from ..model.judgement import Failure, Trial
+from ..model.messages import Error, Limits
 from ..model.program import Program
 from ..runtime.worker import child, private_texts
 from ..runtime.worker.pipes import Reporter
@@ -43,55 +46,31 @@ COPY_OF = "copy_of"  # our function that copies a module for each call
 STATE_OF = "state_of"  # and the one that reads what the call wrote to that copy
 
 
-class Behaviour(NamedTuple):
-    problem: str | None = None  # why nothing can be checked
-    death: Sequence[Any] | None = None  # a Failure
-    first_seconds: float = 0.0
-    seconds: float = 0.0
-    draws: bool = False  # it moves a random generator
-    seeded: bool = False  # it sets the seed of each that it moves
-    varying: Sequence[str] = ()  # the results in which equal calls differ
-    results: Sequence[str] = ()
-    unread: Mapping[str, str] = {}  # what else it gives, such as "None" or "a str"
-    widening: Sequence[Any] | None = None  # a Widening
-    written: Sequence[str] = ()  # operands
-    state: Mapping[str, Sequence[str]] = {}  # the paths of the tensors that it writes, in each module's copy
-    discrete: Sequence[str] = ()  # the results that are integers or booleans
-    receiving: Sequence[str] = ()  # the operands that get a gradient
-    flowing: Sequence[str] = ()  # the results that have one
-    backward_error: str | None = None
-    own_backward: bool = False  # code that is not the framework's runs in the backward pass
-    cuts: str | None = None  # a name from CUTS that its forward pass uses
-    resamples: bool = False  # it samples at a grid of positions, which has its operand's dtype
-
-
-def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
+def run(adapter: Adapter, request: ObserveExample, limits: Limits) -> Behaviour | Error:
     adapter.prepare_for_sweep(0)
-    stage = clock.stage_flag(request["scratch"])
-    ending = child.run(observe, adapter, request, step=StepLimit(request["scratch"]))
-    if ending.records:
-        return {key: value for key, value in ending.records[0].items() if key != "final"}
+    stage = clock.stage_flag(limits.scratch)
+    ending = child.run(observe, adapter, request, limits, step=StepLimit(limits.scratch))
+    if ending.reports:
+        return ending.reports[0]
     last, hung = clock.STAGES[stage[0]], ending.code is None
     if last in ("start", "import"):
-        return {"error": f"the process {ending.describe(request['timeout'])} before the call\n{ending.early_output}"}
-    outcome, text = ("timeout", "does not finish") if hung else ("crash", ending.describe(request["limit"]))
-    return {"death": Failure("survives", "backward" if last == "backward" else "forward", outcome, None, text)}
+        return ending.error("the process {} before the call", limits)
+    outcome, text = ("timeout", "does not finish") if hung else ("crash", ending.describe(request.limit))
+    return Behaviour(death=Failure("survives", "backward" if last == "backward" else "forward", outcome, None, text))
 
 
-def observe(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
-    """In the request's program, the operands that need a gradient are those that do in the example."""
-    timer = clock.Clock(request["scratch"])
+def observe(adapter: Adapter, request: ObserveExample, limits: Limits, reporter: Reporter[Behaviour | Error]) -> None:
+    timer = clock.Clock(limits.scratch)
     try:
-        executor = batches.start(adapter, request["operators"], timer.announce)
-        timer.limit = max(request["limit"], executor.emitter.least_seconds)
-        reporter.finish(_behaviour(executor, request)._asdict())
+        executor = batches.start(adapter, request.operators, timer.announce)
+        timer.limit = max(request.limit, executor.emitter.least_seconds)
+        reporter.finish(_behaviour(executor, request, limits))
     except Exception as error:
-        reporter.finish({"error": "".join(private_texts.traceback_of(error))})
+        reporter.finish(Error("".join(private_texts.traceback_of(error))))
 
 
-def _behaviour(executor: Executor, request: dict[str, Any]) -> Behaviour:
-    given = Program.from_json(request["program"])
-
+def _behaviour(executor: Executor, request: ObserveExample, limits: Limits) -> Behaviour:
+    given = request.program
     started = time.monotonic()
     exam = Examination(executor, Trial(given.with_grads([])))
     first_seconds = time.monotonic() - started
@@ -103,7 +82,7 @@ def _behaviour(executor: Executor, request: dict[str, Any]) -> Behaviour:
     written = [claim.target for claim in facts.inputs(exam) if claim.problem]
     if first.results and not any(np.isfinite(first.values[name]).any() for name in first.results):
         return Behaviour("gives no finite number for the example, so there is nothing to compare")
-    found = _repeated(executor, first, request["random_state"])._replace(
+    found = _repeated(executor, first, request.random_state)._replace(
         first_seconds=first_seconds,
         results=first.results,
         unread=first.unread,
@@ -112,13 +91,13 @@ def _behaviour(executor: Executor, request: dict[str, Any]) -> Behaviour:
     )
     if found.varying:
         return found
-    users = _UsersCode(executor, clock.stage_flag(request["scratch"]))
+    users = _UsersCode(executor, clock.stage_flag(limits.scratch))
     found = _with_gradients(found, executor, first.program, users)
-    state = module_state.written(executor, first.program.with_grads([]), module_state.Modules(*request["modules"]))
+    state = module_state.written(executor, first.program.with_grads([]), request.modules)
     return found._replace(widening=_widening(executor, first, users), state=state)
 
 
-def _widening(executor: Executor, first: Run, users: _UsersCode) -> overflow.Widening | None:
+def _widening(executor: Executor, first: Run, users: _UsersCode) -> Widening | None:
     found = overflow.widening(executor, first, lambda one, other: bool(_differing(one, other)))
     if found is None or found.outcome != "wraps":
         return found

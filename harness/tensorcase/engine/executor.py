@@ -93,7 +93,7 @@ class DeviceFailed(Exception):
 
 
 class Executor:
-    def __init__(self, adapter: Adapter, operators: Mapping[str, Any], announce: Callable[[str], None]) -> None:
+    def __init__(self, adapter: Adapter, operators: Mapping[str, Description], announce: Callable[[str], None]) -> None:
         """`announce` is told each stage before it starts, so that a crash can be placed."""
         self.adapter, self.emitter, self._announce = adapter, adapter.emitter(), announce
         self.keeps_tensors = False
@@ -125,7 +125,7 @@ class Executor:
 
     def spelling(self, program: Program) -> Spelling:
         if program.op not in self._spellings:
-            self._spellings[program.op] = Spelling(Description(*self._operators[program.op]), self.emitter)
+            self._spellings[program.op] = Spelling(self._operators[program.op], self.emitter)
         return self._spellings[program.op]
 
     def run(self, program: Program, moves: Moves = UNMOVED, *, role: Role = "other", before: str | None = None) -> Run:

@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from ..model.engine_messages import Modules
 from ..model.program import Program
 from .executor import Executor, Moves
-
-
-class Modules(NamedTuple):
-    """A call's modules. The texts are source, in the emitter's names."""
-
-    copies: Mapping[str, str]  # for the name of each, the variable that holds its copy in a program
-    named_layers: str  # `module` and all within it, each with its path
-    equal: str  # whether the tensors `a` and `b` have the same shape and elements
 
 
 def written(executor: Executor, program: Program, modules: Modules) -> dict[str, list[str]]:

@@ -11,45 +11,45 @@ import numpy as np
 
 from ..frameworks import Adapter
 from ..model import names
-from ..model.program import Description
+from ..model.engine_messages import Loaded, LoadOperators, Misspelling
+from ..model.messages import Error, Limits
 from ..runtime.worker import child, health, private_texts
 from ..runtime.worker.exceptions import clip
 from ..runtime.worker.pipes import Reporter
 from . import clock, spelling
 
 
-def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
-    ending = child.run(probe, adapter, request)
-    if not ending.records:
-        return {"error": f"its import {ending.describe(request['timeout'])}\n{ending.early_output}"}
-    report = ending.records[0]
-    if adapter.forkable and report.get("survives_fork"):  # each child then starts with it, however slow its import
-        for description in request["operators"].values():
-            spelling.users_module(Description(*description).importer)
+def run(adapter: Adapter, request: LoadOperators, limits: Limits) -> Loaded | Error:
+    ending = child.run(probe, adapter, request, limits)
+    if not ending.reports:
+        return ending.error("its import {}", limits)
+    report = ending.reports[0]
+    if isinstance(report, Loaded) and report.survives_fork:  # each child then starts with it, however slow its import
+        for description in request.operators.values():
+            spelling.users_module(description.importer)
     return report
 
 
-def probe(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+def probe(adapter: Adapter, request: LoadOperators, limits: Limits, reporter: Reporter[Loaded | Error]) -> None:
     adapter.load()
-    operators = {name: Description(*description) for name, description in request["operators"].items()}
     before = clock.threads()
     try:
-        modules = {name: spelling.users_module(each.importer) for name, each in operators.items()}
+        modules = {name: spelling.users_module(each.importer) for name, each in request.operators.items()}
     except BaseException as error:
         lines = private_texts.traceback_of(error)
         if isinstance(error, FileNotFoundError):
             lines.append("The file is imported in an empty folder. Open its data by a full path, or from `__file__`.")
-        reporter.finish({"error": clip("".join(line for line in lines if not _is_machinery(line)))})
+        reporter.finish(Error(clip("".join(line for line in lines if not _is_machinery(line)))))
         return
     at_hand = spelling.namespace(adapter.emitter())
     misspelt = [
-        [name, field, problem]
-        for name, operator in operators.items()
+        Misspelling(name, field, problem)
+        for name, operator in request.operators.items()
         for field, text in {**operator.forms, "numpy": operator.numpy or "None"}.items()
         for problem in _misspelt(text, operator.arguments, {**at_hand, **vars(modules[name])})
     ]
     survives = adapter.forkable and clock.threads() == before and health.computes_in_a_fork(adapter)
-    reporter.finish({"misspelt": misspelt, "survives_fork": survives})
+    reporter.finish(Loaded(misspelt, survives))
 
 
 def _is_machinery(line: str) -> bool:

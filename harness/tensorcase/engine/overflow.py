@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Callable, NamedTuple, Sequence
+from typing import Callable, Sequence
 
 from ..model import dtypes
+from ..model.behaviour import Widening
 from .executor import Executor, Run
 
 WIDEST = "int64"
 NARROWER = tuple(each for each in dtypes.INTEGERS if each not in (WIDEST, "uint64", "bool"))
 WITNESSES = ("int32", "float64")  # a function that scales by its dtype's range agrees with int64 in neither
-
-
-class Widening(NamedTuple):
-    """What became of the answer when some integer operands were given in int64."""
-
-    operands: Sequence[str]
-    outcome: str  # same; wraps; by-dtype, if it treats dtypes differently on purpose; or refused
 
 
 def widening(executor: Executor, example: Run, differ: Callable[[Run, Run], bool]) -> Widening | None:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 import textwrap
 import traceback
-from typing import Any, Iterator, NamedTuple
+from typing import Iterator, NamedTuple
 
 from ..frameworks import Adapter
 from ..frameworks.emitter import mentions
 from ..model import modes
+from ..model.engine_messages import Script, WriteScript
 from ..model.judgement import Failure, Trial
+from ..model.messages import Error, Limits
 from ..model.program import Program
 from ..runtime.worker import child
 from ..runtime.worker.pipes import Reporter
@@ -33,27 +35,24 @@ class Control(NamedTuple):
     program: Program | None = None  # None: no neighbouring call is right
 
 
-def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
-    ending = child.run(write, adapter, request)
-    return ending.records[0] if ending.records else {}
+def run(adapter: Adapter, request: WriteScript, limits: Limits) -> Script | Error:
+    ending = child.run(write, adapter, request, limits)
+    return ending.reports[0] if ending.reports else Script()
 
 
-def write(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+def write(adapter: Adapter, request: WriteScript, limits: Limits, reporter: Reporter[Script | Error]) -> None:
     try:
-        executor = batches.start(adapter, request["operators"], lambda stage: None)
+        executor = batches.start(adapter, request.operators, lambda stage: None)
         executor.keeps_tensors = True
         unwritten.make_dirty()  # a reference that reads such memory then gives an answer that its control will not
-        trial, neighbour = (each and Trial.from_json(each) for each in (request["trial"], request["neighbour"]))
-        reporter.finish(_written(executor, trial, Failure(*request["failure"]), neighbour, request["reseed"]))
+        reporter.finish(_written(executor, request.trial, request.failure, request.neighbour, request.reseed))
     except DeviceFailed:  # as when the process dies
-        reporter.finish({})
+        reporter.finish(Script())
     except Exception:
-        reporter.finish({"error": traceback.format_exc()})
+        reporter.finish(Error(traceback.format_exc()))
 
 
-def _written(
-    executor: Executor, trial: Trial, failure: Failure, neighbour: Trial | None, reseed: bool
-) -> dict[str, Any]:
+def _written(executor: Executor, trial: Trial, failure: Failure, neighbour: Trial | None, reseed: bool) -> Script:
     """With `reseed`, the control has other values than the trigger."""
     rule, problem = rules.RULES[failure.rule], None
     if rule.raises:
@@ -62,7 +61,7 @@ def _written(
     else:
         exam, claim = _claim(executor, trial, rule, failure.target)
         if claim is None:
-            return {}
+            return Script()
         trigger, problem = _asserting(exam, claim, claim.run, rule), claim.problem
         if reseed:
             trial, neighbour = _reseeded(trial), neighbour and _reseeded(neighbour)
@@ -74,11 +73,7 @@ def _written(
     bodies = {"trigger": _tidied(trigger), "control": _tidied(control.lines)}
     blocks = [f"def {name}(device):\n" + textwrap.indent("\n".join(lines), "    ") for name, lines in bodies.items()]
     helpers = [source for name, source in HELPERS.items() if mentions("\n".join(blocks), name)]
-    return {
-        "functions": [*helpers, *blocks],
-        "control": control.program and control.program.to_json(),
-        "problem": problem,
-    }
+    return Script([*helpers, *blocks], control.program, problem)
 
 
 def _tidied(lines: list[str]) -> list[str]:

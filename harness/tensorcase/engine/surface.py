@@ -4,25 +4,22 @@ from __future__ import annotations
 
 import inspect
 import re
-from typing import Any
 
 from ..frameworks import Adapter
+from ..model.engine_messages import Functions, ListFunctions
+from ..model.messages import Error, Limits
 from ..runtime.worker import child
 from ..runtime.worker.pipes import Reporter
 
 ALIAS = re.compile(r"^\s*Alias (?:for|of) :\w+:`~?(?:\w+\.)?(?:Tensor\.|nn\.functional\.)?([\w.]+?)_?(?:\(\))?`", re.M)
 
 
-def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
-    ending = child.run(listed, adapter, request)
-    return (
-        ending.records[0]
-        if ending.records
-        else {"error": f"{ending.describe(request['timeout'])}\n{ending.early_output}"}
-    )
+def run(adapter: Adapter, request: ListFunctions, limits: Limits) -> Functions | Error:
+    ending = child.run(listed, adapter, request, limits)
+    return ending.reports[0] if ending.reports else ending.error("{}", limits)
 
 
-def listed(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+def listed(adapter: Adapter, request: ListFunctions, limits: Limits, reporter: Reporter[Functions]) -> None:
     """Each function's names. Its method, its in-place form and its documented aliases are the same function."""
     adapter.load()
     members = [
@@ -42,4 +39,4 @@ def listed(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> Non
     functions: dict[str, list[str]] = {}
     for name, home in homes.items():
         functions.setdefault(home, []).append(name)
-    reporter.finish({"functions": functions})
+    reporter.finish(Functions(functions))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, Mapping, NamedTuple, Sequence
 
 from .program import Program
-from .wire import without_defaults
 from .wording import gist
 
 
@@ -13,13 +12,6 @@ class Trial(NamedTuple):
     program: Program
     rules: Sequence[str] | None = None  # None: all
     elsewhere: Mapping[str, Any] | None = None  # another release's answers
-
-    def to_json(self) -> dict[str, Any]:
-        return {**without_defaults(self), "program": self.program.to_json()}
-
-    @staticmethod
-    def from_json(fields: Mapping[str, Any]) -> Trial:
-        return Trial(**{**fields, "program": Program.from_json(fields["program"])})
 
 
 class FailureSignature(NamedTuple):
@@ -71,10 +63,3 @@ class Judgement(NamedTuple):
     imported: Sequence[str] = ()
     errors: Mapping[str, float] = {}  # for each wrong answer that has a reference: its distance, as a share of that
     excuses: Sequence[str] = ()  # names from excuses.py
-
-    def to_json(self) -> dict[str, Any]:
-        return without_defaults(self)
-
-    @staticmethod
-    def from_json(fields: Mapping[str, Any]) -> Judgement:
-        return Judgement(**{**fields, "failures": [Failure(*each) for each in fields.get("failures", ())]})

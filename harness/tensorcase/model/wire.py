@@ -45,7 +45,7 @@ def _record(fields: dict[str, Any]) -> object:
     if TAG not in fields:
         return fields
     kind = _class_of(fields.pop(TAG))
-    return kind.from_json(fields) if hasattr(kind, "from_json") else kind(**fields)
+    return kind.from_json(fields) if hasattr(kind, "to_json") else kind(**fields)
 
 
 @functools.lru_cache(maxsize=None)

@@ -1,6 +1,5 @@
 """Start a worker, talk to it and stop it."""
 
-import json
 import os
 import select
 import tempfile
@@ -8,9 +7,11 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
 from tensorcase.errors import Broken
+from tensorcase.model import wire
+from tensorcase.model.messages import CheckHealth, Error, Health, Job, Limits, Reply, Start, Started
 from tensorcase.model.source_files import ENTRY
 from tensorcase.runtime.environments import cache, limits
 from tensorcase.runtime.environments.environment import Environment
@@ -21,6 +22,13 @@ START_SECONDS = 1200  # Jittor compiles itself at first import
 SILENCE_SECONDS = 20
 HEARTBEAT_SECONDS = 20
 POLL_SECONDS = 1.5  # longer than a busy worker's pulses are apart
+
+
+class Request(Protocol[Reply]):
+    """A record of model/ that asks a worker for a job."""
+
+    @property
+    def job(self) -> Job[Reply]: ...
 
 
 class WorkerLost(Broken):
@@ -37,14 +45,14 @@ class Worker:
         self._stack, self._memory = ExitStack(), limits.memory()
         try:
             self._start(environment, device)
-            self._send({"confined": confined, "writable": [str(each) for each in environment.own_folders]})
-            greeting = self._receive(START_SECONDS, heartbeat)
-            if error := greeting.get("error"):
-                raise Broken(f"cannot import {environment.framework}: {error.strip()[-2000:]}")
+            self._send(wire.dumps(Start(confined, [str(each) for each in environment.own_folders])))
+            greeting = self._receive(Started, START_SECONDS, heartbeat)
+            if isinstance(greeting, Error):
+                raise Broken(f"cannot import {environment.framework}: {greeting.text.strip()[-2000:]}")
         except BaseException:
             self.close()
             raise
-        self.confinement: str | None = greeting["confinement"]
+        self.confinement = greeting.confinement
 
     def _start(self, environment: Environment, device: str) -> None:
         self.folder = folder = self._stack.enter_context(cache.scratch())
@@ -71,22 +79,27 @@ class Worker:
             stderr=self._log,
         )
 
-    def ask(self, job: str, *, timeout: float, **request: Any) -> dict[str, Any]:
+    def ask(self, request: Request[Reply], *, timeout: float) -> Reply | Error:
         """Run a job in a child of the worker, in an empty scratch folder."""
         cache.check_space()
         with tempfile.TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True) as scratch:
             try:
-                self._send({"job": job, "timeout": timeout, "memory": self._memory, "scratch": scratch, **request})
-                reply = self._receive(SILENCE_SECONDS)
+                self._send(f"{request.job.handler} {wire.dumps([request, Limits(scratch, timeout, self._memory)])}")
+                reply = self._receive(request.job.reply, SILENCE_SECONDS)
             except BaseException:
                 self.close()  # before its scratch folder goes
                 raise
             cache.check_space()
             return reply
 
-    def _send(self, request: dict[str, Any]) -> None:
+    def health(self, request: CheckHealth, *, timeout: float) -> Health:
+        """Run the health check."""
+        reply = self.ask(request, timeout=timeout)
+        return Health(reply.text) if isinstance(reply, Error) else reply
+
+    def _send(self, line: str) -> None:
         """A batch of checks outgrows the pipe, so a worker that has stopped reading must not block this."""
-        data = memoryview(json.dumps(request).encode() + b"\n")
+        data = memoryview(line.encode() + b"\n")
         while data:
             _wait_for([], [self._requests], SILENCE_SECONDS)
             try:
@@ -98,7 +111,9 @@ class Worker:
         self._log.seek(0)
         return WorkerLost(f"the worker process died\n{self._log.read()[-2000:]}".strip())
 
-    def _receive(self, silence: float, heartbeat: Callable[[float], None] = lambda seconds: None) -> dict[str, Any]:
+    def _receive(
+        self, kind: type[Reply], silence: float, heartbeat: Callable[[float], None] = lambda seconds: None
+    ) -> Reply | Error:
         """The worker times its own children, and sends a pulse each second that it is busy."""
         line = bytearray()
         while not line.endswith(b"\n"):
@@ -107,7 +122,9 @@ class Worker:
             if not data:
                 raise self._death()
             line += data
-        reply: dict[str, Any] = json.loads(line)
+        reply = wire.loads(line)
+        if not isinstance(reply, (kind, Error)):
+            raise WorkerLost(f"the worker process sent {type(reply).__name__} in place of {kind.__name__}")
         return reply
 
     def close(self) -> None:

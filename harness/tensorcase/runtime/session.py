@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import Any
 from packaging.version import InvalidVersion, Version
 
 from tensorcase.errors import Broken, NotRun
-from tensorcase.runtime.connection import HEARTBEAT_SECONDS, START_SECONDS, Worker, WorkerLost
+from tensorcase.model.messages import CheckHealth, Error, Reply
+from tensorcase.runtime.connection import HEARTBEAT_SECONDS, START_SECONDS, Request, Worker, WorkerLost
 from tensorcase.runtime.environments import cache, gpus, inventory, releases, variables
 from tensorcase.runtime.environments.cache import Progress
 from tensorcase.runtime.environments.environment import Environment
@@ -100,23 +101,29 @@ class Session:
         """How its worker is confined. None if that was not asked for, or if the system cannot."""
         return self.start().confinement
 
-    def ask(self, job: str, *, timeout: float, **request: Any) -> dict[str, Any]:
-        """A worker that is lost is replaced, once: only a second loss is likely to be the job's own doing."""
+    def ask(self, request: Request[Reply], *, timeout: float, explain: Callable[[str], str] = str) -> Reply:
+        """The worker's reply, without the run's secrets. An error is raised as Broken, in the words of `explain`.
+
+        A worker that is lost is replaced, once: only a second loss is likely to be the job's own doing.
+        """
         try:
-            return self._ask(job, timeout, request)
+            reply = self._ask(request, timeout)
         except WorkerLost as loss:
             self._progress(f"{self.target.name}: {str(loss).splitlines()[0]}; starting another")
-            return self._ask(job, timeout, request)
+            reply = self._ask(request, timeout)
+        if secrets := variables.credentials(self.target.variables).values():
+            reply = _without(secrets, reply)
+        if isinstance(reply, Error):
+            raise Broken(explain(reply.text))
+        return reply
 
-    def _ask(self, job: str, timeout: float, request: dict[str, Any]) -> dict[str, Any]:
+    def _ask(self, request: Request[Reply], timeout: float) -> Reply | Error:
         try:
             with _machine_faults():
-                reply = self.start().ask(job, timeout=timeout, **request)
+                return self.start().ask(request, timeout=timeout)
         except Broken:
             self.close()
             raise
-        secrets = variables.credentials(self.target.variables).values()
-        return {key: _without(secrets, each) for key, each in reply.items()} if secrets else reply
 
     def check_whole(self) -> None:
         """Before news is believed. The next start builds the environment again."""
@@ -144,29 +151,39 @@ class Session:
     def _examine(self, worker: Worker, environment: Environment, device: str) -> None:
         gpu = next(iter(gpus.visible()), None) if device == "cuda" else None
         timeout = HEALTH_SECONDS + (START_SECONDS if device == "cuda" else 0)  # the import may be the child's
-        report = worker.ask("health", timeout=timeout, gpu=gpu and [str(gpu), gpu.architecture])
-        error, no_device = report.pop("error"), report.pop("no_device")
+        health = worker.health(CheckHealth(str(gpu), gpu.architecture) if gpu else CheckHealth(), timeout=timeout)
         self.facts = replace(
             Facts.foreseen(self.target),
+            version=environment.version,
             executable=str(environment.executable),
             shims=list(environment.shims),
             gpu=str(gpu) if gpu else None,
-            **{"version": environment.version, **report},
         )
-        if error:
-            raise Broken(f"{self.target.name} failed its health check: {error.strip()[-2000:]}")
-        if "version" in report:
+        if found := health.installation:
+            self.facts = replace(
+                self.facts,
+                version=found.version,
+                python=found.python,
+                platform=found.platform,
+                packages=dict(found.packages),
+                from_source=found.from_source,
+            )
+        if health.error:
+            raise Broken(f"{self.target.name} failed its health check: {health.error.strip()[-2000:]}")
+        if found:
             self.facts = replace(self.facts, version=_checked_version(self.facts, environment.version))
-        if no_device:
-            raise NotRun(no_device)
+        if health.no_device:
+            raise NotRun(health.no_device)
 
 
 def _without(secrets: Collection[str], value: Any) -> Any:
-    """A part of a worker's reply, where a case may have printed them."""
+    """A worker's reply, or a part of one, with the secrets withheld. A case may have printed them."""
     if isinstance(value, dict):
         return {key: _without(secrets, each) for key, each in value.items()}
     if isinstance(value, list):
         return [_without(secrets, each) for each in value]
+    if hasattr(value, "_fields"):
+        return value._make(_without(secrets, each) for each in value)
     for secret in secrets if isinstance(value, str) else ():
         value = value.replace(secret, WITHHELD)
     return value

@@ -5,12 +5,21 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tensorcase.errors import Broken
 from tensorcase.known_bugs.cases import verdicts
-from tensorcase.model import modes, wire, wording
+from tensorcase.model import modes, wording
 from tensorcase.model.code_copy import Uncopyable
+from tensorcase.model.engine_messages import (
+    CopyOperators,
+    JudgeTrials,
+    ListFunctions,
+    LoadOperators,
+    PrepareMode,
+    WriteScript,
+)
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.program import Program
 from tensorcase.recorder.copies import scripts
@@ -53,30 +62,33 @@ class Checker:
 
     def load(self) -> None:
         """Import the user's file, if the operators are a user's. Raises UsageError for a name that it lacks."""
-        descriptions = {name: each.description for name, each in self.operators.items()}
         for file in {each.operator.file for each in self.operators.values() if each.operator.file}:
             for session in filter(None, (self.session, self.other)):
-                reply = session.ask("load", timeout=START_SECONDS, operators=descriptions)
-                if "error" in reply:
-                    raise Broken(f"cannot import {file}:\n{reply['error']}")
-                if reply["misspelt"]:
-                    raise declared.misspelt(file, *reply["misspelt"][0])
+                self._load(file, session)
+
+    def _load(self, file: Path, session: Session) -> None:
+        request = LoadOperators({name: each.description for name, each in self.operators.items()})
+        loaded = session.ask(request, timeout=START_SECONDS, explain=lambda error: f"cannot import {file}:\n{error}")
+        if loaded.misspelt:
+            raise declared.misspelt(file, *loaded.misspelt[0])
 
     def public_functions(self) -> dict[str, list[str]]:
         """Each with all its names."""
-        reply = self.session.ask("surface", timeout=START_SECONDS)
-        if "error" in reply:
-            raise Broken(f"cannot list the framework's functions:\n{reply['error'][-2000:]}")
-        return dict(reply["functions"])
+        return self.session.ask(
+            ListFunctions(),
+            timeout=START_SECONDS,
+            explain=lambda error: f"cannot list the framework's functions:\n{error[-2000:]}",
+        ).names
 
     def has_mode(self, mode: str) -> bool:
         """It also gets the worker ready for it."""
         if not all(mode in each.emitter.modes for each in self.operators.values()):
             return mode == "eager"
-        reply = self.session.ask("mode", timeout=START_SECONDS, mode=mode, share=self.share)
-        if "error" in reply:
-            raise Broken(f"nothing can run in the mode {mode}:\n{reply['error'][-2000:]}")
-        return bool(reply["present"])
+        return self.session.ask(
+            PrepareMode(mode, self.share),
+            timeout=START_SECONDS,
+            explain=lambda error: f"nothing can run in the mode {mode}:\n{error[-2000:]}",
+        ).present
 
     def replay(
         self,
@@ -123,16 +135,15 @@ class Checker:
         *,
         limit: float | None = None,
         until_failure: bool = False,
-        dirty: bool = False,  # new memory holds no zeros, so that a read of what was never written cannot pass by luck
+        dirty: bool = False,
         fresh: bool = False,
         show: bool = False,
-        resume: bool = False,  # the child of the last request, which must have been for this operator, may take it
+        resume: bool = False,
     ) -> list[Judgement]:
-        reply = session.ask(
-            "checks",
-            timeout=max(0, seconds) + (limit or self.limit) + SCRIPT_SECONDS * 2,
+        """One batch's judgements. `JudgeTrials` explains the options."""
+        request = JudgeTrials(
             operators={op: self.operators[op].description for op in {trial.program.op for trial in trials}},
-            trials=[trial.to_json() for trial in trials],
+            trials=trials,
             seconds=seconds,
             limit=limit or self.limit,
             until_failure=until_failure,
@@ -142,9 +153,8 @@ class Checker:
             resume=resume,
             share=self.share,
         )
-        if "error" in reply:
-            raise Broken(reply["error"])
-        judgements = list(map(Judgement.from_json, reply["judgements"]))
+        timeout = max(0, seconds) + request.limit + SCRIPT_SECONDS * 2
+        judgements = list(session.ask(request, timeout=timeout).judgements)
         for trial, judgement in zip(trials, judgements, strict=False):
             self.deadline += judgement.importing
             if judgement.status == "error":
@@ -157,24 +167,18 @@ class Checker:
         bound, trials = self.operators[program.op], [Trial(each) for each in (program, neighbour) if each]
         if failure.rule == "release":
             trials = [self._with_other_answers([trial], 0)[0] for trial in trials]
-        reply = self.session.ask(
-            "script",
+        script = self.session.ask(
+            WriteScript({bound.name: bound.description}, trials[0], failure, trials[1] if neighbour else None, reseed),
             timeout=SCRIPT_SECONDS,
-            operators={bound.name: bound.description},
-            trial=trials[0].to_json(),
-            neighbour=trials[1].to_json() if neighbour else None,
-            failure=failure,
-            reseed=reseed,
+            explain=lambda error: (
+                f"cannot write a script for {program.op}:\n{error}\nThe check was {describe(program)}"
+            ),
         )
-        if "error" in reply:
-            raise Broken(
-                f"cannot write a script for {bound.name}:\n{reply['error']}\nThe check was {describe(program)}"
-            )
-        if "functions" not in reply:
+        if not script.functions:
             return None
         importer = bound.description.importer if bound.operator.file else ""
-        text = bound.emitter.module_source(reply["functions"], self.session.device, bound.operator.setup, importer)
-        return Code(text, reply["control"] and Program.from_json(reply["control"]), reply["problem"] == failure.text)
+        text = bound.emitter.module_source(list(script.functions), self.session.device, bound.operator.setup, importer)
+        return Code(text, script.control, script.problem == failure.text)
 
     def reproduces(self, op: str, script: str, *, hangs: bool, fresh: bool) -> bool:
         return self.verdict(op, script, hangs=hangs, fresh=fresh) == "reproduced"
@@ -186,11 +190,13 @@ class Checker:
         paths = [
             each.split(".") for each in re.findall(r"(?<![\w.])operators\.([\w.]+)", script.partition(importer)[2])
         ]
-        reply = self.session.ask("copy", timeout=START_SECONDS, importer=importer, paths=paths)
-        if "error" in reply:
-            raise Broken(f"cannot copy the code of {op}:\n{reply['error']}")
+        copy = self.session.ask(
+            CopyOperators(importer, paths),
+            timeout=START_SECONDS,
+            explain=lambda error: f"cannot copy the code of {op}:\n{error}",
+        ).copy
         try:
-            public = scripts.publish(template, wire.loads(reply["copy"])) if "copy" in reply else None
+            public = scripts.publish(template, copy) if copy else None
         except Uncopyable:
             public = None
         self.deadline += time.monotonic() - started  # nearly all of that time is imports

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from tensorcase.commands.check.arguments import Call
-from tensorcase.engine.overflow import WIDEST, Widening
+from tensorcase.engine.overflow import WIDEST
 from tensorcase.engine.results import NONE
+from tensorcase.model.behaviour import Widening
 
 MOST_NAMES = 6
 WITHOUT_NUMBERS = (NONE, "a str", "a bytes", "a dtype", "a device", "a type", "a function", "a method")

@@ -19,6 +19,7 @@ from typing import NoReturn
 
 from tensorcase.commands.check.frameworks import Framework, kernel_cache_variables
 from tensorcase.errors import Broken
+from tensorcase.model.messages import CheckHealth
 from tensorcase.runtime.confinement import inheritance
 from tensorcase.runtime.connection import Worker
 from tensorcase.runtime.environments import cache
@@ -57,10 +58,11 @@ class CallersSession(Session):
                 worker = Worker(environment, "cpu", lambda seconds: None, confined=self._confined)
             self._worker = self._stack.enter_context(closing(worker))
             seconds = HEALTH_SECONDS + self._framework.adapter.emitter_class.least_seconds
-            report = worker.ask("health", timeout=seconds, gpu=None)
-            if report["error"]:
-                raise (Unfit if self.forked else Broken)(f"the health check failed: {report['error'].strip()[-2000:]}")
-            self.facts = replace(self.facts, version=report["version"], from_source=report["from_source"])
+            health = worker.health(CheckHealth(), timeout=seconds)
+            if health.error:
+                raise (Unfit if self.forked else Broken)(f"the health check failed: {health.error.strip()[-2000:]}")
+            if found := health.installation:
+                self.facts = replace(self.facts, version=found.version, from_source=found.from_source)
         return self._worker
 
 

@@ -47,7 +47,7 @@ class Sweep:
         subject = self._subject
         subject.observe()
         if subject.behaviour.death:
-            self._report_death(Failure(*subject.behaviour.death))
+            self._report_death(subject.behaviour.death)
         self._rules, programs = subject.rules(), subject.programs
         least = ESSENTIAL_SECONDS + subject.call.framework.adapter.emitter_class.least_seconds  # to compile
         started, budget = time.monotonic(), subject.options.budget

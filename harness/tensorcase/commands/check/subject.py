@@ -17,16 +17,15 @@ from tensorcase.commands.check.copies import Copies
 from tensorcase.commands.check.processes import CallersSession
 from tensorcase.commands.check.programs import Programs
 from tensorcase.engine import rules
-from tensorcase.engine.example import Behaviour
-from tensorcase.engine.module_state import Modules
-from tensorcase.engine.overflow import Widening
-from tensorcase.errors import Broken
+from tensorcase.model.behaviour import Behaviour
+from tensorcase.model.engine_messages import LoadOperators, Modules, ObserveExample
 from tensorcase.model.judgement import Trial
-from tensorcase.model.program import Program
+from tensorcase.model.messages import Reply
+from tensorcase.model.program import Description, Program
 from tensorcase.operators.specification import Operator
 from tensorcase.recorder.copies import source
 from tensorcase.runtime import confinement
-from tensorcase.runtime.connection import START_SECONDS
+from tensorcase.runtime.connection import START_SECONDS, Request
 from tensorcase.runtime.environments import cache
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
@@ -115,7 +114,7 @@ class Subject:
     def observe(self) -> None:
         """Call it on the example. Raises ValueError if it cannot be checked."""
         if self._imports:  # once, and not in each child
-            self._ask("load", START_SECONDS)
+            self._ask(LoadOperators(self._descriptions()), START_SECONDS)
         self._look()
         if self.call.modules and (self.behaviour.draws or self.behaviour.varying):
             self.dropout = False
@@ -129,7 +128,7 @@ class Subject:
         self._require_an_answer()
         usual = max(LEAST_SECONDS, TIMES_A_CALL * seen.seconds, TIMES_THE_FIRST * seen.first_seconds)
         self.checker.limit = self.options.timeout or usual
-        widening = Widening(*seen.widening) if seen.widening else None
+        widening = seen.widening
         if widening and widening.outcome == "wraps" and {"by-dtype", "compound"} & {*self.options.traits}:
             widening = widening._replace(outcome="by-dtype")
         wrapping = widening.operands if widening and widening.outcome == "wraps" else ()
@@ -141,15 +140,14 @@ class Subject:
         self._bind()
         framework = self.call.framework
         limit = max(self.checker.limit, framework.adapter.emitter_class.least_seconds)
-        reply = self._ask(
-            "example",
-            100 * limit,
-            program=self.programs.example.program.to_json(),
-            limit=limit,
-            random_state=framework.support.random_state,
-            modules=Modules(self.call.copies, framework.support.named_layers, framework.support.equal),
+        request = ObserveExample(
+            self._descriptions(),
+            self.programs.example.program,
+            limit,
+            framework.support.random_state,
+            Modules(self.call.copies, framework.support.named_layers, framework.support.equal),
         )
-        self.behaviour = Behaviour(**reply)
+        self.behaviour = self._ask(request, 100 * limit)
         if self.behaviour.resamples:
             self._own_traits = ["function", "resamples"]
             self._bind()
@@ -184,14 +182,13 @@ class Subject:
                 "on it."
             )
 
-    def _ask(self, job: str, timeout: float, **request: Any) -> dict[str, Any]:
-        title = self.call.title
-        reply = self.session.ask(
-            job, timeout=timeout, operators={title: self.checker.operators[title].description}, **request
+    def _descriptions(self) -> dict[str, Description]:
+        return {self.call.title: self.checker.operators[self.call.title].description}
+
+    def _ask(self, request: Request[Reply], timeout: float) -> Reply:
+        return self.session.ask(
+            request, timeout=timeout, explain=lambda error: f"cannot check {self.call.title}:\n{error}"
         )
-        if "error" in reply:
-            raise Broken(f"cannot check {title}:\n{reply['error']}")
-        return reply
 
     def _graded(self) -> list[str]:
         """Those that get a gradient, and those that need one in the example unless it may be left out on purpose."""

@@ -7,12 +7,13 @@ import re
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from tensorcase.errors import Broken, NotRun
 from tensorcase.known_bugs.cases import corpus, fork_safety, notebook, reader
 from tensorcase.known_bugs.cases.case import KILLED, RECORDABLE, Case
 from tensorcase.known_bugs.cases.result import Result
+from tensorcase.model.case_messages import CaseEnding, CaseReport, RunCase
 from tensorcase.runtime.connection import WorkerLost
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.variables import shown
@@ -112,80 +113,88 @@ def of_text(
         (folder / "trial.py").write_text(script, "utf-8")
         blank = Result("trial", session.target.name, session.device, None, "not-run")
         case = reader.read(folder / "trial.py")
+        request = _request(case, fresh)._replace(origins=(), trigger_seconds=trigger_seconds)
         try:
-            return _attempt(case, session, timeout, blank, fresh=fresh, origins=[], trigger_seconds=trigger_seconds)
+            return _result(case, session, timeout, blank, request)
         except WorkerLost as reason:
             return replace(blank, outcome="crash", verdict="broken", message=str(reason))
 
 
-def _attempt(case: Case, session: Session, timeout: float, blank: Result, *, fresh: bool, **more: Any) -> Result:
+def _attempt(case: Case, session: Session, timeout: float, blank: Result, *, fresh: bool) -> Result:
+    return _result(case, session, timeout, blank, _request(case, fresh))
+
+
+def _request(case: Case, fresh: bool) -> RunCase:
+    path = case.path.absolute()
+    origins = [] if path.resolve().is_relative_to(corpus.ROOT) else [str(path.parent), os.getcwd()]
+    return RunCase(str(path), case.plain, case.source, notebook.is_one(path), origins, fresh)
+
+
+def _result(case: Case, session: Session, timeout: float, blank: Result, request: RunCase) -> Result:
     session.start()
-    started, path = time.monotonic(), case.path.absolute()
-    request = {
-        "path": str(path),
-        "source": case.source,
-        "notebook": notebook.is_one(path),
-        "origins": [] if path.resolve().is_relative_to(corpus.ROOT) else [str(path.parent), os.getcwd()],
-    }
-    seen = session.ask("case", timeout=timeout, plain=case.plain, fresh=fresh, **(request | more))
-    verdict, message = _judge(case, session, seen)
+    started = time.monotonic()
+    report = session.ask(request, timeout=timeout)
+    verdict, message = _judge(case, session, report)
     return replace(
         blank,
         verdict=verdict,
         message=message,
         seconds=round(time.monotonic() - started, 3),
-        **{key: seen[key] for key in ("outcome", "exception", "traceback", "output")},
+        outcome=report.ending.outcome,
+        exception=report.ending.exception,
+        traceback=report.ending.traceback,
+        output=report.output,
     )
 
 
-def _judge(case: Case, session: Session, seen: dict[str, Any]) -> tuple[str, str]:
-    message = seen["message"]
-    if seen["unsupported"]:
+def _judge(case: Case, session: Session, report: CaseReport) -> tuple[str, str]:
+    ending, message = report.ending, report.message
+    if ending.unsupported:
         return "unsupported", message or "the script exited with status 77"
-    if seen["missing"]:
+    if ending.missing:
         advice = "Install it there." if session.target.interpreter else "Add it with --with."
-        return "broken", f"the package {seen['missing']} is not installed in {session.target.name}. {advice}"
-    if seen["fault"]:
-        return "broken", seen["fault"]
-    swept = _verdict_of_a_sweep(case, session, seen)
+        return "broken", f"the package {ending.missing} is not installed in {session.target.name}. {advice}"
+    if ending.fault:
+        return "broken", ending.fault
+    swept = _verdict_of_a_sweep(case, session, ending)
     if swept == "unsupported":
         return "unsupported", message or "a sweep has found that this release does not offer the call"
-    symptom = case.symptoms.get(session.device) if seen["stage"] == "trigger" else None
-    if symptom and symptom.matches(seen["outcome"], seen["exception"], seen["text"], seen["output"]):
+    symptom = case.symptoms.get(session.device) if ending.stage == "trigger" else None
+    if symptom and symptom.matches(ending.outcome, ending.exception, ending.text, report.output):
         return "reproduced", message
-    if _lacks_the_api(case, session, seen):
+    if _lacks_the_api(case, session, ending):
         return "unsupported", message
-    if case.plain and seen["lacks_api"]:
+    if case.plain and ending.lacks_api:
         return "unsupported", f"{message}\nThis release lacks that API, unless the script misspells it."
-    if seen["stage"] != "trigger":
-        return "broken", f"{STAGES[seen['stage']]}: {message}"
-    if seen["outcome"] == "pass":
+    if ending.stage != "trigger":
+        return "broken", f"{STAGES[ending.stage]}: {message}"
+    if ending.outcome == "pass":
         return "ok", ""
-    if case.plain and seen["outcome"] == "crash" and seen["text"].startswith(KILLED):
-        return "broken", f"{seen['text']}, which says nothing about the framework. Give it more memory, or less data."
+    if case.plain and ending.outcome == "crash" and ending.text.startswith(KILLED):
+        return "broken", f"{ending.text}, which says nothing about the framework. Give it more memory, or less data."
     if case.plain:
         return "reproduced", message
     return "ok" if swept == "ok" else "changed", message
 
 
-def _verdict_of_a_sweep(case: Case, session: Session, seen: dict[str, Any]) -> str | None:
+def _verdict_of_a_sweep(case: Case, session: Session, ending: CaseEnding) -> str | None:
     """For a finding's script. Only a sweep can tell a refusal, which mends many, from another failure.
 
     Before the call is offered, a script can raise the bug's words early, or pass because the mode refuses it too.
     """
     if case.path.parent.name != corpus.EXTRACTED or not session.facts.published:
         return None
-    if case.expected(session.facts.version, session.device) == "unsupported" and seen["outcome"] != "crash":
+    if case.expected(session.facts.version, session.device) == "unsupported" and ending.outcome != "crash":
         return "unsupported"
     recorded = case.observed[session.device].get(public(str(session.facts.version)))
-    return recorded if seen["outcome"] == "exception" else None
+    return recorded if ending.outcome == "exception" else None
 
 
-def _lacks_the_api(case: Case, session: Session, seen: dict[str, Any]) -> bool:
+def _lacks_the_api(case: Case, session: Session, ending: CaseEnding) -> bool:
     """Only before the first release on which the case has run: that it did shows that no name in it is misspelt."""
     working = [
         release for release, verdict in case.observed.get(session.device, {}).items() if verdict != "unsupported"
     ]
-    if not (seen["exception"] and working and session.facts.version and public(session.facts.version) < min(working)):
+    if not (ending.exception and working and session.facts.version and public(session.facts.version) < min(working)):
         return False
-    return bool(LACKING.search(f"{seen['exception']}: {seen['text'][:2000]}"))
+    return bool(LACKING.search(f"{ending.exception}: {ending.text[:2000]}"))

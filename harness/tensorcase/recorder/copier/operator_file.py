@@ -7,29 +7,30 @@ from typing import Any, NoReturn
 
 from ...engine import spelling
 from ...frameworks import Adapter
-from ...model import wire
 from ...model.code_copy import Uncopyable
+from ...model.engine_messages import Copied, CopyOperators
+from ...model.messages import Error, Limits
 from ...runtime.worker import child
 from ...runtime.worker.pipes import Reporter
 from .copier import Copier
 
 
-def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
-    ending = child.run(copy, adapter, request)
-    return ending.records[0] if ending.records else {}
+def run(adapter: Adapter, request: CopyOperators, limits: Limits) -> Copied | Error:
+    ending = child.run(copy, adapter, request, limits)
+    return ending.reports[0] if ending.reports else Copied()
 
 
-def copy(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+def copy(adapter: Adapter, request: CopyOperators, limits: Limits, reporter: Reporter[Copied | Error]) -> None:
     adapter.load()
-    module = spelling.users_module(request["importer"])
+    module = spelling.users_module(request.importer)
     try:
         copier = Copier(adapter, store=_refuse)
-        copier.add_namespace("operators", module, request["paths"])
-        reporter.finish({"copy": wire.dumps(copier.result())})
+        copier.add_namespace("operators", module, request.paths)
+        reporter.finish(Copied(copier.result()))
     except (Uncopyable, RecursionError):
-        reporter.finish({})
+        reporter.finish(Copied())
     except Exception:
-        reporter.finish({"error": traceback.format_exc()})
+        reporter.finish(Error(traceback.format_exc()))
 
 
 def _refuse(array: Any) -> NoReturn:

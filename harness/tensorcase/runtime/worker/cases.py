@@ -4,76 +4,83 @@ from __future__ import annotations
 
 import os
 import tempfile
-from typing import Any
 
 from ...frameworks import Adapter
+from ...model.case_messages import CaseEnding, CaseReport, Entered, Launch, RunCase
+from ...model.messages import Limits
 from . import child
-from .exceptions import MESSAGE_LIMIT, UNSUPPORTED, clip, describe
+from .exceptions import UNSUPPORTED, clip
 from .scripts import folder, strays
 from .scripts.runner import run_case, run_script
 from .step_limit import StepLimit
 
-__all__ = ["MESSAGE_LIMIT", "UNSUPPORTED", "clip", "describe", "run", "run_case", "run_script"]
 
-
-def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
-    request = {"origins": [], "source": "", "notebook": False, **request}
-    plain, scratch, origins = request["plain"], request["scratch"], request["origins"]
-    left_out = folder.fill(scratch, request["source"], origins, plain)
+def run(adapter: Adapter, request: RunCase, limits: Limits) -> CaseReport:
+    """Run it in a child, in a folder with copies of the files that it names."""
+    left_out = folder.fill(limits.scratch, request.source, request.origins, request.plain)
     with tempfile.TemporaryDirectory() as aside:
-        request = {**request, "notes": os.path.join(aside, "notes"), "beside": os.path.dirname(request["path"])}
-        if request["notebook"]:  # TorchScript and tracebacks read the source from a file
-            request["path"] = os.path.join(aside, "notebook.py")
-            with open(request["path"], "w", encoding="utf-8", errors="replace") as file:
-                file.write(request["source"])
-        step = StepLimit(aside) if request.get("trigger_seconds") else None
-        ending = child.run(run_script if plain else run_case, adapter, {**request, "aside": aside}, step=step)
+        launch = Launch(request, _file_of(request, aside), aside)
+        step = StepLimit(aside) if request.trigger_seconds else None
+        task = run_script if request.plain else run_case
+        process = child.run(task, adapter, launch, limits, fresh=request.fresh, step=step)
 
         def output(stage: str) -> str:
-            return ending.late_output if stage == "trigger" or (plain and stage == "control") else ending.early_output
+            is_late = stage == "trigger" or (request.plain and stage == "control")
+            return process.late_output if is_late else process.early_output
 
-        seen = _with_stray(_seen(ending, request), strays.first(request["notes"], output), plain)
-    message = seen["text"]
-    if seen["outcome"] != "pass":
-        message = adapter.reason(seen["text"], output(seen["stage"]))
-    if seen["exception"]:
-        message = f"{seen['exception']}: {message}" if message else seen["exception"]
-    if "where" in seen:
-        message += f"\n(in {clip(seen['where'])})"
-    fault = seen.get("fault") or seen.get("idle")
-    if seen["outcome"] != "pass" and not fault:
-        blamed = folder.blame(seen, left_out, scratch, origins, plain)
+        ending = _own_ending(process, request.plain, limits.timeout)
+        stray = strays.first(aside, output, ending)
+        if stray and _yields_to(ending, stray, request.plain):
+            ending = stray
+    message = _message(adapter, ending, output(ending.stage))
+    fault = ending.fault or ending.idle
+    if ending.outcome != "pass" and not fault:
+        blamed = folder.blame(ending, left_out, limits.scratch, request.origins, request.plain)
         fault = blamed and f"{blamed}\n{message}"
-    return {
-        **{key: seen[key] for key in ("stage", "outcome", "exception", "text", "traceback")},
-        "message": message,
-        "output": output(seen["stage"]),
-        "unsupported": seen.get("unsupported", False),
-        "missing": seen.get("missing"),
-        "lacks_api": seen.get("lacks_api", False),
-        "fault": fault and clip(fault),
-    }
+    return CaseReport(ending._replace(fault=fault and clip(fault)), message, output(ending.stage))
 
 
-def _seen(ending: child.Ending, request: dict[str, Any]) -> dict[str, Any]:
-    seen: dict[str, Any] = {"stage": "start", "outcome": None, "exception": None, "text": "", "traceback": ""}
-    for record in ending.records:
-        seen.update(record)
+def _file_of(request: RunCase, aside: str) -> str:
+    """The file to run. A notebook's code is written to one, since TorchScript and tracebacks read it from there."""
+    if not request.notebook:
+        return request.path
+    path = os.path.join(aside, "notebook.py")
+    with open(path, "w", encoding="utf-8", errors="replace") as file:
+        file.write(request.source)
+    return path
+
+
+def _own_ending(process: child.Ending[Entered | CaseEnding], plain: bool, timeout: float) -> CaseEnding:
+    """How the case's main line ended: as its process reported, or else as that process died."""
+    ending = CaseEnding()
+    for report in process.reports:
+        if isinstance(report, Entered):
+            ending = ending._replace(stage=report.stage)
+        else:
+            ending = report._replace(stage=ending.stage)
     # A plain script's contract is its exit status, which os._exit or a crash at exit can still decide.
-    decided = seen["outcome"] not in (None, "pass") or seen.get("unsupported")
-    if request["plain"] and seen["stage"] == "trigger" and not decided:
-        if ending.code in (0, UNSUPPORTED):
-            seen.update(outcome="pass", unsupported=ending.code == UNSUPPORTED)
-        elif ending.code is not None:
-            seen.update(outcome=None, idle=None)
-    if seen["outcome"] is None:
-        seen.update(outcome="timeout" if ending.code is None else "crash", text=ending.describe(request["timeout"]))
-    return seen
+    decided = ending.outcome not in ("", "pass") or ending.unsupported
+    if plain and ending.stage == "trigger" and not decided:
+        if process.code in (0, UNSUPPORTED):
+            ending = ending._replace(outcome="pass", unsupported=process.code == UNSUPPORTED)
+        elif process.code is not None:
+            ending = ending._replace(outcome="", idle=None)
+    if not ending.outcome:
+        return ending._replace(outcome="timeout" if process.code is None else "crash", text=process.describe(timeout))
+    return ending
 
 
-def _with_stray(seen: dict[str, Any], stray: dict[str, Any] | None, plain: bool) -> dict[str, Any]:
-    """The script's own failure stands, unless it only passes the stray one on, or waits for what that left undone."""
-    passes_on = plain and (seen["exception"] == "SystemExit" or seen["outcome"] == "timeout")
-    if stray is None or not (seen["outcome"] == "pass" or passes_on or stray["stage"] != seen["stage"]):
-        return seen
-    return {**seen, "idle": None, "unsupported": False, **stray}
+def _yields_to(own: CaseEnding, stray: CaseEnding, plain: bool) -> bool:
+    """Whether a stray failure is the one to report.
+
+    The script's own failure stands, unless it only passes the stray one on, or waits for what that left undone.
+    """
+    passes_on = plain and (own.exception == "SystemExit" or own.outcome == "timeout")
+    return own.outcome == "pass" or passes_on or stray.stage != own.stage
+
+
+def _message(adapter: Adapter, ending: CaseEnding, output: str) -> str:
+    message = ending.text if ending.outcome == "pass" else adapter.reason(ending.text, output)
+    if ending.exception:
+        message = f"{ending.exception}: {message}" if message else ending.exception
+    return message if ending.where is None else f"{message}\n(in {clip(ending.where)})"

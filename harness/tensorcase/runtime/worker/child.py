@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import json
 import os
 import resource
 import signal
@@ -13,12 +12,14 @@ import time
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Callable, Iterator, NamedTuple
+from typing import Any, Callable, Generic, Iterator, NamedTuple, TypeVar
 
 from ... import frameworks
+from ...model import wire
+from ...model.messages import Error, Limits
 from ...model.source_files import ENTRY
 from . import reaper
-from .pipes import Pipes, Reporter, flush
+from .pipes import Pipes, Report, Reporter, flush
 from .step_limit import StepLimit
 from .stopwatch import Stopwatch
 
@@ -26,26 +27,39 @@ EXIT_GRACE = 5.0  # k2 1.14 can hang at interpreter exit
 WEIGHING_SECONDS = 0.1
 TIMING_SECONDS = 0.05
 
-Task = Callable[[frameworks.Adapter, "dict[str, Any]", Reporter], None]
+Request = TypeVar("Request")
+Task = Callable[[frameworks.Adapter, Request, Limits, Reporter[Report]], None]
 
 
 @dataclass
-class Ending:
-    records: list[dict[str, Any]]
+class Ending(Generic[Report]):
+    """What a child reported and printed, and how it ended."""
+
+    reports: list[Report]
     early_output: str
     late_output: str
     code: int | None  # the exit status or minus the signal; None if it ran out of time
     exceeded: float | None = None  # the memory limit, if it was killed for that
 
     def describe(self, timeout: float) -> str:
+        """How it ended, in words."""
         if self.code is None:
             return f"still running after {timeout:g} s"
         if self.exceeded:
             return f"killed by SIGKILL for using over {self.exceeded / 1e9:.3g} GB of memory (TENSORCASE_MEMORY_GB)"
-        if self.code < 0:
-            names = {int(number): number.name for number in signal.Signals}
-            return f"killed by {names.get(-self.code, f'signal {-self.code}')}"
-        return f"exited with status {self.code}"
+        return describe_exit(self.code)
+
+    def error(self, wording: str, limits: Limits) -> Error:
+        """The reply for a child that should have reported more. `wording` has a `{}` for how it ended."""
+        return Error(f"{wording.format(self.describe(limits.timeout))}\n{self.early_output}")
+
+
+def describe_exit(code: int) -> str:
+    """An exit status, or minus a signal, in words."""
+    if code < 0:
+        names = {int(number): number.name for number in signal.Signals}
+        return f"killed by {names.get(-code, f'signal {-code}')}"
+    return f"exited with status {code}"
 
 
 class _TooLarge(Exception):
@@ -57,26 +71,28 @@ class _Child(NamedTuple):
     pipes: Pipes
     spare: set[int]  # the worker's other children: Jittor keeps a pool of compiler processes
 
-    def end(self) -> list[dict[str, Any]]:
+    def end(self) -> None:
         reaper.kill_descendants(self.pid, spare=self.spare)
-        return self.pipes.close()
+        self.pipes.close()
 
 
 _waiting: list[_Child] = []  # the last child, if it has asked for another request
 
 
 def run(
-    task: Task,
+    task: Task[Request, Report],
     adapter: frameworks.Adapter,
-    request: dict[str, Any],
+    request: Request,
+    limits: Limits,
     *,
+    fresh: bool = False,
     resume: bool = False,
     step: StepLimit | None = None,
-) -> Ending:
-    """Fork; with `request["fresh"]`, start a new interpreter too, in which the framework is not yet imported.
+) -> Ending[Report]:
+    """Run a task in a fork; with `fresh`, in a new interpreter, in which the framework is not yet imported.
 
-    With `resume`, the last child takes the request instead, if it is waiting for one. It is killed after
-    `request["timeout"]` seconds or when it exceeds `step`, neither of which counts the time that it waits for a core.
+    With `resume`, the last child takes the request instead, if it is waiting for one. It is killed when it exceeds
+    the `limits` or the `step`, neither of which counts the time that it waits for a core.
     """
     if step:
         step.pause()  # the last child may have left it running
@@ -84,40 +100,43 @@ def run(
         _waiting.pop().end()
     if _waiting:
         child = _waiting.pop()
-        child.pipes.hand_over(_filed(request))
+        child.pipes.hand_over(_filed(request, limits))
     else:
-        child = _fork(task, adapter, request)
+        child = _fork(task, adapter, request, limits, fresh)
     pipes = child.pipes
     try:
-        code, exceeded = _wait(child.pid, pipes, request["timeout"], request["memory"], step), None
+        code, exceeded = _wait(child.pid, pipes, limits.timeout, limits.memory, step), None
     except _TooLarge:
-        code, exceeded = -signal.SIGKILL, request["memory"]
+        code, exceeded = -signal.SIGKILL, limits.memory
     if code == 0 and pipes.waiting:
         _waiting.append(child)
-    records = pipes.records() if _waiting else child.end()
-    return Ending(records, pipes.early.text(), pipes.late.text(), code, exceeded)
+    else:
+        child.end()
+    return Ending(pipes.reports(), pipes.early.text(), pipes.late.text(), code, exceeded)
 
 
-def requests(first: dict[str, Any], reporter: Reporter) -> Iterator[dict[str, Any]]:
-    """For a task that can be resumed. The worker kills its child when it has no further use for it."""
-    yield first
+def requests(first: Request, limits: Limits, reporter: Reporter[Report]) -> Iterator[tuple[Request, Limits]]:
+    """Each request of a task that can be resumed. The worker kills its child when it has no further use for it."""
+    yield first, limits
     for path in iter(reporter.wait, ""):
-        request = _unfiled(path)
-        _enter(request["scratch"])
-        yield request
+        request, limits = _unfiled(path)
+        _enter(limits.scratch)
+        yield request, limits
 
 
-def _fork(task: Task, adapter: frameworks.Adapter, request: dict[str, Any]) -> _Child:
+def _fork(
+    task: Task[Request, Report], adapter: frameworks.Adapter, request: Request, limits: Limits, fresh: bool
+) -> _Child:
     pipes, spare = Pipes(), reaper.children()
     flush()
     pid = os.fork()
     if pid == 0:
         try:
             pipes.take_childs_ends()
-            _isolate(request["scratch"])
-            if request.get("fresh") or not adapter.forkable:
-                _start_interpreter(task, adapter, request)
-            task(adapter, request, Reporter())
+            _isolate(limits.scratch)
+            if fresh or not adapter.forkable:
+                _start_interpreter(task, adapter, _filed(request, limits))
+            task(adapter, request, limits, Reporter())
             os._exit(0)
         except BaseException:
             traceback.print_exc()
@@ -144,30 +163,30 @@ def _enter(scratch: str) -> None:
     tempfile.tempdir = None
 
 
-def _start_interpreter(task: Task, adapter: frameworks.Adapter, request: dict[str, Any]) -> None:
-    arguments = [task.__module__, task.__name__, adapter.name, adapter.device, _filed(request)]
+def _start_interpreter(task: Task[Request, Report], adapter: frameworks.Adapter, request_file: str) -> None:
+    arguments = [task.__module__, task.__name__, adapter.name, adapter.device, request_file]
     os.execv(sys.executable, [sys.executable, ENTRY, "runtime.worker.child", *arguments])
 
 
-def _filed(request: dict[str, Any]) -> str:
-    """A batch of checks is too long for an argument, or for a pipe that nobody may be reading."""
-    with tempfile.NamedTemporaryFile("w", dir=request["scratch"], delete=False) as file:
-        file.write(json.dumps(request))
+def _filed(request: object, limits: Limits) -> str:
+    """The path of a file with a request. A batch is too long for an argument, or for a pipe that nobody is reading."""
+    with tempfile.NamedTemporaryFile("w", dir=limits.scratch, delete=False) as file:
+        file.write(wire.dumps([request, limits]))
     return file.name
 
 
-def _unfiled(path: str) -> dict[str, Any]:
+def _unfiled(path: str) -> tuple[Any, Limits]:
     with open(path) as file:
-        request: dict[str, Any] = json.load(file)
+        request, limits = wire.loads(file.read())
     os.remove(path)
-    return request
+    return request, limits
 
 
 def main(module: str, task: str, framework: str, device: str, request_file: str) -> None:
-    """Where a fresh interpreter starts."""
-    request = _unfiled(request_file)
+    """Run a task, as the first thing that a fresh interpreter does."""
+    request, limits = _unfiled(request_file)
     function = getattr(importlib.import_module(module), task)
-    function(frameworks.create(framework, device), request, Reporter())
+    function(frameworks.create(framework, device), request, limits, Reporter())
 
 
 def _wait(pid: int, pipes: Pipes, timeout: float, memory: float, step: StepLimit | None) -> int | None:

@@ -10,8 +10,8 @@ import os
 import sys
 import traceback
 import types
-from typing import Any
 
+from ...model.case_messages import CaseEnding
 from . import missing_api
 
 UNSUPPORTED = 77
@@ -19,21 +19,22 @@ MESSAGE_LIMIT = 8000
 WITHHELD = "[withheld]"  # in a message, in place of what may be a secret
 
 
-def describe(error: BaseException, path: str) -> dict[str, Any]:
+def describe(error: BaseException, path: str) -> CaseEnding:
+    """The ending that an exception makes for the script at `path`. The traceback starts at that script's code."""
     if isinstance(error, SystemExit) and error.code == UNSUPPORTED:
-        return {"outcome": "pass", "unsupported": True, "text": clip(str(error.__context__ or ""))}
+        return CaseEnding("pass", unsupported=True, text=clip(str(error.__context__ or "")))
     trace = error.__traceback__
     while trace and trace.tb_next and not is_beside(trace.tb_frame, path):
         trace = trace.tb_next
     trace = trace if trace and is_beside(trace.tb_frame, path) else error.__traceback__
-    return {
-        "outcome": "wrong-result" if _is_own_assertion(error, path) else "exception",
-        "exception": type(error).__name__,
-        "text": clip(str(error).strip()),
-        "traceback": clip("".join(traceback.format_exception(type(error), error, trace))),
-        "missing": _missing_package(error),
-        "lacks_api": missing_api.is_cause(error, path),
-    }
+    return CaseEnding(
+        outcome="wrong-result" if _is_own_assertion(error, path) else "exception",
+        exception=type(error).__name__,
+        text=clip(str(error).strip()),
+        traceback=clip("".join(traceback.format_exception(type(error), error, trace))),
+        missing=_missing_package(error),
+        lacks_api=missing_api.is_cause(error, path),
+    )
 
 
 def clip(text: str) -> str:

@@ -10,9 +10,10 @@ import sys
 import traceback
 from email.parser import HeaderParser
 from pathlib import Path
-from typing import Any, Callable
+from typing import Callable
 
 from ...frameworks import Adapter
+from ...model.messages import CheckHealth, Health, Installation, Limits
 from . import child, cuda
 from .pipes import Reporter
 
@@ -23,52 +24,52 @@ PRODUCT = [[-4.5, 4.0], [30.0, -11.75]]  # X @ W
 GRADIENT = [[231.0, -86.0], [282.0, -101.5], [-387.0, 165.0]]  # of sum((X @ W) ** 2), with respect to W
 
 
-def run(adapter: Adapter, request: dict[str, Any]) -> dict[str, Any]:
-    ending = child.run(examine, adapter, request)
-    report: dict[str, Any] = {"error": None, "no_device": None}
-    for record in ending.records:
-        report.update(record)
-    if not report.pop("final", False):
-        report["error"] = f"the health check {ending.describe(request['timeout'])}\n{ending.early_output}"
-    built_for, gpu = report.pop("architectures", None), request.get("gpu")
-    if gpu and report["error"] and cuda.NO_KERNELS.search(report["error"] + ending.early_output):
+def run(adapter: Adapter, request: CheckHealth, limits: Limits) -> Health:
+    """The health that a child reports. CUDA's own word that it lacks kernels is no fault of the environment's."""
+    ending = child.run(examine, adapter, request, limits)
+    installation = next((each for each in ending.reports if isinstance(each, Installation)), None)
+    death = Health(ending.error("the health check {}", limits).text)
+    health = next((each for each in ending.reports if isinstance(each, Health)), death)
+    if request.gpu and health.error and cuda.NO_KERNELS.search(health.error + ending.early_output):
+        built_for = installation.architectures if installation else ()
         others = f" It lists {', '.join(built_for)}." if built_for else ""
-        report.update(
-            error=None, no_device=f"this {adapter.name} build has no kernels for {gpu[0]}, CUDA says.{others}"
-        )
-    return report
+        health = Health(no_device=f"this {adapter.name} build has no kernels for {request.gpu}, CUDA says.{others}")
+    return health._replace(installation=installation)
 
 
-def examine(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+def examine(adapter: Adapter, request: CheckHealth, limits: Limits, reporter: Reporter[Installation | Health]) -> None:
+    """The child's task. It describes the environment first, since computing may kill it."""
     try:
         adapter.load(choose_device=False)
-        folders = _distribution_folders()
-        reporter.send(
-            {
-                "version": adapter.version(),
-                "python": platform.python_version(),
-                "platform": platform.platform(),
-                "packages": dict(sorted(_name_and_version(folder) for folder in folders)),
-                "architectures": adapter.architectures() if adapter.device == "cuda" else [],
-                "from_source": any(_built_from_source(folder, adapter.name) for folder in folders),
-            }
-        )
-        obstacle = _obstacle(adapter, request.get("gpu")) if adapter.device == "cuda" else None
+        reporter.send(_installation(adapter))
+        obstacle = _obstacle(adapter, request) if adapter.device == "cuda" else None
         if obstacle:
-            reporter.finish({"no_device": obstacle})
+            reporter.finish(Health(no_device=obstacle))
         else:
             adapter.after_import()
-            reporter.finish({"error": _wrong_numbers(adapter)})
+            reporter.finish(Health(_wrong_numbers(adapter)))
     except Exception:
-        reporter.finish({"error": traceback.format_exc()})
+        reporter.finish(Health(traceback.format_exc()))
     os._exit(0)
 
 
-def _obstacle(adapter: Adapter, gpu: tuple[str, int] | None) -> str | None:
-    """Asked before anything is computed: on a GPU that it has no kernels for, Paddle gives zeros without a word."""
+def _installation(adapter: Adapter) -> Installation:
+    folders = _distribution_folders()
+    return Installation(
+        version=adapter.version(),
+        python=platform.python_version(),
+        platform=platform.platform(),
+        packages=dict(sorted(_name_and_version(folder) for folder in folders)),
+        architectures=adapter.architectures() if adapter.device == "cuda" else [],
+        from_source=any(_built_from_source(folder, adapter.name) for folder in folders),
+    )
+
+
+def _obstacle(adapter: Adapter, request: CheckHealth) -> str | None:
+    """Why this build cannot use the GPU. On one that it has no kernels for, Paddle gives zeros without a word."""
     architectures = adapter.architectures()
-    if gpu and architectures and not cuda.runs_on(architectures, gpu[1]):
-        return f"this {adapter.name} build has kernels for {', '.join(architectures)}, and none for {gpu[0]}"
+    if request.gpu and architectures and not cuda.runs_on(architectures, request.architecture):
+        return f"this {adapter.name} build has kernels for {', '.join(architectures)}, and none for {request.gpu}"
     return None if adapter.has_cuda() else f"this {adapter.name} build finds no CUDA device"
 
 

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import ctypes
-import json
 import os
 import select
 import sys
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, Generic, TypeVar
 
+from ...model import wire
 from . import channel
 
 OUTPUT_LIMIT = 64 * 1024
 FIRST_PRIVATE_FD = 200
 REQUESTS_FD = FIRST_PRIVATE_FD + 3
 TRICKLE = 4096  # bytes
-WAITING = {"waiting": True}
+# Two lines among a child's reports that are no records.
+FINISHED, WAITING = b"finished\n", b"waiting\n"
+
+Report = TypeVar("Report")
 
 
-class Reporter:
+class Reporter(Generic[Report]):
     """The child's end: records go to the parent, and output is filed under the early or the late stream."""
 
     def __init__(self) -> None:
@@ -35,17 +38,21 @@ class Reporter:
                 return descriptor
         return os.open(f"{self._parents}/{descriptor}", os.O_WRONLY)
 
-    def send(self, record: dict[str, Any]) -> None:
+    def _write(self, lines: bytes) -> None:
         if os.getpid() == self.pid:  # a process that the case forked does not speak for it
-            channel.send(self._pipe(FIRST_PRIVATE_FD), record)
+            channel.write(self._pipe(FIRST_PRIVATE_FD), lines)
 
-    def finish(self, record: dict[str, Any]) -> None:
+    def send(self, report: Report) -> None:
+        self._write(channel.line_of(report))
+
+    def finish(self, report: Report) -> None:
+        """Send the last report. The worker then gives the process only a few seconds to exit."""
         flush()
-        self.send({**record, "final": True})
+        self._write(channel.line_of(report) + FINISHED)
 
     def wait(self) -> str:
-        """For the path of the next request. It is empty if the worker has ended."""
-        self.send(WAITING)
+        """Wait for the path of the next request. It is empty if the worker has ended."""
+        self._write(WAITING)
         return os.fsdecode(os.read(REQUESTS_FD, select.PIPE_BUF))
 
     def start_late_output(self) -> None:
@@ -124,22 +131,23 @@ class Pipes:
 
     @property
     def finished(self) -> bool:
-        return self._reports.endswith(b'"final": true}\n')
+        """Whether the child has sent its last report."""
+        return self._reports.endswith(FINISHED)
 
     @property
     def waiting(self) -> bool:
-        return self._reports.endswith(json.dumps(WAITING).encode() + b"\n")
+        """Whether the child has asked for another request."""
+        return self._reports.endswith(WAITING)
 
-    def records(self) -> list[dict[str, Any]]:
-        """The whole ones, since this was last asked."""
+    def reports(self) -> list[Any]:
+        """The reports since this was last asked. One that the child's death has cut short is dropped."""
         lines = self._reports.split(b"\n")[:-1]
         self._reports.clear()
-        return [record for record in map(json.loads, lines) if record != WAITING]
+        return [wire.loads(line) for line in lines if line + b"\n" not in (FINISHED, WAITING)]
 
-    def close(self) -> list[dict[str, Any]]:
-        """The records, once nothing can write any more."""
+    def close(self) -> None:
+        """Read what is left, once nothing can write any more."""
         while self.read(0):
             pass
         for descriptor in (*self._sinks, *self._requests):
             os.close(descriptor)
-        return self.records()

@@ -7,7 +7,9 @@ import os
 import re
 import shutil
 from contextlib import suppress
-from typing import Any, Iterator, Sequence
+from typing import Iterator, Sequence
+
+from ....model.case_messages import CaseEnding
 
 NAMED, UNNAMED = (200_000_000, 2000), (20_000_000, 500)  # the most bytes and files
 LITERAL = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
@@ -60,19 +62,17 @@ def _literals(text: str) -> set[str]:
     return {os.path.normpath(each) for each in LITERAL.findall(text) if not os.path.isabs(each)}
 
 
-def blame(
-    seen: dict[str, Any], left_out: Sequence[str], scratch: str, origins: Sequence[str], plain: bool
-) -> str | None:
+def blame(ending: CaseEnding, left_out: Sequence[str], scratch: str, origins: Sequence[str], plain: bool) -> str | None:
     """Why a failure may be the doing of where the script ran, if it may."""
-    if NOT_FOUND.search(seen["text"]):
-        left_out = [*_left_out(re.findall(r"[^\s'\"`:,]*[^\s'\"`:,.]", seen["text"]), scratch, origins), *left_out]
+    if NOT_FOUND.search(ending.text):
+        left_out = [*_left_out(re.findall(r"[^\s'\"`:,]*[^\s'\"`:,.]", ending.text), scratch, origins), *left_out]
     if left_out:
         return f"it fails without {left_out[0]}. {ADVICE} Open this by its full path, or from `__file__`."
-    if "AF_UNIX path too long" in seen["text"]:
+    if "AF_UNIX path too long" in ending.text:
         return "its working folder's path is too long for a socket. Give TENSORCASE_HOME a shorter one."
-    if plain and seen["exception"] == "FileNotFoundError":
+    if plain and ending.exception == "FileNotFoundError":
         return f"it needs a file that is not there. {ADVICE}"
-    lacks = (told for kind, sign, told in LACKS if seen["exception"] == kind and re.search(sign, seen["traceback"]))
+    lacks = (told for kind, sign, told in LACKS if ending.exception == kind and re.search(sign, ending.traceback))
     return next(lacks, None) if plain else None
 
 

@@ -15,6 +15,8 @@ from contextlib import contextmanager
 from typing import Any, Iterator
 
 from ....frameworks import Adapter
+from ....model.case_messages import CaseEnding, Entered, Launch
+from ....model.messages import Limits
 from ..exceptions import describe
 from ..pipes import Reporter, flush
 from ..step_limit import StepLimit
@@ -27,20 +29,21 @@ PATIENCE = 5.0  # seconds for a case's threads and processes to end, after each 
 
 
 class Script:
-    def __init__(self, request: dict[str, Any], reporter: Reporter) -> None:
-        self.path, self._reporter = request["path"], reporter
-        self.strays = Strays(self.path, request["notes"], request["source"])
-        sys.path.insert(0, request["beside"])
+    def __init__(self, launch: Launch, reporter: Reporter[Entered | CaseEnding]) -> None:
+        request = launch.request
+        self.path, self._reporter = launch.file, reporter
+        self.strays = Strays(self.path, launch.aside, request.source)
+        sys.path.insert(0, os.path.dirname(request.path))
         sys.argv = [self.path]
-        if request["notebook"]:
+        if request.notebook:
             vars(builtins)["display"] = _display
             sys.path.insert(0, os.getcwd())
-        self._flags = getattr(ast, "PyCF_ALLOW_TOP_LEVEL_AWAIT", 0) if request["notebook"] else 0
+        self._flags = getattr(ast, "PyCF_ALLOW_TOP_LEVEL_AWAIT", 0) if request.notebook else 0
         self.enter("import")
 
     def enter(self, stage: str) -> None:
         self.strays.stage = stage
-        self._reporter.send({"stage": stage})
+        self._reporter.send(Entered(stage))
 
     @contextmanager
     def own_code(self) -> Iterator[None]:
@@ -73,17 +76,17 @@ def _display(*values: Any, **options: Any) -> None:
 
 
 @contextmanager
-def _our_faults(reporter: Reporter) -> Iterator[None]:
+def _our_faults(reporter: Reporter[Entered | CaseEnding]) -> Iterator[None]:
     try:
         yield
     except Exception:
-        reporter.finish({"fault": f"tensorcase itself failed:\n{traceback.format_exc()}"})
+        reporter.finish(CaseEnding(fault=f"tensorcase itself failed:\n{traceback.format_exc()}"))
         os._exit(1)
 
 
-def run_case(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+def run_case(adapter: Adapter, launch: Launch, limits: Limits, reporter: Reporter[Entered | CaseEnding]) -> None:
     with _our_faults(reporter):
-        script = Script(request, reporter)
+        script = Script(launch, reporter)
         code = script.compile()
         module = script.module("__mp_main__")  # the name under which a spawned process loads it again
         with script.own_code():
@@ -92,25 +95,25 @@ def run_case(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> N
         for stage in outline.PAIR:
             if stage == "trigger":  # only the trigger's own output can show the symptom
                 reporter.start_late_output()
-                if request.get("trigger_seconds"):
-                    StepLimit(request["aside"]).start(request["trigger_seconds"])
+                if launch.request.trigger_seconds:
+                    StepLimit(launch.aside).start(launch.request.trigger_seconds)
             script.enter(stage)
             with script.own_code():
                 getattr(module, stage)(adapter.device)
                 adapter.synchronize()
             script.strays.settle(PATIENCE)
-        reporter.finish({"outcome": "pass"})
+        reporter.finish(CaseEnding("pass"))
     os._exit(0)
 
 
-def run_script(adapter: Adapter, request: dict[str, Any], reporter: Reporter) -> None:
+def run_script(adapter: Adapter, launch: Launch, limits: Limits, reporter: Reporter[Entered | CaseEnding]) -> None:
     with _our_faults(reporter):
         is_fork = adapter.module is not None
         if is_fork:
             adapter.reseed()
-        script = Script(request, reporter)
+        script = Script(launch, reporter)
         tree = script.compile(ast.PyCF_ONLY_AST)
-        shape, tests = outline.of(tree, script.path), Tests(script.path, request["source"], script.strays)
+        shape, tests = outline.of(tree, script.path), Tests(script.path, launch.request.source, script.strays)
         reached: set[tuple[int, int]] = set()
         vars(builtins)[MARKER] = reached.add
         code = script.compile(tree=idleness.marked(tree, MARKER))
@@ -124,7 +127,7 @@ def run_script(adapter: Adapter, request: dict[str, Any], reporter: Reporter) ->
         if shape.has_main or shape.pair or not by_pytest:
             with script.own_code():
                 exited = _run_as_main(code, module, tests)
-            if exited and request["notebook"] and tests.was_asked:
+            if exited and launch.request.notebook and tests.was_asked:
                 tests.fault = "its test runner exits, which ends the notebook. Give it exit=False."
         for stage in shape.pair:
             script.strays.settle(PATIENCE)
@@ -139,7 +142,7 @@ def run_script(adapter: Adapter, request: dict[str, Any], reporter: Reporter) ->
         ending = _ending(shape, tests, idleness.why_cut_short(tree, reached))
 
     def end() -> None:
-        script.strays.settle(request["timeout"])
+        script.strays.settle(limits.timeout)
         reporter.finish(ending)
 
     if is_fork:  # the handlers that it has inherited are the worker's
@@ -158,16 +161,16 @@ def _run_as_main(code: types.CodeType, module: types.ModuleType, tests: Tests) -
     return False
 
 
-def _ending(shape: outline.Outline, tests: Tests, cut_short: str | None) -> dict[str, Any]:
+def _ending(shape: outline.Outline, tests: Tests, cut_short: str | None) -> CaseEnding:
     if tests.fault:
-        return {"outcome": "pass", "idle": tests.fault}
+        return CaseEnding("pass", idle=tests.fault)
     if tests.skipped and not tests.passed:
-        return {"outcome": "pass", "unsupported": True, "text": f"every test was skipped: {tests.skipped[0]}"}
+        return CaseEnding("pass", unsupported=True, text=f"every test was skipped: {tests.skipped[0]}")
     if tests.passed or shape.pair:
-        return {"outcome": "pass"}
+        return CaseEnding("pass")
     if tests.was_asked:
-        return {"outcome": "pass", "idle": "its test runner found no test in it. A test's name starts with `test`."}
+        return CaseEnding("pass", idle="its test runner found no test in it. A test's name starts with `test`.")
     if cut_short:
-        return {"outcome": "pass", "idle": f"{cut_short}. Where it cannot run, exit with 77."}
+        return CaseEnding("pass", idle=f"{cut_short}. Where it cannot run, exit with 77.")
     advice = "Call what should fail, or name it trigger or test_something."
-    return {"outcome": "pass", "idle": shape.idle and f"{shape.idle}. {advice}"}
+    return CaseEnding("pass", idle=shape.idle and f"{shape.idle}. {advice}")

@@ -6,7 +6,6 @@ Any process of the script notes them in a file, which the worker reads once they
 from __future__ import annotations
 
 import contextlib
-import json
 import multiprocessing.process
 import os
 import re
@@ -16,21 +15,24 @@ import threading
 from typing import Any, Callable
 
 from ....frameworks.adapter import FATAL_SIGNALS
-from .. import silent_failures
-from ..child import TIMING_SECONDS, Ending
+from ....model import wire
+from ....model.case_messages import CaseEnding, ChildExit
+from .. import channel, silent_failures
+from ..child import TIMING_SECONDS, describe_exit
 from ..exceptions import UNSUPPORTED, clip, describe, is_beside
 from ..reaper import exit_code
 from ..silent_failures import UnreadResults, intercept, watch_run
 from ..stopwatch import Stopwatch
 
+NOTES = "notes"  # the name of that file
 TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(?:[\w.]+\.)?(\w+)(?:: ?(.*))?", re.M)
 UNCAUGHT = re.compile(r"^(Exception in thread .*|Process \S+|Error in atexit._run_exitfuncs):\n(?=Traceback)", re.M)
 
 
 class Strays:
-    def __init__(self, path: str, notes: str, source: str) -> None:
+    def __init__(self, path: str, aside: str, source: str) -> None:
         self.stage = "import"
-        self._path, self._notes, self._pid = path, notes, os.getpid()
+        self._path, self._notes, self._pid = path, os.path.join(aside, NOTES), os.getpid()
         self._started: list[Any] = []  # threads and processes
         self._children: list[tuple[Callable[[], int | None], bool]] = []  # its status; whether any but 0 is a failure
         self._unread = UnreadResults(lambda error: describe(error, path))
@@ -41,11 +43,15 @@ class Strays:
             self._watch_tasks()
 
     def note(self, error: BaseException, where: str) -> None:
-        self.write({**describe(error, self._path), "where": where})
+        """Note an exception that was raised outside the script's main line."""
+        self.note_ending(describe(error, self._path), where)
 
-    def write(self, record: dict[str, Any]) -> None:
+    def note_ending(self, ending: CaseEnding, where: str) -> None:
+        self._write(ending._replace(stage=self.stage, where=where))
+
+    def _write(self, note: CaseEnding | ChildExit) -> None:
         with open(self._notes, "ab", buffering=0) as file:
-            file.write(json.dumps({"stage": self.stage, **record}).encode() + b"\n")
+            file.write(channel.line_of(note))
 
     def settle(self, patience: float) -> None:
         """Wait for what the interpreter would wait for at its exit, and note what failed unseen."""
@@ -54,11 +60,11 @@ class Strays:
         if self._started:
             self._join_all(patience)
         for description in self._unread.take():
-            self.write({**description, "where": "a result that was never asked for"})
+            self.note_ending(description, "a result that was never asked for")
         for poll, strict in self._children:
             code = poll()
             if code and code != UNSUPPORTED and (code > 0 or -code in FATAL_SIGNALS):
-                self.write({"code": code, "strict": strict, "where": "a child process"})
+                self._write(ChildExit(self.stage, code, strict))
         self._children = []
 
     def _join_all(self, patience: float) -> None:
@@ -137,30 +143,43 @@ class Strays:
         intercept(asyncio.BaseEventLoop, "call_exception_handler", handle)
 
 
-def first(notes: str, outputs: Callable[[str], str]) -> dict[str, Any] | None:
-    """The first failure that was noted. `outputs` gives what a stage printed, which is all that a child leaves."""
-    with open(notes, "a+b") as file:
+def first(aside: str, outputs: Callable[[str], str], own: CaseEnding) -> CaseEnding | None:
+    """The first failure that was noted. What its note does not tell is taken from the script's `own` ending.
+
+    `outputs` gives what a stage printed, which is all that a child leaves.
+    """
+    with open(os.path.join(aside, NOTES), "a+b") as file:
         file.seek(0)
         lines = file.read().split(b"\n")[:-1]
-    for note in map(json.loads, lines):
-        failure = _of_child(note, outputs(note["stage"])) if "code" in note else note
-        if failure and failure["outcome"] != "pass":
-            return dict(failure)
+    for note in map(wire.loads, lines):
+        if isinstance(note, CaseEnding):
+            if note.outcome != "pass":
+                return note._replace(fault=own.fault)
+        else:
+            failure = _of_child(note, outputs(note.stage), own)
+            if failure:
+                return failure
     # A spawned process has none of our hooks, but Python's own words show what nobody caught.
     uncaught = None if lines else UNCAUGHT.search(outputs("trigger"))
-    note = {"stage": "trigger", "code": 1, "strict": False, "where": "a thread, a child process or an exit handler"}
-    return _of_child(note, uncaught.string[uncaught.end() :]) if uncaught else None
+    unseen = ChildExit("trigger", 1, strict=False, where="a thread, a child process or an exit handler")
+    return _of_child(unseen, uncaught.string[uncaught.end() :], own) if uncaught else None
 
 
-def _of_child(note: dict[str, Any], output: str) -> dict[str, Any] | None:
-    code = 128 - note["code"] if note["code"] - 128 in FATAL_SIGNALS else note["code"]  # as a shell gives a signal
+def _of_child(note: ChildExit, output: str, own: CaseEnding) -> CaseEnding | None:
+    """The failure that a process's status and printed traceback show, if they show one."""
+    code = 128 - note.code if note.code - 128 in FATAL_SIGNALS else note.code  # as a shell gives a signal
+    ending = own._replace(stage=note.stage, where=note.where, idle=None, unsupported=False)
     printed = list(TRACEBACK.finditer(output))
     if code > 0 and printed:
         kind, text = printed[-1].group(1), printed[-1].group(2) or ""
         absent = re.fullmatch(r"No module named '(\w+)'", text)
-        outcome = "wrong-result" if kind == "AssertionError" else "exception"
-        found = {"exception": kind, "text": clip(text), "traceback": clip(printed[-1].group())}
-        return {**note, **found, "outcome": outcome, "missing": absent and absent.group(1)}
-    if code > 0 and not note["strict"]:
+        return ending._replace(
+            outcome="wrong-result" if kind == "AssertionError" else "exception",
+            exception=kind,
+            text=clip(text),
+            traceback=clip(printed[-1].group()),
+            missing=absent.group(1) if absent else None,
+        )
+    if code > 0 and not note.strict:
         return None
-    return {**note, "outcome": "crash", "exception": None, "text": Ending([], "", "", code).describe(0)}
+    return ending._replace(outcome="crash", exception=None, text=describe_exit(code))
