@@ -15,7 +15,8 @@ from tensorcase.known_bugs import known
 from tensorcase.model import dtypes, values
 from tensorcase.model.program import Operand, Program
 from tensorcase.operators.choices import answering
-from tensorcase.operators.specification import operator
+from tensorcase.operators.families.shorthand import function
+from tensorcase.operators.specification import Operator
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.search import workarounds
 from tensorcase.search.bound import BoundOperator
@@ -52,10 +53,15 @@ def test_every_catalogued_operator_makes_a_usual_check(framework, least):
             assert values.of(operand, 0).array.shape == operand.shape, each.name
 
 
-@pytest.mark.parametrize("slip", [{"traits": "exakt"}, {"nunpy": "x"}, {"dtypes": ["float"]}, {"aka": {"padle": "g"}}])
+@pytest.mark.parametrize("slip", [{"traits": ["exakt"]}, {"dtypes": ["float"]}, {"aka": {"padle": "g"}}])
 def test_a_catalogue_entry_with_a_slip_is_refused_as_it_is_loaded(slip):
     with pytest.raises(ValueError, match="the operator f has"):
-        operator("f", "x=real(n)", torch="x", **slip)
+        Operator("f", "x=real(n)", {"torch": "x"}, **slip)
+
+
+def test_a_specification_with_a_misspelt_field_is_refused_as_it_is_loaded():
+    with pytest.raises(TypeError, match="nunpy"):
+        function("f(x)", "x=real(n)", nunpy="x")
 
 
 @pytest.mark.parametrize(
@@ -74,13 +80,15 @@ def test_a_catalogue_entry_with_a_slip_is_refused_as_it_is_loaded(slip):
     ],
 )
 def test_a_workaround_says_how_the_control_differs(answers, told):
-    entry = operator("f", "x=real(n), y=real(1, scalar=True), k=pick(1, 2)", torch="torch.f(x, y, k)")
+    entry = Operator(
+        "f", "x=real(n), y=real(1, scalar=True), k=pick(1, 2)", {"torch": "torch.f(x, y, k)"}, built_in=True
+    )
     trigger, control = (make(BoundOperator(entry, "torch"), answering(each)).program for each in (answers, {}))
     assert workarounds.between(trigger, control) == told
 
 
 def test_a_workaround_names_no_parameter_that_its_script_lacks():
-    entry = operator("f", "k=pick(1, 2), x=real(k)", torch="torch.f(x)")
+    entry = Operator("f", "k=pick(1, 2), x=real(k)", {"torch": "torch.f(x)"}, built_in=True)
     trigger, control = (make(BoundOperator(entry, "torch"), answering({"k": k})).program for k in (1, 2))
     assert workarounds.between(trigger, control, "\n    x = 1") == "Give x the shape (2,)."
     assert workarounds.between(trigger, control, "\n    k = 1").endswith("pass k=2, not 1.")

@@ -24,7 +24,7 @@ ODDNESS |= dict.fromkeys(["complex", "conjugate"], 3)
 MODES = {"eager": 0, "compile": 1, "autocast": 1, "static": 1}  # any other counts 3
 USUAL_DTYPES = {"float32", "float64", "float16", "bfloat16", "int64", "int32", "uint8", *dtypes.SCALARS}
 LESS_USED = special, namesakes, sparse, fft, linalg
-RARE_OPERATORS = {operator.name for family in LESS_USED for operator in family.OPERATORS}
+RARE_OPERATORS = {each.name for family in LESS_USED for each in family.SPECIFICATIONS}
 # A case has no program, so its causes are read from its summary.
 IN_WORDS = {
     "empty": r"\bempty|size (of )?0|without elements",

@@ -1,5 +1,11 @@
-"""The operators that a sweep knows, in a module for each family."""
+"""The built-in operators: every family's specifications, joined to every framework's bindings."""
 
+import importlib
+from types import ModuleType
+
+from tensorcase import frameworks
+from tensorcase.frameworks.bindings import Bindings
+from tensorcase.operators.binding import bind_family
 from tensorcase.operators.families import (
     activations,
     binary,
@@ -23,9 +29,32 @@ from tensorcase.operators.families import (
     special,
     unary,
 )
+from tensorcase.operators.specification import Operator
 
-FAMILIES = unary, binary, activations, reductions, indexing, shapes, linalg, convolution, normalisation, losses, fft
+BINDINGS: dict[str, Bindings] = {
+    name: importlib.import_module(f"{frameworks.__name__}.{name}.bindings").BINDINGS for name in frameworks.NAMES
+}
+
+
+def _operators(*families: ModuleType) -> list[Operator]:
+    """Return the operators of families that need nothing of a framework but its table."""
+    return [
+        operator
+        for family in families
+        for operator in bind_family(family.__name__.rpartition(".")[2], family.SPECIFICATIONS, BINDINGS)
+    ]
+
+
 # Each of these speaks for every call of its operator, so an audit can take its promises.
-GENERAL = [operator for family in (*FAMILIES, conversion, fsa) for operator in family.OPERATORS]
-PARTICULAR = numbers, special, namesakes, creation, chains, sparse, modules, optimizers
-BUILT_IN = [*GENERAL, *(operator for family in PARTICULAR for operator in family.OPERATORS)]
+GENERAL = [
+    *_operators(unary, binary, activations, reductions, indexing, shapes, linalg),
+    *_operators(convolution, normalisation, losses, fft, conversion, fsa),
+]
+BUILT_IN = [
+    *GENERAL,
+    *_operators(numbers, special, namesakes, creation),
+    *chains.operators(BINDINGS),
+    *sparse.operators(BINDINGS),
+    *modules.operators(BINDINGS),
+    *optimizers.operators(BINDINGS),
+]

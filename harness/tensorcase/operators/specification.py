@@ -1,12 +1,12 @@
-"""An operator is data: its arguments, its spelling in each framework, and what it promises."""
+"""An operator as data: its `Specification` for all frameworks, and the `Operator` that adds frameworks' spellings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Literal, NamedTuple
 
+from tensorcase import frameworks
 from tensorcase.model.dtypes import ALL
-from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 TRAITS = {
     "elementwise": "each element of the result is computed on its own",
@@ -33,9 +33,31 @@ TRAITS = {
     "leaves": "it takes values out of the framework, as into a file or NumPy, so it is tried only eagerly",
 }
 
+# What comes before a usual call: a framework's prefix of that kind, `x` for a method, and nothing for Python's syntax.
+# A factory is a function that has no operand to take its device from, so it also gets the framework's `placement`.
+CallKind = Literal["function", "factory", "functional", "module", "method", "syntax"]
+
+
+class Specification(NamedTuple):
+    """What a built-in operator takes and promises, in every framework. `Operator` explains the other fields."""
+
+    name: str
+    arguments: str
+    kind: CallKind
+    call: str  # as most frameworks write it, less their prefix. If it is empty, each binding has a spelling
+    traits: Sequence[str] = ()
+    numpy: str | None = None
+    indices: Sequence[int] = ()
+    dtypes: Sequence[str] = ALL
+    forms: Mapping[str, str] = {}
+    precision: float = 0.0
+    steps: Mapping[str, str] = {}
+
 
 @dataclass(frozen=True)
 class Operator:
+    """One signature that a sweep can check: a specification with its bindings, or a user's declaration."""
+
     name: str  # its usual short name; as in getitem/mask where one operator has several signatures
     arguments: str  # see signature.py
     spellings: Mapping[str, str]  # by framework: Python, with statements joined by "; "
@@ -43,7 +65,7 @@ class Operator:
     traits: Sequence[str] = ()
     indices: Sequence[int] = ()  # which of the results are indices
     dtypes: Sequence[str] = ALL  # the usual one first
-    forms: Mapping[str, str] = field(default_factory=dict)  # further spellings that all frameworks share, such as x + y
+    forms: Mapping[str, str] = field(default_factory=dict)  # further spellings that its frameworks share, such as x + y
     precision: float = 0.0  # a relative error that it has by design
     setup: str = ""  # code that the spellings need
     aka: Mapping[str, str] = field(default_factory=dict)  # its name in a framework that calls it something else
@@ -53,26 +75,27 @@ class Operator:
     file: Path | None = None  # the user's file that declares it, whose names the spellings may use
 
     def __post_init__(self) -> None:
-        fields = (
-            ("trait", self.traits, TRAITS),
-            ("dtype", self.dtypes, ALL),
-            ("framework", [*self.spellings, *self.aka], FRAMEWORKS),
-        )
-        for what, given, allowed in fields:
-            if unknown := [each for each in given if each not in allowed]:
-                raise ValueError(f"the operator {self.name} has {unknown[0]!r}, which is no field or {what}")
+        self._refuse_unknown("trait", self.traits, TRAITS)
+        if self.dtypes is not ALL:
+            self._refuse_unknown("dtype", self.dtypes, ALL)
+        self._refuse_unknown("framework", [*self.spellings, *self.aka], frameworks.NAMES)
+
+    def _refuse_unknown(self, what: str, given: Sequence[str], allowed: Collection[str]) -> None:
+        for each in given:
+            if each not in allowed:
+                raise ValueError(f"the operator {self.name} has {each!r}, which is no {what}")
 
     def named_for(self, framework: str) -> "Operator":
+        """Return this operator under the name that a framework gives it."""
         short = short_name(self.name)
         return replace(self, name=self.name.replace(short, self.aka.get(framework, short), 1))
 
 
 def short_name(name: str) -> str:
+    """Return the operator's name in a signature's, as `getitem` in `getitem/mask`."""
     return name.partition("/")[0]
 
 
-def operator(name: str, arguments: str, traits: str = "", **fields: Any) -> Operator:
-    """`traits` are separated by spaces. A keyword that is not a field of Operator is a framework."""
-    own = {key: fields.pop(key) for key in list(fields) if key in Operator.__dataclass_fields__}
-    spellings = {framework: spelling for framework, spelling in fields.items() if spelling}
-    return Operator(name, arguments, spellings, traits=traits.split(), built_in=True, **own)
+def callee_name(call: str) -> str:
+    """Return the unqualified name of the first function that some source calls, as `inv` in `linalg.inv(x)`."""
+    return call.partition("(")[0].rpartition(".")[2]

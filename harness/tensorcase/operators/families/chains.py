@@ -2,29 +2,18 @@
 
 from collections.abc import Iterator, Mapping
 
-from tensorcase.operators.specification import Operator, operator
-
-Steps = Mapping[str, str]  # source in `x`, and the same in NumPy
+from tensorcase.frameworks.bindings import Binding, Bindings, Steps
+from tensorcase.operators.binding import bind
+from tensorcase.operators.specification import Operator, Specification
 
 
 def alike(*steps: str) -> Steps:
+    """Return steps that NumPy writes in the same way."""
     return dict(zip(steps, steps, strict=True))
 
 
-# Views of any tensor, and of a contiguous one, by the operator that makes each.
+# Views of any tensor, to which a framework's bindings add, and of a contiguous one by the operator that makes each.
 SLICES = {"x[0]": "x[0, ...]"} | dict(alike("x[..., 1:]", "x[::2]", "x[..., -1]", "x[None]"))
-VIEWS = {
-    "torch": {
-        "transpose": {"x.transpose(0, -1)": "x.swapaxes(0, -1)"},
-        "narrow": {"x.narrow(-1, 1, 1)": "x[..., 1:2]"},
-        "unsqueeze": {"x.unsqueeze(1)": "x[:, None]"},
-    },
-    "paddle": {
-        "transpose": {"paddle.moveaxis(x, 0, -1)": "np.moveaxis(x, 0, -1)"},
-        "slice": {"paddle.slice(x, [0], [1], [3])": "x[1:3]"},
-        "unsqueeze": {"x.unsqueeze(1)": "x[:, None]"},
-    },
-}
 OF_CONTIGUOUS = {"reshape": alike("x.reshape([-1])"), "flatten": {"x.flatten()": "x.reshape(-1)"}}
 WRITES = {
     "setitem": alike("x[0] = y", "x[...] = y"),
@@ -54,44 +43,45 @@ BASE = "base = x.contiguous().clone()"
 
 
 def merged(*tables: Steps) -> Steps:
+    """Return all the steps of some tables, in order."""
     return {source: numpy for table in tables for source, numpy in table.items()}
 
 
-def chain(framework: str, name: str, operands: str, text: str, traits: str, **steps: Steps) -> Operator:
-    """The first option of each step is its usual one."""
+def chain(name: str, operands: str, source: str, traits: str, **steps: Steps) -> Specification:
+    """Specify `source`, which calls each of `steps` by name. The first option of each step is its usual one."""
     picks = ", ".join(f"{step}=pick(*{list(options)})" for step, options in steps.items())
-    numpy = f"x = x.copy(); {text}; x" if "assigns" in traits else text.replace(BASE, "base = x.copy()")
-    spelt = {framework: text}
-    return operator(name, f"{operands}, {picks}", traits, numpy=numpy, steps=merged(*steps.values()), **spelt)
+    numpy = f"x = x.copy(); {source}; x" if "assigns" in traits else source.replace(BASE, "base = x.copy()")
+    arguments = f"{operands}, {picks}"
+    return Specification(name, arguments, "syntax", source, traits.split(), numpy, steps=merged(*steps.values()))
 
 
-def chains(framework: str) -> Iterator[Operator]:
-    by_name = {"getitem": SLICES, **VIEWS[framework]}
-    views, writes = merged(*by_name.values()), merged(*WRITES.values())
-    any_first, further = merged(views, *OF_CONTIGUOUS.values()), merged(alike("x"), views)
+def specifications(own_views: Mapping[str, Steps]) -> Iterator[Specification]:
+    """Yield the chains of a framework that has these views, besides slices."""
+    by_name = {"getitem": SLICES, **own_views}
+    views = merged(*by_name.values())
+    writes = merged(*WRITES.values())
+    any_first = merged(views, *OF_CONTIGUOUS.values())
+    further = merged(alike("x"), views)
     through = "view = first(base); view = second(view); write(view)"
     for name, write in WRITES.items():
-        steps = {"first": any_first, "second": further, "write": write}
-        yield chain(framework, f"{name}/view", f"{X}, {Y}", f"{BASE}; {through}; base", "stores", **steps)
+        source = f"{BASE}; {through}; base"
+        yield chain(f"{name}/view", f"{X}, {Y}", source, "stores", first=any_first, second=further, write=write)
     for name, first in {**by_name, **OF_CONTIGUOUS}.items():
-        text = f"{BASE}; view = first(base); view = second(view); write(base); view + 0"
-        yield chain(
-            framework,
-            f"{name}/base",
-            f"{X}, y=real(scalar=True, grad=False)",
-            text,
-            "stores",
-            first=first,
-            second=further,
-            write=writes,
-        )
-    text = through.replace("base", "x")
-    yield chain(framework, "setitem/operand", f"{X}, {Y}", text, "assigns", first=views, second=further, write=writes)
+        operands = f"{X}, y=real(scalar=True, grad=False)"
+        source = f"{BASE}; view = first(base); view = second(view); write(base); view + 0"
+        yield chain(f"{name}/base", operands, source, "stores", first=first, second=further, write=writes)
+    source = through.replace("base", "x")
+    yield chain("setitem/operand", f"{X}, {Y}", source, "assigns", first=views, second=further, write=writes)
     odd = merged(views, ODD)
-    text = "view = first(x); view = second(view); third(view)"
-    yield chain(framework, "getitem/views", X, text, "exact", first=odd, second=odd, third=merged(alike("x"), odd))
-    text = "odd = first(x); odd = second(odd); read(odd)"
-    yield chain(framework, "chain", X, text, "compound", first=odd, second=merged(alike("x"), odd), read=READS)
+    source = "view = first(x); view = second(view); third(view)"
+    yield chain("getitem/views", X, source, "exact", first=odd, second=odd, third=merged(alike("x"), odd))
+    source = "odd = first(x); odd = second(odd); read(odd)"
+    yield chain("chain", X, source, "compound", first=odd, second=merged(alike("x"), odd), read=READS)
 
 
-OPERATORS = [*chains("torch"), *chains("paddle")]
+def operators(frameworks: Mapping[str, Bindings]) -> Iterator[Operator]:
+    """Yield the chains of each framework whose bindings give its views."""
+    for framework, bindings in frameworks.items():
+        if bindings.views:
+            for specification in specifications(bindings.views):
+                yield from bind(specification, {framework: Binding(specification.call)})

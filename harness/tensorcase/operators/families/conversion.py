@@ -1,91 +1,59 @@
 """Casts, and conversion to and from NumPy, DLPack, lists, sparse tensors and files."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from tensorcase.model.dtypes import ALL
-from tensorcase.operators.families.spelling import ALL_THREE, TWO, method
-from tensorcase.operators.specification import Operator, operator
+from tensorcase.operators.families.shorthand import function, method, operator, syntax
+from tensorcase.operators.specification import Specification
 
 X = "x=real(*S, grad=False)"
 ARRAY = "x=real(*S, raw=True)"
+COPIES = "exact reshapes leaves"
 IN_NUMPY = [dtype for dtype in ALL if dtype != "bfloat16"]
 # A value that the new dtype cannot hold is cast by convention, so the operand is small and positive.
 CAST = "x=tensor('4 * U', *S, repeats=True), dtype=pick({})"
 
 
-def copies(name: str, arguments: str, numpy: str = "np.array(x)", **spellings: Any) -> Operator:
-    return operator(name, arguments, "exact reshapes leaves", numpy=numpy, **spellings)
+def copies(
+    name: str, arguments: str, source: str = "", *, numpy: str = "np.array(x)", dtypes: Sequence[str] = ALL
+) -> Specification:
+    """Specify a conversion that keeps every value. Without a usual `source`, each binding spells it."""
+    return syntax(source, arguments, COPIES, name=name, numpy=numpy, dtypes=dtypes)
 
 
-def cast(variant: str, dtypes: str, traits: str) -> Operator:
+def from_array(name: str, call: str) -> Specification:
+    """Specify a function that makes a tensor of a NumPy array."""
+    return function(call, ARRAY, COPIES, name=name, numpy="np.array(x)", dtypes=IN_NUMPY)
+
+
+def cast(variant: str, targets: str, traits: str) -> Specification:
+    """Specify a cast to one of some dtypes, whose name is in the argument `dtype`."""
     return operator(
         f"to/{variant}",
-        CAST.format(dtypes),
+        CAST.format(targets),
         f"elementwise casts as-asked {traits}",
-        torch="x.to(getattr(torch, dtype))",
-        paddle="x.astype(dtype)",
-        jittor="x.cast(dtype)",
         numpy="x.astype(dtype)",
-        aka={"paddle": "astype", "jittor": "cast"},
         dtypes=[dtype for dtype in ALL if "complex" not in dtype],
     )
 
 
-OPERATORS = [
+SPECIFICATIONS = [
     cast("float", "'float64', 'float32'", ""),
     cast("half", "'float16'", "own-gradient"),
     cast("integer", "'int64', 'int32', 'uint8', 'bool'", "exact"),
-    method("type_as(y)", "torch", "x=positive(*S), y=real(1, grad=False)", "casts by-dtype"),
-    copies("from_numpy", ARRAY, torch="torch.from_numpy(x)", dtypes=IN_NUMPY),
-    copies("as_tensor", ARRAY, torch="torch.as_tensor(x)", dtypes=IN_NUMPY),
-    copies(
-        "tensor",
-        ARRAY,
-        torch="torch.tensor(x)",
-        paddle="paddle.to_tensor(x)",
-        jittor="jt.array64(x)",
-        aka={"paddle": "to_tensor", "jittor": "array"},
-        dtypes=IN_NUMPY,
-    ),
-    copies(
-        "tensor/list",
-        "x=real(m + 1, n, raw=True)",
-        torch="torch.tensor(x.tolist(), dtype=getattr(torch, x.dtype.name))",
-        paddle="paddle.to_tensor(x.tolist(), dtype=x.dtype.name)",
-        aka={"paddle": "to_tensor"},
-        dtypes=IN_NUMPY,
-    ),
-    copies(
-        "tensor/tensors",
-        "x=real(min(m, 4) + 1, n, grad=False)",
-        paddle="paddle.to_tensor(list(x))",
-        aka={"paddle": "to_tensor"},
-    ),
-    copies("numpy", X, **dict.fromkeys(ALL_THREE.split(), "x.numpy()"), dtypes=IN_NUMPY),
-    copies("tolist", X, **dict.fromkeys(ALL_THREE.split(), "np.array(x.tolist()).reshape(tuple(x.shape))")),
-    copies("item", "x=real(1, 1, grad=False)", "x[0, 0]", **dict.fromkeys(ALL_THREE.split(), "x.item()")),
-    copies(
-        "dlpack",
-        X,
-        torch="import torch.utils.dlpack as dlpack; dlpack.from_dlpack(dlpack.to_dlpack(x))",
-        paddle="paddle.utils.dlpack.from_dlpack(paddle.utils.dlpack.to_dlpack(x))",
-    ),
-    copies("dlpack/to-numpy", X, **dict.fromkeys(TWO.split(), "np.from_dlpack(x)"), dtypes=IN_NUMPY),
-    copies("dlpack/from-numpy", ARRAY, torch="torch.from_dlpack(x)", paddle="paddle.from_dlpack(x)", dtypes=IN_NUMPY),
-    copies("deepcopy", X, **dict.fromkeys(ALL_THREE.split(), "import copy; copy.deepcopy(x)")),
-    copies(
-        "save",
-        X,
-        torch="import io; file = io.BytesIO(); torch.save(x, file); torch.load(io.BytesIO(file.getvalue()))",
-        paddle="import io; file = io.BytesIO(); paddle.save(x, file); paddle.load(io.BytesIO(file.getvalue()))",
-    ),
-    operator(
-        "to_sparse",
-        "x=real(*S1)",
-        "own-gradient",
-        torch="x.to_sparse().to_dense()",
-        paddle="x.to_sparse_coo(x.ndim).to_dense()",
-        numpy="np.array(x)",
-        aka={"paddle": "to_sparse_coo"},
-    ),
+    method("type_as(y)", "x=positive(*S), y=real(1, grad=False)", "casts by-dtype"),
+    from_array("from_numpy", "from_numpy(x)"),
+    from_array("as_tensor", "as_tensor(x)"),
+    from_array("tensor", "tensor(x)"),
+    copies("tensor/list", "x=real(m + 1, n, raw=True)", dtypes=IN_NUMPY),
+    copies("tensor/tensors", "x=real(min(m, 4) + 1, n, grad=False)"),
+    copies("numpy", X, "x.numpy()", dtypes=IN_NUMPY),
+    copies("tolist", X, "np.array(x.tolist()).reshape(tuple(x.shape))"),
+    copies("item", "x=real(1, 1, grad=False)", "x.item()", numpy="x[0, 0]"),
+    copies("dlpack", X),
+    copies("dlpack/to-numpy", X, "np.from_dlpack(x)", dtypes=IN_NUMPY),
+    from_array("dlpack/from-numpy", "from_dlpack(x)"),
+    copies("deepcopy", X, "import copy; copy.deepcopy(x)"),
+    copies("save", X),
+    operator("to_sparse", "x=real(*S1)", "own-gradient", numpy="np.array(x)"),
 ]

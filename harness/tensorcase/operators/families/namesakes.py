@@ -2,21 +2,25 @@
 
 from tensorcase.model.dtypes import ALL, COMPLEX
 from tensorcase.operators.families.shapes import ALIKE, VIEW, X1, X2, X, moves
-from tensorcase.operators.families.spelling import TWO, function, method
-from tensorcase.operators.specification import operator
+from tensorcase.operators.families.shorthand import function, method, operator, syntax
 
 SMALL = "x=tensor('4 * U', *S, repeats=True)"  # which every dtype holds
 REAL = [dtype for dtype in ALL if dtype not in COMPLEX]
 EVEN, MATRIX = "x=real(2 * m, 2 * n, 2 * k)", "x=real(m, n)"
 SPREAD = "x=real(m, n), i=index(m, k, below=n), y=real(m, k)"
-# Each cast's frameworks and the dtype that it gives.
+# The dtype that each method of that name gives.
 CASTS = {
-    **{name: (TWO, dtype) for name, dtype in (("float", "float32"), ("double", "float64"), ("half", "float16"))},
-    **{name: (TWO, dtype) for name, dtype in (("long", "int64"), ("int", "int32"), ("short", "int16"))},
-    **{name: (TWO, dtype) for name, dtype in (("char", "int8"), ("cfloat", "complex64"), ("cdouble", "complex128"))},
-    **{name: (TWO, name) for name in ("bool", "bfloat16")},
-    **{name: ("paddle", name) for name in (*ALL[:3], *ALL[4:8], *COMPLEX)},
-    "byte": ("torch", "uint8"),
+    "float": "float32",
+    "double": "float64",
+    "half": "float16",
+    "long": "int64",
+    "int": "int32",
+    "short": "int16",
+    "char": "int8",
+    "cfloat": "complex64",
+    "cdouble": "complex128",
+    **{name: name for name in ("bool", "bfloat16", *ALL[:3], *ALL[4:8], *COMPLEX)},
+    "byte": "uint8",
 }
 COPIES = {
     "alias_copy(x)": (X, "x + 0"),
@@ -40,85 +44,65 @@ COPIES = {
     "unsafe_split(x, 2, -1)": ("x=real(*B, 4)", "np.split(x, 2, -1)"),
 }
 
-OPERATORS = [
-    *(moves(call, "torch", arguments, numpy) for call, (arguments, numpy) in COPIES.items()),
+SPECIFICATIONS = [
+    *(moves(call, arguments, numpy) for call, (arguments, numpy) in COPIES.items()),
     *(
         method(
             f"{name}()",
-            frameworks,
             f"{SMALL}, dtype={dtype!r}",
             "elementwise casts as-asked reshapes own-gradient",
             numpy="x + 0" if "float" in dtype else f"x.astype({dtype!r})",
             dtypes=REAL,
         )
-        for name, (frameworks, dtype) in CASTS.items()
+        for name, dtype in CASTS.items()
     ),
-    method("type(torch.float64)", "torch", SMALL, "casts", paddle="x.to('float64')", aka={"paddle": "to"}, dtypes=REAL),
-    function("cast(x, 'float64')", "paddle", SMALL, "casts reshapes", numpy="x + 0", dtypes=REAL),
+    operator("type", SMALL, "casts", dtypes=REAL),
+    function("cast(x, 'float64')", SMALL, "casts reshapes", numpy="x + 0", dtypes=REAL),
     *(
-        operator(
-            f"item/{name}",
-            SMALL.replace("*S, ", ""),
-            "leaves",
-            **dict.fromkeys(TWO.split(), f"{name}(x)"),
-            numpy=f"{name}(x)",
-            dtypes=REAL,
-        )
+        syntax(f"{name}(x)", SMALL.replace("*S, ", ""), "leaves", name=f"item/{name}", numpy=f"{name}(x)", dtypes=REAL)
         for name in ("float", "int", "bool")
     ),
-    method("detach()", TWO, "x=real(*S, grad=False)", VIEW, numpy="x + 0"),
-    function("hash_tensor(x)", "torch", "x=real(*S1, grad=False)", "by-dtype casts"),
+    method("detach()", "x=real(*S, grad=False)", VIEW, numpy="x + 0"),
+    function("hash_tensor(x)", "x=real(*S1, grad=False)", "by-dtype casts"),
     *(
-        function(f"{name}(x, [2], [2])", frameworks, "x=real(n + 2, grad=False)", f"{VIEW} views by-layout")
-        for name, frameworks in (("as_strided", TWO), ("as_strided_copy", "torch"))
+        function(f"{name}(x, [2], [2])", "x=real(n + 2, grad=False)", f"{VIEW} views by-layout")
+        for name in ("as_strided", "as_strided_copy")
     ),
-    method("cpu()", "torch", X, VIEW, numpy="x + 0"),
-    method("to_mkldnn().to_dense()", "torch", X1, "exact eager", name="to_mkldnn", numpy="x + 0"),
-    method(
-        "copy_(y, True)", "paddle", "x=real(*S), y=real(*S, grad=False)", "exact assigns", name="copy", numpy="y + 0"
-    ),
-    *(moves(f"{name}(x)", TWO, X, f"np.{name}(x)") for name in ("atleast_1d", "atleast_2d", "positive", "isreal")),
-    *(moves(f"{name}(x, 2)", TWO, EVEN, f"np.{name}(x, 2)") for name in ("hsplit", "vsplit", "dsplit")),
-    *(moves(f"{name}(x)", "torch", X, "x + 0") for name in ("resolve_conj", "resolve_neg")),
-    moves("conj(x)", "torch", X, "x.conj()"),
-    moves("adjoint(x)", "torch", X2, "x.conj().swapaxes(-1, -2)"),
-    moves("combinations(x)", TWO, "x=real(min(n, 8) + 1)"),
-    moves("nonzero_static(x, size=3)", "torch", "x=real(*S1, grad=False)"),
-    moves(
-        "unravel_index(i, [2, 3])", "torch", "i=index(*S1, below=6)", "np.unravel_index(i, [2, 3])", dtypes=["float32"]
-    ),
-    method("reshape_as(y)", "torch", "x=real(m, n), y=real(n, m, grad=False)", VIEW, numpy="x.reshape(y.shape)"),
-    method("view_as(y)", TWO, "x=real(m, n), y=real(m, 1, n, grad=False)", f"{VIEW} views", numpy="x.reshape(y.shape)"),
-    method("sum_to_size([1, x.shape[1]])", "torch", MATRIX, numpy="x.sum(0, keepdims=True)"),
-    function("reduce_as(x, y)", "paddle", f"{MATRIX}, y=real(n, grad=False)", numpy="x.sum(0)"),
-    moves(
-        "view_as_real_copy(x)",
-        "torch",
-        X,
-        "np.stack([x.real, x.imag], -1)",
-        paddle="paddle.view_as_real(x)",
-        dtypes=COMPLEX,
-        aka={"paddle": "view_as_real"},
-    ),
-    moves("view_as_complex_copy(x)", "torch", "x=real(*S1, 2)", "x[..., 0] + 1j * x[..., 1]", dtypes=ALL[:2]),
-    function("view_as_complex(x)", "paddle", "x=real(*S1, 2)", f"{VIEW} views", dtypes=ALL[:2]),
-    moves("argwhere(x)", "paddle", "x=real(*S1, grad=False)", "np.argwhere(x)"),
-    moves("ravel(x)", "paddle", X, "x.ravel()"),
-    moves("narrow(x, -1, 1, 1)", "paddle", "x=real(*B, n + 1)", "x[..., 1:2]"),
-    moves("permute(x, [1, 0])", "paddle", MATRIX, "x.T"),
-    moves("matrix_transpose(x)", "paddle", X2, "x.swapaxes(-1, -2)"),
-    moves("row_stack([x, y])", "paddle", ALIKE, "np.vstack([x, y])"),
-    moves("linalg.diagonal(x)", "paddle", MATRIX, "x.diagonal()", name="diagonal/linalg"),
-    function("linalg.matmul(x, y)", "paddle", "x=real(m, k), y=real(k, n)", name="matmul/linalg", numpy="x @ y"),
-    method("repeat([2, 1])", "paddle", MATRIX, VIEW, numpy="np.tile(x, [2, 1])"),
-    method("split_with_sizes([1, 2], -1)", "paddle", "x=real(*B, 3)", VIEW, numpy="np.split(x, [1], -1)"),
-    function("msort(x)", "paddle", X1, "exact selects", numpy="np.sort(x, 0)"),
-    function("negative(x)", "paddle", X, "elementwise exact", numpy="-x"),
-    function("greater(x, y)", "paddle", ALIKE, "elementwise exact", numpy="x > y"),
-    function("true_divide(x, y)", "paddle", ALIKE, "elementwise full-range", numpy="x / y"),
-    function("bitwise_invert(x)", "paddle", X, "elementwise exact by-dtype", numpy="~x", dtypes=ALL[4:13]),
-    function("increment(x, 2)", "paddle", "x=real(1)", "assigns", numpy="x + 2"),
-    function("scatter_add(x, 1, i, y)", "paddle", SPREAD, "stores"),
-    function("scatter_reduce(x, 1, i, y, 'sum')", "paddle", SPREAD, "stores"),
-    method("fill_diagonal_tensor(y)", "paddle", f"{MATRIX}, y=real(min(m, n), grad=False)", "exact stores"),
+    method("cpu()", X, VIEW, numpy="x + 0"),
+    method("to_mkldnn().to_dense()", X1, "exact eager", name="to_mkldnn", numpy="x + 0"),
+    method("copy_(y, True)", "x=real(*S), y=real(*S, grad=False)", "exact assigns", name="copy", numpy="y + 0"),
+    *(moves(f"{name}(x)", X, f"np.{name}(x)") for name in ("atleast_1d", "atleast_2d", "positive", "isreal")),
+    *(moves(f"{name}(x, 2)", EVEN, f"np.{name}(x, 2)") for name in ("hsplit", "vsplit", "dsplit")),
+    *(moves(f"{name}(x)", X, "x + 0") for name in ("resolve_conj", "resolve_neg")),
+    moves("conj(x)", X, "x.conj()"),
+    moves("adjoint(x)", X2, "x.conj().swapaxes(-1, -2)"),
+    moves("combinations(x)", "x=real(min(n, 8) + 1)"),
+    moves("nonzero_static(x, size=3)", "x=real(*S1, grad=False)"),
+    moves("unravel_index(i, [2, 3])", "i=index(*S1, below=6)", "np.unravel_index(i, [2, 3])", dtypes=["float32"]),
+    method("reshape_as(y)", "x=real(m, n), y=real(n, m, grad=False)", VIEW, numpy="x.reshape(y.shape)"),
+    method("view_as(y)", "x=real(m, n), y=real(m, 1, n, grad=False)", f"{VIEW} views", numpy="x.reshape(y.shape)"),
+    method("sum_to_size([1, x.shape[1]])", MATRIX, numpy="x.sum(0, keepdims=True)"),
+    function("reduce_as(x, y)", f"{MATRIX}, y=real(n, grad=False)", numpy="x.sum(0)"),
+    moves("view_as_real_copy(x)", X, "np.stack([x.real, x.imag], -1)", dtypes=COMPLEX),
+    moves("view_as_complex_copy(x)", "x=real(*S1, 2)", "x[..., 0] + 1j * x[..., 1]", dtypes=ALL[:2]),
+    function("view_as_complex(x)", "x=real(*S1, 2)", f"{VIEW} views", dtypes=ALL[:2]),
+    moves("argwhere(x)", "x=real(*S1, grad=False)", "np.argwhere(x)"),
+    moves("ravel(x)", X, "x.ravel()"),
+    moves("narrow(x, -1, 1, 1)", "x=real(*B, n + 1)", "x[..., 1:2]"),
+    moves("permute(x, [1, 0])", MATRIX, "x.T"),
+    moves("matrix_transpose(x)", X2, "x.swapaxes(-1, -2)"),
+    moves("row_stack([x, y])", ALIKE, "np.vstack([x, y])"),
+    moves("linalg.diagonal(x)", MATRIX, "x.diagonal()", name="diagonal/linalg"),
+    function("linalg.matmul(x, y)", "x=real(m, k), y=real(k, n)", name="matmul/linalg", numpy="x @ y"),
+    method("repeat([2, 1])", MATRIX, VIEW, numpy="np.tile(x, [2, 1])"),
+    method("split_with_sizes([1, 2], -1)", "x=real(*B, 3)", VIEW, numpy="np.split(x, [1], -1)"),
+    function("msort(x)", X1, "exact selects", numpy="np.sort(x, 0)"),
+    function("negative(x)", X, "elementwise exact", numpy="-x"),
+    function("greater(x, y)", ALIKE, "elementwise exact", numpy="x > y"),
+    function("true_divide(x, y)", ALIKE, "elementwise full-range", numpy="x / y"),
+    function("bitwise_invert(x)", X, "elementwise exact by-dtype", numpy="~x", dtypes=ALL[4:13]),
+    function("increment(x, 2)", "x=real(1)", "assigns", numpy="x + 2"),
+    function("scatter_add(x, 1, i, y)", SPREAD, "stores"),
+    function("scatter_reduce(x, 1, i, y, 'sum')", SPREAD, "stores"),
+    method("fill_diagonal_tensor(y)", f"{MATRIX}, y=real(min(m, n), grad=False)", "exact stores"),
 ]

@@ -1,0 +1,61 @@
+"""The records in which a framework says which built-in operators it has, how it spells each, and what it calls it.
+
+Each framework's `bindings` module has one `Bindings`, named BINDINGS. It is plain data. What an operator takes and
+promises is specified once for all frameworks, in the controller's operators/families/.
+"""
+
+from __future__ import annotations
+
+from typing import Mapping, NamedTuple, Sequence, Union
+
+Steps = Mapping[str, str]  # source in `x`, and the same in NumPy
+
+
+class Binding(NamedTuple):
+    """How one framework has one operator."""
+
+    spelling: str = ""  # Python, with statements joined by "; ". Without one it is the specification's usual call
+    aka: str = ""  # the framework's name for the operator, if it has another. The usual call is made by that name
+    setup: str = ""  # code that the spelling needs
+    forms: Mapping[str, str] = {}  # further spellings that must give the same answer, by name
+    options: str = ""  # arguments that these spellings take beyond the specification's, as in "decay=pick(0, 0.5)"
+
+
+# The operators that a framework has of one family, by name. A string is a binding that has only a spelling.
+Table = Mapping[str, Union[Binding, str]]
+
+
+def usual(names: str) -> dict[str, Binding]:
+    """Return bindings for operators that the framework spells in the usual way. `names` are separated by spaces."""
+    return dict.fromkeys(names.split(), Binding())
+
+
+def renamed(**names: str) -> dict[str, Binding]:
+    """Return bindings for operators that differ from the usual call only in name, as in `renamed(clamp="clip")`."""
+    return {name: Binding(aka=aka) for name, aka in names.items()}
+
+
+class Modules(NamedTuple):
+    """The source with which a framework's modules are built and called, for the family `modules`."""
+
+    prefix: str  # of a constructor
+    # Binds {name} to the module {maker}, seeded with {seed}, rounded to bfloat16, in x's dtype, and set to `training`.
+    made: str
+    frozen: str  # stops the gradients of the parameters of `module`
+    loaded: str  # copies the state of the module `saved` into `module`, through the open `file`
+    calls: Mapping[str, str] = {}  # by the module's usual name, where its result is not `module(x)`
+    image_states: Mapping[str, str] = {}  # statements that must not change what `module` makes of an image, by name
+
+
+class Bindings(NamedTuple):
+    """All that a framework has of the built-in operators. It leaves out what it lacks."""
+
+    function: str  # the prefix of a top-level function
+    tables: Mapping[str, Table]  # by the family's name
+    functional: str = ""  # the prefix of a neural network's function, such as `relu`, if that is another
+    placement: str = ""  # the argument with which a factory, such as `zeros`, makes its tensor on `device`
+    modules: Modules | None = None
+    sparse_formats: Sequence[str] = ()  # source that makes `x` sparse, the usual one first
+    differentiable_formats: Sequence[str] = ()  # those of them that promise a gradient to what is stored
+    # The views of any tensor, beyond slices, by the operator that makes each. With these it has the family `chains`.
+    views: Mapping[str, Steps] = {}
