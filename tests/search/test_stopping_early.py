@@ -70,7 +70,7 @@ def search(finding_at=None, **options):
     checker = Passing(None, None, 5, {each.name: BoundOperator(each, "torch") for each in signatures})
     first_finding = FirstFinding()
     examiner = Examiner(first_finding, finding_at)
-    stages = Stages(checker, settings, [], lambda checker: examiner, print, first_finding)
+    stages = Stages(checker, checker.operators, settings, [], lambda checker: examiner, print, first_finding)
     for _ in stages.rounds():
         pass
     share = stages.as_json()

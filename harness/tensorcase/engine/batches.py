@@ -63,9 +63,10 @@ def run(adapter: Adapter, request: JudgeTrials, limits: Limits) -> Judgements | 
 
 def _keep_imports(adapter: Adapter, judgement: Judgement, request: JudgeTrials) -> Judgement:
     """This process takes a slow import too, and all those of a user's module or an extension, for the next child."""
-    has_custom = judgement.imported and any("custom" in each.traits for each in request.operators.values())
+    has_extension = any(each.policy.imports_an_extension for each in request.operators.values())
     if not (
-        judgement.imported and (users_module.cache_info().currsize or has_custom or judgement.importing > SLOW_IMPORT)
+        judgement.imported
+        and (users_module.cache_info().currsize or has_extension or judgement.importing > SLOW_IMPORT)
     ):
         return judgement
     started = time.monotonic()

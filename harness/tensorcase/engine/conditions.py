@@ -27,9 +27,10 @@ NO_DERIVATIVE = re.compile(
 )
 
 
-def raised_in_the_call(exam: Examination) -> bool:
-    """A user's own call was meant to work, so there no refusal is an answer."""
-    return "captured" in exam.traits and exam.subject.raised is not None and exam.subject.raised.stage != "setup"
+def must_not_raise(exam: Examination) -> bool:
+    """Whether a call has raised whose policy takes no refusal for an answer."""
+    raised = exam.subject.raised
+    return not exam.policy.may_refuse and raised is not None and raised.stage != "setup"
 
 
 def refuses_only_the_layout(exam: Examination) -> bool:
@@ -48,10 +49,10 @@ def _is_a_stated_limit(exam: Examination, error: str) -> bool:
         return True
     if not NAMES_THE_LAYOUT.search(error):
         return False
-    spelling, is_exchange = exam.subject.spelling, "leaves" in exam.traits
-    if is_exchange or not (spelling.description.built_in or NO_SUCH_VIEW in error):
+    is_exchange = "leaves" in exam.traits
+    if is_exchange or (exam.policy.error_states_limits and NO_SUCH_VIEW not in error):
         return True
-    return "function" not in exam.traits and spelling.documents_a_layout(exam.program)
+    return exam.policy.docs_state_limits and exam.subject.spelling.documents_a_layout(exam.program)
 
 
 def backward_raises(exam: Examination) -> bool:
@@ -67,8 +68,7 @@ def lacks_a_derivative(exam: Examination) -> str | None:
     assert exam.subject.raised is not None
     if exam.program.extreme:
         return excuses.DTYPE_LIMITS
-    is_declared = not exam.subject.spelling.description.built_in and exam.traits.isdisjoint(("function", "audited"))
-    if is_declared and not exam.target and OVERWRITTEN.search(exam.subject.raised.text):
+    if not (exam.policy.may_spoil_backward or exam.target) and OVERWRITTEN.search(exam.subject.raised.text):
         return None  # it was not asked to write to anything
     return excuses.NO_DERIVATIVE if NO_DERIVATIVE.search(exam.subject.raised.text) else None
 
@@ -109,7 +109,7 @@ def is_smooth(exam: Examination) -> bool:
 
 
 def has_slopes(exam: Examination) -> bool:
-    if "audited" in exam.traits:  # no other check of a user's call will meet this rule in its place
+    if exam.policy.differences_in_any_float:
         is_apt = exam.program.dtypes <= set(dtypes.FLOATS)
     else:
         is_apt = exam.program.dtypes in ({"float32"}, {"float64"}) and not exam.is_held_to_plain

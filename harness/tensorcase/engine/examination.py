@@ -40,7 +40,9 @@ class Examination:
             if trial.program.needing_grad and self._is_refused():
                 self._packed = None  # it may be only the gradient that is refused
                 self.subject = executor.run(trial.program.with_grads([]), role=role)
-        self.program, self.traits = self.subject.program, self.subject.spelling.traits
+        self.program = self.subject.program
+        self.traits = self.subject.spelling.traits
+        self.policy = self.subject.spelling.policy
         self.target = self.subject.spelling.target(self.program)
 
     def _is_refused(self) -> bool:

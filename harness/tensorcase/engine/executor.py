@@ -11,7 +11,7 @@ import numpy as np
 
 from ..frameworks import Adapter
 from ..frameworks.emitter import NUMPY
-from ..model import dtypes, layouts, modes, values
+from ..model import dtypes, layouts, modes, policy, values
 from ..model.program import Description, Operand, Program, Storage
 from ..model.values import Values
 from ..runtime.worker import cuda, pipes
@@ -190,11 +190,13 @@ class Executor:
             script.add(line)
         if script.dry:
             return
-        returned, has_only_tensors = script.names["result"], is_wrapped or "captured" in spelling.traits
-        if "function" in spelling.traits:
+        returned = script.names["result"]
+        if spelling.policy.returns == policy.ANYTHING:
             results, run.unread = sort_results(returned)
+        elif spelling.policy.returns == policy.TENSORS or is_wrapped:
+            results = tensors_in(returned, self.emitter.is_tensor)
         else:
-            results = tensors_in(returned, self.emitter.is_tensor) if has_only_tensors else name_results(returned)
+            results = name_results(returned)
         if is_wrapped and not results:
             run.raised = Raised("setup", "TypeError", "it gives no tensor")
             return
@@ -205,8 +207,7 @@ class Executor:
         if is_wrapped and self.emitter.modes[program.mode].stated:
             self._note_stated(run, self.emitter.modes[program.mode].stated)
         self._finish(run)
-        # A captured call's backward may go elsewhere than to its operands, as into a graph's scores.
-        goes_back = (program.needing_grad and mode.backward) or "captured in backward" in spelling.traits
+        goes_back = (program.needing_grad and mode.backward) or spelling.policy.always_runs_backward
         inexact = [name for name in results if goes_back and run.dtypes.get(name) in dtypes.INEXACT]
         flowing = [name for name in inexact if self.emitter.needs_grad(results[name])]
         if flowing:
@@ -351,7 +352,7 @@ class Executor:
         printed = self._printed()
         reason = mode_lines.reason(self.emitter, run.program, self.adapter.reason(str(error), printed))
         run.raised = Raised(stage, type(error).__name__, clip(run.spelling.shown(error, reason)), clip(str(error)))
-        if "function" in run.spelling.traits:
+        if run.spelling.policy.has_assertions:
             sources = {PRELUDE_FILE: prelude(self.emitter, run.spelling.description.setup)}
             run.raised = run.raised._replace(is_assertion=assertions.has_failed(error, self.adapter.name, sources))
         if spoilt or (on_gpu and cuda.FAULT.search(clip(reason))):

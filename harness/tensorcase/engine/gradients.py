@@ -40,12 +40,12 @@ def claims(exam: Examination) -> Iterator[Claim]:
     if not feels_a_step(wide):
         yield from (excused(f"{name}.grad", wide, excuses.ILL_CONDITIONED) for name in names)
         return
-    if "custom" in exam.traits:  # a straight-through estimator hands on the gradient that it is sent
+    if exam.policy.may_hand_on_gradient:
         handed_on = [name for name in names if _is_handed_on(wide, name)]
         yield from (excused(f"{name}.grad", wide, excuses.MADE_UP_GRADIENT) for name in handed_on)
         names = [name for name in names if name not in handed_on]
     found = [_claim(executor, wide, name) for name in names]
-    may_be_made_up = "audited" in exam.traits and any(each.problem for each in found)
+    may_be_made_up = exam.policy.may_make_up_gradient and any(each.problem for each in found)
     if may_be_made_up and any(_is_surrogate(executor, wide, name) for name in names):
         found = [excused(each.target, wide, excuses.MADE_UP_GRADIENT) for each in found]
     yield from found

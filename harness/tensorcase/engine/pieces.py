@@ -26,7 +26,7 @@ MOST_PIECES = 9
 def applies(exam: Examination) -> bool:
     """A user's operator may treat far positions differently on purpose, unless it is declared elementwise."""
     description, program = exam.subject.spelling.description, exam.program
-    if description.numpy or not (description.built_in or "elementwise" in exam.traits):
+    if description.numpy or not (exam.policy.treats_positions_alike or "elementwise" in exam.traits):
         return False
     if exam.is_held_to_plain or not exam.packed.accepted or program.kinds - {"negative"}:
         return False

@@ -86,8 +86,8 @@ class Probe:
         def is_exact(name: str) -> bool:
             if dtypes.rank(data[name].dtype) < 2:
                 return has_floats and sizes(inputs[name]).max(initial=0) <= SMALL_INTEGER
-            is_formula = data[name].domain not in ("real", "positive")
-            return is_formula and len(data) > 1 and bool(np.isin(inputs[name], (-1, 0, 1)).all())
+            may_be_labels = data[name].stored is not None or data[name].domain not in ("real", "positive")
+            return may_be_labels and len(data) > 1 and bool(np.isin(inputs[name], (-1, 0, 1)).all())
 
         return [name for name in data if not is_exact(name)]
 

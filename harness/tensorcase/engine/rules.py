@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 
-from ..model import dtypes, modes
+from ..model import dtypes, modes, policy
 from ..model.program import Program
 from . import conditions, facts, gradients, linearity, pieces, promotion, resolution, twins, unwritten
 from .claims import Claim, against, excused
@@ -127,7 +127,7 @@ def _in_float64(exam: Examination) -> Iterator[Claim]:
     unmoved = list(resolution.claims(exam)) if is_fine else []
     yield from unmoved
     has_slopes = exam.program.dtypes == {"float64"} and conditions.is_smooth(exam) and not conditions.ties(exam)
-    if has_slopes and not unmoved and not exam.packed.raised and exam.traits.isdisjoint(("audited", "function")):
+    if has_slopes and not unmoved and not exam.packed.raised and exam.policy.checks_last_digits:
         yield from linearity.claims(exam.executor, exam.packed)
 
 
@@ -155,7 +155,7 @@ RECORDS = (
     # The worker sees these two from outside the call.
     Rule("survives", "", conditions.never, raises=True),
     Rule("device-fault", "", conditions.never, raises=True),
-    Rule("captured", "", conditions.raised_in_the_call, claims=facts.raised, raises=True),
+    Rule("accepts", "", conditions.must_not_raise, claims=facts.raised, raises=True),
     Rule("internal-error", "", lambda exam: exam.internal_error, claims=facts.raised, raises=True, of_layouts=True),
     Rule("assertion", "", facts.fails_its_assertion, claims=facts.raised, raises=True, of_layouts=True),
     Rule(
@@ -200,7 +200,7 @@ RECORDS = (
     Rule(
         "has-result",
         "",
-        lambda exam: "function" in exam.traits,
+        lambda exam: exam.policy.returns == policy.ANYTHING,
         facts.with_most_results,
         claims=facts.has_results,
         of_layouts=True,

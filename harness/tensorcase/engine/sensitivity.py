@@ -40,7 +40,7 @@ def slacks(probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: 
     measures = _Measures(probe, name, want, tolerance, reference)
     if not (tolerance.separately or tolerance.extreme):
         yield Slack(measures.sums())
-        if not probe.subject.spelling.traits.isdisjoint(("resamples", "function")):
+        if "resamples" in probe.subject.spelling.traits or probe.subject.spelling.policy.makes_own_grid:
             error = measures.positions()
             yield Slack(error, singular=error > measures.whole, scattered=True)
     exact = answer(probe.wide, name)
@@ -98,7 +98,7 @@ class _Measures:
         A kernel computes positions in float32 at least. A user's function hands it a grid in the operand's dtype.
         """
         longest = max([self._longest, *self._subject.values[self._name].shape])
-        has_a_grid = self._subject.spelling.traits >= {"function", "resamples"}
+        has_a_grid = "resamples" in self._subject.spelling.traits and self._subject.spelling.policy.makes_own_grid
         unit = self._tolerance.unit if has_a_grid else self._tolerance.summing_unit
         return 2 * longest * unit * self._size.max()
 

@@ -60,7 +60,9 @@ def users_module(importer: str) -> ModuleType:
 
 class Spelling:
     def __init__(self, description: Description, emitter: Emitter) -> None:
-        self.description, self.traits = description, frozenset(description.traits)
+        self.description = description
+        self.traits = frozenset(description.traits)
+        self.policy = description.policy
         self.namespace = namespace(emitter, description.setup)
         texts = {**description.forms, "numpy": description.numpy or "None"}
         own = {*description.arguments, *(name for text in texts.values() for name in names.bound(text))}
@@ -85,7 +87,7 @@ class Spelling:
     def shown(self, error: Exception, text: str) -> str:
         """An error's text as it may be written down. A user's own code may have put a secret in it."""
         description = self.description
-        if description.built_in or not (description.setup or description.importer):
+        if not (self.policy.has_private_errors and (description.setup or description.importer)):
             return text
         file = getattr(self.namespace.get("operators"), "__file__", None)
         known = [*description.forms.values(), *(private_texts.literals_in(file) if file else ())]

@@ -6,6 +6,7 @@ from typing import Any, Mapping, NamedTuple, Sequence
 
 from . import dtypes, layouts, views
 from .layouts import CONTIGUOUS, Placement
+from .policy import BUILT_IN, Policy
 from .wire import without_defaults
 
 EXTREME = ("large", "edges", "nonfinite")
@@ -18,7 +19,22 @@ class Storage(NamedTuple):
     length: int
 
 
+class Stored(NamedTuple):
+    """Real values, in a file of NumPy's. A smaller operand takes the first along each axis."""
+
+    path: str
+    shape: Sequence[int]
+    jittered: bool = False  # each is moved a few percent towards 0, so that it rounds otherwise
+
+    @property
+    def source(self) -> str:
+        """An expression that loads them."""
+        return f"np.load({self.path!a})"
+
+
 class Operand(NamedTuple):
+    """One tensor, array or number of a program. Its values are `stored`, or else generated from its `domain`."""
+
     shape: tuple[int, ...]
     dtype: str
     domain: str = "real"  # a name from values.py, or a NumPy formula
@@ -31,6 +47,7 @@ class Operand(NamedTuple):
     grad: bool = False
     like: Operand | None = None  # in a reference: the operand whose values it holds
     storage: Storage | None = None  # None: it has one to itself
+    stored: Stored | None = None
 
     @property
     def placement(self) -> Placement | None:
@@ -70,8 +87,9 @@ class Operand(NamedTuple):
     def from_json(fields: Mapping[str, Any]) -> Operand:
         like = Operand.from_json(fields["like"]) if "like" in fields else None
         storage = Storage(*fields["storage"]) if "storage" in fields else None
-        shape, strides = tuple(fields["shape"]), tuple(fields.get("strides", ()))
-        return Operand(**{**fields, "shape": shape, "strides": strides, "like": like, "storage": storage})
+        stored = Stored(*fields["stored"]) if "stored" in fields else None
+        typed = {"shape": tuple(fields["shape"]), "strides": tuple(fields.get("strides", ()))}
+        return Operand(**{**fields, **typed, "like": like, "storage": storage, "stored": stored})
 
 
 class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and tuples copy faster
@@ -184,5 +202,5 @@ class Description(NamedTuple):
     indices: Sequence[int] = ()
     precision: float = 0.0
     steps: Mapping[str, str] = {}
-    built_in: bool = False
+    policy: Policy = BUILT_IN
     rounds_to: str = ""  # a dtype that the call may compute in whatever its operands have, as under autocast

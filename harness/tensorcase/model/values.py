@@ -1,4 +1,4 @@
-"""An operand's values. They are made by a NumPy expression, their recipe, which a script can repeat."""
+"""An operand's values, generated or stored. Their recipe is a NumPy expression, which a script can repeat."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import arrays, dtypes, views
-from .program import EXTREME, Operand
+from .program import EXTREME, Operand, Stored
 
 NAMESPACE = {"np": np, **{helper.__name__: helper for helper in arrays.HELPERS}}
 MOST_KEPT = 100_000  # elements of an array that is kept for the next program
@@ -38,9 +38,12 @@ class Values(NamedTuple):
 def of(operand: Operand, seed: int) -> Values:
     operand = operand.like or operand
     shape, placement = operand.shape, operand.placement
-    recipe = _source(shape, operand.dtype, operand.domain, operand.values, seed)
+    if operand.stored:
+        recipe = _loaded(operand.stored, shape, operand.dtype, seed)
+    else:
+        recipe = _generated(shape, operand.dtype, operand.domain, operand.values, seed)
     if operand.storage:
-        recipe = _source((operand.storage.length,), operand.dtype, operand.domain, operand.values, seed)
+        recipe = _generated((operand.storage.length,), operand.dtype, operand.domain, operand.values, seed)
         recipe += f"[positions({shape}, {operand.where.strides}, {operand.where.offset})]"
         recipe += ".conj()" if operand.layout == "conjugate" else ""
     elif placement and "repeated" in operand.families:  # elements that share a place share a value
@@ -62,11 +65,23 @@ def _evaluate(recipe: str) -> Any:
     return values
 
 
-@functools.lru_cache(maxsize=1024)
-def _source(shape: tuple[int, ...], dtype: str, domain: str, kind: str, seed: int) -> str:
-    carrier = dtypes.in_numpy(dtype)
+def _loaded(stored: Stored, shape: tuple[int, ...], dtype: str, seed: int) -> str:
+    """The recipe of stored values."""
     if 0 in shape:
-        return f'np.zeros({shape}, "{carrier}")'
+        return _empty(shape, dtype)
+    source = stored.source
+    if shape != tuple(stored.shape):
+        source += f"[{', '.join(f':{size}' for size in shape)}]"
+    if stored.jittered:
+        source += f" * (1 - spread({shape}, {seed}) / 16)"
+    return _converted(source, dtype)
+
+
+@functools.lru_cache(maxsize=1024)
+def _generated(shape: tuple[int, ...], dtype: str, domain: str, kind: str, seed: int) -> str:
+    """The recipe of values of this domain and kind."""
+    if 0 in shape:
+        return _empty(shape, dtype)
     formula = _formula(dtype, domain, kind) if domain in DOMAINS else domain
     if kind in FACTORS:
         formula = f"({formula}) * {FACTORS[kind]}"
@@ -75,7 +90,17 @@ def _source(shape: tuple[int, ...], dtype: str, domain: str, kind: str, seed: in
     slots = min(128, max(16, 1 << (int(np.prod(shape)) - 1).bit_length()))
     parts = {name: f"spread({shape}, {seed + shift})" for name, shift in (("U", 0), ("V", 21), ("W", 35))}
     formula = re.sub(r"\b[UVWM]\b", lambda found: parts.get(found.group(), str(slots)), formula)
-    return f"to_bfloat16({formula})" if dtype == "bfloat16" else f'np.array({formula}).astype("{carrier}")'
+    return _converted(formula, dtype)
+
+
+def _empty(shape: tuple[int, ...], dtype: str) -> str:
+    return f'np.zeros({shape}, "{dtypes.in_numpy(dtype)}")'
+
+
+def _converted(source: str, dtype: str) -> str:
+    if dtype == "bfloat16":
+        return f"to_bfloat16({source})"
+    return f'np.array({source}).astype("{dtypes.in_numpy(dtype)}")'
 
 
 def _formula(dtype: str, domain: str, kind: str) -> str:

@@ -24,6 +24,7 @@ from tensorcase.runtime.environments.tools import shareable
 from tensorcase.runtime.session import Session
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
+from tensorcase.search.sweep import operator_file
 from tensorcase.search.sweep.collector import Findings
 from tensorcase.search.sweep.first_finding import FirstFinding
 from tensorcase.search.sweep.stages import Stages
@@ -94,8 +95,8 @@ class LazySweep:
         framework = share.target.framework
         mine = list(settings.operators(framework).values())[share.number :: share.count]
         operators = {each.name: BoundOperator(each, framework) for signatures in mine for each in signatures}
-        checker = Checker(self.session, other, plan.check_limit, operators, share.number)
-        checker.load()
+        checker = Checker(self.session, other, plan.check_limit, dict(operators), share.number)
+        operator_file.load(checker)
         extras = [shareable(each) for each in (*share.target.extras, *self._extras)]
         findings = partial(
             Findings,
@@ -105,7 +106,7 @@ class LazySweep:
             on_new=self._first_finding.announce,
         )
         recorded = [] if settings.fresh else known.load(known.path_for(framework, settings.operators_file))
-        self.sweep = Stages(checker, settings, recorded, findings, self._tell, self._first_finding)
+        self.sweep = Stages(checker, operators, settings, recorded, findings, self._tell, self._first_finding)
         return self.sweep
 
     def _needs_script(self, recorded: known.Known) -> bool:

@@ -4,31 +4,38 @@ import copy
 
 from tensorcase import frameworks
 from tensorcase.frameworks.emitter import is_one_call
-from tensorcase.model import dtypes, modes
+from tensorcase.model import dtypes, modes, policy
 from tensorcase.model.program import Description
 from tensorcase.operators.choices import Choices, answering
 from tensorcase.operators.signature import Declared, Scope
 from tensorcase.operators.specification import Operator
 from tensorcase.search import importers
+from tensorcase.search.checkable import Checkable
+
+# A user's declaration says whether it writes, so one that spoils its own backward pass has a bug.
+DECLARED = policy.USERS._replace(may_spoil_backward=False)
 
 
-class BoundOperator:
+class BoundOperator(Checkable):
+    """An operator as one framework spells it, in one mode."""
+
     def __init__(self, operator: Operator, framework: str) -> None:
-        self.operator, self.name, self.mode = operator, operator.name, "eager"
-        self.emitter = frameworks.create(framework, "cpu").emitter_class()
-        self.dtypes = self.mixed_in = tuple(dtype for dtype in operator.dtypes if dtype in self.emitter.dtypes)
+        self.operator = operator
+        self.mode = "eager"
+        emitter = frameworks.create(framework, "cpu").emitter_class()
+        self.dtypes = self.mixed_in = tuple(dtype for dtype in operator.dtypes if dtype in emitter.dtypes)
         spelling = operator.spellings[framework]
         usual = Scope(Choices(answering({})), least_rank=0).evaluate(operator.arguments)
         first = next((name for name, value in usual.items() if isinstance(value, Declared)), None)
         if first is None:
             raise ValueError("it has no operand, such as x=real(n)")
-        derived = self.emitter.other_forms(spelling, first) if is_one_call(spelling) and not operator.steps else {}
+        derived = emitter.other_forms(spelling, first) if is_one_call(spelling) and not operator.steps else {}
         if {"assigns", "reshapes"} & set(operator.traits):
             derived.pop("in-place", None)
         spellings = {"call": spelling, **derived, **operator.forms}
         self.forms = list(spellings)  # a sweep drops those that its release lacks
-        at_hand = {"np": "import numpy as np", **self.emitter.imports}
-        self.description = Description(
+        at_hand = {"np": "import numpy as np", **emitter.imports}
+        description = Description(
             list(usual),
             spellings,
             operator.numpy,
@@ -38,8 +45,9 @@ class BoundOperator:
             operator.indices,
             operator.precision,
             operator.steps,
-            operator.built_in,
+            policy.BUILT_IN if operator.built_in else DECLARED,
         )
+        super().__init__(operator.name, description, emitter, operator.file)
 
     def has_mode(self, mode: str) -> bool:
         traits = self.operator.traits

@@ -1,11 +1,10 @@
-"""The controller's end of the engine: it has programs judged and scripts run in an environment, within a budget."""
+"""The checker is the controller's end of the engine. It has programs judged and scripts run, within a budget."""
 
 import math
 import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from tensorcase.errors import Broken
@@ -16,7 +15,6 @@ from tensorcase.model.engine_messages import (
     CopyOperators,
     JudgeTrials,
     ListFunctions,
-    LoadOperators,
     PrepareMode,
     WriteScript,
 )
@@ -27,14 +25,15 @@ from tensorcase.recorder.copies.scripts import SCRIPT_SECONDS
 from tensorcase.runtime.connection import START_SECONDS
 from tensorcase.runtime.session import Session
 from tensorcase.search import causes
-from tensorcase.search.bound import BoundOperator
+from tensorcase.search.checkable import Checkable
 from tensorcase.search.descriptions import describe
-from tensorcase.search.sweep import declared
 
 GPU_BATCH_SECONDS = 30.0
 
 
 class Code(NamedTuple):
+    """A script without its header."""
+
     text: str
     control: Program | None
     same_numbers: bool  # the very same wrong answer came up while it was written
@@ -42,10 +41,12 @@ class Code(NamedTuple):
 
 @dataclass
 class Checker:
+    """It sends the programs of these operators to a session's worker."""
+
     session: Session
     other: Session | None  # the release of --against
     limit: float  # seconds for one call
-    operators: dict[str, BoundOperator]
+    operators: dict[str, Checkable]
     share: int = 0  # which of a sweep's processes this is
     deadline: float = math.inf
     mode: str = "eager"  # of every finding that it confirms
@@ -60,20 +61,8 @@ class Checker:
         """How long one child is given. On a GPU each starts a context, which must be a small part of that."""
         return max(self.limit, GPU_BATCH_SECONDS) if self.session.device == "cuda" else self.limit
 
-    def load(self) -> None:
-        """Import the user's file, if the operators are a user's. Raises UsageError for a name that it lacks."""
-        for file in {each.operator.file for each in self.operators.values() if each.operator.file}:
-            for session in filter(None, (self.session, self.other)):
-                self._load(file, session)
-
-    def _load(self, file: Path, session: Session) -> None:
-        request = LoadOperators({name: each.description for name, each in self.operators.items()})
-        loaded = session.ask(request, timeout=START_SECONDS, explain=lambda error: f"cannot import {file}:\n{error}")
-        if loaded.misspelt:
-            raise declared.misspelt(file, *loaded.misspelt[0])
-
     def public_functions(self) -> dict[str, list[str]]:
-        """Each with all its names."""
+        """The release's public functions, each with all its names."""
         return self.session.ask(
             ListFunctions(),
             timeout=START_SECONDS,
@@ -81,7 +70,7 @@ class Checker:
         ).names
 
     def has_mode(self, mode: str) -> bool:
-        """It also gets the worker ready for it."""
+        """Whether the release has this mode. If so, the worker is now ready for it."""
         if not all(mode in each.emitter.modes for each in self.operators.values()):
             return mode == "eager"
         return self.session.ask(
@@ -100,7 +89,7 @@ class Checker:
         fresh: bool = False,
         resume: bool = False,
     ) -> Judgement | None:
-        """Alone. Gives the first judgement without that failure; None if it is steady."""
+        """Run a program alone, this many times. Gives the first judgement without that failure, or None."""
         trials = [Trial(program, causes.rules_for(failure))]
         if times > 1 and not fresh and failure.rule != "survives":  # a fork costs as much as dozens of repeats
             repeats = self.run(trials * 2 * times, seconds=self.limit, limit=limit, resume=resume)
@@ -122,6 +111,7 @@ class Checker:
         return self._ask(self.session, trials, seconds, **options) if trials else []
 
     def _with_other_answers(self, trials: Sequence[Trial], seconds: float) -> Sequence[Trial]:
+        """The trials that there was time for, each with the answers of the release of --against."""
         if self.other is None:
             return trials
         shown = self._ask(self.other, [trial._replace(rules=[]) for trial in trials], seconds, show=True)
@@ -163,12 +153,15 @@ class Checker:
         return judgements
 
     def code(self, program: Program, neighbour: Program | None, failure: Failure, *, reseed: bool) -> Code | None:
-        """None if the failure's claim did not come up, or its process died."""
-        bound, trials = self.operators[program.op], [Trial(each) for each in (program, neighbour) if each]
+        """The code of a failure's script. None if its claim did not come up, or its process died."""
+        operator = self.operators[program.op]
+        trials = [Trial(each) for each in (program, neighbour) if each]
         if failure.rule == "release":
             trials = [self._with_other_answers([trial], 0)[0] for trial in trials]
         script = self.session.ask(
-            WriteScript({bound.name: bound.description}, trials[0], failure, trials[1] if neighbour else None, reseed),
+            WriteScript(
+                {operator.name: operator.description}, trials[0], failure, trials[1] if neighbour else None, reseed
+            ),
             timeout=SCRIPT_SECONDS,
             explain=lambda error: (
                 f"cannot write a script for {program.op}:\n{error}\nThe check was {describe(program)}"
@@ -176,8 +169,10 @@ class Checker:
         )
         if not script.functions:
             return None
-        importer = bound.description.importer if bound.operator.file else ""
-        text = bound.emitter.module_source(list(script.functions), self.session.device, bound.operator.setup, importer)
+        importer = operator.description.importer if operator.file else ""
+        text = operator.emitter.module_source(
+            list(script.functions), self.session.device, operator.description.setup, importer
+        )
         return Code(text, script.control, script.problem == failure.text)
 
     def reproduces(self, op: str, script: str, *, hangs: bool, fresh: bool) -> bool:
@@ -185,7 +180,8 @@ class Checker:
 
     def with_copy(self, op: str, script: str, *, hangs: bool) -> str | None:
         """A script that imports a user's file, with a copy in place of that. None unless it then still fails."""
-        importer, started = self.operators[op].description.importer, time.monotonic()
+        started = time.monotonic()
+        importer = self.operators[op].description.importer
         template = scripts.Template(script, importer, self.session, self.hang_seconds(op) if hangs else None)
         paths = [
             each.split(".") for each in re.findall(r"(?<![\w.])operators\.([\w.]+)", script.partition(importer)[2])
@@ -210,13 +206,15 @@ class Checker:
         return max(self.operators[op].emitter.least_seconds, modes.MODES[self.mode].seconds)
 
     def verdict(self, op: str, script: str, *, hangs: bool, fresh: bool) -> str:
-        operator, limit = self.operators[op].operator, self.hang_seconds(op) if hangs else None
+        """Run a script of this operator as a case. With `fresh`, it gets a new interpreter and not a fork."""
+        operator = self.operators[op]
+        limit = self.hang_seconds(op) if hangs else None
         timeout = SCRIPT_SECONDS + (limit or self._least_seconds(op))
         result = verdicts.of_text(script, self.session, timeout, fresh=fresh, trigger_seconds=limit)
         if operator.file:  # nearly all of that time is imports
             self.deadline += result.seconds
         told = wording.first_line(result.message)
-        if not operator.built_in and result.exception:  # a user's code may have put a secret in its message
+        if operator.description.policy.has_private_errors and result.exception:
             told = f"{told.partition(result.exception)[0]}{result.exception}"
         self.last_script = f"{result.verdict}: {told}".removesuffix(": ")
         return result.verdict

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tensorcase.known_bugs.cases import writer
 from tensorcase.model.finding import NO_WORKAROUND, Finding
+from tensorcase.model.judgement import Failure
 from tensorcase.operators.specification import short_name
 from tensorcase.search import workarounds
 from tensorcase.search.checker import Checker, Code
@@ -27,7 +28,7 @@ def confirm(checker: Checker, finding: Finding, extras: Sequence[str]) -> tuple[
         steady = code.same_numbers or (outcome == "exception" and finding.failure.rule not in STRAY)
         runs = [False] if steady or outcome == "timeout" else [False, *[True] * FRESH_RUNS[outcome]]
         finding, text = _with_script(checker, finding, extras, code)
-        if checker.operators[finding.op].operator.file:  # the worker has imported it already
+        if checker.operators[finding.op].file:  # the worker has imported it already
             copied = checker.with_copy(finding.op, text, hangs=outcome == "timeout")  # that takes the first run
             text, runs = copied or text, [True] * (max(1, sum(runs)) - bool(copied))
         if all(checker.reproduces(finding.op, text, hangs=outcome == "timeout", fresh=fresh) for fresh in runs):
@@ -36,7 +37,7 @@ def confirm(checker: Checker, finding: Finding, extras: Sequence[str]) -> tuple[
 
 
 def still_crashes(checker: Checker, finding: Finding, extras: Sequence[str]) -> bool:
-    """A wild read or write is not fatal every time, so one survival does not show that it has been mended."""
+    """Whether a known crash comes back in any of a few new interpreters. A wild access is not fatal every time."""
     is_crash = finding.failure.outcome == "crash"
     code = checker.code(finding.check, finding.control, finding.failure, reseed=False) if is_crash else None
     text = code and _with_script(checker, finding, extras, code)[1]
@@ -44,16 +45,33 @@ def still_crashes(checker: Checker, finding: Finding, extras: Sequence[str]) -> 
 
 
 def _with_script(checker: Checker, finding: Finding, extras: Sequence[str], code: Code) -> tuple[Finding, str]:
-    facts, device, failure = checker.session.facts, checker.session.device, finding.failure
-    steps = checker.operators[finding.op].operator.steps
-    finding = finding._replace(workaround=workarounds.between(finding.check, code.control, code.text, steps))
-    note = "" if code.control else f" {NO_WORKAROUND}"
-    return finding, writer.script(
+    """The finding with the workaround that its control shows, and its script."""
+    steps = checker.operators[finding.op].description.steps
+    workaround = workarounds.between(finding.check, code.control, code.text, steps)
+    finding = finding._replace(workaround=workaround)
+    told = finding.summary() if code.control else f"{finding.summary()} {NO_WORKAROUND}"
+    script = as_case(checker, finding.op, code, finding.failure, summary=told, workaround=workaround, extras=extras)
+    return finding, script
+
+
+def as_case(
+    checker: Checker,
+    op: str,
+    code: Code,
+    failure: Failure,
+    *,
+    summary: str,
+    workaround: str,
+    extras: Sequence[str] = (),
+) -> str:
+    """The code under a case's header, which says that it reproduces on the checker's release."""
+    facts, device = checker.session.facts, checker.session.device
+    return writer.script(
         variables=facts.variables,
-        dependencies=[checker.operators[finding.op].emitter.distribution, "numpy", *extras],
-        fields={"op": short_name(finding.op), "workaround": finding.workaround, "devices": [device]},
+        dependencies=[checker.operators[op].emitter.distribution, "numpy", *extras],
+        fields={"op": short_name(op), "workaround": workaround, "devices": [device]},
         symptom=writer.symptom(failure.outcome, failure.type, failure.text),
-        summary=finding.summary() + note,
+        summary=summary,
         code=code.text,
         reproduced=(device, str(facts.version)) if facts.published else None,
     )

@@ -11,12 +11,11 @@ from tensorcase.model.finding import Finding
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.recorded_call import Place
 from tensorcase.recorder.copies import scripts
-from tensorcase.search import causes, confirmation, findings
+from tensorcase.search import causes
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check
-from tensorcase.search.shrinker import Shrinker, passes
-
-REPLAYS = 2
+from tensorcase.search.investigation import investigate, is_steady
+from tensorcase.search.shrinker import passes
 
 
 @dataclass
@@ -55,7 +54,7 @@ class Alarms:
             is_alike = (each.subject.setup, each.subject.op) == (subject.setup, subject.op)
             if is_alike and signature == each.finding.failure.signature and _covers(each.finding, features):
                 return each
-        checker.operators[subject.op] = subject.bound(subject.op, checker.session.target.framework)
+        checker.operators[subject.op] = subject.checkable(subject.op, checker.session.target.framework)
         named = Check(
             lambda choices: check.producer(choices)._replace(op=subject.op),
             check.program._replace(op=subject.op),
@@ -86,13 +85,12 @@ class Alarms:
         return None
 
     def _confirmed(self, checker: Checker, check: Check, failure: Failure) -> tuple[Finding, str]:
+        """The finding and its script. Raises Unconfirmed."""
         checker.last_script = ""
-        if checker.replay(check.program, failure, REPLAYS) is None:
-            for shrinks in True, False:
-                shrinker = Shrinker(checker, check, failure)
-                shrunk = shrinker.shrink() if shrinks else shrinker.explain()
-                if confirmed := shrunk and confirmation.confirm(checker, findings.from_shrunk(shrunk), []):
-                    return confirmed
+        if is_steady(checker, check.program, failure):
+            _, finding, script = investigate(checker, check, failure)
+            if finding and script:
+                return finding, script
         if "could not be loaded" in checker.last_script:
             raise Broken(f"the script that was written for {check.program.op} is {checker.last_script}")
         raise Unconfirmed

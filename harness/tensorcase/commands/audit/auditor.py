@@ -122,7 +122,7 @@ class Auditor:
             if job.subject.setup and not checker.session.confinement:
                 self._leave(job, f"it would run your code again, and {confinement.UNAVAILABLE}")
             elif check := next(job.attempts, None):
-                checker.operators[job.name] = job.subject.bound(job.name, checker.session.target.framework)
+                checker.operators[job.name] = job.subject.checkable(job.name, checker.session.target.framework)
                 tried.append((job, check))
             else:
                 self._leave(job, job.obstacle)
@@ -172,7 +172,7 @@ class Auditor:
             except Unconfirmed:
                 self._leave(job, "its check failed, but not as a script of its own")
                 return
-        if is_backward and not own and "custom" in subject.promises.traits and not _has_met_slopes(judgement):
+        if is_backward and not own and subject.call.record.custom and not _has_met_slopes(judgement):
             self._leave(job, "its gradient is made up on purpose, or has no slope to be compared with")
         elif own or any(rule in OF_VALUES and name.endswith(".grad") == is_backward for rule, name in judgement.judged):
             self._checked.add(job.kind)

@@ -13,7 +13,7 @@ from tensorcase.model.recorded_call import Items, Literal
 from tensorcase.operators.built_in import GENERAL
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search import calls
-from tensorcase.search.calls import Call
+from tensorcase.search.calls import NamedCall
 
 # What no reference can speak for, by the operator's name.
 UNCHECKABLE = {
@@ -73,14 +73,14 @@ def _entries(framework: str, op: str) -> list[Operator]:
     return _index(framework).get("to" if CASTS.fullmatch(op) else re.sub("_(with_indices|ex)$", "", op), [])
 
 
-def literals(call: Call) -> dict[str, str]:
+def literals(call: NamedCall) -> dict[str, str]:
     """The source of each argument that is one literal, by its parameter's name."""
     record = call.record
     given = [*zip(record.parameters, record.arguments, strict=False), *record.keywords.items()]
     return {name: node.source for name, node in given if isinstance(node, Literal)}
 
 
-def of(call: Call) -> Promises:
+def of(call: NamedCall) -> Promises:
     record, options = call.record, literals(call)
     entries = [] if record.custom and record.name == "apply" else _entries(record.framework, call.op)
     names_a_dtype = bool(DTYPE.search(calls.spelling(call)))
@@ -90,11 +90,8 @@ def of(call: Call) -> Promises:
     traits |= LENIENT.intersection(trait for each in each_has for trait in each)
     if all(dtypes.rank(each.dtype) > 1 for each in call.operands.values()):
         traits -= {"by-dtype"} if any("by-dtype" not in each for each in each_has) else set()  # only its integers are
-    traits |= {
-        "audited",
-        *["custom"] * record.custom,
-        *["assigns"] * bool(record.writes or "out" in record.keywords),
-    }
+    if record.writes or "out" in record.keywords:
+        traits.add("assigns")
     if not entries and any(dtypes.rank(each.dtype) < 2 for each in record.results):
         traits.add("selects")
     if any(name in call.operands or options.get(name, "None") not in ("None", "False") for name in OWN_GRADIENT):
@@ -117,7 +114,7 @@ def of(call: Call) -> Promises:
     )
 
 
-def _refuse(call: Call, options: Mapping[str, str], names_a_dtype: bool) -> None:
+def _refuse(call: NamedCall, options: Mapping[str, str], names_a_dtype: bool) -> None:
     record = call.record
     for reason, pattern in UNCHECKABLE.items():
         if record.name != "apply" and (re.fullmatch(pattern, call.op) or re.fullmatch(pattern, record.name)):
@@ -140,7 +137,7 @@ def _refuse(call: Call, options: Mapping[str, str], names_a_dtype: bool) -> None
         raise Uncheckable(f"{strange[0]} cannot be compared")
 
 
-def _indices(call: Call, entries: Sequence[Operator], traits: set[str], names_a_dtype: bool) -> frozenset[str]:
+def _indices(call: NamedCall, entries: Sequence[Operator], traits: set[str], names_a_dtype: bool) -> frozenset[str]:
     """Integers are numbers, to be compared with floats, only where the catalogue says so and no cast is asked for."""
     whole = {name for name, each in call.operands.items() if dtypes.rank(each.dtype) < 2}
     takes_fractions = any(re.search(r"scalar=True|\d\.\d", each.arguments) for each in entries)
@@ -152,7 +149,7 @@ def _indices(call: Call, entries: Sequence[Operator], traits: set[str], names_a_
     return frozenset(name for name in whole if takes_indices or call.operands[name].dtype == "bool")
 
 
-def _numpy(call: Call, entries: Sequence[Operator], indices: frozenset[str]) -> str | None:
+def _numpy(call: NamedCall, entries: Sequence[Operator], indices: frozenset[str]) -> str | None:
     """Of an elementwise function, if it is called just as the catalogue calls it."""
     record, operands = call.record, iter(call.operands)
     given = [f"({each.source})" if isinstance(each, Literal) else next(operands, "") for each in record.arguments]

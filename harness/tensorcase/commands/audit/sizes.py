@@ -1,9 +1,10 @@
 """The sizes at which a call is tried. The real ones cost too much, and not all can change on their own."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from tensorcase.search.calls import Call
+from tensorcase.search.builder import Sizes
+from tensorcase.search.calls import NamedCall
 
 CAPS = (4104, 520, 136, 72, 40, 24, 16, 8)
 PERIOD = 8  # a size keeps its remainder, on which a kernel's last window or last vector depends
@@ -11,11 +12,9 @@ CHECKED = 1 << 17  # elements of the largest tensor in a check
 VERIFIED = 1 << 20  # and when an alarm is raised, or no smaller call is accepted
 MOST_TRIES = 8
 
-Sizes = Mapping[int, int]  # from each real size to the one that is tried
 
-
-def candidates(call: Call, elements: int) -> Iterator[Sizes]:
-    """All sizes are cut first; then all but one; then each alone."""
+def candidates(call: NamedCall, elements: int) -> Iterator[Sizes]:
+    """The sizes to try, for tensors of about this many elements. All are cut first; then all but one; then each."""
     large = sorted((size for size in call.sizes if size > CAPS[-1]), reverse=True)
     groups = [large, *([size for size in large if size != kept] for kept in large), *([size] for size in large), []]
     found: list[Sizes] = []
@@ -29,16 +28,12 @@ def candidates(call: Call, elements: int) -> Iterator[Sizes]:
     return iter(sorted(found, key=lambda each: _largest(call, each) > elements)[:MOST_TRIES])
 
 
-def are_real(sizes: Sizes) -> bool:
-    return all(real == tried for real, tried in sizes.items())
-
-
 def _cut(size: int, cap: float) -> int:
     period = PERIOD if cap > PERIOD else PERIOD // 2
     return size if size <= cap else int(cap) - (int(cap) - size) % period
 
 
-def _largest(call: Call, sizes: Sizes) -> int:
+def _largest(call: NamedCall, sizes: Sizes) -> int:
     shapes: list[Sequence[int]] = [each.shape for each in call.operands.values()]
     shapes += [each.shape for each in call.record.results]
     return max(math.prod(sizes.get(size, size) for size in shape) for shape in shapes)

@@ -1,38 +1,37 @@
 """A user's call as an operator of the engine, and the programs that repeat it."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from tensorcase import frameworks
 from tensorcase.commands.audit import expectations as promises
 from tensorcase.commands.audit import formulas
 from tensorcase.commands.audit.expectations import Promises, Uncheckable
-from tensorcase.commands.audit.sizes import Sizes
-from tensorcase.model import dtypes, layouts, names
+from tensorcase.model import dtypes, policy
 from tensorcase.model.code_copy import Copy, Uncopyable
-from tensorcase.model.layouts import CONTIGUOUS, STRIDED, Placement
-from tensorcase.model.program import Operand, Program
+from tensorcase.model.layouts import CONTIGUOUS
+from tensorcase.model.program import Description
 from tensorcase.model.recorded_call import Gradient, RecordedArray, RecordedCall
-from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES, Choices, Kind, Question
-from tensorcase.operators.specification import Operator
+from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES
 from tensorcase.recorder.copies import source
-from tensorcase.search import calls
-from tensorcase.search.bound import BoundOperator
-from tensorcase.search.calls import Call
-from tensorcase.search.checks import Check, produce
+from tensorcase.search import calls, real_layouts
+from tensorcase.search.builder import SAME, Builder, OperandOptions, Sizes
+from tensorcase.search.calls import NamedCall
+from tensorcase.search.checkable import Checkable
+from tensorcase.search.checks import Check
 
 USUAL_SIZE = 5
-OFFSET = 3
+# Each kind of call gets one check, in the dtype that it had. Its gradient may be made up on purpose.
+POLICY = policy.USERS._replace(differences_in_any_float=True, checks_last_digits=False, may_make_up_gradient=True)
+CUSTOM_POLICY = POLICY._replace(may_hand_on_gradient=True, imports_an_extension=True)
 
 
 @dataclass(frozen=True)
 class Subject:
     """One stage of one kind of call."""
 
-    call: Call
+    call: NamedCall
     promises: Promises
     copy: Copy | None = None  # of the user's code, if the call is to that
     setup: str = ""  # the whole copy as source, which is private
@@ -80,70 +79,78 @@ class Subject:
         given = {*(each.dtype for each in self.call.operands.values()), *(each.dtype for each in record.results)}
         return bool(record.autocast and not record.writes and (record.custom or len(given & {*dtypes.FLOATS}) > 1))
 
-    def bound(self, name: str, framework: str) -> BoundOperator:
-        """`framework` is the environment's, which may build on the call's."""
+    def checkable(self, name: str, framework: str) -> Checkable:
+        """The call as the engine runs it. `framework` is the environment's, which may build on the call's."""
         call, record, traits = self.call, self.call.record, self.promises.traits
-        text, first = calls.spelling(call, call.sizes), next(iter(call.operands))
-        is_private = record.name.startswith("_") or "._C" in record.prefix  # its other results are workspace
-        picks = record.several and "assigns" not in traits and (self.gradient or is_private)
-        text += f"[{self.result}]" * bool(picks)
-        if self._clones:
-            text, traits = f"{first} = {first}.clone(); {text}; {first}", traits - {"assigns"}
-        forms = {"autocast": f"{record.autocast}(lambda: {text})()"} if self._is_autocast else {}
-        operator = Operator(name, "x=real()", {framework: text}, self.promises.numpy, setup=self.setup)
-        bound = BoundOperator(operator, framework)
+        text = calls.spelling(call, call.sizes)
         indices = [each.number for each in record.results if dtypes.rank(each.dtype) < 2]
-        bound.description = bound.description._replace(
-            arguments=[*call.operands, *call.sizes.values()],
-            forms={"call": text, **forms},
+        is_private = record.name.startswith("_") or "._C" in record.prefix  # its other results are workspace
+        if record.several and "assigns" not in traits and (self.gradient or is_private):
+            text += f"[{self.result}]"
+            indices = []
+        if self._clones:
+            first = next(iter(call.operands))
+            text = f"{first} = {first}.clone(); {text}; {first}"
+            traits -= {"assigns"}
+        forms = {"call": text}
+        if self._is_autocast:
+            forms["autocast"] = calls.under_autocast(record, text)
+        description = Description(
+            call.variables,
+            forms,
+            numpy=self.promises.numpy,
+            setup=self.setup,
             traits=sorted(traits),
-            indices=[] if picks else indices,
+            indices=indices,
             precision=self.promises.precision,
-            rounds_to="bfloat16" if forms else "",
+            policy=CUSTOM_POLICY if record.custom else POLICY,
+            rounds_to="bfloat16" if self._is_autocast else "",
         )
-        return bound
+        return Checkable(name, description, frameworks.adapter_class(framework).emitter_class())
 
     def check(self, name: str, sizes: Sizes, *, modest: bool = False) -> Check | None:
-        """The call as it was made, but for its sizes and values. None if it cannot be made at these sizes."""
+        """The call as it was made, but for its sizes and values. None if it cannot be made at these sizes.
 
-        def answer(question: Question) -> Any:
-            return question.usual if question.kind == "seed" else question.options[-1]
+        With `modest`, its integers are small ones, whatever the program's were.
+        """
+        data = (each.dtype for key, each in self.call.operands.items() if key not in self.promises.indices)
+        dtype = next(data, "float32")
+        target_first = sorted(self.call.operands, key=lambda key: key != self.target)
+        return Builder(
+            name,
+            self.call,
+            {key: self._options(key, dtype, modest) for key in target_first},
+            largest=sizes,
+            smaller=(*SMALL_SIZES[1:], *LONG_SIZES),
+            usual_size=USUAL_SIZE,
+            dtypes=("float32", dtype),
+            gradients=(CONTIGUOUS, self.gradient or CONTIGUOUS),
+            forms=("call", "autocast") if self._is_autocast else ("call",),
+            seeds=range(8),
+        ).as_made()
 
-        return produce(partial(self._program, name, sizes, modest), answer)
-
-    def _program(self, name: str, largest: Sizes, modest: bool, choices: Choices) -> Program:
-        """The last option of each choice is the program's own, and the usual one is what is most often right."""
-        call = self.call
-        sizes = {real: _size(choices, call.sizes[real], size) for real, size in sorted(largest.items(), reverse=True)}
-        data = [each.dtype for key, each in call.operands.items() if key not in self.promises.indices]
-        first = next(iter(data), "float32")
-        common, operands = _pick(choices, "dtype", "dtype", "float32", first), {}
-        for key in sorted(call.operands, key=lambda key: key != self.target):
-            each = call.operands[key]
-            shape = tuple(sizes.get(size, size) for size in each.shape)
-            usual = self._usual(each) if key in self.promises.indices else None
-            own = "same" if each.dtype == first and not usual else each.dtype
-            dtype = _pick(choices, f"{key}.dtype", "mix", usual or "same", own).replace("same", common)
-            operand = Operand(shape, dtype, self._formula(key, shape, sizes, modest), usual, each.raw)
-            if each.grad and call.record.records_graph and key != self.target and dtype in dtypes.INEXACT:
-                operand = operand._replace(grad=choices.pick(f"{key}.grad", "grad", (False, True), usual=1))
-            operands[key] = _laid_out(choices, key, each, operand)
-        gradient = CONTIGUOUS
-        if self.gradient and any(each.grad for each in operands.values()):
-            gradient = _pick(choices, "gradient.layout", "layout", CONTIGUOUS, self.gradient)
-        form = _pick(choices, "form", "form", "call", "autocast" if self._is_autocast else "call")
-        spelt = names.used(calls.spelling(call, call.sizes))
-        parameters = {call.sizes[real]: size for real, size in sizes.items() if call.sizes[real] in spelt}
-        seed = choices.pick("seed", "seed", range(8))
-        return Program(name, operands, form, parameters, gradient, seed=seed)
+    def _options(self, key: str, call_dtype: str, modest: bool) -> OperandOptions:
+        """For each choice: what is most often right, and then what the program had."""
+        array = self.call.operands[key]
+        index_dtype = self._usual(array) if key in self.promises.indices else None
+        own = SAME if array.dtype == call_dtype and not index_dtype else array.dtype
+        needs_grad = array.grad and self.call.record.records_graph and key != self.target
+        return OperandOptions(
+            values=[partial(self._formula, key, modest)],
+            dtypes=(index_dtype or SAME, own),
+            index_dtype=index_dtype,
+            grads=(False, True) if needs_grad else (False,),
+        )
 
     def _usual(self, index: RecordedArray) -> str:
+        """The dtype that an index or a mask most often has."""
         takes_int64 = frameworks.adapter_class(self.framework).emitter_class.index_dtype == "int64"
         is_narrow = index.dtype in ("int32", "int16") and takes_int64
         takes_indices = self.promises.catalogued and len(self.promises.indices) < len(self.call.operands)
         return "int64" if is_narrow and takes_indices and self.target is None else index.dtype
 
-    def _formula(self, key: str, shape: tuple[int, ...], sizes: Sizes, modest: bool) -> str:
+    def _formula(self, key: str, modest: bool, shape: tuple[int, ...], sizes: Sizes) -> str:
+        """The formula of an operand's made-up values."""
         call, each = self.call, self.call.operands[key]
         every = {**{size: size for one in call.operands.values() for size in one.shape}, **sizes}
         _, *others = call.operands
@@ -159,63 +166,8 @@ class Subject:
         return formulas.of(each, shape, every, catalogued=self.promises.catalogued)
 
     def in_backward(self, gradient: Gradient) -> "Subject":
-        return replace(self, gradient=gradient_layout(gradient.array), result=gradient.result)
+        return replace(self, gradient=real_layouts.name_of(gradient.array), result=gradient.result)
 
 
 def name_of(record: RecordedCall) -> str:
-    return record.prefix if record.custom and record.name == "apply" else calls.Call(record, {}, {}).op
-
-
-def _size(choices: Choices, name: str, largest: int) -> int:
-    options = [*(each for each in (*SMALL_SIZES[1:], *LONG_SIZES) if each < largest), largest]
-    return int(choices.pick(name, "size", options, usual=sum(each <= USUAL_SIZE for each in options) - 1))
-
-
-def _pick(choices: Choices, name: str, kind: Kind, usual: str, own: str) -> Any:
-    return choices.pick(name, kind, list(dict.fromkeys([usual, own])))
-
-
-def _laid_out(choices: Choices, name: str, real: RecordedArray, operand: Operand) -> Operand:
-    """With the real layout, or a simpler one of the same families."""
-    shape = operand.shape
-    if not real.strides or 0 in shape:
-        return operand
-    placement = calls.placement_like(real, shape)
-    placement = Placement(placement.strides, placement.offset + OFFSET * real.offset)
-    if layouts.is_plain(shape, placement):
-        return operand
-    families = layouts.families_of(shape, placement)
-    named = [each for each in layouts.names(shape, frozenset(families)) if layouts.families(each) <= families]
-    own = next((each for each in named if layouts.place(each, shape) == placement), STRIDED)
-    options = [CONTIGUOUS, *(each for each in named if each != own), own]
-    layout = choices.pick(f"{name}.layout", "layout", options)
-    strides, offset = placement if layout == STRIDED else ((), 0)
-    return operand._replace(layout=layout, strides=strides, offset=offset)
-
-
-def gradient_layout(gradient: RecordedArray) -> str:
-    """A check takes the gradient's shape from the result, so its layout must have a name."""
-    shape, strides = tuple(gradient.shape), gradient.strides
-    if not (strides and gradient.strided):
-        return CONTIGUOUS
-    repeated = [axis for axis, size in enumerate(shape) if size > 1 and not strides[axis]]
-    if repeated:
-        is_whole = len(repeated) == sum(size > 1 for size in shape)
-        return "expanded" if is_whole else f"expanded:{_listed(repeated)}"
-    placement = calls.placement_like(gradient, shape)
-    for name in layouts.names(shape, frozenset(layouts.families_of(shape, placement)))[1:]:
-        if layouts.place(name, shape) == placement:
-            return name
-    order = sorted(range(len(shape)), key=lambda axis: (-abs(strides[axis]), shape[axis] == 1))
-    families = layouts.families_of(shape, placement)
-    parts = [f"permuted:{_listed(order)}"] * ("permuted" in families)
-    if order == [0, *range(2, len(shape)), 1] and parts:
-        parts = ["channels_last"]
-    if "gapped" in families:
-        inner = min((abs(stride) for stride, size in zip(strides, shape, strict=True) if size > 1), default=1)
-        parts.append("stepped" if inner > 1 else "padded")
-    return "+".join(parts) or CONTIGUOUS
-
-
-def _listed(axes: Sequence[int]) -> str:
-    return ",".join(map(str, axes))
+    return record.prefix if record.custom and record.name == "apply" else calls.op_of(record)

@@ -20,7 +20,7 @@ from tensorcase.runtime.environments.recipes import outermost
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.session import Session
 from tensorcase.search import calls
-from tensorcase.search.calls import Call
+from tensorcase.search.calls import NamedCall
 from tensorcase.search.sweep.settings import Settings
 from tensorcase.text import command_line, printable
 
@@ -138,7 +138,7 @@ def _make_case(
     }
 
 
-def _offer(call: Call, target: Target, save: Path | None) -> None:
+def _offer(call: NamedCall, target: Target, save: Path | None) -> None:
     place = ["--python", target.interpreter] if target.interpreter else ["--env", target.name]
     commands = [["tensorcase", "bisect", str(save or "CASE.py")]]
     if Settings(1, ops=[call.op]).operators(target.framework):

@@ -3,18 +3,19 @@
 import signal
 from typing import Any
 
+from tensorcase.commands.capture.faults import Fault
 from tensorcase.commands.capture.observer import Ending
-from tensorcase.commands.capture.reducer import Fault, Reduced
+from tensorcase.commands.capture.reducer import Reduced
 from tensorcase.model.recorded_call import CallError, Origin
 from tensorcase.recorder.agent.recorder import PROGRAM
 from tensorcase.recorder.launch import Launch
 from tensorcase.report import terminal
 from tensorcase.search import calls
-from tensorcase.search.calls import Call
+from tensorcase.search.calls import NamedCall
 from tensorcase.text import excerpt, printable
 
 
-def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) -> dict[str, Any]:
+def tell(launch: Launch, call: NamedCall, reduced: Reduced | None, ending: Ending) -> dict[str, Any]:
     """Gives the same for the results file."""
     failed, place = ending.call, call.record.place
     assert failed is not None
@@ -60,7 +61,7 @@ def tell(launch: Launch, call: Call, reduced: Reduced | None, ending: Ending) ->
     }
 
 
-def _headline(launch: Launch, call: Call, error: CallError | None, stage: str, status: int) -> str:
+def _headline(launch: Launch, call: NamedCall, error: CallError | None, stage: str, status: int) -> str:
     line = call.record.place.line
     place = f", called at {launch.quote(*line)[0]}" if line else ""
     if error:

@@ -14,7 +14,7 @@ from tensorcase.recorder.agent.request import Watch
 from tensorcase.recorder.launch import Launch
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.search import calls
-from tensorcase.search.calls import Call
+from tensorcase.search.calls import NamedCall
 
 SAME_KERNEL = {"cross_entropy": "nll_loss"}
 
@@ -44,7 +44,7 @@ def _error_type(failed: FailedCall) -> str | None:
     return failed.error.type if failed.error else None
 
 
-def _is_same(reduced: Reduced, theirs: Call) -> bool:
+def _is_same(reduced: Reduced, theirs: NamedCall) -> bool:
     ours, fault = reduced.call, reduced.fault
     if SAME_KERNEL.get(ours.op, ours.op) != SAME_KERNEL.get(theirs.op, theirs.op):
         return False
@@ -58,7 +58,7 @@ def _is_same(reduced: Reduced, theirs: Call) -> bool:
     return other.strided if fault.aspect == "layout" else other.dtype == ours.operands[fault.operand].dtype
 
 
-def _counterpart(name: str, ours: Call, theirs: Call) -> RecordedArray | None:
+def _counterpart(name: str, ours: NamedCall, theirs: NamedCall) -> RecordedArray | None:
     """A method and its symbol name their operands differently."""
     by_place = dict(zip(ours.operands, theirs.operands.values(), strict=False))
     return theirs.operands.get(name) or by_place.get(name)

@@ -2,50 +2,49 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from tensorcase import frameworks
-from tensorcase.known_bugs.cases import verdicts, writer
+from tensorcase.commands.capture import faults
+from tensorcase.commands.capture.faults import Fault
+from tensorcase.known_bugs.cases import verdicts
 from tensorcase.known_bugs.cases.result import Result
-from tensorcase.model import dtypes
+from tensorcase.model import dtypes, layouts, policy
 from tensorcase.model.judgement import Failure, Judgement, Trial
-from tensorcase.model.recorded_call import CallError, FailedCall, RecordedArray
-from tensorcase.operators.choices import answering
-from tensorcase.operators.specification import Operator
+from tensorcase.model.program import Description, Program
+from tensorcase.model.recorded_call import CallError, FailedCall
+from tensorcase.operators.choices import Choices, answering
 from tensorcase.runtime.session import Session
-from tensorcase.search import calls
-from tensorcase.search.bound import BoundOperator
-from tensorcase.search.calls import Call
+from tensorcase.search import calls, confirmation, real_layouts
+from tensorcase.search.builder import Builder, OperandOptions, Sizes
+from tensorcase.search.calls import NamedCall
+from tensorcase.search.checkable import Checkable
 from tensorcase.search.checker import Checker
-from tensorcase.search.checks import Check, produce
+from tensorcase.search.checks import Check
 from tensorcase.search.shrinker import Shrinker, passes
 
 MOST_ELEMENTS = 200_000_000
-USUAL_DTYPES = ("float32", "int64", "bool")
-
-
-@dataclass(frozen=True)
-class Fault:
-    operand: str
-    aspect: str  # layout, dtype or shape
-    remedy: str
-    control: Call
+SMALLER_SIZES = (2, 3, 4, 8, 16, 64)
+FLOATS = "[0.25, 0.5]"
+INTEGERS = ("[0, 1]", "[0]", "[1]")  # the values of integer operands, which may be indices or divisors
+# The program's call was meant to work, and only whether it raises is judged.
+POLICY = policy.USERS._replace(returns=policy.TENSORS, may_refuse=False)
 
 
 @dataclass(frozen=True)
 class Reduced:
-    call: Call  # the captured one, or the part of it that fails
+    """A minimal case, with the call that it came from."""
+
+    call: NamedCall  # the captured one, or the part of it that fails
     fault: Fault
     script: str
     result: Result  # of that script, in a new interpreter
 
 
 class NoCase(Exception):
-    """Says why."""
+    """A call gives no case. The message says why."""
 
 
 class _Passes(NoCase):
@@ -53,66 +52,79 @@ class _Passes(NoCase):
 
 
 def reduce(session: Session, failed: FailedCall, timeout: float) -> Reduced:
-    """A call over lists of parameters is tried on one parameter at a time, and autocast is kept only if it matters."""
+    """The minimal case of a failed call. Raises NoCase.
+
+    A call over lists of parameters is tried on one parameter at a time, and autocast is kept only if it matters.
+    """
     lowered = failed.error and re.search("Half|BFloat16", failed.error.text)  # the message may be autocast's doing
     for part in [*failed.parts, failed.call]:
         call = calls.from_record(part)
-        for autocast in dict.fromkeys([part.autocast if lowered else "", "", part.autocast]):
+        with_autocast = [True, False] if lowered else [False, True]
+        for autocast in with_autocast if part.autocast else [False]:
             with suppress(_Passes):
                 return _Reducer(session, call, failed.error, autocast, timeout).reduce()
     raise NoCase("it does not fail in the same way on synthetic operands, so the cause may be in their values")
 
 
 class _Reducer:
-    def __init__(self, session: Session, call: Call, error: CallError | None, autocast: str, timeout: float) -> None:
-        self._session, self._call, self._autocast, self._timeout = session, call, autocast, timeout
+    """One form of a call, on its way to a case. `error` is what it raised, or None if the process died."""
+
+    def __init__(
+        self, session: Session, call: NamedCall, error: CallError | None, autocast: bool, timeout: float
+    ) -> None:
+        _require_reproducible(call)
+        self._call = call
         self._error = error
+        self._timeout = timeout
+        self._integers = INTEGERS[0]
         self._adapter = frameworks.create(session.target.framework, session.device)
         self._emitter = self._adapter.emitter_class()
-        self._checker = Checker(session, None, timeout, {})
+        checkable = Checkable(call.op, _description(call, autocast), self._emitter)
+        self._checker = Checker(session, None, timeout, {call.op: checkable})
 
     def reduce(self) -> Reduced:
-        self._declare()
-        for integers in calls.INTEGERS:
-            check = self._check(self._call, {"integers": integers})
-            if failure := self._as_captured(self._judge(check)):
-                break
-        else:
-            raise _Passes
-        fault = next((each for each in _repairs(self._call) if self._mends(each, check, failure)), None)
+        """Raises NoCase."""
+        check, failure = self._reproduce()
+        fault = next((each for each in faults.candidates(self._call) if self._mends(each, check, failure)), None)
         if fault is None:
             raise NoCase("no cast, copy or change of one size makes it pass")
         least = Shrinker(self._checker, check, failure, keeps=lambda each: self._mends(fault, each, failure)).minimum()
         return self._finish(*(least or (check, failure)), fault)
 
-    def _declare(self) -> None:
-        """The call becomes an operator, like those of a sweep."""
-        call = self._call
-        names = [name for name in call.operands if name != calls.GRADIENT]
-        if call.opaque:
-            raise NoCase(f"one of its arguments ({call.opaque[0]}) cannot be written into a script")
-        if strange := [each.dtype for each in call.operands.values() if not (each.raw or each.dtype in dtypes.ALL)]:
-            raise NoCase(f"a tensor of {strange[0]} cannot be made up")
-        if sum(math.prod(each.shape) for each in call.operands.values()) > MOST_ELEMENTS:
-            raise NoCase("its operands are too large to try")
-        part = f"[{call.record.gradient.result}]" if call.record.gradient and call.record.several else ""
-        traits = ["captured", "captured in backward"] if calls.GRADIENT in call.operands else ["captured"]
-        spelling = calls.spelling(call, call.sizes) + part
-        if self._autocast and call.op != "setitem":  # which is a statement, and which autocast leaves alone
-            spelling = f"{self._autocast}(lambda: {spelling})()"
-        operator = Operator(call.op, "x=real()", {self._adapter.name: spelling})
-        bound = self._checker.operators[call.op] = BoundOperator(operator, self._adapter.name)
-        bound.description = bound.description._replace(arguments=[*names, *call.sizes.values()], traits=traits)
+    def _reproduce(self) -> tuple[Check, Failure]:
+        """The call at its real size, with the first integers that make it fail as it did. Raises _Passes."""
+        for integers in INTEGERS:
+            self._integers = integers
+            check = self._builder(self._call).as_made()
+            if check and (failure := self._as_captured(self._judge(check.program))):
+                return check, failure
+        raise _Passes
 
-    def _check(self, call: Call, answers: Mapping[str, Any]) -> Check:
-        check = produce(partial(calls.program, call, self._emitter), answering(answers))
-        assert check is not None
-        return check
+    def _builder(self, call: NamedCall) -> Builder:
+        """Only sizes and layouts vary."""
+        gradient = call.operands.get(calls.GRADIENT)
+        operands = {
+            name: OperandOptions(
+                values=[partial(_repeated, FLOATS if each.dtype in dtypes.INEXACT else self._integers)],
+                dtypes=[each.dtype],
+                grads=[each.grad and gradient is not None],
+                families=layouts.NUMPY_FAMILIES if each.raw else self._emitter.layout_families,
+            )
+            for name, each in call.operands.items()
+            if name != calls.GRADIENT
+        }
+        gradients = [real_layouts.name_of(gradient) if gradient else layouts.CONTIGUOUS]
+        return Builder(call.op, call, operands, {size: size for size in call.sizes}, SMALLER_SIZES, gradients=gradients)
 
-    def _judge(self, check: Check) -> Judgement:
-        return self._checker.run([Trial(check.program, ["captured"])], seconds=0)[0]
+    def _control(self, fault: Fault, check: Check) -> Program:
+        """The check's program, with the fault repaired."""
+        return self._builder(fault.control).program(Choices(answering(check.answers)))
+
+    def _judge(self, program: Program) -> Judgement:
+        return self._checker.run([Trial(program, ["accepts"])], seconds=0)[0]
 
     def _as_captured(self, judgement: Judgement) -> Failure | None:
+        """The judgement's failure, if it is the one that the program had."""
         error = self._error
         for failure in judgement.failures:
             if error is None:
@@ -123,67 +135,44 @@ class _Reducer:
         return None
 
     def _mends(self, fault: Fault, check: Check, failure: Failure) -> bool:
-        return passes(self._judge(self._check(fault.control, check.answers)), failure)
+        return passes(self._judge(self._control(fault, check)), failure)
 
     def _finish(self, check: Check, failure: Failure, fault: Fault) -> Reduced:
-        facts, device = self._session.facts, self._session.device
-        code = self._checker.code(
-            check.program, self._check(fault.control, check.answers).program, failure, reseed=False
-        )
-        script = code and writer.script(
-            dependencies=[self._emitter.distribution, "numpy"],
-            fields={"op": self._call.op, "workaround": fault.remedy, "devices": [device]},
-            symptom=writer.symptom(failure.outcome, failure.type, failure.text),
-            summary=f"{self._call.op} fails because of the {fault.aspect} of {fault.operand}.",
-            code=code.text,
-            reproduced=(device, str(facts.version)) if facts.published else None,
-        )
-        result = verdicts.of_text(script, self._session, self._timeout, fresh=True) if script else None
-        if not (script and result and result.verdict == "reproduced"):
-            raise NoCase("its case does not fail in a new interpreter")
-        return Reduced(self._call, fault, script, result)
+        """Write the case, and confirm it in a new interpreter."""
+        op = self._call.op
+        if code := self._checker.code(check.program, self._control(fault, check), failure, reseed=False):
+            summary = f"{op} fails because of the {fault.aspect} of {fault.operand}."
+            script = confirmation.as_case(self._checker, op, code, failure, summary=summary, workaround=fault.remedy)
+            result = verdicts.of_text(script, self._checker.session, self._timeout, fresh=True)
+            if result.verdict == "reproduced":
+                return Reduced(self._call, fault, script, result)
+        raise NoCase("its case does not fail in a new interpreter")
+
+
+def _require_reproducible(call: NamedCall) -> None:
+    """Raises NoCase unless a script can make all its arguments."""
+    if call.opaque:
+        raise NoCase(f"one of its arguments ({call.opaque[0]}) cannot be written into a script")
+    if strange := [each.dtype for each in call.operands.values() if not (each.raw or each.dtype in dtypes.ALL)]:
+        raise NoCase(f"a tensor of {strange[0]} cannot be made up")
+    if sum(math.prod(each.shape) for each in call.operands.values()) > MOST_ELEMENTS:
+        raise NoCase("its operands are too large to try")
+
+
+def _description(call: NamedCall, autocast: bool) -> Description:
+    gradient = call.record.gradient
+    source = calls.spelling(call, call.sizes)
+    if gradient and call.record.several:
+        source += f"[{gradient.result}]"
+    if autocast and call.op != "setitem":  # which is a statement, and which autocast leaves alone
+        source = calls.under_autocast(call.record, source)
+    return Description(call.variables, {"call": source}, policy=POLICY._replace(always_runs_backward=bool(gradient)))
+
+
+def _repeated(values: str, shape: tuple[int, ...], sizes: Sizes) -> str:
+    return f"np.resize({values}, {shape})"
 
 
 def _gist(text: str, most: int | None = 12) -> str:
     """A message's first words, without the sizes in it. Dtypes stay."""
     return " ".join(re.findall(r"[A-Za-z_]\w*", re.sub(r"\b\d+(x\d+)*\b", "", text))[:most])
-
-
-def _repairs(call: Call) -> Iterator[Fault]:
-    """Copies; casts to the usual dtypes, which tell the odd operand from its neighbours; other casts; then sizes."""
-    operands = call.operands
-    for name, operand in operands.items():
-        if operand.strided:
-            copied = call.changed(name, operand._replace(strided=False))
-            yield Fault(
-                name, "layout", f"Use a contiguous copy of {'the incoming ' * (name == calls.GRADIENT)}{name}.", copied
-            )
-    present = [each.dtype for each in operands.values()]
-    if call.has_float:  # a Python float asks for a float operand
-        present.insert(0, "float32")
-    narrower = ["int32"] if "int64" in present else []  # some operators take no other indices
-    for dtype in dict.fromkeys([*sorted(USUAL_DTYPES, key=lambda each: each not in present), *present, *narrower]):
-        for name, operand in sorted(operands.items(), key=lambda pair: pair[1].dtype in USUAL_DTYPES):
-            if operand.dtype != dtype and name != calls.GRADIENT:
-                yield Fault(
-                    name, "dtype", f"Cast {name} to {dtype}.", call.changed(name, operand._replace(dtype=dtype))
-                )
-    for dtype in dict.fromkeys(present):  # a layer's weight and bias, or all the operands, may be wrong together
-        alike = [name for name, each in operands.items() if each.dtype == dtype != "float32"]
-        if len(alike) > 1:
-            cast = {name: each._replace(dtype="float32") if name in alike else each for name, each in operands.items()}
-            yield Fault(alike[0], "dtype", f"Cast {' and '.join(alike)} to float32.", replace(call, operands=cast))
-    sizes = sorted({size for each in operands.values() for size in each.shape})
-    for name, operand in operands.items():
-        for axis, old in enumerate(operand.shape if name != calls.GRADIENT else ()):
-            for size in (each for each in sizes if each != old):
-                shape = [*operand.shape[:axis], size, *operand.shape[axis + 1 :]]
-                yield Fault(
-                    name, "shape", f"Make axis {axis} of {name} match.", call.changed(name, _reshaped(operand, shape))
-                )
-
-
-def _reshaped(operand: RecordedArray, shape: list[int]) -> RecordedArray:
-    return operand._replace(
-        shape=shape, strides=calls.placement_like(operand, shape).strides if operand.strided else None
-    )

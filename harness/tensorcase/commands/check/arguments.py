@@ -15,7 +15,9 @@ import numpy as np
 from tensorcase.commands.check import frameworks, modules
 from tensorcase.engine import transcript
 from tensorcase.model import dtypes
+from tensorcase.model.recorded_call import RecordedArray, RecordedCall
 from tensorcase.recorder.copier.copier import is_reserved
+from tensorcase.search.calls import NamedCall
 
 MOST_LITERAL_ITEMS = 40
 
@@ -76,6 +78,16 @@ class Call:
             raise ValueError(f"{self.title} was given no dense tensor with elements, so there is nothing to vary")
         self.expression = f"{callee}({', '.join(written)})"
         self._parameters = {name: self._take_parameters(module) for name, module in self.modules.items()}
+
+    @property
+    def recorded(self) -> NamedCall:
+        """The call as a function of its operands alone, with its other arguments bound."""
+        arrays = {
+            name: RecordedArray(each.dtype, each.values.shape, each.strides, grad=each.needs_grad)
+            for name, each in self.examples.items()
+        }
+        record = RecordedCall(self.framework.name, "", self.title, list(arrays), list(arrays.values()), custom=True)
+        return NamedCall(record, arrays, sizes={})
 
     @property
     def carrier(self) -> str | None:

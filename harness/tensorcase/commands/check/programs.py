@@ -1,7 +1,8 @@
-"""From a call's examples and a series of choices to a program, and which of those programs a check runs."""
+"""What may vary about a call's examples, and which of those variations a check runs."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,30 +10,32 @@ import numpy as np
 from tensorcase.commands.check.arguments import Call, Example
 from tensorcase.engine.overflow import WIDEST
 from tensorcase.model import dtypes, layouts
-from tensorcase.model.layouts import CONTIGUOUS
-from tensorcase.model.program import Operand, Program
-from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES, Choices, answering
-from tensorcase.search.checks import Check, laid_out, produce
+from tensorcase.model.program import Program, Stored
+from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES, answering
+from tensorcase.search.builder import SAME, Builder, OperandOptions
+from tensorcase.search.checks import Check, produce
 
 Changes = Mapping[str, Any]
 
 MAIN_LAYOUTS = ("transposed", "stepped", "channels_last", "expanded", "offset", "padded")
 UNNATURAL = ("overlapping", layouts.STRIDED)  # no slice, transpose or broadcast gives these. An example may
 INDEX_DTYPES = ("int64", "int32")
-DRAWN, GIVEN = "drawn", "given"  # an operand's values
+DRAWN = 0  # the source of an operand's values, if they are generated and not the example's
 
 
 @dataclass(frozen=True)
 class Programs:
+    """The programs of one call. Each is named by its changes to the example."""
+
     call: Call
-    stored: Mapping[str, str]  # for each operand, an expression that loads its example's values
+    stored: Mapping[str, Stored]  # each example's values
     dtypes: Sequence[str]  # the example's first
     graded: Collection[str]  # the operands that usually need a gradient
     written: Collection[str] = ()
     wrapping: Collection[str] = ()  # the integer operands whose answer in int64 is the true one, and another
 
     def check(self, changes: Changes) -> Check | None:
-        return produce(self._program, answering(changes))
+        return produce(self._builder.program, answering(changes))
 
     @property
     def example(self) -> Check:
@@ -40,54 +43,51 @@ class Programs:
         assert check is not None
         return check
 
-    @property
-    def _families(self) -> frozenset[str]:
+    @cached_property
+    def _builder(self) -> Builder:
+        examples = self.call.examples
         emitter = self.call.framework.adapter.emitter_class
-        return emitter.layout_families if emitter.has_views else frozenset()
+        families = emitter.layout_families if emitter.has_views else frozenset[str]()
+        return Builder(
+            self.call.title,
+            self.call.recorded,
+            {name: self._options(name, each, families) for name, each in examples.items()},
+            largest={size: size for each in examples.values() if not each.is_parameter for size in each.values.shape},
+            smaller=(*SMALL_SIZES, *LONG_SIZES),
+            dtypes=self.dtypes,
+            gradients=layouts.names(None, families),
+        )
 
-    def _program(self, choices: Choices) -> Program:
-        common = choices.pick("dtype", "dtype", self.dtypes) if self.dtypes else None
-        operands = {name: self._operand(choices, name, each, common) for name, each in self.call.examples.items()}
-        gradient = CONTIGUOUS
-        if any(each.grad for each in operands.values()):
-            families = self._families if common in dtypes.COMPLEX else self._families - {"conjugate"}
-            gradient = choices.pick("gradient.layout", "layout", layouts.names(None, families))
-        return Program(self.call.title, operands, gradient=gradient)
-
-    def _operand(self, choices: Choices, name: str, example: Example, common: str | None) -> Operand:
-        """The module decides its parameters' shapes, layouts and values. Only their dtype varies."""
-        dtype = self._dtype(choices, name, example, common)
-        reference = None if example.is_data else WIDEST if name in self.wrapping else example.dtype
-        operand = Operand(example.values.shape, dtype, self.stored[name], reference)
-        may_have_grad = name in self.graded and dtype in dtypes.INEXACT
-        if example.is_parameter:
-            return operand._replace(grad=may_have_grad)
-        operand = operand._replace(shape=tuple(_size(choices, size) for size in operand.shape))
-        if operand.shape != example.values.shape:
-            operand = operand._replace(domain=f"{operand.domain}[{', '.join(f':{size}' for size in operand.shape)}]")
-        # Like a seed, it is no cause, and the shrinker tries the first option: a script then has none of their data.
-        if example.is_data and choices.pick(f"{name}.source", "seed", (DRAWN, GIVEN), usual=1) == DRAWN:
-            operand = operand._replace(domain=_domain(example.values))
+    def _options(self, name: str, example: Example, families: frozenset[str]) -> OperandOptions:
+        options = OperandOptions(
+            values=[lambda shape, sizes: self.stored[name]],
+            dtypes=self._dtypes(name, example),
+            index_dtype=None if example.is_data else WIDEST if name in self.wrapping else example.dtype,
+        )
+        if example.is_parameter:  # the module decides its shape, layout and values
+            return options._replace(grads=[name in self.graded], is_fixed=True)
+        if name in self.graded:
+            options = options._replace(grads=(False, True))
+        if example.is_data:  # the shrinker tries generated values, so that a script may have none of the user's
+            domain = _domain(example.values)
+            options = options._replace(values=[lambda shape, sizes: domain, *options.values])
         # Equal elements would spoil indices that must differ, and a write to them is undefined.
-        repeats = name not in self.written and (example.is_data or dtype == "bool")
-        if self._families:
-            operand = laid_out(choices, name, operand, self._families if repeats else self._families - {"repeated"})
-        return operand._replace(grad=may_have_grad and choices.pick(f"{name}.grad", "grad", (False, True), usual=1))
+        if name in self.written or not (example.is_data or example.dtype == "bool"):
+            families -= {"repeated"}
+        return options._replace(families=families, any_strides=bool(families))
 
-    def _dtype(self, choices: Choices, name: str, example: Example, common: str | None) -> Any:
+    def _dtypes(self, name: str, example: Example) -> list[str]:
+        """Those that an operand may have, its example's first."""
         if example.dtype in INDEX_DTYPES:
-            others = [each for each in INDEX_DTYPES if each != example.dtype and _fits(example.values, each)]
-            return choices.pick(f"{name}.dtype", "mix", (example.dtype, *others))
+            return [example.dtype, *(each for each in INDEX_DTYPES if _fits(example.values, each))]
         if example.dtype != self.call.dtype:
-            return example.dtype
+            return [example.dtype]
         if example.is_parameter or name == self.call.carrier:
-            return common
-        others = [each for each in self.dtypes if each != common and dtypes.group(each) != "half"]
-        chosen = choices.pick(f"{name}.dtype", "mix", ("same", *others))
-        return common if chosen == "same" else chosen
+            return [SAME]
+        return [SAME, *(each for each in self.dtypes if dtypes.group(each) != "half")]
 
     def as_given(self) -> Changes:
-        """The examples' own strides."""
+        """The changes that give each operand its example's own strides."""
         changes: dict[str, Any] = {}
         for name, example in self.call.examples.items():
             shape, strides = example.values.shape, example.strides
@@ -109,7 +109,7 @@ class Programs:
         yield from self._each({}, "dtype")
 
     def further(self) -> Iterator[Changes]:
-        """Those that find most come first."""
+        """The other variations. Those that find most come first."""
         values: list[Changes] = [self._drawn, {}]
         forward = self._all("grad", False)
         for base in values:
@@ -135,9 +135,11 @@ class Programs:
         return {name: answer for name, each in self.example.questions.items() if each.kind == kind}
 
     def _together(self, base: Changes) -> Iterator[Changes]:
+        """All the operands at once in each main layout."""
         return ({**base, **self._all("layout", layout)} for layout in MAIN_LAYOUTS)
 
-    def _each(self, base: Changes, kind: str, only: Sequence[Any] | None = None) -> Iterator[Changes]:
+    def _each(self, base: Changes, kind: str, only: Sequence[str] | None = None) -> Iterator[Changes]:
+        """One change at a time: each option of each choice of this kind."""
         questions = [each for each in self.example.questions.values() if each.kind == kind]
         for option in only or dict.fromkeys(option for each in questions for option in each.options):
             offering = (each for each in questions if option in each.options and option != each.usual)
@@ -153,23 +155,22 @@ def usual_dtypes(call: Call) -> list[str]:
 
 
 def _fits(values: Any, dtype: str) -> bool:
-    """A mask's -1e9 may become infinite, and still do its work. The largest value may not."""
+    """Whether a dtype holds the largest of these values. A mask's -1e9 may become infinite, and still do its work."""
     if dtype in INDEX_DTYPES:
         return bool((values.astype(dtype) == values).all())
     return float(values[np.isfinite(values)].real.max(initial=0)) <= float(np.finfo(dtypes.in_numpy(dtype)).max)
 
 
-def _size(choices: Choices, given: int) -> int:
-    """For the shrinker alone. Axes of one length keep one length, as those of a product must."""
-    smaller = [each for each in (*SMALL_SIZES, *LONG_SIZES) if each < given]
-    size: int = choices.pick(f"size {given}", "size", (*smaller, given), usual=len(smaller))
-    return size
-
-
 def _domain(values: Any) -> str:
+    """The domain from which to generate values that a function of these will take."""
     if values.dtype.kind == "c" or not (values >= 0).all():
         return "real"
     return "U" if values.any() and (values <= 1).all() else "positive" if values.any() else "real"
+
+
+def has_drawn_values(check: Check) -> bool:
+    """Whether any operand has generated values in place of its example's."""
+    return any(each.stored is None for each in check.program.operands.values())
 
 
 def _has_few_values(example: Example) -> bool:
@@ -177,7 +178,10 @@ def _has_few_values(example: Example) -> bool:
 
 
 def jittered(program: Program, seed: int) -> Program:
-    """With each value a few percent nearer to 0, so that it rounds otherwise."""
-    stored = {name: each for name, each in program.data.items() if each.domain.startswith("np.load")}
-    moved = {name: each._replace(domain=f"{each.domain} * (1 - U / 16)") for name, each in stored.items()}
+    """The program with each stored value a few percent nearer to 0, so that it rounds otherwise."""
+    moved = {
+        name: each._replace(stored=each.stored._replace(jittered=True))
+        for name, each in program.data.items()
+        if each.stored
+    }
     return program._replace(operands={**program.operands, **moved}, seed=seed)

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from tensorcase.commands.check import result, scripts
 from tensorcase.commands.check.processes import Unfit
-from tensorcase.commands.check.programs import DRAWN, Changes, jittered
+from tensorcase.commands.check.programs import Changes, has_drawn_values, jittered
 from tensorcase.commands.check.result import Checked
 from tensorcase.commands.check.subject import Subject
 from tensorcase.model import dtypes, excuses, wording
@@ -18,9 +18,9 @@ from tensorcase.model.program import Program
 from tensorcase.search import causes, confirmation, findings
 from tensorcase.search.checks import Check
 from tensorcase.search.grid import LAYOUT_RULES
-from tensorcase.search.shrinker import MOST_HANGING_ELEMENTS, Shrinker, Shrunk, passes
+from tensorcase.search.investigation import investigate, is_steady
+from tensorcase.search.shrinker import MOST_HANGING_ELEMENTS, Shrunk, passes
 
-REPLAYS = 3
 JITTERS = (1, 2)  # seeds
 SHRINKING_SECONDS = 15
 BATCH_SECONDS = 60
@@ -94,8 +94,7 @@ class Sweep:
         if program.strided:
             return Trial(program, [name for name in self._rules if name in LAYOUT_RULES])
         in_float32 = program.dtypes == {"float32"} and program.needing_grad == usual.needing_grad
-        is_drawn = DRAWN in check.answers.values()
-        left_out = {"differences"} if not (in_float32 or is_drawn or program == usual) else set()
+        left_out = {"differences"} if not (in_float32 or has_drawn_values(check) or program == usual) else set()
         return Trial(program, [name for name in self._rules if name not in left_out])
 
     def _excused(self, program: Program, judgement: Judgement) -> Judgement:
@@ -171,7 +170,7 @@ class Sweep:
 
     def _examine(self, check: Check, judgement: Judgement) -> None:
         self._judged.append((check.program, judgement))
-        if DRAWN in check.answers.values():
+        if has_drawn_values(check):
             self._of_drawn_values.append(judgement)
         if judgement.status == "inconclusive":
             self._died = True
@@ -182,9 +181,10 @@ class Sweep:
     def _explain(self, check: Check, failure: Failure) -> None:
         hangs = failure.outcome == "timeout"  # waiting again is left to the script
         self._checker.deadline = time.monotonic() + SHRINKING_SECONDS + 2 * self._checker.limit
-        if hangs or self._checker.replay(check.program, failure, REPLAYS) is None:
-            for step in Shrinker.shrink, Shrinker.explain:  # at last, as large as it was met
-                self._confirm(step(Shrinker(self._checker, check, failure)))
+        if hangs or is_steady(self._checker, check.program, failure):
+            _, finding, script = investigate(self._checker, check, failure)
+            if finding and script:
+                raise scripts.error(self._subject, finding, script)
         if hangs and (again := self._checker.replay(check.program, failure, 1)):  # the machine had stalled
             self._judged.pop()
             self._examine(check, self._excused(check.program, again))
@@ -192,16 +192,14 @@ class Sweep:
             self._died |= failure.rule == "survives"
             self._open.append(f"for {_told(check)}, {failure.target} {wording.first_line(failure.text)}")
 
-    def _confirm(self, shrunk: Shrunk | None) -> None:
-        if shrunk and (confirmed := confirmation.confirm(self._checker, findings.from_shrunk(shrunk), ())):
-            raise scripts.error(self._subject, *confirmed)
-
     def _report_death(self, failure: Failure) -> None:
         """Of the example itself, which leaves nothing to shrink towards."""
         programs = self._subject.programs
         data = [name for name, each in self._subject.call.examples.items() if each.is_data]
         check = programs.example if not failure.is_backward else replace(programs, graded=data).example
-        self._confirm(Shrunk(check, failure, frozenset(), [], None))
+        finding = findings.from_shrunk(Shrunk(check, failure, frozenset(), [], None))
+        if confirmed := confirmation.confirm(self._checker, finding, ()):
+            raise scripts.error(self._subject, *confirmed)
         self._died = True
         self._give_up(f"for the example, {failure.target} {failure.text}")
 

@@ -64,8 +64,8 @@ def _standalone(subject: Subject, finding: Finding, script: str) -> str:
     limit = subject.checker.hang_seconds(subject.call.title)
     examples = {}
     for name, stored in subject.programs.stored.items():  # only this check's worker has those files
-        if stored in script:
-            script = script.replace(stored, f"{name}_example")
+        if stored.source in script:
+            script = script.replace(stored.source, f"{name}_example")
             examples[f"{name}_example"] = subject.call.examples[name].values
     template = Template(script, subject.objects, subject.session, limit if hangs else None)
     tried: list[Public] = []

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -17,22 +16,30 @@ from tensorcase.commands.check.copies import Copies
 from tensorcase.commands.check.processes import CallersSession
 from tensorcase.commands.check.programs import Programs
 from tensorcase.engine import rules
+from tensorcase.model import policy
 from tensorcase.model.behaviour import Behaviour
 from tensorcase.model.engine_messages import LoadOperators, Modules, ObserveExample
 from tensorcase.model.judgement import Trial
 from tensorcase.model.messages import Reply
-from tensorcase.model.program import Description, Program
-from tensorcase.operators.specification import Operator
+from tensorcase.model.program import Description, Program, Stored
 from tensorcase.recorder.copies import source
 from tensorcase.runtime import confinement
 from tensorcase.runtime.connection import START_SECONDS, Request
 from tensorcase.runtime.environments import cache
-from tensorcase.search.bound import BoundOperator
+from tensorcase.search.checkable import Checkable
 from tensorcase.search.checker import Checker
 
 LIVE: dict[int, dict[str, Any]] = {}  # the objects of each check in progress, where a fork finds them
 EXAMPLE_SECONDS = 10.0
 LEAST_SECONDS, TIMES_A_CALL, TIMES_THE_FIRST = 3.0, 100, 3  # the longest of these is a hang
+# A function may give anything, assert what it likes, and call operators whose documentation is not its own.
+POLICY = policy.USERS._replace(
+    returns=policy.ANYTHING,
+    has_assertions=True,
+    docs_state_limits=False,
+    checks_last_digits=False,
+    makes_own_grid=True,
+)
 CONFINED = (
     "\nIt is called hundreds of times, so it has no network, and may be unable to write outside its temporary folder. "
     "If that may happen for real, pass sweep_confined=False."
@@ -77,7 +84,7 @@ class Subject:
         self.programs = Programs(
             call, stored, dtypes, [name for name, each in call.examples.items() if each.needs_grad]
         )
-        self._own_traits = ["function"]
+        self._own_traits: Sequence[str] = ()
         self._bind()
 
     def _bind(self) -> None:
@@ -100,16 +107,15 @@ class Subject:
         self._define(f"{call.title}/draws", [*call.copying, draws], [*setup, framework.support.draws])
 
     def _define(self, name: str, statements: Sequence[str], setup: Sequence[str]) -> None:
-        framework = self.call.framework.name
-        importer = self._imports and f"{self._imports}\nimport types\noperators = types.ModuleType('operators')"
-        bound = BoundOperator(Operator(name, "x=real()", {framework: "x"}, setup="\n\n\n".join(setup)), framework)
-        bound.description = bound.description._replace(
-            arguments=list(self.call.examples),
-            forms={"call": "; ".join(statements)},
-            importer=importer,
+        description = Description(
+            list(self.call.examples),
+            {"call": "; ".join(statements)},
+            setup="\n\n\n".join(setup),
+            importer=self._imports and f"{self._imports}\nimport types\noperators = types.ModuleType('operators')",
             traits=[*self._own_traits, *self.options.traits],
+            policy=POLICY,
         )
-        self.checker.operators[name] = bound
+        self.checker.operators[name] = Checkable(name, description, self.call.framework.adapter.emitter_class())
 
     def observe(self) -> None:
         """Call it on the example. Raises ValueError if it cannot be checked."""
@@ -149,7 +155,7 @@ class Subject:
         )
         self.behaviour = self._ask(request, 100 * limit)
         if self.behaviour.resamples:
-            self._own_traits = ["function", "resamples"]
+            self._own_traits = ["resamples"]
             self._bind()
 
     def _follow_writes(self) -> None:
@@ -236,10 +242,9 @@ class Subject:
         return len({repr(each.values) for each in judgements if each.status == "passed"}) <= 1
 
 
-def _store(path: Path, values: Any) -> str:
-    """A formula, in which a lone capital would be a name."""
+def _store(path: Path, values: Any) -> Stored:
     np.save(path, values)
-    return f"np.load({re.sub('[A-Z]', lambda found: f'{chr(92)}x{ord(found[0]):x}', repr(os.fsencode(path)))})"
+    return Stored(str(path), values.shape)
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """The findings of one sweep: the known ones as they replay, and each new failure turned into one, once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from tensorcase.known_bugs.findings import ids
@@ -14,14 +15,14 @@ from tensorcase.model.judgement import Failure, FailureSignature, Judgement, Tri
 from tensorcase.model.program import Program
 from tensorcase.operators.specification import short_name
 from tensorcase.runtime.environments.cache import Progress
-from tensorcase.search import causes, confirmation, findings
+from tensorcase.search import causes, confirmation
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check
 from tensorcase.search.descriptions import describe
-from tensorcase.search.shrinker import Shrinker
+from tensorcase.search.investigation import REPLAYS, Attempt, Status, investigate, is_steady
+from tensorcase.search.shrinker import Shrunk
 from tensorcase.search.sweep.replay import Replay
 
-REPLAYS = 3  # that a failure must survive to be steady; a hang has one
 PATIENCE = 6  # times the limit, within which a large call that ends was only slow
 MOST_ATTEMPTS = 4  # at steady failures alike that no script shows
 # A failure that needs a new interpreter or a time limit costs as much as this many checks. So each new finding lets
@@ -158,7 +159,7 @@ class Findings:
             return
         seen = self._flaky[op, signature, features]
         # Of those alike that came and went, the 1st, 2nd, 3rd, 5th, 9th and so on are replayed.
-        if seen & (seen - 1) or not self._is_steady(check.program, failure):
+        if seen & (seen - 1) or not is_steady(self._checker, check.program, failure):
             self._flaky[op, signature, features] += 1
         elif not self._revive(op, signature, features):
             self._explain(check, failure)
@@ -166,7 +167,11 @@ class Findings:
     def _leave_unexamined(self, check: Check, failure: Failure) -> None:
         """A hang is still replayed, which takes no time unless it repeats. Once one has, no other is waited for."""
         key = check.program.op, failure.signature
-        if failure.outcome == "timeout" and not self._unexamined and not self._is_steady(check.program, failure):
+        if (
+            failure.outcome == "timeout"
+            and not self._unexamined
+            and not is_steady(self._checker, check.program, failure)
+        ):
             self._flaky[*key, causes.features(check)] += 1
         else:
             self._unexamined.add(key)
@@ -182,49 +187,58 @@ class Findings:
                 return True
         return False
 
-    def _is_steady(self, program: Program, failure: Failure, *, resume: bool = False) -> bool:
-        times = 1 if failure.outcome == "timeout" else REPLAYS
-        return self._checker.replay(program, failure, times, resume=resume) is None
-
     def _explain(self, check: Check, failure: Failure) -> None:
-        """Where the operator also has failures that come and go, they must not lead the shrinker astray."""
+        """Turn a steady failure into a finding, or note why it is none."""
         op, signature, features = check.program.op, failure.signature, causes.features(check, failure)
-        finding, screen = None, modes.MODES[self._checker.mode].screen
-        if screen and check.program.mode != screen and self._is_steady(check.in_mode(screen).program, failure):
+        screen = modes.MODES[self._checker.mode].screen
+        if screen and check.program.mode != screen and is_steady(self._checker, check.in_mode(screen).program, failure):
             check = check.in_mode(screen)
-        is_flaky = any(each[:2] == (op, signature) for each in self._flaky)
-        for attempt, replays in enumerate([REPLAYS if is_flaky else 0, REPLAYS, REPLAYS]):
-            resume = not replays and failure.rule != "survives"  # if sharing a child misleads it, the next will not
-            shrinker = Shrinker(self._checker, check, failure, replays=replays, resume=resume)
-            shrunk = shrinker.shrink() if attempt < 2 else shrinker.explain()  # at last, as large as it was met
-            if failure.outcome == "timeout" and shrinker.has_passed:
-                self._flaky[op, signature, features] += 1
-                return
-            if shrunk and self._is_accounted_for(op, signature, causes.features(shrunk.check, shrunk.failure)):
-                self._variants[op, signature].append(features)
-                return
-            if shrunk and check.program.mode == screen:
-                shrunk = replace(shrunk, check=shrunk.check.in_mode(self._checker.mode))
-                trial = Trial(shrunk.check.program, causes.rules_for(failure))
-                if not (again := causes.same(self._checker.run([trial], seconds=0)[0].failures, failure)):
-                    self._screened[op, signature].append(shrunk.cause)
-                    return
-                shrunk = replace(shrunk, failure=again)
-            if shrunk and self._is_steady(shrunk.check.program, shrunk.failure, resume=resume):
-                finding = findings.from_shrunk(shrunk)
-                if confirmed := confirmation.confirm(self._checker, finding, self._extras):
-                    if not finding.accounts_for(op, signature, features):
-                        self._variants[op, signature].append(features)
-                    self._accept(*confirmed)
-                    return
-            if failure.outcome == "timeout" or self._checker.seconds_left <= 0:
-                break
-        if finding:
-            self._without_script(finding, finding.cause or features)
-        else:
+        status, finding, script = investigate(
+            self._checker,
+            check,
+            failure,
+            self._attempts(op, failure),
+            extras=self._extras,
+            review=partial(self._review, failure, features),
+        )
+        if status is Status.DISMISSED:
+            return
+        if status is Status.STALLED:
+            self._flaky[op, signature, features] += 1
+        elif finding is None:
             told = f"{failure.target} {wording.first_line(failure.text)}, and could not be shrunk"
             told += f". The check was {describe(check.program)}"
             self._leave_open(check.program, failure, features, told)
+        elif status is Status.UNCONFIRMED:
+            self._without_script(finding, finding.cause or features)
+        else:
+            if not finding.accounts_for(op, signature, features):
+                self._variants[op, signature].append(features)
+            self._accept(finding, script)
+
+    def _attempts(self, op: str, failure: Failure) -> Iterator[Attempt]:
+        """A quick attempt, unless failures alike have come and gone; then careful ones, while there is time."""
+        careful = Attempt(replays=REPLAYS, replays_the_minimum=True)
+        is_flaky = any(each[:2] == (op, failure.signature) for each in self._flaky)
+        yield careful if is_flaky else careful._replace(replays=0, shares_a_child=failure.rule != "survives")
+        for attempt in careful, careful._replace(shrinks=False):
+            if failure.outcome != "timeout" and self._checker.seconds_left > 0:
+                yield attempt
+
+    def _review(self, failure: Failure, features: Cause, shrunk: Shrunk) -> Shrunk | None:
+        """The minimum in the sweep's own mode. None if a finding accounts for it, or only the mode's screen has it."""
+        op, signature = shrunk.check.program.op, failure.signature
+        if self._is_accounted_for(op, signature, causes.features(shrunk.check, shrunk.failure)):
+            self._variants[op, signature].append(features)
+            return None
+        if shrunk.check.program.mode == self._checker.mode:
+            return shrunk
+        check = shrunk.check.in_mode(self._checker.mode)
+        (judgement,) = self._checker.run([Trial(check.program, causes.rules_for(failure))], seconds=0)
+        if again := causes.same(judgement.failures, failure):
+            return replace(shrunk, check=check, failure=again)
+        self._screened[op, signature].append(shrunk.cause)
+        return None
 
     def _is_accounted_for(self, op: str, signature: FailureSignature, features: Cause) -> bool:
         return any(each.accounts_for(op, signature, features) for each in self._present(op))
@@ -244,7 +258,7 @@ class Findings:
 
     def _leave_open(self, program: Program, failure: Failure, cause: Cause, told: str) -> None:
         """Every fork has the same heap, so a framework's stray read looks steady until a new interpreter tries it."""
-        key, is_own = (program.op, failure.signature), self._checker.operators[program.op].operator.file
+        key, is_own = (program.op, failure.signature), self._checker.operators[program.op].file
         passed: object = None
         if failure.outcome == "timeout":
             passed = self._checker.replay(program, failure, 1, limit=PATIENCE * self._checker.limit)

@@ -95,7 +95,7 @@ class Replay:
         if not known.script or self.checker.session.device not in _devices_of(known.script):
             return None
         op, hangs = known.finding.op, known.finding.failure.outcome == "timeout"
-        return self.checker.verdict(op, known.script, hangs=hangs, fresh=bool(self.checker.operators[op].operator.file))
+        return self.checker.verdict(op, known.script, hangs=hangs, fresh=bool(self.checker.operators[op].file))
 
 
 def _holds_beside_an_excuse(judgement: Judgement, failure: Failure) -> bool:

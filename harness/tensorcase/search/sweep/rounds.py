@@ -5,7 +5,7 @@ import itertools
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tensorcase.known_bugs.known import Known
@@ -43,6 +43,7 @@ class Sweep:
     def __init__(
         self,
         checker: Checker,
+        operators: Mapping[str, BoundOperator],
         findings: Findings,
         mode: str,
         *,
@@ -52,6 +53,7 @@ class Sweep:
         most_checks: int | None = None,
         is_stopped: Callable[[], bool] = lambda: False,
     ) -> None:
+        self._operators = operators
         self._most_checks = sys.maxsize if most_checks is None else most_checks
         self._is_stopped = is_stopped
         self.checks = 0  # that have been judged, as the coverage counts them
@@ -77,7 +79,7 @@ class Sweep:
         return self._seconds_left > 0 and self._checks_left > 0 and not self._is_stopped()
 
     def drop_missing_forms(self) -> None:
-        self._phase, operators = "trying each form", self._checker.operators
+        self._phase, operators = "trying each form", self._operators
         checks = [
             make(each, answering({"form": form}))
             for each in operators.values()
@@ -98,7 +100,7 @@ class Sweep:
 
     def rounds(self) -> Iterator[tuple[BoundOperator, int, int]]:
         """Runs each round's part of the grid. Then gives each operator, with how many checks to draw and their seed."""
-        chosen = self._checker.operators.items()
+        chosen = self._operators.items()
         operators = {name: bound.in_mode(self._mode) for name, bound in chosen if bound.has_mode(self._mode)}
         self.coverage = {name: Coverage(bound) for name, bound in operators.items()}
         self._grids = {name: grid.grid(bound) for name, bound in operators.items()}

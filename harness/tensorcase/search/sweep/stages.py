@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,6 +26,7 @@ class Stages:
     def __init__(
         self,
         checker: Checker,
+        operators: Mapping[str, BoundOperator],
         settings: Settings,
         known: Sequence[Known],
         findings: Callable[[Checker], Findings],
@@ -34,7 +35,7 @@ class Stages:
     ) -> None:
         self._first_finding = first_finding
         self._settings, self._known, self._progress = settings, known, progress
-        self._operators, self._sweeps = checker.operators, list[Sweep]()
+        self._operators, self._sweeps = operators, list[Sweep]()
         is_whole = not (settings.ops or settings.operators_file or settings.replay) and "eager" in settings.chosen_modes
         self._functions = checker.public_functions() if is_whole and not checker.share else {}
         checkers = {mode: replace(checker, mode=mode) for mode in settings.chosen_modes}
@@ -57,6 +58,7 @@ class Stages:
             tell = self._progress if mode == "eager" else lambda line, mode=mode: self._progress(f"{mode}: {line}")
             sweep = Sweep(
                 checker,
+                self._operators,
                 findings,
                 stage,
                 budget=budget,

@@ -1,0 +1,49 @@
+"""The layout of a recorded array, as a program can have it at any size."""
+
+from collections.abc import Sequence
+
+from tensorcase.model import layouts
+from tensorcase.model.layouts import CONTIGUOUS, Placement
+from tensorcase.model.recorded_call import RecordedArray
+
+
+def placement_like(array: RecordedArray, shape: Sequence[int]) -> Placement:
+    """Strides of the array's kind for another shape: the same order of axes, zeros, signs, gaps and overlaps."""
+    real = array.strides or ()
+    strides = [0] * len(shape)
+    real_extent = extent = 1  # of the axes so far, from the innermost out
+    for axis in sorted(range(len(shape)), key=lambda each: (abs(real[each]), array.shape[each])):
+        if step := abs(real[axis]):
+            new_step = 2 * extent if step > real_extent else max(1, extent * step // real_extent)
+            strides[axis] = new_step if real[axis] > 0 else -new_step
+            real_extent = step * max(1, array.shape[axis])
+            extent = new_step * max(1, shape[axis])
+    return Placement(tuple(strides), -layouts.lowest(tuple(shape), Placement(tuple(strides), 0)))
+
+
+def name_of(gradient: RecordedArray) -> str:
+    """The named layout that is nearest to a gradient's. It must have a name, since the result decides its shape."""
+    shape = tuple(gradient.shape)
+    strides = gradient.strides
+    if not (strides and gradient.strided):
+        return CONTIGUOUS
+    if repeated := [axis for axis, size in enumerate(shape) if size > 1 and not strides[axis]]:
+        is_whole = len(repeated) == sum(size > 1 for size in shape)
+        return "expanded" if is_whole else f"expanded:{_listed(repeated)}"
+    placement = placement_like(gradient, shape)
+    families = layouts.families_of(shape, placement)
+    for name in layouts.names(shape, frozenset(families))[1:]:
+        if layouts.place(name, shape) == placement:
+            return name
+    parts = []
+    if "permuted" in families:
+        order = sorted(range(len(shape)), key=lambda axis: (-abs(strides[axis]), shape[axis] == 1))
+        parts.append("channels_last" if order == [0, *range(2, len(shape)), 1] else f"permuted:{_listed(order)}")
+    if "gapped" in families:
+        inner = min((abs(stride) for stride, size in zip(strides, shape, strict=True) if size > 1), default=1)
+        parts.append("stepped" if inner > 1 else "padded")
+    return "+".join(parts) or CONTIGUOUS
+
+
+def _listed(axes: Sequence[int]) -> str:
+    return ",".join(map(str, axes))
