@@ -11,6 +11,7 @@ from pathlib import Path
 from measuring import COMMAND, HERE, Row, cost, environment
 from tensorcase.commands.capture.observer import Observer
 from tensorcase.recorder.launch import Launch
+from tensorcase.recorder.recording import Interpreter
 
 # Many tiny operators, which is the worst case for anything that watches calls.
 SCRIPT = """import torch
@@ -58,7 +59,7 @@ def first_run() -> Row:
             started = time.perf_counter()
             subprocess.run([python, script], check=True)
             between = time.perf_counter()
-            Observer(python, own_home=False, progress=print).plain(Launch(script))
+            Observer(Interpreter(python), progress=print).plain(Launch(script))
             ratios.append((time.perf_counter() - between) / (between - started))
     return Row(
         "capture's first run, against the script", statistics.median(ratios), "at most", 1.5, "median of 5 pairs"

@@ -14,6 +14,7 @@ from helpers import COMMAND, NEWEST, SMALL_PADDLE, SMALL_TORCH, Run, extended, w
 from tensorcase.commands.capture.observer import Observer
 from tensorcase.recorder.agent.request import Watch
 from tensorcase.recorder.launch import Launch
+from tensorcase.recorder.recording import Interpreter
 
 ON_EVERY_RELEASE = ["pickles the framework's functions", "saves in an exit handler"]
 
@@ -172,7 +173,7 @@ def test_the_real_run_gets_all_its_input_when_no_copy_can_be_kept(tmp_path, laun
 
 def test_a_second_run_that_waits_for_ever_is_ended(tmp_path, launcher):
     (tmp_path / "train.py").write_text("import time\ntime.sleep(600)")
-    observer = Observer(str(launcher(SMALL_TORCH)), own_home=False, progress=print)
+    observer = Observer(Interpreter(str(launcher(SMALL_TORCH))), progress=print)
     assert observer.confined(Launch(tmp_path / "train.py"), Watch("torch"), subprocess.DEVNULL, patience=0.3).stalled
 
 

@@ -137,10 +137,6 @@ class Adapter(ABC):
         The operands and the results are NumPy arrays.
         """
 
-    def load_for_capture(self) -> None:
-        """Import the framework into a user's script, leaving its device and its signal handlers alone."""
-        self.module = importlib.import_module(self.name)
-
     @abstractmethod
     def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
         """(an owner, how a script spells it or nothing for methods, and the names of its operators)."""
@@ -148,36 +144,6 @@ class Adapter(ABC):
     def public_functions(self) -> list[tuple[Any, str, list[str]]]:
         """(an owner, what its functions' usual names begin with, and their names). Empty if it has no such list."""
         return []
-
-    def private_operators(self) -> list[tuple[Any, str, list[str]]]:
-        """Likewise, those with private names, which its optimizers and some libraries call."""
-        return []
-
-    def parameter_names(self, operator: str, count: int) -> list[str]:
-        """Of up to `count` parameters of a native operator that has no signature, as far as they are known."""
-        return []
-
-    def autocast(self) -> str | None:
-        """An expression for the autocast that is in force, which can decorate a function."""
-        return None
-
-    def writes_to(self, tensor: Any) -> int:
-        """How often it has been written to in place."""
-        return 0
-
-    @abstractmethod
-    def backward_functions(self) -> list[tuple[Any, str]]: ...
-
-    @abstractmethod
-    def loaders(self) -> list[Any]:
-        """The classes that iterate with `num_workers` processes."""
-
-    def is_hookable(self, tensor: Any) -> bool:
-        """Whether it is a result that a backward pass may go through."""
-        return self.emitter_class(self.module).needs_grad(tensor) and not tensor.is_leaf
-
-    def finish(self, result: Any) -> None:  # noqa: B027
-        """Compute a lazy result, so that its error is raised by its own call."""
 
     def source_for(self, value: Any) -> str | None:
         """An expression for an argument that is neither an operand nor a literal, such as a dtype."""

@@ -26,6 +26,8 @@ class Emitter:
     distribution = "numpy"  # for a script's `dependencies`
     imports: ClassVar[dict[str, str]] = {}  # the import statements of its scripts, by the name that each binds
     layer = "object"  # the class of the framework's modules
+    layer_children = "_modules"  # the attribute in which a layer keeps its layers, by name
+    layer_tensors = ("_buffers", "_parameters")  # and those in which it keeps its tensors
     helpers: ClassVar[dict[str, str]] = {}  # the source of each function that its lines call, by name
     variables = ""  # a pattern for the names that its lines bind, besides the engine's own
     modes: ClassVar[dict[str, ModeSupport]] = {}  # by their names in `model.modes`; eager needs no entry

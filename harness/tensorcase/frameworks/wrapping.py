@@ -7,19 +7,23 @@ import functools
 import inspect
 from contextlib import suppress
 from types import CodeType, FunctionType
-from typing import Any, Callable, Dict, Iterable, NamedTuple, Tuple
+from typing import Any, Callable, Iterable, List, Mapping, NamedTuple, Tuple
 
 from .. import frameworks
 
 
 class Callee(NamedTuple):
+    """A function that a program calls, and how a script would spell it."""
+
     function: Callable[..., Any]
     prefix: str  # how a script spells its owner; empty for a method
     name: str
     owner: Any = None  # what must be defined or loaded before it can be called, if the framework alone will not do
 
 
-Handler = Callable[[Callee, Tuple[Any, ...], Dict[str, Any]], Any]  # it makes the call, and returns what that does
+Keywords = Mapping[str, object]  # of a program's call
+Operators = Tuple[Any, str, List[str]]  # an owner, its prefix, and the names of its operators
+Handler = Callable[[Callee, Tuple[Any, ...], Keywords], Any]  # it makes the call, and returns what that does
 
 # What a function's code is replaced with. It must have as many free variables as the function's closure has cells.
 DIVERSION = """
@@ -31,8 +35,8 @@ def enclosing({cells}):
 """
 
 
-def wrap(places: Iterable[tuple[Any, str, list[str]]], handler: Handler) -> None:
-    """A function that is in several places is known by the first."""
+def wrap(places: Iterable[Operators], handler: Handler) -> None:
+    """Have each call of these operators go to the handler. One that is in several places is known by the first."""
     for owner, prefix, names in places:
         was_sequence = isinstance(owner, type) and _item_slot(owner).value
         for name in sorted(names, key=functools.partial(_is_an_alias, owner)):
@@ -62,7 +66,7 @@ def is_a_frameworks(definition: Any) -> bool:
 
 
 def _divert(function: FunctionType, callee: Callee, handler: Handler) -> None:
-    """Change its code, and not the name that leads to it: pickle and the framework itself know it by its identity."""
+    """Change a function's code, and not the name that leads to it: pickle and the framework know it by identity."""
     original = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
     for attribute in (*functools.WRAPPER_ASSIGNMENTS, "__kwdefaults__"):
         with suppress(AttributeError):
@@ -75,14 +79,15 @@ def _divert(function: FunctionType, callee: Callee, handler: Handler) -> None:
 
 @functools.lru_cache(maxsize=None)
 def _diversion(count: int) -> CodeType:
-    cells, defined = [f"cell{number}" for number in range(count)], {}  # type: ignore[var-annotated]
+    """Return DIVERSION's code for a function with this many cells."""
+    cells = [f"cell{number}" for number in range(count)]
+    defined: dict[str, Callable[..., FunctionType]] = {}
     exec(compile(DIVERSION.format(cells=", ".join(cells)), __file__, "exec"), defined)
-    code: CodeType = defined["enclosing"](*cells).__code__
-    return code
+    return defined["enclosing"](*cells).__code__
 
 
 def _wrapper(owner: Any, callee: Callee, handler: Handler) -> Callable[..., Any]:
-    """For a native function. It is pickled by the name under which it is put."""
+    """Return a stand-in for a native function. It is pickled by the name under which it is put."""
 
     def watched(*arguments: Any, **keywords: Any) -> Any:
         return handler(callee, arguments, keywords)
@@ -97,7 +102,7 @@ def _wrapper(owner: Any, callee: Callee, handler: Handler) -> Callable[..., Any]
 
 
 def _item_slot(kind: type) -> ctypes.c_void_p:
-    """`tp_as_sequence->sq_item`. Wrapping __getitem__ fills it, which breaks torch.tensor([tensor])."""
+    """Return a class's `tp_as_sequence->sq_item`. Wrapping __getitem__ fills it, and breaks tensor([tensor])."""
     word = ctypes.sizeof(ctypes.c_void_p)
     methods = ctypes.c_void_p.from_address(id(kind) + object.__basicsize__ + 11 * word).value
     return ctypes.c_void_p.from_address(methods + 3 * word) if methods else ctypes.c_void_p()

@@ -25,10 +25,10 @@ class Launch:
     def __str__(self) -> str:
         return self.module or str(self.script)
 
-    def request(self, job: str, own_home: bool) -> Request:
-        """`own_home` leaves HOME as the interpreter sets it."""
+    def request(self, job: str) -> Request:
+        """Return the request to run it with this job, in the user's own HOME."""
         words = ["-m", self.module] if self.module else [self.typed or str(self.script)]
-        return Request(job, [*words, *self.arguments], self.cells, None if own_home else os.environ.get("HOME"))
+        return Request(job, [*words, *self.arguments], self.cells, os.environ.get("HOME"))
 
     def quote(self, file: str, line: int) -> tuple[str, str]:
         """A place in the program as people name it, and the code there."""

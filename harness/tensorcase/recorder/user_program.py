@@ -16,9 +16,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from tensorcase import signals
-from tensorcase.model.source_files import ENTRY
 from tensorcase.recorder import process_tree
-from tensorcase.recorder.agent.request import IMPORTED, Request
+from tensorcase.recorder.agent.request import IMPORTED
 from tensorcase.runtime.environments.cache import Progress
 
 POLL_SECONDS = 0.1
@@ -28,12 +27,6 @@ REMINDER_SECONDS = 10
 PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")  # a scheduler asks for a checkpoint with the last two
 
 Stream = IO[Any] | int | None
-
-
-def command(python: str, folder: Path, request: Request) -> list[str]:
-    """What starts the program with the recorder in it. `folder` is the run's own."""
-    request.save(str(folder))
-    return [python, str(ENTRY), "recorder.agent.launcher", str(folder)]
 
 
 @contextmanager
@@ -46,7 +39,7 @@ def running(
     stdin: Stream = None,
     output: Stream = None,
 ) -> Iterator["RunningProgram"]:
-    """Start that command. However the block ends, it waits for the program."""
+    """Start a recording's command. However the block ends, it waits for the program."""
     program = RunningProgram(folder, progress, budget)
     with signals.handled(PASSED_ON, program.on_signal):
         program.start(words, stdin, output)

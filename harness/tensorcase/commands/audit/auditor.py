@@ -1,8 +1,8 @@
-"""Turn the watcher's notes into checks, and keep the account of what was and was not checked."""
+"""Turn the recorder's events into checks, and keep the account of what was and was not checked."""
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from tensorcase.commands.audit.expectations import Uncheckable
 from tensorcase.commands.audit.subjects import Subject
 from tensorcase.errors import Broken
 from tensorcase.model import dtypes
+from tensorcase.model.events import Accident, Event, KindSeen, NewKind, RecorderFault, Unseen
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.recorded_call import Place
 from tensorcase.runtime import confinement
@@ -37,13 +38,6 @@ class Job:
     attempts: Iterator[Check]
     places: list[Place] = field(default_factory=list)
     obstacle: str = "it is too large, or its indices cannot be made up"  # if no attempt is left
-
-
-@dataclass(frozen=True)
-class Accident:
-    op: str
-    place: Place
-    message: str
 
 
 class Auditor:
@@ -76,36 +70,35 @@ class Auditor:
     def waiting(self) -> int:
         return len(self._pending)
 
-    def note(self, event: Mapping[str, Any]) -> None:
-        self.calls += event["calls"]
-        match event["event"]:
-            case "kind" if event["id"] not in self._subjects:
+    def note(self, event: Event) -> None:
+        match event:
+            case NewKind(kind, call) if kind not in self._subjects:
                 try:
-                    self._subjects[event["id"]] = Subject.of(event["record"])
+                    self._subjects[kind] = Subject.of(call)
                 except Uncheckable as reason:
-                    self.unchecked[str(reason)][subjects.name_of(event["record"])] += 1
-            case "call" if event["id"] in self._subjects:
+                    self.unchecked[str(reason)][subjects.name_of(call)] += 1
+            case KindSeen(kind) if kind in self._subjects:
                 self._queue(event)
-            case "warning":
-                self.accidents.append(Accident(event["op"], event["caller"], event["message"]))
-            case "unseen":
-                self.note_unseen(event["what"])
-            case "fault":
-                self.faults.append(f"tensorcase itself failed while watching, and saw no more:\n{event['text']}")
+            case Accident():
+                self.accidents.append(event)
+            case Unseen(what):
+                self.note_unseen(what)
+            case RecorderFault(traceback):
+                self.faults.append(f"tensorcase itself failed while watching, and saw no more:\n{traceback}")
 
     def note_unseen(self, what: str) -> None:
         if what not in self.unseen:
             self.unseen.append(what)
 
-    def _queue(self, event: Mapping[str, Any]) -> None:
-        subject = self._subjects[event["id"]]
-        subject = subject.in_backward(event["gradient"]) if "gradient" in event else subject
-        key = event["id"], subject.gradient, subject.result
+    def _queue(self, event: KindSeen) -> None:
+        subject = self._subjects[event.id]
+        subject = subject.in_backward(event.gradient) if event.gradient else subject
+        key = event.id, subject.gradient, subject.result
         if key not in self._jobs:
             name = f"{subject.op}/{len(self._jobs)}"
-            self._jobs[key] = Job(name, event["id"], subject, _attempts(name, subject))
+            self._jobs[key] = Job(name, event.id, subject, _attempts(name, subject))
             self._pending.append(self._jobs[key])
-        self._jobs[key].places.append(event["caller"])
+        self._jobs[key].places.append(event.place)
 
     def work(self) -> None:
         """One batch of what is waiting."""

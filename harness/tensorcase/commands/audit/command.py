@@ -8,7 +8,7 @@ from pathlib import Path
 from tensorcase import signals
 from tensorcase.commands.audit import output
 from tensorcase.commands.audit.alarms import Affected
-from tensorcase.commands.audit.runner import Run
+from tensorcase.commands.audit.runner import AuditRun
 from tensorcase.commands.choice import INTERRUPTED, Choice, progress
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.frameworks.adapter import FATAL_SIGNALS
@@ -27,7 +27,7 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
         raise UsageError("say where the program runs: one --python PATH, as in .venv/bin/python, or one --env")
     if choice.json_file:
         results_file.check_writable(choice.json_file, inputs=[launch.script] if launch.script else [])
-    run = Run({each.framework: each for each in choice.targets(launch.extras)}, choice.timeout, progress)
+    run = AuditRun({each.framework: each for each in choice.targets(launch.extras)}, choice.timeout, progress)
     if save:
         results_file.check_folder(save, "--save")
     if choice.json_file and choice.json_file.exists():  # a new file would be one that the program does not expect
@@ -54,7 +54,7 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
     return status
 
 
-def _ending(run: Run) -> tuple[int, str]:
+def _ending(run: AuditRun) -> tuple[int, str]:
     auditor = run.auditor
     if auditor.faults:
         return 3, f"error: {auditor.faults[0]}"
@@ -65,7 +65,7 @@ def _ending(run: Run) -> tuple[int, str]:
     return int(bool(auditor.affected)), "The program was stopped at the end of --budget." * auditor.stopped
 
 
-def _failure(run: Run) -> str | None:
+def _failure(run: AuditRun) -> str | None:
     """A program that the budget has stopped may exit with any status, but not crash or fail as it saves."""
     assert run.program is not None
     status, advice = run.program.status or 0, "If a tensor is at fault, try `tensorcase capture`."

@@ -5,12 +5,11 @@ import time
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 
-from tensorcase import frameworks
 from tensorcase.commands.audit.auditor import Auditor
+from tensorcase.model.events import CHILD, PROGRAM, THREAD, Uncaught
 from tensorcase.recorder import user_program
-from tensorcase.recorder.agent import recorder
-from tensorcase.recorder.journal_reader import Reader
 from tensorcase.recorder.launch import Launch
+from tensorcase.recorder.recording import Interpreter, Recording, prepared
 from tensorcase.recorder.user_program import POLL_SECONDS, RunningProgram
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.cache import Progress
@@ -24,7 +23,9 @@ PROGRESS_SECONDS = 10
 GRACE_SECONDS = 60  # beyond the budget, for the checks that are waiting
 
 
-class Run:
+class AuditRun:
+    """A program's run, with the workers that check its calls."""
+
     def __init__(self, targets: Mapping[str, Target], timeout: float, progress: Progress) -> None:
         self._targets, self._timeout, self._progress = targets, timeout, progress
         self._stack = ExitStack()
@@ -46,15 +47,13 @@ class Run:
 
     def perform(self, launch: Launch, budget: float | None) -> None:
         """Raises KeyboardInterrupt, once the program has ended, if tensorcase was asked to stop."""
-        with self._stack, cache.scratch() as folder:
-            first = next(iter(self._targets.values()))
-            request = launch.request("audit.program", frameworks.create(first.framework, "cpu").keeps_state_in_home)
-            words = user_program.command(self._python(first), folder, request._replace(has_budget=bool(budget)))
-            reader = Reader(folder)
+        request = launch.request("audit")._replace(has_budget=bool(budget))
+        with self._stack, prepared(self._interpreter(), request) as recording:
+            started = user_program.running(recording.command, recording.folder, self._progress, budget=budget)
             try:
-                with user_program.running(words, folder, self._progress, budget=budget) as self.program:
-                    self._check_while_it_runs(self.program, reader)
-                self._read(self.program, reader)
+                with started as self.program:
+                    self._check_while_it_runs(self.program, recording)
+                self._read(self.program, recording)
                 cache.check_space()  # on a full disk, the journal has lost lines
                 if self.program.interrupted:
                     raise KeyboardInterrupt
@@ -66,37 +65,34 @@ class Run:
                     self.auditor.stopped = self.program.stopped_at is not None
                     self.auditor.unseen += self.program.unwatched
 
-    def _python(self, target: Target) -> str:
-        """A cached environment is held, and checked, from before the program starts."""
-        if target.interpreter:
-            return target.interpreter
-        checker = self._checker(target.framework, "cpu")
+    def _interpreter(self) -> Interpreter:
+        checker = self._checker(next(iter(self._targets)), "cpu")
         assert checker is not None
-        checker.session.start()
-        return str(checker.session.facts.executable)
+        return Interpreter.of(checker.session)
 
-    def _check_while_it_runs(self, running: RunningProgram, reader: Reader) -> None:
+    def _check_while_it_runs(self, running: RunningProgram, recording: Recording) -> None:
         while running.status is None:
-            self._read(running, reader)
+            self._read(running, recording)
             if self.auditor.waiting and _has_time(running):
                 self._work()
             else:
                 time.sleep(POLL_SECONDS)
 
-    def _read(self, running: RunningProgram, reader: Reader) -> None:
-        for event in reader.news():
+    def _read(self, running: RunningProgram, recording: Recording) -> None:
+        for event in recording.news():
             self.auditor.note(event)
-            if event["event"] == "failure" and not event["is_an_interrupt"]:
-                is_stopping = running.interrupted or event["time"] > (running.stopped_at or math.inf)
-                self._note_failure(event["kind"], event["where"], is_stopping=is_stopping)
+            if isinstance(event, Uncaught) and not event.is_an_interrupt:
+                is_stopping = running.interrupted or event.time > (running.stopped_at or math.inf)
+                self._note_failure(event.kind, event.where, is_stopping=is_stopping)
+        self.auditor.calls = recording.calls
 
     def _note_failure(self, kind: str, where: str, *, is_stopping: bool) -> None:
-        if where == recorder.CHILD:  # its parent sees its status, and may have dealt with it
+        if where == CHILD:  # its parent sees its status, and may have dealt with it
             self.auditor.note_unseen(f"the rest of a child process, which failed with {kind}")
-        elif where == recorder.PROGRAM:
+        elif where == PROGRAM:
             if is_stopping:  # otherwise its status tells
                 self.failures.append(f"{kind} as it stopped")
-        elif where == recorder.THREAD or not is_stopping:  # a daemon may fail for the very reason of the stop
+        elif where == THREAD or not is_stopping:  # a daemon may fail for the very reason of the stop
             self.failures.append(f"{kind} in {where}")
 
     def _work(self) -> None:

@@ -5,14 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tensorcase import frameworks
 from tensorcase.commands.capture import diagnosis, explanations, known_match, reducer
 from tensorcase.commands.capture.observer import Ending, Observer, watch_after
 from tensorcase.commands.capture.reducer import NoCase
 from tensorcase.commands.choice import Choice, progress
 from tensorcase.errors import UsageError
+from tensorcase.frameworks import hooks
 from tensorcase.known_bugs.cases import writer
 from tensorcase.recorder.launch import Launch
+from tensorcase.recorder.recording import Interpreter
 from tensorcase.recorder.standard_input import StandardInput
 from tensorcase.report import known_case, results_file
 from tensorcase.runtime.environments import cache
@@ -50,10 +51,7 @@ def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -
     # A cached environment is held, and checked, from before the script starts.
     with closing(Session(next(iter(targets.values())), "cpu", progress)) as held:
         try:
-            if not held.target.interpreter:
-                held.start()
-            python = str(held.target.interpreter or held.facts.executable)
-            observer = Observer(python, frameworks.create(held.target.framework, "cpu").keeps_state_in_home, progress)
+            observer = Observer(Interpreter.of(held), progress)
             found = _failing_call(launch, observer, set(targets), choice.timeout, rerun=rerun)
             answer = _make_case(launch, observer, held, targets[found[0]], found[1], choice, save) if found else {}
         finally:
@@ -77,6 +75,9 @@ def _failing_call(
         if reason or framework is None:
             print(printable(str(reason)))
             return None
+        if not hooks.can_record(framework):
+            print(explanations.not_recordable(framework))
+            return None
         how = "with all its side effects" if rerun else "unable to change your files"
         progress(f"\nIt failed after {first.seconds:.0f} s. Running it again to watch its calls: silently, and {how}.")
         if not standard_input.is_whole:
@@ -95,11 +96,11 @@ def _failing_call(
 
 
 def _framework(first: Ending, offered: set[str]) -> str | None:
-    """Of those that the program imported, the one that its traceback names."""
+    """Return the imported framework that the traceback names; failing that, one that can be recorded."""
     died_early = not (first.orderly or first.frameworks)
     loaded = sorted(outermost(offered if died_early else first.frameworks & offered))
     named = [name for name in loaded if first.raised and name in first.raised.traceback]
-    return next(iter(named or loaded), None)
+    return max(named or loaded, key=hooks.can_record, default=None)
 
 
 def _make_case(

@@ -6,8 +6,8 @@ from typing import Any
 from tensorcase.commands.capture.faults import Fault
 from tensorcase.commands.capture.observer import Ending
 from tensorcase.commands.capture.reducer import Reduced
+from tensorcase.model.events import PROGRAM
 from tensorcase.model.recorded_call import CallError, Origin
-from tensorcase.recorder.agent.recorder import PROGRAM
 from tensorcase.recorder.launch import Launch
 from tensorcase.report import terminal
 from tensorcase.search import calls

@@ -32,6 +32,10 @@ def no_failure(first: Ending, has_framework: bool) -> str | None:
     return None if has_framework else _with_unwatched(NOT_IN_A_CALL, first)  # it died, or did not say why it exits
 
 
+def not_recordable(framework: str) -> str:
+    return f"The script failed, but the calls of {framework} cannot be recorded. There is no case."
+
+
 def no_call(first: Ending, second: Ending, watch: Watch, *, rerun: bool) -> str:
     """Why the second run names no call. Raises Broken if watching may have disturbed it."""
     if not (rerun or second.confinement):

@@ -10,12 +10,20 @@ from pathlib import Path
 
 from tensorcase.errors import Broken
 from tensorcase.model import wire
+from tensorcase.model.events import (
+    THREADS,
+    Confined,
+    ExitChosen,
+    FrameworkImported,
+    ProgramEnded,
+    RecorderFault,
+    Uncaught,
+)
 from tensorcase.model.recorded_call import FailedCall
 from tensorcase.recorder import user_program
-from tensorcase.recorder.agent import recorder
-from tensorcase.recorder.agent.request import COUNT, LAST_CALL, STACK, Watch
-from tensorcase.recorder.journal_reader import Reader
+from tensorcase.recorder.agent.request import LAST_CALL, STACK, Watch
 from tensorcase.recorder.launch import Launch
+from tensorcase.recorder.recording import Interpreter, Recording, prepared
 from tensorcase.recorder.user_program import POLL_SECONDS, Stream
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.cache import Progress
@@ -23,39 +31,18 @@ from tensorcase.runtime.guard import guarded
 from tensorcase.runtime.worker.stopwatch import Stopwatch
 from tensorcase.text import counted
 
-JOB = "capture.script"
+JOB = "capture"
 PULSE_SECONDS = 5  # at first; a long run tells less often
-
-
-@dataclass(frozen=True)
-class Raised:
-    """An exception that ended the program, or one of its tests, threads or processes."""
-
-    kind: str
-    text: str
-    traceback: str
-    not_a_tensors: bool  # as a missing file is not
-    deliberate: bool  # a `raise` or an `assert` outside the framework
-    backward: bool  # it may have come from a backward pass
-    optimizer: bool  # it came from an optimizer's own code
-    crash: bool  # it may tell of a worker that died
-    where: str  # one of the recorder's places
-    time: float
-    call: FailedCall | None  # the operator's that raised it, in a watched run
-    test: str | None = None
-    exited: bool = False  # the program caught it, and exited
-
-    @property
-    def may_be_an_operators(self) -> bool:
-        return not (self.not_a_tensors or self.deliberate)
 
 
 @dataclass
 class Ending:
+    """How one run ended."""
+
     status: int = 0
     seconds: float = 0.0
     frameworks: set[str] = field(default_factory=set)  # those that it imported
-    failures: list[Raised] = field(default_factory=list)
+    failures: list[Uncaught] = field(default_factory=list)
     orderly: bool = False  # its exit handlers ran, so it did not die
     chose: bool = False  # it called sys.exit, and not for an exception
     stalled: bool = False  # it was killed, for making no call for a long time
@@ -66,12 +53,12 @@ class Ending:
 
     @property
     def failed(self) -> bool:
-        """A thread's failure does not show in the status."""
-        return bool(self.status) or any(each.where in recorder.THREADS for each in self.failures)
+        """Whether it failed, if only in a thread, which does not show in the status."""
+        return bool(self.status) or any(each.where in THREADS for each in self.failures)
 
     @property
-    def raised(self) -> Raised | None:
-        """Of several, the likeliest to give a case."""
+    def raised(self) -> Uncaught | None:
+        """The exception that ended it; of several, the likeliest to give a case."""
         return max(self.failures, key=lambda each: (bool(each.call), each.may_be_an_operators), default=None)
 
     @property
@@ -80,7 +67,7 @@ class Ending:
 
 
 def watch_after(first: Ending, framework: str) -> Watch:
-    """Only what it takes to explain that ending."""
+    """Return what the second run looks out for: only what it takes to explain that ending."""
     failures = [each for each in first.failures if each.may_be_an_operators]
     crash = not failures or any(each.crash for each in failures)
     lines = [int(number) for number in re.findall(r'", line (\d+) in ', first.stack)]
@@ -91,8 +78,9 @@ def watch_after(first: Ending, framework: str) -> Watch:
 
 @dataclass(frozen=True)
 class Observer:
-    python: str
-    own_home: bool  # HOME is left as the interpreter sets it
+    """It runs programs in one interpreter."""
+
+    interpreter: Interpreter
     progress: Progress
 
     def plain(self, launch: Launch, stdin: Stream = None) -> Ending:
@@ -104,15 +92,15 @@ class Observer:
         return self._for_real(launch, watch, stdin, subprocess.DEVNULL)
 
     def _for_real(self, launch: Launch, watch: Watch | None, stdin: Stream, output: Stream) -> Ending:
-        with cache.scratch() as folder:
-            words = user_program.command(self.python, folder, launch.request(JOB, self.own_home)._replace(watch=watch))
-            run = _Follower(folder, launch, self.progress if watch else None)
+        with prepared(self.interpreter, launch.request(JOB)._replace(watch=watch)) as recording:
+            follower = _Follower(recording, launch, self.progress if watch else None)
+            words, folder = recording.command, recording.folder
             with user_program.running(words, folder, self.progress, stdin=stdin, output=output) as running:
-                run.follow(lambda: running.status)
+                follower.follow(lambda: running.status)
             if running.interrupted:
                 raise KeyboardInterrupt
-            run.ending.unwatched = running.unwatched
-            return run.finished()
+            follower.ending.unwatched = running.unwatched
+            return follower.finished()
 
     def confined(self, launch: Launch, watch: Watch, stdin: Stream, patience: float) -> Ending:
         """Run it again, silently and unable to change anything. If the system cannot give that, it is not run."""
@@ -136,32 +124,34 @@ class Observer:
         patience: float,
         cwd: Path | None = None,
     ) -> Ending:
-        """It has nothing to save, so it is killed once the call is known, or after `patience` seconds of none."""
-        with cache.scratch() as folder:
-            request = launch.request(JOB, self.own_home)._replace(watch=watch, confined=confined)
-            words, silent = user_program.command(self.python, folder, request), subprocess.DEVNULL
-            run = _Follower(folder, launch, self.progress if confined else None, patience)
-            with guarded(words, stdin=stdin, stdout=silent, stderr=silent, cwd=cwd) as process:
-                run.follow(lambda: 1 if run.ending.call or run.fault else process.poll())
-            return run.finished()
+        """Run it with nothing to save: it is killed once the call is known, or after `patience` seconds of none."""
+        with prepared(self.interpreter, launch.request(JOB)._replace(watch=watch, confined=confined)) as recording:
+            follower = _Follower(recording, launch, self.progress if confined else None, patience)
+            silent = subprocess.DEVNULL
+            with guarded(recording.command, stdin=stdin, stdout=silent, stderr=silent, cwd=cwd) as process:
+                follower.follow(lambda: 1 if follower.ending.call or follower.fault else process.poll())
+            return follower.finished()
 
 
 class _Follower:
     """It reads the journal of one run, and makes an ending of it."""
 
-    def __init__(self, folder: Path, launch: Launch, progress: Progress | None, patience: float = math.inf) -> None:
-        self._folder, self._launch, self._progress, self._patience = folder, launch, progress, patience
-        self._reader = Reader(folder)
-        self.ending, self.fault = Ending(), ""
+    def __init__(
+        self, recording: Recording, launch: Launch, progress: Progress | None, patience: float = math.inf
+    ) -> None:
+        self._recording, self._launch, self._progress, self._patience = recording, launch, progress, patience
+        self.ending = Ending()
+        self.fault = ""
 
     def follow(self, poll: Callable[[], int | None]) -> None:
-        """Until `poll` gives a status, or the run stalls."""
+        """Read until `poll` gives a status, or the run stalls."""
         started, next_pulse = time.monotonic(), float(PULSE_SECONDS)
-        count, since_a_call = 0, Stopwatch()
+        since_a_call = Stopwatch()
         while (status := poll()) is None and not self.ending.stalled:
             time.sleep(POLL_SECONDS / 4)
+            before = self._recording.calls
             self._read()
-            seconds, before, count = time.monotonic() - started, count, int(self._text(COUNT) or 0)
+            seconds, count = time.monotonic() - started, self._recording.calls
             if count != before:
                 since_a_call.seconds = 0.0
             if math.isfinite(self._patience):
@@ -172,33 +162,29 @@ class _Follower:
         self.ending.status, self.ending.seconds = status or 0, time.monotonic() - started
 
     def finished(self) -> Ending:
+        """Return the ending of a run that is over. Raises Broken if the recorder failed in it."""
         self._read()
         if self.fault:
             raise Broken(f"tensorcase itself failed, watching {self._launch}:\n{self.fault}")
-        self.ending.stack = self._text(STACK)
+        self.ending.stack = self._recording.text(STACK)
         if not self.ending.orderly:
-            call = wire.loads(self._text(LAST_CALL).partition("\n")[0] or "null")
+            call = wire.loads(self._recording.text(LAST_CALL).partition("\n")[0] or "null")
             self.ending.last_call = FailedCall(call) if call else None
         return self.ending
 
     def _read(self) -> None:
         ending = self.ending
-        for event in self._reader.news():
-            kind, _ = event.pop("event"), event.pop("calls")
-            match kind:
-                case "failure":
-                    ending.failures.append(Raised(**event))
-                case "imported":
-                    ending.frameworks.add(event["framework"])
-                case "chose":
+        for event in self._recording.news():
+            match event:
+                case Uncaught():
+                    ending.failures.append(event)
+                case FrameworkImported(framework):
+                    ending.frameworks.add(framework)
+                case ExitChosen():
                     ending.chose = True
-                case "ended":
+                case ProgramEnded():
                     ending.orderly = True
-                case "confinement":
-                    ending.confinement = event["kind"]
-                case "fault":
-                    self.fault = self.fault or event["text"]
-
-    def _text(self, name: str) -> str:
-        path = self._folder / name
-        return path.read_text(errors="replace") if path.exists() else ""
+                case Confined(kind):
+                    ending.confinement = kind
+                case RecorderFault(traceback):
+                    self.fault = self.fault or traceback

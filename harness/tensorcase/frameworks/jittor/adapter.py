@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 import re
 import shutil
@@ -73,20 +72,6 @@ class Jittor(Adapter):
             if hasattr(jt.Var, name) or name in ("array", "concat", "stack", "ternary")
         ]
         return [(jt, "jt", top), (jt.nn, "nn", operator_names(jt.nn)), (jt.Var, "", operator_names(jt.Var))]
-
-    def backward_functions(self) -> list[tuple[Any, str]]:
-        return []  # jt.grad only builds a graph, and no hook marks its steps
-
-    def loaders(self) -> list[Any]:
-        return [importlib.import_module("jittor.dataset").Dataset]
-
-    def is_hookable(self, tensor: Any) -> bool:
-        return False
-
-    def finish(self, result: Any) -> None:
-        for each in result if isinstance(result, (tuple, list)) else [result]:
-            if isinstance(each, self.module.Var):
-                each.sync()
 
     def source_for(self, value: Any) -> str | None:
         kind = type(value).__name__

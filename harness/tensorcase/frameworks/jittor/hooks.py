@@ -1,46 +1,58 @@
-"""Jittor is lazy, and reading a Var changes how its kernels are fused. So floats are read only where they are cast."""
+"""How Jittor's calls reach the recorder. No hook marks the steps of its backward pass, so only forward is followed."""
 
 from __future__ import annotations
 
 import functools
-from typing import Any
-
-import numpy as np
+import importlib
+from typing import Any, Iterable, Sequence
 
 from ..adapter import Adapter
-from ..hooks import MOST_READ, Listener, State, Tap
+from ..hooks import MOST_READ, Hooks, Interception, Receiver, element_count
+from ..wrapping import Callee
 
-FORWARD_ONLY = State(False)
 
+class JittorHooks(Hooks):
+    helper_packages = ("jittor_utils",)
 
-class JittorTap(Tap):
-    def __init__(self, adapter: Adapter) -> None:
-        super().__init__(adapter)
+    def __init__(self, adapter: Adapter, interception: Interception) -> None:
+        super().__init__(adapter, interception)
         self.tensor_class, self.layer_class = self.module.Var, self.module.Module
         self.option_classes = (self.module.NanoString,)
 
-    def install(self, listener: Listener) -> None:
-        self._wrap_operators(self.adapter.operators_to_watch(), listener.call)
-        original = self.module.grad
+    def _install_unobtrusively(self, receiver: Receiver) -> None:
+        super()._install_unobtrusively(receiver)
+        callee = Callee(self.module.grad, "jt", "grad")
 
-        @functools.wraps(original)
+        @functools.wraps(callee.function)
         def grad(loss: Any, targets: Any, *more: Any, **keywords: Any) -> Any:
-            gradients = original(loss, targets, *more, **keywords)
-            listener.unseen("the values of Jittor's gradients")
-            listener.backward(zip(targets, gradients) if isinstance(targets, (list, tuple)) else [(targets, gradients)])
+            gradients = receiver.on_backward(callee, (loss, targets, *more), keywords)
+            receiver.on_unseen("the values of Jittor's gradients")
             return gradients
 
         self.module.grad = grad
 
-    def state(self) -> State:
-        return FORWARD_ONLY
+    def _loaders(self) -> list[Any]:
+        return [importlib.import_module("jittor.dataset").Dataset]
 
     def facts(self, tensor: Any) -> tuple[Any, ...] | None:
         return tuple(tensor.uncertain_shape), (), False, str(tensor.dtype)
 
-    def _copy(self, tensor: Any, partly: bool) -> Any:
+    def values(self, tensor: Any, *, partly: bool) -> Any:
+        """Reading a Var changes how its kernels are fused, so floats are read only where they are cast."""
         is_float = "float" in self.emitter.dtype(tensor)
-        return None if (is_float and partly) or np.prod(tuple(tensor.shape)) > MOST_READ else tensor.numpy()
+        return None if (is_float and partly) or element_count(tuple(tensor.shape)) > MOST_READ else tensor.numpy()
+
+    def is_hookable(self, tensor: Any) -> bool:
+        return False
+
+    def finish(self, result: Any) -> None:
+        for each in result if isinstance(result, (tuple, list)) else [result]:
+            if isinstance(each, self.tensor_class):
+                each.sync()
+
+    def returned_gradients(self, arguments: Sequence[Any], result: Any) -> Iterable[tuple[Any, Any]]:
+        targets = arguments[1]
+        return zip(targets, result) if isinstance(targets, (list, tuple)) else [(targets, result)]
 
 
-TAP = JittorTap
+HOOKS = JittorHooks

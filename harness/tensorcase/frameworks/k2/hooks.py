@@ -1,15 +1,19 @@
+"""How k2's calls reach the recorder. Its tensors are torch's."""
+
 from __future__ import annotations
 
 from .. import wrapping
-from ..hooks import Listener
-from ..torch.hooks import TorchTap
+from ..hooks import Receiver
+from ..torch.hooks import TorchHooks
 
 
-class K2Tap(TorchTap):
-    def install(self, listener: Listener) -> None:
-        """torch has a tap of its own, which also hears what k2's functions call."""
+class K2Hooks(TorchHooks):
+    hangs_at_exit = True  # 1.14 can
+
+    def _install_unobtrusively(self, receiver: Receiver) -> None:
+        """Wrap only k2's own functions. torch has hooks of its own, which also hear what those functions call."""
         places = [place for place in self.adapter.operators_to_watch() if place[0] in (self.module, self.module.Fsa)]
-        wrapping.wrap(places, listener.call)
+        wrapping.wrap(places, receiver.on_call)
 
 
-TAP = K2Tap
+HOOKS = K2Hooks

@@ -49,22 +49,6 @@ class Paddle(Adapter):
             (paddle.Tensor, "", operator_names(paddle.Tensor)),
         ]
 
-    def backward_functions(self) -> list[tuple[Any, str]]:
-        return [(self.module.Tensor, "backward"), (self.module.autograd, "backward"), (self.module, "grad")]
-
-    def parameter_names(self, operator: str, count: int) -> list[str]:
-        if operator == "sgd_":
-            return ["param", "learning_rate", "grad"]
-        return (
-            ["param", "grad"] if re.fullmatch(r"(merged_)?(\w?ada(m|g|d)\w*|momentum|rmsprop|lamb)_", operator) else []
-        )
-
-    def writes_to(self, tensor: Any) -> int:
-        return int(tensor.inplace_version)
-
-    def loaders(self) -> list[Any]:
-        return [self.module.io.DataLoader]
-
     def source_for(self, value: Any) -> str | None:
         return str(value) if "Type" in type(value).__name__ and re.fullmatch(r"paddle\.\w+", str(value)) else None
 

@@ -24,6 +24,7 @@ class PaddleEmitter(Emitter):
     distribution = "paddlepaddle"
     imports: ClassVar = {"paddle": "import paddle", "F": "import paddle.nn.functional as F"}
     layer = "paddle.nn.Layer"
+    layer_children = "_sub_layers"
     helpers: ClassVar = {"send": SEND, **HELPERS}
     variables = VARIABLES
     modes = MODES

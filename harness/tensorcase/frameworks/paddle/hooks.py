@@ -1,34 +1,50 @@
+"""How Paddle's calls reach the recorder."""
+
 from __future__ import annotations
 
+import re
 from typing import Any
 
-import numpy as np
-
 from ..adapter import Adapter, operator_names
-from ..hooks import MOST_READ, Listener, State, Tap, corner
+from ..hooks import MOST_READ, Hooks, Interception, Receiver, corner, element_count
+from ..torch.hooks import CONSTRUCTORS
 
-STATIC = State(False, obstacle="code in static mode or under to_static")
 MOST_COPIED = 8 * MOST_READ  # a corner could only be had by slicing, which has had its own bugs
+OPTIMIZER_STEPS = re.compile(r"(merged_)?(\w?ada(m|g|d)\w*|momentum|rmsprop|lamb)_")
 
 
-class PaddleTap(Tap):
-    def __init__(self, adapter: Adapter) -> None:
-        super().__init__(adapter)
+class PaddleHooks(Hooks):
+    constructors = CONSTRUCTORS  # newer releases offer torch's
+    over_lists = "merged_"
+    label_parameter = "name"
+    loader_failure = "reader raises an exception"
+    passed_on = "(External)"
+
+    def __init__(self, adapter: Adapter, interception: Interception) -> None:
+        super().__init__(adapter, interception)
         paddle = self.module
         self.tensor_class, self.layer_class = paddle.Tensor, paddle.nn.Layer
         self.option_classes = (type(paddle.float32),)
-        self._is_dynamic, self._records = paddle.in_dynamic_mode, paddle.is_grad_enabled
 
-    def install(self, listener: Listener) -> None:
+    def _install_unobtrusively(self, receiver: Receiver) -> None:
+        super()._install_unobtrusively(receiver)
         paddle = self.module
         more = [(paddle.fft, "paddle.fft"), (paddle.signal, "paddle.signal"), (paddle.vision.ops, "paddle.vision.ops")]
         places = [(owner, prefix, [n for n in operator_names(owner) if n in owner.__all__]) for owner, prefix in more]
-        self._wrap_operators([*self.adapter.operators_to_watch(), *places], listener.call)
-        self._wrap_custom(paddle.autograd.PyLayer, listener.call)
-        self._wrap_backward(listener)
+        self._wrap_operators(places, receiver.on_call)
+        self._wrap_custom(paddle.autograd.PyLayer, receiver)
 
-    def state(self) -> State:
-        return State(self._records()) if self._is_dynamic() else STATIC
+    def _backward_functions(self) -> list[tuple[Any, str]]:
+        return [(self.module.Tensor, "backward"), (self.module.autograd, "backward"), (self.module, "grad")]
+
+    def _loaders(self) -> list[Any]:
+        return [self.module.io.DataLoader]
+
+    def obstacle(self) -> str:
+        return "" if self.module.in_dynamic_mode() else "code in static mode or under to_static"
+
+    def records_graph(self) -> bool:
+        return bool(self.module.is_grad_enabled())
 
     def facts(self, tensor: Any) -> tuple[Any, ...] | None:
         if not (tensor.is_dense() and self.emitter.is_concrete(tensor)):
@@ -36,15 +52,27 @@ class PaddleTap(Tap):
         strides, offset = (tuple(tensor.strides), tensor.offset > 0) if hasattr(tensor, "offset") else ((), False)
         return tuple(tensor.shape), strides, offset, int(tensor.dtype), tensor.stop_gradient
 
+    def values(self, tensor: Any, *, partly: bool) -> Any:
+        dtype = self.emitter.dtype(tensor)
+        if dtype not in self.emitter.dtypes or element_count(tensor.shape) > (MOST_COPIED if partly else MOST_READ):
+            return None
+        values = tensor.numpy()[corner(tensor.shape)]
+        if dtype != "bfloat16":
+            return values.copy()
+        bits = values.astype("uint32")  # NumPy is given them as uint16
+        bits[...] = bits << 16
+        return bits.view("float32")
+
     def is_blank(self, array: Any) -> bool:
         return isinstance(array, self.tensor_class) and array.is_dense() and not array._is_initialized()
 
-    def _copy(self, tensor: Any, partly: bool) -> Any:
-        dtype = self.emitter.dtype(tensor)
-        if dtype not in self.emitter.dtypes or np.prod(tensor.shape) > (MOST_COPIED if partly else MOST_READ):
-            return None
-        values = np.array(tensor.numpy()[corner(tensor.shape)])
-        return np.array(values.astype("uint32") << 16, "uint32").view("float32") if dtype == "bfloat16" else values
+    def version_of(self, tensor: Any) -> int:
+        return int(tensor.inplace_version)
+
+    def declared_parameters(self, name: str, count: int) -> list[str]:
+        if name == "sgd_":
+            return ["param", "learning_rate", "grad"]
+        return ["param", "grad"] if OPTIMIZER_STEPS.fullmatch(name) else []
 
 
-TAP = PaddleTap
+HOOKS = PaddleHooks

@@ -15,8 +15,6 @@ from ..emitter import Emitter
 from .check_support import CHECK_SUPPORT
 from .emitter import TorchEmitter
 
-DEVICES = ("cuda", "cpu")
-
 
 class Torch(Adapter):
     name = "torch"
@@ -51,11 +49,6 @@ class Torch(Adapter):
     def emitter(self) -> Emitter:
         return self.emitter_class(self.torch)
 
-    def load_for_capture(self) -> None:
-        os.environ["PYTORCH_JIT"] = "0"  # TorchScript cannot compile a wrapped operator, nor show what it calls
-        os.environ["TORCHDYNAMO_DISABLE"] = "1"  # nor can torch.compile
-        super().load_for_capture()
-
     def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
         torch, native = self.torch, set(dir(self.torch._C._VariableFunctions))
         top = [name for name in operator_names(torch) if name in native or name in torch.functional.__all__]
@@ -75,44 +68,6 @@ class Torch(Adapter):
             *((owner, f"{prefix[6:]}." if "." in prefix else "", names) for owner, prefix, names in watched),
             (self.torch.sparse, "sparse.", sparse),
         ]
-
-    def private_operators(self) -> list[tuple[Any, str, list[str]]]:
-        native = [name for name in dir(self.torch._C._VariableFunctions) if re.match("_[a-z]", name)]
-        kernels = [name for name in native if name in vars(self.torch) and self.parameter_names(name, 1)]
-        return [(self.torch, "torch", kernels), (self.torch.Tensor, "torch.Tensor", ["_make_subclass"])]
-
-    def parameter_names(self, operator: str, count: int) -> list[str]:
-        schemas: Any = getattr(self.torch._C, "_jit_get_schemas_for_operator", lambda name: [])(f"aten::{operator}")
-        forms = [[each.name for each in schema.arguments if not getattr(each, "kwarg_only", 0)] for schema in schemas]
-        fitting = [names[:count] for names in forms if len(names) >= count]
-        names = min(fitting, key=lambda names: sum("scalar" in name for name in names), default=[])
-        return [self.first_operand if name == "self" else name for name in names]
-
-    def autocast(self) -> str | None:
-        torch = self.torch
-        if hasattr(torch, "get_autocast_dtype"):  # from 2.4, which warns of the older functions
-            kinds = {each: torch.get_autocast_dtype(each) for each in DEVICES if torch.is_autocast_enabled(each)}
-        elif hasattr(torch, "get_autocast_cpu_dtype"):
-            kinds = {"cuda": torch.get_autocast_gpu_dtype()} if torch.is_autocast_enabled() else {}
-            kinds.update({"cpu": torch.get_autocast_cpu_dtype()} if torch.is_autocast_cpu_enabled() else {})
-        else:
-            return None
-        return next((f'torch.autocast("{device}", dtype={dtype})' for device, dtype in kinds.items()), None)
-
-    def writes_to(self, tensor: Any) -> int:
-        return int(tensor._version)
-
-    def backward_functions(self) -> list[tuple[Any, str]]:
-        return [(self.torch.autograd, "backward"), (self.torch.autograd, "grad")]
-
-    def is_hookable(self, tensor: Any) -> bool:
-        try:
-            return bool(self.torch.is_grad_enabled()) and super().is_hookable(tensor)
-        except RuntimeError:  # a view that was made without gradients will not say whether it is a leaf
-            return False
-
-    def loaders(self) -> list[Any]:
-        return [importlib.import_module("torch.utils.data").DataLoader]
 
     def source_for(self, value: Any) -> str | None:
         if isinstance(value, self.torch.device):

@@ -1,4 +1,8 @@
-"""torch tells a mode of each call. Wrappers would not do: TorchScript and Dynamo know its functions by identity."""
+"""How torch's calls reach the recorder.
+
+TorchScript and Dynamo know its functions by identity, so a wrapper would disturb them. An unobtrusive interception
+therefore uses a mode, which torch tells of each call from 1.12 on.
+"""
 
 from __future__ import annotations
 
@@ -6,24 +10,36 @@ import functools
 import importlib
 import operator
 import os
+import re
 import sys
 import threading
 from contextlib import contextmanager
 from typing import Any, Callable, Iterator
 
-from ...recorder.copier.copier import Copier
-from ...recorder.copier.imports import is_the_users
 from ..adapter import Adapter
-from ..hooks import MOST_READ, Listener, State, Tap, corner
-from ..wrapping import Callee
-from .adapter import Torch
+from ..hooks import MOST_READ, CodeCopier, Hooks, Interception, Receiver, corner, positional_parameters
+from ..wrapping import Callee, Operators
 
-TRACED = State(False, obstacle="calls under vmap, torch.func, a trace or a CUDA graph")
+CONSTRUCTORS = {
+    "Tensor": "float32",
+    "BoolTensor": "bool",
+    "ByteTensor": "uint8",
+    "CharTensor": "int8",
+    "ShortTensor": "int16",
+    "IntTensor": "int32",
+    "LongTensor": "int64",
+    "HalfTensor": "float16",
+    "FloatTensor": "float32",
+    "DoubleTensor": "float64",
+}
 
 
-class TorchTap(Tap):
-    def __init__(self, adapter: Adapter) -> None:
-        super().__init__(adapter)
+class TorchHooks(Hooks):
+    constructors = CONSTRUCTORS
+    over_lists = "_foreach_|_fused_"
+
+    def __init__(self, adapter: Adapter, interception: Interception) -> None:
+        super().__init__(adapter, interception)
         self.torch: Any = sys.modules["torch"]
         torch = self.torch
         self.tensor_class, self.layer_class = torch.Tensor, torch.nn.Module
@@ -35,30 +51,48 @@ class TorchTap(Tap):
         self._is_on_cpu: Any = (
             operator.attrgetter("is_cpu") if has_is_cpu else lambda tensor: tensor.device.type == "cpu"
         )
+        self._has_autocast = hasattr(torch, "get_autocast_cpu_dtype")
+        self._has_autocast_by_device = hasattr(torch, "get_autocast_dtype")  # from 2.4, which warns of the older way
         self._callees: dict[Any, Callee | None] = {}
 
-    def install(self, listener: Listener) -> None:
+    @staticmethod
+    def disable_compilers() -> None:
+        os.environ["PYTORCH_JIT"] = "0"
+        os.environ["TORCHDYNAMO_DISABLE"] = "1"
+
+    def _private_operators(self) -> list[Operators]:
+        native = [name for name in dir(self.torch._C._VariableFunctions) if re.match("_[a-z]", name)]
+        kernels = [name for name in native if name in vars(self.torch) and self.declared_parameters(name, 1)]
+        return [(self.torch, "torch", kernels), (self.torch.Tensor, "torch.Tensor", ["_make_subclass"])]
+
+    def _backward_functions(self) -> list[tuple[Any, str]]:
+        return [(self.torch.autograd, "backward"), (self.torch.autograd, "grad")]
+
+    def _loaders(self) -> list[Any]:
+        return [importlib.import_module("torch.utils.data").DataLoader]
+
+    def _install_unobtrusively(self, receiver: Receiver) -> None:
         torch = self.torch
         if not hasattr(torch.overrides if hasattr(torch, "overrides") else None, "TorchFunctionMode"):
-            listener.unseen(f"every call, since torch {torch.__version__} is older than 1.12")
+            receiver.on_unseen(f"every call, since torch {torch.__version__} is older than 1.12")
             return
-        names = Torch("cpu").operators_to_watch()
-        for owner, prefix, own in names:
-            for name in own if owner else ():
+        for owner, prefix, names in self.adapter.operators_to_watch():
+            for name in names if owner else ():
                 function = getattr(owner, name)
                 self._callees.setdefault(function, Callee(function, prefix, name))
-        self._mode = self._make_mode(listener)
+        self._entered = threading.local()  # it keeps each thread's context alive
+        self._mode = self._make_mode(receiver)
         self._enter()
         threading.setprofile(self._enter_in_thread)
-        self._wrap_custom(torch.autograd.Function, listener.call)
+        self._wrap_custom(torch.autograd.Function, receiver)
         if torch.__version__.startswith("1.12."):  # its mode is not told of an assignment
-            self._wrap_operators([(torch.Tensor, "", ["__setitem__"])], listener.call)
+            self._wrap_operators([(torch.Tensor, "", ["__setitem__"])], receiver.on_call)
         self._keep_fast_paths()
         if hasattr(torch, "compile"):
-            torch.compile = self._compiling(torch.compile, listener)
+            torch.compile = self._compiling(torch.compile, receiver)
 
-    def _make_mode(self, listener: Listener) -> Any:
-        callees, thread, is_compiling = self._callees, self._thread, self._is_compiling
+    def _make_mode(self, receiver: Receiver) -> Any:
+        callees, thread, is_compiling = self._callees, self.thread, self._is_compiling
         backward = self.torch.Tensor.backward, self.torch.autograd.backward
 
         def on_call(mode: Any, function: Any, types: Any, arguments: Any = (), keywords: Any = None) -> Any:
@@ -69,17 +103,16 @@ class TorchTap(Tap):
                 callees[function] = self._identify(function)
             callee = callees[function]
             if callee:
-                return listener.call(callee, arguments, keywords)
-            result = function(*arguments, **keywords)
+                return receiver.on_call(callee, arguments, keywords)
             if function in backward:
-                listener.backward(())
-            return result
+                return receiver.on_backward(Callee(function, "", "backward"), arguments, keywords)
+            return function(*arguments, **keywords)
 
         base = self.torch.overrides.TorchFunctionMode
         return type(base)("Audit", (base,), {"__torch_function__": on_call})
 
     def _identify(self, function: Any) -> Callee | None:
-        """An operator that is not in the adapter's list: a private one, or an extension's."""
+        """Return the callee for an operator that is not in the adapter's list: a private one, or an extension's."""
         name = getattr(function, "__name__", "")
         if type(function).__name__.startswith("OpOverload"):
             space, _, name = getattr(function, "overloadpacket", function)._qualified_op_name.partition("::")
@@ -92,16 +125,16 @@ class TorchTap(Tap):
     def _enter(self) -> None:
         overrides = self.torch.overrides
         is_old = hasattr(overrides, "push_torch_function_mode")  # 1.12 makes the mode itself
-        self._thread.context = overrides.push_torch_function_mode(self._mode) if is_old else self._mode()
-        self._thread.context.__enter__()
+        self._entered.context = overrides.push_torch_function_mode(self._mode) if is_old else self._mode()
+        self._entered.context.__enter__()
 
     def _enter_in_thread(self, *event: Any) -> None:
-        """A mode is one thread's."""
+        """Enter the mode as a thread starts, since each thread has its own stack of them."""
         sys.setprofile(None)
         self._enter()
 
     def _keep_fast_paths(self) -> None:
-        """Attention layers leave their fused kernels if any mode is on, and their results would change."""
+        """Hide the mode from attention layers, which would leave their fused kernels and so change their results."""
         torch, original = self.torch, self.torch.overrides.has_torch_function
 
         def has_torch_function(values: Any) -> bool:
@@ -112,15 +145,15 @@ class TorchTap(Tap):
         torch.jit._builtins._register_builtin(has_torch_function, "aten::has_torch_function")
         torch.overrides.has_torch_function = has_torch_function
 
-    def _compiling(self, compile_: Callable[..., Any], listener: Listener) -> Callable[..., Any]:
-        """Compiled code runs without the mode, and so is compiled exactly as it would have been."""
+    def _compiling(self, compile_: Callable[..., Any], receiver: Receiver) -> Callable[..., Any]:
+        """Wrap torch.compile. Compiled code runs without the mode, and so is compiled as it would have been."""
 
         def shielded(function: Callable[..., Any]) -> Callable[..., Any]:
             @functools.wraps(function)
             def call(*arguments: Any, **keywords: Any) -> Any:
                 if self._is_compiling():
                     return function(*arguments, **keywords)
-                listener.unseen("code under torch.compile")
+                receiver.on_unseen("code under torch.compile")
                 with self._mode_off(), self.unwatched():
                     return function(*arguments, **keywords)
 
@@ -153,26 +186,36 @@ class TorchTap(Tap):
         finally:
             replace(modes)
 
-    def _is_tracing(self) -> bool:
+    def _is_being_compiled(self) -> bool:
         return bool(self._is_compiling())
 
-    def state(self) -> State:
+    def obstacle(self) -> str:
         torch = self.torch
-        on_gpu = torch.cuda.is_initialized()
-        if (
-            self._is_transforming()
-            or torch._C._get_tracing_state()
-            or (on_gpu and torch.cuda.is_current_stream_capturing())
-        ):
-            return TRACED
-        device = "cuda" if on_gpu and torch.is_autocast_enabled() else "cpu"
-        if hasattr(torch, "get_autocast_dtype"):
+        is_capturing = torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()
+        if is_capturing or self._is_transforming() or torch._C._get_tracing_state():
+            return "calls under vmap, torch.func, a trace or a CUDA graph"
+        return ""
+
+    def records_graph(self) -> bool:
+        return bool(self.torch.is_grad_enabled())
+
+    def autocast(self) -> str:
+        torch = self.torch
+        if not self._has_autocast:
+            return ""
+        device = "cuda" if torch.is_autocast_enabled() and torch.cuda.is_initialized() else "cpu"
+        if self._has_autocast_by_device:
             dtype = torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device)
         elif device == "cuda":
             dtype = torch.get_autocast_gpu_dtype()
         else:
             dtype = torch.is_autocast_cpu_enabled() and torch.get_autocast_cpu_dtype()
-        return State(torch.is_grad_enabled(), f'torch.autocast("{device}", {dtype})' if dtype else "")
+        if not dtype:
+            return ""
+        keyword = (
+            "dtype=" if self.interception is Interception.THOROUGH else ""
+        )  # a case has it, a finding's script not
+        return f'torch.autocast("{device}", {keyword}{dtype})'
 
     def facts(self, tensor: Any) -> tuple[Any, ...] | None:
         if type(tensor) not in self._plain or tensor.layout != self.torch.strided:
@@ -182,7 +225,7 @@ class TorchTap(Tap):
         offset = tensor.storage_offset() > 0
         return tensor.shape, tensor.stride(), offset, tensor.dtype, tensor.requires_grad, tensor.is_cuda
 
-    def _copy(self, tensor: Any, partly: bool) -> Any:
+    def values(self, tensor: Any, *, partly: bool) -> Any:
         """A tensor that has lent its memory to NumPy can no longer be resized, so a clone does."""
         dtype = self.emitter.dtype(tensor)
         if dtype not in self.emitter.dtypes or (tensor.numel() > MOST_READ and not partly):
@@ -190,17 +233,38 @@ class TorchTap(Tap):
         copy = tensor.detach()[corner(tensor.shape)].clone().cpu()
         return (copy.float() if dtype == "bfloat16" else copy).numpy()
 
-    def hook(self, result: Any, receive: Callable[[Any], None]) -> None:
-        result.register_hook(self.torch.utils.hooks.unserializable_hook(receive))
+    def is_hookable(self, tensor: Any) -> bool:
+        try:
+            return bool(self.torch.is_grad_enabled()) and super().is_hookable(tensor)
+        except RuntimeError:  # a view that was made without gradients will not say whether it is a leaf
+            return False
 
-    def copy_owner(self, owner: Any, copier: Copier) -> None:
-        """An extension's operator is given by its name."""
+    def hook(self, tensor: Any, receive: Callable[[Any], None]) -> None:
+        tensor.register_hook(self.torch.utils.hooks.unserializable_hook(receive))
+
+    def version_of(self, tensor: Any) -> int:
+        return int(tensor._version)
+
+    def declared_parameters(self, name: str, count: int) -> list[str]:
+        schemas: Any = getattr(self.torch._C, "_jit_get_schemas_for_operator", lambda name: [])(f"aten::{name}")
+        forms = [[each.name for each in schema.arguments if not getattr(each, "kwarg_only", 0)] for schema in schemas]
+        fitting = [names[:count] for names in forms if len(names) >= count]
+        names = min(fitting, key=lambda names: sum("scalar" in each for each in names), default=[])
+        return [self.adapter.first_operand if each == "self" else each for each in names]
+
+    def custom_parameters(self, custom: Any) -> list[str]:
+        if "setup_context" in vars(custom):  # its `forward` then takes no context
+            return positional_parameters(custom.forward)
+        return super().custom_parameters(custom)
+
+    def copy_owner(self, owner: Any, copier: CodeCopier) -> None:
+        """The owner of an extension's operator is that operator's qualified name."""
         if not isinstance(owner, str):
             super().copy_owner(owner, copier)
             return
         custom = getattr(sys.modules.get("torch._library.custom_ops"), "OPDEFS", {}).get(owner)
         space = owner.partition("::")[0]
-        if custom is not None and (is_the_users(custom._init_fn.__module__) or "<" in custom._init_fn.__qualname__):
+        if custom is not None and (copier.is_local(custom._init_fn.__module__) or "<" in custom._init_fn.__qualname__):
             name = copier.add_decorated(custom._init_fn)
             if custom._backward_fn:
                 backward = copier.name_for("backward", custom._backward_fn)
@@ -213,4 +277,4 @@ class TorchTap(Tap):
                 copier.add_effect(f"torch.ops.load_library({path!r})")
 
 
-TAP = TorchTap
+HOOKS = TorchHooks

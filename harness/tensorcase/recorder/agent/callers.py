@@ -9,15 +9,18 @@ from types import CodeType, FrameType
 from typing import Any, Sequence
 
 from ... import frameworks
+from ...frameworks import Emitter
+from ...frameworks.hooks import Hooks
 from ...model.recorded_call import Line, Place
 from ...model.source_files import is_installed, is_ours
 
 PASSES_ON = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+DEEPEST_CHILD = 3
 
 
 @functools.lru_cache(maxsize=None)
 def _owner(code: CodeType, package: str) -> str | None:
-    """None for a frame that nobody would look at: ours, Python's, a framework's or a decorator's."""
+    """Return "user" or "library", or None for code that is ours, Python's, a framework's or a decorator's."""
     file = code.co_filename
     is_decorator = code.co_flags & PASSES_ON == PASSES_ON and code.co_freevars and code.co_argcount <= 1
     is_decorator = is_decorator and code.co_freevars != ("__class__",)
@@ -26,48 +29,54 @@ def _owner(code: CodeType, package: str) -> str | None:
     return "library" if "-packages" + os.sep in file else None if is_installed(file) else "user"
 
 
-def of(frame: FrameType | None, layer_class: type | None = None) -> Place:
-    lines: dict[str | None, Line] = {}
+def place_of(frame: FrameType | None, hooks: Hooks | None = None) -> Place:
+    """Return the place of the call that led to this frame. Its layer costs more, and is found only with `hooks`."""
+    lines: dict[str, Line] = {}
     layers = []
-    while frame and (layer_class or "user" not in lines):
+    while frame and (hooks or "user" not in lines):
         code = frame.f_code
         owner = _owner(code, str(frame.f_globals.get("__name__")).partition(".")[0])
-        if "user" not in lines:
-            lines.setdefault(owner, Line(code.co_filename, frame.f_lineno))
-        if layer_class and code.co_varnames[:1] == ("self",) and isinstance(frame.f_locals.get("self"), layer_class):
+        if "user" not in lines and owner and owner not in lines:
+            lines[owner] = Line(code.co_filename, frame.f_lineno)
+        if hooks and code.co_varnames[:1] == ("self",) and isinstance(frame.f_locals.get("self"), hooks.layer_class):
             layers.append(frame.f_locals["self"])
         frame = frame.f_back
     library = lines.get("library")
-    return Place(lines.get("user") or library, library if "user" in lines else None, _path(layers))
+    layer = _path(layers, hooks.emitter) if hooks and layers else None
+    return Place(lines.get("user") or library, library if "user" in lines else None, layer)
 
 
-def _path(layers: list[Any]) -> str | None:
-    """`layers` are those on the stack, innermost first. One that is not its caller's child starts a new model."""
+def _path(layers: list[Any], emitter: Emitter) -> str:
+    """Name the first of the layers on the stack, innermost first. One that is not its caller's child starts a model."""
     parts: list[str] = []
     for inner, outer in zip(layers, layers[1:]):
-        name = "" if inner is outer else _name_in(outer, inner, 3)
+        name = "" if inner is outer else _name_in(outer, inner, emitter, DEEPEST_CHILD)
         if name is None:
             break
-        parts[:0] = [name] if name else []
-    return f"{'.'.join(parts)} ({type(layers[0]).__name__})".lstrip() if layers else None
+        if name:
+            parts.insert(0, name)
+    return f"{'.'.join(parts)} ({type(layers[0]).__name__})".lstrip()
 
 
-def _name_in(parent: Any, layer: Any, depth: int) -> str | None:
-    """A list or dict of layers is never called itself, so a child may lie some levels down."""
-    children = vars(parent).get("_modules") or vars(parent).get("_sub_layers") or {}
+def _name_in(parent: Any, layer: Any, emitter: Emitter, depth: int) -> str | None:
+    """Return a layer's path in its parent. A list or dict of layers is never called, so it may lie some levels down."""
+    children = vars(parent).get(emitter.layer_children) or {}
     direct = next((name for name, child in children.items() if child is layer), None)
     deeper = (
-        (name, _name_in(child, layer, depth - 1)) for name, child in children.items() if depth and child is not None
+        (name, _name_in(child, layer, emitter, depth - 1))
+        for name, child in children.items()
+        if depth and child is not None
     )
     return direct or next((f"{name}.{rest}" for name, rest in deeper if rest), None)
 
 
-def names_for(values: Sequence[Any], frame: FrameType | None, first: int) -> list[str]:
-    """For arguments that an operator has no names for: those of the caller's variables, or of its layer's."""
+def names_for(values: Sequence[Any], first: int, frame: FrameType | None, emitter: Emitter) -> list[str]:
+    """Name the arguments from number `first` on, as the caller's variables or its layer's attributes name them."""
     while frame and is_ours(frame.f_code.co_filename):
         frame = frame.f_back
-    variables = dict(frame.f_locals) if frame and values and frame.f_locals is not frame.f_globals else {}
+    variables = dict(frame.f_locals) if frame and frame.f_locals is not frame.f_globals else {}
     layer = getattr(variables.get("self"), "__dict__", {})
-    named = {**layer.get("_buffers", {}), **layer.get("_parameters", {}), **variables}
+    named = {name: each for attribute in emitter.layer_tensors for name, each in layer.get(attribute, {}).items()}
+    named.update(variables)
     by_identity = {id(value): name.strip("_") for name, value in named.items() if name.strip("_").isidentifier()}
     return [by_identity.get(id(value), f"argument{number}") for number, value in enumerate(values, first)]

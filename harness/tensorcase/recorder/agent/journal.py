@@ -1,43 +1,52 @@
-"""The file of JSON lines that each process of a program appends to, and the controller reads meanwhile."""
+"""The journal: a file of events that each process of a program appends to, and the controller reads meanwhile."""
 
 from __future__ import annotations
 
 import os
 import traceback
 from contextlib import contextmanager, suppress
-from typing import Any, Iterator
+from typing import Iterator
 
 from ...model import wire
+from ...model.events import CallsCounted, Event, RecorderFault
 from ...runtime.worker.exceptions import clip
 from .request import JOURNAL
 
 
 class Journal:
+    """One process's end of the journal."""
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.calls = 0  # since the last line
+        self.calls = 0  # that have been counted since the last write
         self.faulted = False
         os.register_at_fork(after_in_child=self._forked)
 
     def _forked(self) -> None:
         self.calls = 0
 
-    def write(self, event: str, **fields: Any) -> None:
-        """The file is opened each time, since a program may close what it did not open."""
+    def write(self, *events: Event) -> None:
+        """Append the count of calls, and then these events.
+
+        The file is opened each time, since a program may close what it did not open.
+        """
         calls, self.calls = self.calls, 0
-        line = wire.dumps({"event": event, "calls": calls, **fields}).encode() + b"\n"
+        if calls:
+            events = (CallsCounted(calls), *events)
+        lines = "".join(f"{wire.dumps(event)}\n" for event in events)
         # A detached child outlives the folder, and must not suffer for it.
         with suppress(OSError), open(os.path.join(self.folder, JOURNAL), "ab", buffering=0) as file:
-            file.write(line)
+            file.write(lines.encode())
 
     def fault(self) -> None:
         """Note the exception that is being handled as our own. The program must neither see it nor suffer for it."""
         if not self.faulted:
             self.faulted = True
-            self.write("fault", text=clip(traceback.format_exc()))
+            self.write(RecorderFault(clip(traceback.format_exc())))
 
     @contextmanager
     def own_work(self) -> Iterator[None]:
+        """Note any exception in the block as a fault."""
         try:
             yield
         except Exception:

@@ -12,6 +12,7 @@ import sys
 import tempfile
 
 from ... import frameworks
+from ...model.events import Confined
 from ...model.source_files import ENTRY
 from ...runtime import confinement
 from ...runtime.worker import reaper
@@ -46,7 +47,7 @@ def _confine(folder: str) -> None:
     journal, kind = Journal(folder), None
     with journal.own_work():
         kind = confinement.confine(folder, caches)
-    journal.write("confinement", kind=kind)
+    journal.write(Confined(kind))
     if kind is None:
         sys.exit(1)
     if kind == confinement.REFUSES:

@@ -1,126 +1,116 @@
-"""The recorder, which joins each Python process of a user's program from inside, before the program's first line."""
+"""The recorder: it makes each call that a framework's hooks deliver, and tells a listener before and after.
+
+audit and capture each have a listener. They differ only in which calls they have recorded, and in what they note.
+"""
 
 from __future__ import annotations
 
-import atexit
-import functools
-import importlib
-import mmap
-import os
-import sys
-import threading
-import time
-from contextlib import suppress
-from types import ModuleType
-from typing import Any, Callable
+from abc import ABC, abstractmethod
+from types import FrameType
+from typing import Any, Callable, Iterable
 
-from ... import frameworks
-from ...runtime.worker import silent_failures
-from .import_hook import after_import
+from ...frameworks.hooks import Hooks, Interception, Receiver
+from ...frameworks.wrapping import Callee, Keywords
+from ...model.events import Unseen
+from ...model.recorded_call import RecordedArray, RecordedCall
+from .call_writer import CallWriter
 from .journal import Journal
-from .request import FIRST_PROCESS_VARIABLE, FOLDER_VARIABLE, IMPORTED, REQUEST, Request
 
-# Where a failure happened.
-PROGRAM, CHILD, THREAD, DAEMON_THREAD = "the program", "a child process", "a thread", "a daemon thread"
-THREADS = THREAD, DAEMON_THREAD
+AfterCall = Callable[[Any], None]  # it is given the result
 
 
-def join() -> None:
-    try:
-        recorder = Recorder(os.environ[FOLDER_VARIABLE])
-    except (KeyError, OSError):  # a detached child has started this process after the end of the run
-        return
-    with recorder.journal.own_work():
-        importlib.import_module(f".{recorder.request.job}", __package__).start(recorder)
-        recorder.listen()
+class Listener(ABC):
+    """What a command notes of a program's calls. An exception in any method is a fault of ours, and ends the notes."""
+
+    asks_for_declared_names = False  # for a native operator's parameters, before it takes the caller's variables'
+
+    @abstractmethod
+    def describe(self, array: Any) -> RecordedArray:
+        """Describe one operand of a call that is being recorded."""
+
+    @abstractmethod
+    def before_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> AfterCall | None:
+        """Hear of a call, and return what is to be done with its result, if anything is."""
+
+    def call_failed(  # noqa: B027
+        self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, error: Exception
+    ) -> None:
+        """Hear that a call has raised."""
+
+    @abstractmethod
+    def after_backward(self, gradients: Iterable[tuple[Any, Any]]) -> None:
+        """Hear that a backward pass has ended. `gradients` are those that it returned, each after its parameter."""
+
+    def backward_failed(self, error: Exception) -> None:  # noqa: B027
+        """Hear that a backward pass has raised."""
 
 
-class Recorder:
-    """It tells a job of each framework's import, and notes each exception that nothing has caught."""
+class Recorder(Receiver):
+    """It stands between one framework's hooks and one listener, and keeps the listener's faults from the program."""
 
-    def __init__(self, folder: str) -> None:
-        self.request, self.journal = Request.load(folder), Journal(folder)
-        self.on_import: Callable[[str], None] = lambda framework: None
-        self.describe: Callable[[Exception], dict[str, Any]] = lambda error: {}  # a failure, for the journal
-        self.on_exit: Callable[[], None] = lambda: None
-        self._unread: silent_failures.UnreadResults | None = None
-        self.failures = 0
-        self._last_told = 0  # the id of an exception, which must not be kept alive
-        # The controller looks for this mapping to tell the processes that are watched. A fork keeps it, and exec not.
-        with open(os.path.join(folder, REQUEST), "rb") as file:
-            self._mark = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+    def __init__(self, hooks: Hooks, journal: Journal) -> None:
+        self.hooks, self.journal = hooks, journal
+        self.backward_passes = 0  # that are under way
+        self._finishes = hooks.interception is Interception.THOROUGH
+        self._unseen: set[str] = set()
 
-    @property
-    def is_first_process(self) -> bool:
-        return str(os.getpid()) == os.environ.get(FIRST_PROCESS_VARIABLE)
+    def start(self, listener: Listener) -> None:
+        self._listener = listener
+        self._writer = CallWriter(self.hooks, listener.describe, declared_names=listener.asks_for_declared_names)
+        self.hooks.install(self)
 
-    def listen(self) -> None:
-        atexit.register(self._at_exit)  # the first to be registered is the last to run
-        silent_failures.intercept(sys, "excepthook", self._on_uncaught)
-        silent_failures.watch_threads(self._on_thread_failure)
-        after_import("multiprocessing.process", self._watch_processes)
-        for framework in frameworks.NAMES:
-            after_import(framework, functools.partial(self._on_framework, framework))
+    def record(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, frame: FrameType) -> RecordedCall:
+        """Return the record of a call that is being made, at or above this frame."""
+        return self._writer.write(callee, arguments, keywords, frame)
 
-    def _on_framework(self, framework: str, module: ModuleType) -> None:
-        with self.journal.own_work():
-            self._unread = self._unread or silent_failures.UnreadResults(self._described)
-            self.on_import(framework)
-            self.journal.write("imported", framework=framework)
-        with suppress(OSError):
-            open(os.path.join(self.journal.folder, IMPORTED), "a").close()
+    def follow(self, tensor: Any, receive: Callable[[Any], None]) -> None:
+        """Have a tensor's gradient passed to `receive`, just before it goes into that tensor's own backward."""
+        self.hooks.hook(tensor, lambda gradient: self._tell(receive, gradient))
 
-    def note_failure(self, error: BaseException, where: str, **more: Any) -> None:
-        self._write_failure(self._described(error), where, **more)
+    def on_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> Any:
+        after_call = None
+        try:
+            if not self.journal.faulted:
+                after_call = self._listener.before_call(callee, arguments, keywords)
+        except Exception:
+            self.journal.fault()
+        try:
+            result = callee.function(*arguments, **keywords)
+            if self._finishes:
+                self.hooks.finish(result)
+        except Exception as error:
+            self._tell(self._listener.call_failed, callee, arguments, keywords, error)
+            raise
+        if after_call:
+            self._tell(after_call, result)
+        return result
 
-    def _described(self, error: BaseException) -> dict[str, Any] | None:
-        """None for an exit or an interrupt, which is no failure."""
-        with self.journal.own_work():
-            if isinstance(error, Exception):
-                return {**self.describe(error), "time": time.monotonic()}
-        return None
+    def on_backward(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> Any:
+        self.backward_passes += 1
+        try:
+            result = callee.function(*arguments, **keywords)
+        except Exception as error:
+            self._tell(self._listener.backward_failed, error)
+            raise
+        finally:
+            self.backward_passes -= 1
+        self._tell(self._listener.after_backward, self.hooks.returned_gradients(arguments, result))
+        return result
 
-    def _write_failure(self, description: dict[str, Any] | None, where: str, **more: Any) -> None:
-        if description is not None:
-            self.failures += 1
-            self.journal.write("failure", **description, **more, where=where)
+    def on_unseen(self, what: str) -> None:
+        if what not in self._unseen:
+            self._unseen.add(what)
+            self.journal.write(Unseen(what))
 
-    @property
-    def place(self) -> str:
-        """Where a failure of the main thread is."""
-        return PROGRAM if self.is_first_process else CHILD
-
-    def _tell_ending(self, error: BaseException) -> None:
-        if id(error) != self._last_told:
-            self._last_told = id(error)
-            self.note_failure(error, self.place)
-
-    def _on_uncaught(self, original: Any, kind: type, error: BaseException, trace: Any) -> None:
-        original(kind, error, trace)
-        if error is getattr(sys, "last_value", None):  # a program may also call the hook, only to print
-            self._tell_ending(error)
-
-    def _on_thread_failure(self, error: BaseException) -> None:
-        self.note_failure(error, DAEMON_THREAD if threading.current_thread().daemon else THREAD)
-
-    def _watch_processes(self, module: ModuleType) -> None:
-        """A child of multiprocessing catches its own exception, and runs no exit handler."""
-
-        def bootstrap(original: Any, process: Any, *arguments: Any, **options: Any) -> Any:
-            silent_failures.watch_run(process, self._tell_ending)
-            try:
-                return original(process, *arguments, **options)
-            finally:
-                self.journal.write("count")
-
-        silent_failures.intercept(module.BaseProcess, "_bootstrap", bootstrap)
-
-    def _at_exit(self) -> None:
-        error = getattr(sys, "last_value", None)  # also where the program has a hook of its own
-        if error is not None and "_pytest" not in sys.modules:  # which keeps a test's there, even an expected one
-            self._tell_ending(error)
-        for description in self._unread.take() if self._unread else ():
-            self._write_failure(description, THREAD)
-        with self.journal.own_work():
-            self.on_exit()
-        self.journal.write("ended" if self.is_first_process else "count")
+    def _tell(self, hear: Callable[..., None], *news: Any) -> None:
+        """Call the listener as our own work, whose calls are not delivered. Context managers would cost too much."""
+        if self.journal.faulted:
+            return
+        thread = self.hooks.thread
+        busy, thread.busy = thread.busy, True
+        try:
+            hear(*news)
+        except Exception:
+            self.journal.fault()
+        finally:
+            thread.busy = busy

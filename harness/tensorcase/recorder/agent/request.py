@@ -14,8 +14,7 @@ REQUEST = "request"
 JOURNAL = "journal"
 IMPORTED = "imported"  # it exists once a framework has been imported
 STACK = "stack"  # as faulthandler writes it
-LAST_CALL = "last-call"
-COUNT = "count"  # of the calls so far
+LAST_CALL = "last-call"  # the call that is being made, in case the process dies in it
 
 
 class Watch(NamedTuple):
@@ -29,7 +28,7 @@ class Watch(NamedTuple):
 
 
 class Request(NamedTuple):
-    job: str  # the module whose `start` is called in each process
+    job: str  # the folder here whose job.py runs in each process: audit or capture
     words: Sequence[str]  # what follows `python` on the command line
     cells: str | None = None  # if the first word is a notebook: its cells, as one script
     home: str | None = None  # the user's, in place of the one that a cached environment sets

@@ -17,13 +17,14 @@ from typing import Any, Callable, Collection, Mapping, Sequence
 from ...engine.example import COPY_OF, STATE_OF
 from ...engine.spelling import OURS
 from ...frameworks import Adapter
+from ...frameworks.hooks import CodeCopier
 from ...model.code_copy import BLANK, RESTORED, TEXT, Copy, Definition, Statement, Uncopyable
 from ...model.source_files import is_installed
 from ...runtime.worker import private_texts
 from . import definitions
 from .definitions import Found
 from .imports import MISSING, Imports, Origin, is_the_users
-from .values import Store, Values
+from .values import Namer, Store, Values
 
 SCRIPTS_OWN = ("trigger", "control", "device", "sys", COPY_OF, STATE_OF, "draws_of", BLANK, RESTORED, TEXT)
 MOST_CHARACTERS = 2_000_000
@@ -33,7 +34,9 @@ def is_reserved(name: str) -> bool:
     return bool(OURS.fullmatch(name)) or name in SCRIPTS_OWN or keyword.iskeyword(name)
 
 
-class Copier:
+class Copier(CodeCopier, Namer):
+    """It gathers the imports, definitions and statements that make some live objects again."""
+
     def __init__(
         self,
         adapter: Adapter,
@@ -42,10 +45,10 @@ class Copier:
         unimportable: Collection[str] = (),
     ) -> None:
         """What the modules that are local define is copied, as is all that has no name to be imported by."""
-        self.adapter, self._is_local = adapter, is_local
+        self.is_local = is_local
         self._imports = Imports(adapter, is_local, unimportable)
         self._at_hand = self._imports.at_hand
-        self._values = Values(self, store)
+        self._values = Values(self, adapter, store)
         self._bound: dict[str, Any] = {}
         self._names: dict[int, str] = {}  # by the id of what is bound
         self._namespaces: dict[object, str] = {}
@@ -58,7 +61,7 @@ class Copier:
         self._quoted: set[str] = set()
         self._size = 0
 
-    def add(self, objects: Mapping[str, Any]) -> None:
+    def add(self, objects: Mapping[str, object]) -> None:
         """Bind these objects to exactly these names. Raises Uncopyable."""
         self._bound.update(objects)
         self._roots += objects
@@ -93,7 +96,7 @@ class Copier:
 
     def _in_part(self, name: str, value: Any, paths: Sequence[Sequence[str]]) -> str | None:
         """The name of a namespace, if this is a local module of which only some attributes are read."""
-        is_local_module = isinstance(value, ModuleType) and self._is_local(value.__name__)
+        is_local_module = isinstance(value, ModuleType) and self.is_local(value.__name__)
         if not (is_local_module and all(path and path[0] in vars(value) for path in paths)):
             return None
         key = id(value), frozenset(map(tuple, paths))

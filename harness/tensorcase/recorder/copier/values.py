@@ -10,31 +10,48 @@ import io
 import keyword
 import sys
 import threading
+from abc import ABC, abstractmethod
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Callable, Mapping
+from typing import Any, Callable, Collection, Mapping
 
 import numpy as np
 
 from ...engine import transcript
+from ...frameworks import Adapter
 from ...model.code_copy import BLANK, RESTORED, TEXT, Uncopyable
-
-if TYPE_CHECKING:
-    from .copier import Copier
 
 MOST_INLINE_ELEMENTS = 2000  # of all its arrays together
 LOCKS = {type(threading.Lock()): "Lock", type(threading.RLock()): "RLock"}
 BRACKETS: dict[type, str] = {list: "[{}]", tuple: "({},)", set: "{{{}}}"}
-MEMBERS = ("_parameters", "_buffers", "_modules", "_sub_layers")
 NEW_OBJECT = vars(copyreg)["__newobj__"]
 
 Store = Callable[[Any], str]  # it keeps an array somewhere, and gives an expression that loads it
 
 
+class Namer(ABC):
+    """What gives a script's names to the objects that a value holds, which is the copier."""
+
+    @abstractmethod
+    def name_for(self, hint: str, value: Any) -> str: ...
+
+    @abstractmethod
+    def with_imports(self, source: str) -> str: ...
+
+    @abstractmethod
+    def note_object(self, kind: type, attributes: Collection[str]) -> None: ...
+
+    @abstractmethod
+    def unfinished(self, name: str, made: str) -> Callable[[], str]: ...
+
+
 class Values:
-    def __init__(self, copier: Copier, store: Store | None) -> None:
+    """It writes the source of values, and keeps the texts that it has marked."""
+
+    def __init__(self, namer: Namer, adapter: Adapter, store: Store | None) -> None:
         """Without a `store`, no tensor or array is copied."""
-        self._copier, self._store = copier, store
-        self._adapter, self._emitter = copier.adapter, copier.adapter.emitter()
+        self._namer, self._store = namer, store
+        self._adapter, self._emitter = adapter, adapter.emitter()
+        self._members = (self._emitter.layer_children, *self._emitter.layer_tensors)
         self._room = MOST_INLINE_ELEMENTS
         self._is_in_a_dict_layer = False  # as a ModuleDict is, whose keys may be any text
         self.texts: set[str] = set()
@@ -52,7 +69,7 @@ class Values:
     def expression(self, value: Any, hint: str) -> str:
         kind = type(value)
         if not self.is_inline(value):
-            return self._copier.name_for(hint, value)
+            return self._namer.name_for(hint, value)
         if kind in (str, bytes):
             self.texts.update([value] if kind is str else [])
             return f"{TEXT}({value!a})"
@@ -61,19 +78,19 @@ class Values:
             return BRACKETS[kind].format(items) if value else repr(value)
         if isinstance(value, dict):
             table = self._table(value, hint)
-            return table if kind is dict else f"{self._copier.name_for('OrderedDict', kind)}({table})"
+            return table if kind is dict else f"{self._namer.name_for('OrderedDict', kind)}({table})"
         if isinstance(value, enum.Enum):
-            return f"{self._copier.name_for(kind.__name__, kind)}[{value.name!r}]"
+            return f"{self._namer.name_for(kind.__name__, kind)}[{value.name!r}]"
         if isinstance(value, np.generic):
-            return self._copier.with_imports(f"np.{kind.__name__}({transcript.literal(value)})")
-        return self._copier.with_imports(self._option(value) or transcript.literal(value))
+            return self._namer.with_imports(f"np.{kind.__name__}({transcript.literal(value)})")
+        return self._namer.with_imports(self._option(value) or transcript.literal(value))
 
     def _table(self, entries: Mapping[Any, Any], hint: str) -> str:
         return "{" + ", ".join(self._entry(key, each, hint) for key, each in entries.items()) + "}"
 
     def _entry(self, key: Any, value: Any, hint: str) -> str:
         """A layer's parameters and children are named by their attributes, or by their positions."""
-        if hint in MEMBERS and not self._is_in_a_dict_layer:
+        if hint in self._members and not self._is_in_a_dict_layer:
             return f"{key!r}: {self.expression(value, key)}"
         return f"{self.expression(key, hint)}: {self.expression(value, hint)}"
 
@@ -84,9 +101,9 @@ class Values:
         if self._emitter.is_tensor(value) or isinstance(value, np.ndarray):
             return self._array(name, value)
         if type(value) in LOCKS:
-            return [f"{name} = {self._copier.name_for('threading', threading)}.{LOCKS[type(value)]}()"]
+            return [f"{name} = {self._namer.name_for('threading', threading)}.{LOCKS[type(value)]}()"]
         if isinstance(value, io.TextIOBase):  # a log, most likely
-            return [f"{name} = {self._copier.name_for('io', io)}.StringIO()"]
+            return [f"{name} = {self._namer.name_for('io', io)}.StringIO()"]
         return self._object(name, value)
 
     def _array(self, name: str, value: Any) -> list[str]:
@@ -97,8 +114,8 @@ class Values:
         array = emitter.values_of(value) if is_tensor else value
         numbers = self._numbers(array, self._store)
         if not is_tensor:
-            return [self._copier.with_imports(f'{name} = np.array({numbers}, "{array.dtype}")')]
-        return [self._copier.with_imports(line) for line in emitter.copied(name, numbers, value)]
+            return [self._namer.with_imports(f'{name} = np.array({numbers}, "{array.dtype}")')]
+        return [self._namer.with_imports(line) for line in emitter.copied(name, numbers, value)]
 
     def _numbers(self, array: Any, store: Store) -> str:
         first = array.flat[0] if array.size else 0
@@ -118,8 +135,8 @@ class Values:
             raise Uncopyable(f"it uses {name}, a {kind.__name__} of the program's") from None
         if not callable(make):
             raise Uncopyable(f"it uses {name}, a {kind.__name__} that has no name to be imported by")
-        self._copier.note_object(kind, list(map(str, state)) if isinstance(state, dict) else ())
-        made = self._copier.unfinished(name, self._construction(kind, make, arguments or (), name))
+        self._namer.note_object(kind, list(map(str, state)) if isinstance(state, dict) else ())
+        made = self._namer.unfinished(name, self._construction(kind, make, arguments or (), name))
         if isinstance(state, tuple) and not hasattr(kind, "__setstate__"):  # it has slots
             state = {**(state[0] or {}), **state[1]}
         more = [] if items is None else [f"{name}.extend({self.expression(list(items), name)})"]
@@ -137,13 +154,13 @@ class Values:
     def _construction(self, kind: type, make: Any, arguments: tuple[Any, ...], hint: str) -> str:
         if make is not NEW_OBJECT:
             listed = ", ".join(self.expression(each, hint) for each in arguments)
-            return f"{self._copier.name_for(getattr(make, '__name__', 'make'), make)}({listed})"
-        owner = self._copier.name_for(kind.__name__, kind)
+            return f"{self._namer.name_for(getattr(make, '__name__', 'make'), make)}({listed})"
+        owner = self._namer.name_for(kind.__name__, kind)
         if arguments[1:]:
             listed = ", ".join(self.expression(each, hint) for each in arguments[1:])
             return f"{owner}.__new__({owner}, {listed})"
         if issubclass(kind, self._emitter.evaluate(self._emitter.layer)):
-            return f"{BLANK}({owner}, {self._copier.with_imports(self._emitter.layer)})"
+            return f"{BLANK}({owner}, {self._namer.with_imports(self._emitter.layer)})"
         return f"{BLANK}({owner})"
 
     def _unusual(self, value: Any, state: dict[str, Any]) -> dict[str, Any]:
@@ -162,7 +179,7 @@ class Values:
 
     def namespace(self, name: str, sources: Mapping[str, str]) -> str:
         """A statement that gives an object these attributes, in place of a module."""
-        kind = self._copier.name_for("types", sys.modules[SimpleNamespace.__module__])
+        kind = self._namer.name_for("types", sys.modules[SimpleNamespace.__module__])
         return f"{name} = {kind}.SimpleNamespace({', '.join(f'{key}={each}' for key, each in sources.items())})"
 
 

@@ -7,25 +7,23 @@ from typing import Any, Hashable, Sequence
 
 import numpy as np
 
-from ....frameworks.hooks import Tap
-from ..records import MOST_ITEMS
-
-LONGEST_OPTION = 40  # characters
+from ....frameworks.hooks import Hooks
+from ..call_writer import LONGEST_OPTION, MOST_ITEMS
 
 
 class Kinds:
-    def __init__(self, tap: Tap) -> None:
-        self._tap = tap
+    def __init__(self, hooks: Hooks) -> None:
+        self._hooks = hooks
 
     def of(self, values: Sequence[Any], arrays: list[Any]) -> Hashable:
         """Adds the tensors and arrays among the values to `arrays`."""
-        tap, parts = self._tap, []
+        hooks, parts = self._hooks, []
         for value in values:
             kind = type(value)
             part: Any = kind
-            if isinstance(value, tap.tensor_class):
+            if isinstance(value, hooks.tensor_class):
                 arrays.append(value)
-                facts = tap.facts(value)
+                facts = hooks.facts(value)
                 part = facts and (facts[3:], _geometry(*facts[:3]))
             elif kind is int:
                 part = value if -5 < value < 5 else (kind, value > 0, value.bit_length() // 2)
@@ -41,13 +39,13 @@ class Kinds:
                 arrays.append(value)
                 strides = tuple(stride // max(1, value.itemsize) for stride in value.strides)
                 part = value.dtype.str, _geometry(value.shape, strides, False)
-            elif kind in tap.option_classes:
+            elif kind in hooks.option_classes:
                 part = str(value)
             parts.append(part)
         return tuple(parts)
 
     def layout(self, tensor: Any) -> Hashable:
-        facts = self._tap.facts(tensor)
+        facts = self._hooks.facts(tensor)
         return facts and _geometry(*facts[:3])[1]
 
 

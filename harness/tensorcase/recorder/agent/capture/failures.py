@@ -7,14 +7,15 @@ import itertools
 import re
 import traceback
 from types import FrameType, TracebackType
-from typing import Any
+from typing import Sequence
 
 from .... import frameworks
+from ....frameworks.hooks import Hooks
+from ....model.events import Uncaught
 from ....model.source_files import is_ours
 from ....runtime.worker.exceptions import clip
 
 NOT_A_TENSORS = (OSError, ImportError, SyntaxError, NameError, KeyError, AttributeError, MemoryError)
-PASSED_ON = "(External)"  # starts the OSError that Paddle makes of any exception in a custom backward
 BACKWARD = ("backward", "grad")
 OPTIMIZERS = tuple(f"{name}.optim" for name in frameworks.NAMES)
 WORKER_DIED = re.compile(r"signal|unexpectedly|abruptly")
@@ -29,20 +30,22 @@ def chain(error: BaseException) -> list[BaseException]:
     return links
 
 
-def describe(error: BaseException) -> dict[str, Any]:
+def describe(error: BaseException, imported: Sequence[type[Hooks]]) -> Uncaught:
+    """Describe an exception, with what it suggests that a second run should look out for."""
     names = {step.tb_frame.f_code.co_name for link in chain(error) for step in _steps(link)}
     shown = next((step for step in _steps(error) if not _launches(step)), None)
-    return {
-        "kind": type(error).__name__,
-        "text": clip(str(error)),
-        "traceback": clip("".join(traceback.format_exception(type(error), error, shown))),
-        "not_a_tensors": isinstance(error, NOT_A_TENSORS) and not str(error).startswith(PASSED_ON),
-        "deliberate": all(map(_is_deliberate, chain(error))),
+    is_passed_on = any(each.passed_on and str(error).startswith(each.passed_on) for each in imported)
+    return Uncaught(
+        kind=type(error).__name__,
+        text=clip(str(error)),
+        traceback=clip("".join(traceback.format_exception(type(error), error, shown))),
+        not_a_tensors=isinstance(error, NOT_A_TENSORS) and not is_passed_on,
+        deliberate=all(map(_is_deliberate, chain(error))),
         # A compiler, which has exceptions of its own, tries the backward pass while it compiles the forward one.
-        "backward": not names.isdisjoint(BACKWARD) or type(error).__module__ != "builtins",
-        "optimizer": any(map(_ends_in_an_optimizer, chain(error))),
-        "crash": bool(WORKER_DIED.search(str(error))),
-    }
+        backward=not names.isdisjoint(BACKWARD) or type(error).__module__ != "builtins",
+        optimizer=any(map(_ends_in_an_optimizer, chain(error))),
+        crash=bool(WORKER_DIED.search(str(error))),
+    )
 
 
 def is_an_optimizers(frame: FrameType) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from ....frameworks import Emitter
 from ....model.recorded_call import Origin, Place
 from .. import callers
-from ..records import facts_of
+from ..call_writer import describe_array
 
 Form = Tuple[str, Tuple[int, ...], Optional[Tuple[int, ...]]]  # dtype, shape and strides
 MOST_HELD = 500  # of the arrays that cannot be referred to weakly
@@ -22,7 +22,7 @@ MOST_FORMS = 10_000
 
 def origin_at(frame: FrameType) -> Origin | None:
     """What a framework does is put down to the line that called it."""
-    return origin_of(callers.of(frame))
+    return origin_of(callers.place_of(frame))
 
 
 def origin_of(place: Place) -> Origin | None:
@@ -32,15 +32,15 @@ def origin_of(place: Place) -> Origin | None:
 
 
 class Label:
-    __slots__ = ("converted", "dtype", "dtype_origin", "form", "layout_origin", "shape", "strided", "uses", "writes")
+    __slots__ = ("converted", "dtype", "dtype_origin", "form", "layout_origin", "shape", "strided", "uses", "version")
 
     def __init__(self, form: Form, strided: bool) -> None:
         self.form, self.dtype, self.shape, self.strided = form, form[0], form[1], strided
         self.dtype_origin: Origin | None = None  # None: it cannot be told
         self.layout_origin: Origin | None = None
         self.converted: Label | None = None  # its latest cast or rearranged copy, whose data it may be given
-        self.uses: list[Any] | None = None  # these two are for gradients.py
-        self.writes: int | None = None
+        self.uses: list[Any] | None = None  # the calls that it has gone into since it was hooked
+        self.version: int | None = None  # of the tensor when it was hooked
 
     def inherit(self, inputs: Sequence[Label]) -> tuple[bool, bool]:
         """From the inputs that had its dtype, or were not contiguous. Says which of the two origins it still lacks."""
@@ -97,7 +97,7 @@ class Labels:
         if form not in self._strided:
             if len(self._strided) > MOST_FORMS:
                 self._strided.clear()
-            strided = self._strided[form] = facts_of(self._emitter, array).strided
+            strided = self._strided[form] = describe_array(self._emitter, array).strided
             return Label(form, strided)
         return Label(form, self._strided[form])
 

@@ -11,11 +11,11 @@ from collections import deque
 from types import FrameType
 from typing import Any
 
-from ....frameworks import Adapter
+from ....frameworks.hooks import Hooks
 from ....model.recorded_call import Line, Origin, RecordedArray
 from ....model.source_files import is_installed
 from .. import callers
-from ..records import facts_of
+from ..call_writer import describe_array
 from .finder import Finder
 from .gradients import Gradients
 from .labels import Form, Label, Labels, origin_at
@@ -42,20 +42,20 @@ class Progress:
 
     def origin(self, line: int | None = None) -> Origin:
         file = self.statement.file
-        user = callers.of(self.frame).line if is_installed(file) else None
+        user = callers.place_of(self.frame).line if is_installed(file) else None
         return Origin(Line(file, line or self.statement.line), user if user and not is_installed(user.file) else None)
 
 
 class Origins:
-    def __init__(self, adapter: Adapter) -> None:
-        self._adapter, self.emitter = adapter, adapter.emitter()
+    def __init__(self, hooks: Hooks) -> None:
+        self._hooks, self.emitter = hooks, hooks.emitter
         self.finder, self._labels = Finder(self.emitter), Labels(self.emitter)
         self.gradients = Gradients(self.emitter, self._labels)
         self.samples: deque[Label] = deque(maxlen=MOST_SAMPLES)  # what datasets have lately given
 
     def describe(self, array: Any, label: Label | None = None) -> RecordedArray:
         label = label or self.label(array, None)
-        return facts_of(self.emitter, array)._replace(
+        return describe_array(self.emitter, array)._replace(
             dtype_origin=label.dtype_origin, layout_origin=label.layout_origin
         )
 
@@ -95,7 +95,7 @@ class Origins:
                 label.dtype_origin = here if new_dtype else label.dtype_origin
                 label.layout_origin = here if new_layout else label.layout_origin
             if label.dtype in HALVES and self._is_autocasts(name, inputs, new_dtype):
-                line = callers.of(caller).line
+                line = callers.place_of(caller).line
                 label.dtype_origin = Origin(line, autocast=True) if line else None
             if inputs and label.shape == inputs[0].shape and form != inputs[0].form:
                 inputs[0].converted = Label(form, label.strided).derive([label], None)
@@ -106,7 +106,7 @@ class Origins:
 
     def _is_autocasts(self, name: str, inputs: list[Label], is_new: bool) -> bool:
         lowered = (is_new or PRODUCTS.fullmatch(name)) and any(each.dtype == "float32" for each in inputs)
-        return bool(lowered and not CASTS.fullmatch(name) and self._adapter.autocast())
+        return bool(lowered and not CASTS.fullmatch(name) and self._hooks.autocast())
 
     def _explained(self, tensor: Any, form: Form, label: Label, progress: Progress | None) -> bool:
         """A tensor that no watched operator made may be a gradient, or a view such as `x.T`."""
@@ -128,10 +128,15 @@ class Origins:
     def _guess(self, label: Label, progress: Progress | None) -> None:
         """Nothing watched made it. It may be a batch, which a loader put together out of sight."""
         alike = [each for each in progress.inputs if each.dtype == label.dtype] if progress else []
-        if progress and (alike or progress.statement.constructs == label.dtype):
+        if progress and (alike or self._constructed(progress.statement) == label.dtype):
             label.derive(alike, progress.origin())
         else:
             label.inherit([each for each in tuple(self.samples) if each.shape in (label.shape[1:], label.shape)])
+
+    def _constructed(self, statement: Statement) -> str | None:
+        """Return the dtype of the tensor class that a statement calls."""
+        constructors = self._hooks.constructors
+        return next((constructors[name] for name in statement.called if name in constructors), None)
 
 
 def _made_by(progress: Progress, label: Label) -> None:

@@ -9,10 +9,6 @@ import re
 from typing import Any, Iterator, NamedTuple
 
 CAST = re.compile(r"astype|dtype|\.(to|type|cast)\(|\b(u?int|float)\d+\(|\.(byte|int|long|half|float|double)\(\)")
-# Classes that make a tensor, which cannot be watched as a function can.
-CONSTRUCTORS = {"ByteTensor": "uint8", "CharTensor": "int8", "ShortTensor": "int16", "IntTensor": "int32"}
-CONSTRUCTORS.update(LongTensor="int64", HalfTensor="float16", FloatTensor="float32", DoubleTensor="float64")
-CONSTRUCTORS.update(BoolTensor="bool", Tensor="float32")
 INERT = (ast.Raise, ast.Pass, ast.Break, ast.Continue, ast.FunctionDef, ast.AsyncFunctionDef)  # they make no array
 
 
@@ -23,7 +19,7 @@ class Statement(NamedTuple):
     written: frozenset[str]
     attributes: frozenset[str]  # and string constants, which may be keys
     cast_line: int | None  # the line in it that spells out a cast
-    constructs: str | None  # the dtype of the tensor class that it calls
+    called: list[str]  # the attributes that it calls
 
 
 def _own_nodes(node: Any) -> Iterator[Any]:
@@ -67,7 +63,7 @@ def by_line(file: str) -> dict[int, Statement]:
                 ]
             ),
             next((number for number in reversed(numbers) if CAST.search(lines[number - 1].partition("#")[0])), None),
-            next((CONSTRUCTORS[name] for name in called if name in CONSTRUCTORS), None),
+            called,
         )
         found.update(dict.fromkeys(range(numbers[0], numbers[-1] + 1), described))
     return found

@@ -10,41 +10,32 @@ import dis
 import sys
 import threading
 from types import FrameType
-from typing import Any, Callable
+from typing import Any
 
 from .... import frameworks
+from ....frameworks.hooks import Hooks
 from ....model.source_files import STANDARD_LIBRARY
+from ..journal import Journal
 from . import statements
 from .labels import Label
 from .origins import Origins, Progress
 from .statements import Statement
 
 # An array that these make is put down to the line that called them.
-OPAQUE = {
-    "numpy",
-    "scipy",
-    "pandas",
-    "cv2",
-    "PIL",
-    "tqdm",
-    "sympy",
-    "jittor_utils",
-    "_pytest",
-    "pluggy",
-    *frameworks.NAMES,
-}
-OPAQUE |= {__name__.partition(".")[0]}
+OPAQUE = {"numpy", "scipy", "pandas", "cv2", "PIL", "tqdm", "sympy", "_pytest", "pluggy"}
+OPAQUE |= {*frameworks.NAMES, __name__.partition(".")[0]}
 YIELDS_SAMPLES = ("__getitem__", "__getitems__", "__iter__", "__next__")
 PATIENCE = 20  # runs of a statement in which it did not matter
 ENTRY = 0  # stands for a function's taking its arguments, as if that were a statement
 
 
-class State(threading.local):
-    busy = False  # inside an operator, or our own work
-    importing = False
+class Importing(threading.local):
+    """Whether one thread is importing an installed package."""
+
+    now = False
 
 
-class Function:
+class TracedFunction:
     """One that is traced."""
 
     def __init__(self, frame: FrameType) -> None:
@@ -63,52 +54,65 @@ class Function:
 
 
 class Tracer:
-    def __init__(self, origins: Origins, state: State, on_fault: Callable[[], None]) -> None:
-        self.origins, self.state, self.on_fault = origins, state, on_fault
-        self._functions: dict[int, Function | None] = {}  # by the id of the code, which is slow to hash
+    """The trace function of every thread, which gives each frame that is worth following its own."""
+
+    def __init__(self, origins: Origins, hooks: Hooks, journal: Journal) -> None:
+        self.origins, self.thread = origins, hooks.thread
+        self._journal = journal
+        self._importing = Importing()
+        self._opaque = OPAQUE.union(hooks.helper_packages)
+        self._functions: dict[int, TracedFunction | None] = {}  # by the id of the code, which is slow to hash
         self._codes: list[Any] = []  # so that no id is used again
 
     def start(self) -> None:
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
+    def on_fault(self) -> None:
+        """Note the exception that is being handled as our own, and trace no more."""
+        sys.settrace(None)
+        self._journal.fault()
+
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         function = self._functions.get(id(frame.f_code), self)
-        if function is None or self.state.busy or self.state.importing:
+        if function is None or self.thread.busy or self._importing.now:
             return None
         try:
-            if not isinstance(function, Function):
+            if not isinstance(function, TracedFunction):
                 return self._meet(frame)
-            caller = run_of(frame.f_back)
+            caller = traced_frame(frame.f_back)
             if not (function.patience or (caller and caller.progress)):
                 return None
-            run = run_of(frame) or Run(self, function)  # a generator has one already
-            return run.on_event(frame, event, argument)
+            traced = traced_frame(frame) or TracedFrame(self, function)  # a generator has one already
+            return traced.on_event(frame, event, argument)
         except Exception:
-            return self.on_fault()
+            self.on_fault()
+            return None
 
     def _meet(self, frame: FrameType) -> Any:
         code, module = frame.f_code, str(frame.f_globals.get("__name__"))
         file, installed = code.co_filename, "-packages" in code.co_filename
         if installed and code.co_name == "<module>" and module != "__main__":  # to trace an import would take minutes
-            self.state.importing, frame.f_trace_lines = True, False
+            self._importing.now = True
+            frame.f_trace_lines = False
             return self._in_import
         is_pythons = file[:1] == "<" or (file.startswith(STANDARD_LIBRARY) and not installed)
         self._codes.append(code)
-        self._functions[id(code)] = None if is_pythons or module.partition(".")[0] in OPAQUE else Function(frame)
+        is_opaque = is_pythons or module.partition(".")[0] in self._opaque
+        self._functions[id(code)] = None if is_opaque else TracedFunction(frame)
         return self._on_call(frame, "call", None)
 
     def _in_import(self, frame: FrameType, event: str, argument: Any) -> Any:
-        self.state.importing = event != "return"
+        self._importing.now = event != "return"
         return self._in_import
 
 
-class Run:
+class TracedFrame:
     """One frame of a function."""
 
     __slots__ = ("_function", "_holders", "_statement", "_tracer", "progress")
 
-    def __init__(self, tracer: Tracer, function: Function) -> None:
+    def __init__(self, tracer: Tracer, function: TracedFunction) -> None:
         self._tracer, self._function = tracer, function
         self.progress: Progress | None = None  # None while a statement is passed over
         self._statement: Statement | None = None
@@ -123,8 +127,8 @@ class Run:
             self._statement = statement
             if self.progress is None and not self._may_matter(statement):
                 return self.on_event
-        state = self._tracer.state
-        busy, state.busy = state.busy, True
+        thread = self._tracer.thread
+        busy, thread.busy = thread.busy, True
         try:
             if event == "line":
                 self._finish(frame)
@@ -137,7 +141,7 @@ class Run:
         except Exception:
             self._tracer.on_fault()
         finally:
-            state.busy = busy
+            thread.busy = busy
         return self.on_event
 
     def _may_matter(self, statement: Statement) -> bool:
@@ -179,7 +183,7 @@ class Run:
                 self._tracer.origins.samples.extend(labels)
             if caller:
                 caller.add(labels)
-        outer = run_of(frame.f_back)
+        outer = traced_frame(frame.f_back)
         if self._holders and outer and outer._statement:  # what it is given may now be such an array
             outer._holders |= outer._statement.written
 
@@ -195,14 +199,14 @@ class Run:
         return self._tracer.origins.finder.arrays(values, statement.attributes)
 
 
-def run_of(frame: FrameType | None) -> Run | None:
-    run = getattr(frame.f_trace, "__self__", None) if frame and frame.f_trace else None
-    return run if isinstance(run, Run) else None
+def traced_frame(frame: FrameType | None) -> TracedFrame | None:
+    traced = getattr(frame.f_trace, "__self__", None) if frame and frame.f_trace else None
+    return traced if isinstance(traced, TracedFrame) else None
 
 
 def progress_of(frame: FrameType | None) -> Progress | None:
-    run = run_of(frame)
-    return run.progress if run else None
+    traced = traced_frame(frame)
+    return traced.progress if traced else None
 
 
 def progress_around(frame: FrameType | None) -> Progress | None:

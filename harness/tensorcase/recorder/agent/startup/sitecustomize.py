@@ -31,7 +31,7 @@ def join():  # type: () -> None
     assert spec.loader is not None
     entry = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(entry)
-    entry.load("recorder.agent.recorder").join()
+    entry.load("recorder.agent.process").join()
 
 
 try:

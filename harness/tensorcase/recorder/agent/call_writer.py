@@ -1,4 +1,4 @@
-"""A call as data, from which the controller can write it again."""
+"""The writer of a `RecordedCall`, from the live objects of a call that is being made."""
 
 from __future__ import annotations
 
@@ -7,50 +7,88 @@ import inspect
 import itertools
 import operator
 import re
-from typing import Any, Callable, Mapping, Sequence
+from types import FrameType
+from typing import Any, Callable, Sequence
 
 import numpy as np
 
-from ...frameworks import Adapter, Emitter
-from ...frameworks.wrapping import Callee
+from ...frameworks import Emitter
+from ...frameworks.hooks import Hooks
+from ...frameworks.wrapping import Callee, Keywords
+from ...model.code_copy import Uncopyable
 from ...model.recorded_call import Argument, Items, Literal, Opaque, RecordedArray, RecordedCall
+from . import callers
 
 MOST_ITEMS = 16  # of a list among the arguments
+LONGEST_OPTION = 40  # a text of so many characters is data
 LITERALS = (type(None), bool, int, float, str)
 
 Spelling = Callable[[str], str]  # it gives the source for a text
 
 
 class CallWriter:
-    """It writes a call as a record."""
+    """It writes all of a record that is known before the call returns, but for its place."""
 
-    def __init__(self, adapter: Adapter, operand: Callable[[Any], RecordedArray]) -> None:
-        """`operand` describes one array."""
-        self._adapter, self._emitter, self._operand = adapter, adapter.emitter(), operand
+    def __init__(self, hooks: Hooks, describe: Callable[[Any], RecordedArray], *, declared_names: bool) -> None:
+        """With `declared_names`, the hooks are asked to name the parameters of an operator that has no signature."""
+        self._hooks, self._adapter, self._emitter = hooks, hooks.adapter, hooks.emitter
+        self._describe = describe
+        self._declared = functools.lru_cache(maxsize=None)(hooks.declared_parameters) if declared_names else None
 
-    def call(
-        self, callee: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any], text: Spelling = str.__repr__
+    def write(self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType) -> RecordedCall:
+        """Return a call's record. That of a custom function has a copy of its code."""
+        if not callee.owner:
+            return self._write(callee, arguments, keywords, frame, str.__repr__)
+        from ..copier.copier import Copier  # late: it imports the engine, which few programs need
+
+        copier = Copier(self._adapter)
+        # A text among the arguments goes into the copy, which knows to withhold it.
+        call = self._write(callee, arguments, keywords, frame, functools.partial(copier.name_for, "text"))
+        try:
+            self._hooks.copy_owner(callee.owner, copier)
+        except Uncopyable as error:
+            return call._replace(obstacle=str(error))
+        return call._replace(copy=copier.result())
+
+    def _write(
+        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType, text: Spelling
     ) -> RecordedCall:
-        """A layer passes every keyword on, and a script that did would not run on releases that lack one."""
+        hooks = self._hooks
         names, defaults = _signature(callee, self._adapter.first_operand)
+        names = names[: len(arguments)]
+        # A layer passes every keyword on, and a script that did would not run on releases that lack one.
         given = {k: v for k, v in keywords.items() if not (type(v) in LITERALS and (k, repr(v)) in defaults)}
 
         def argument(name: str | None, value: Any) -> Argument:
-            is_a_label = name == "name" and isinstance(value, str) and not callee.owner  # Paddle's takes any text
+            is_a_label = name and name == hooks.label_parameter and isinstance(value, str) and not callee.owner
             return self._value(None if is_a_label else value, text)
 
         return RecordedCall(
             framework=self._adapter.name,
             prefix=callee.prefix,
             name=callee.name,
-            parameters=names[: len(arguments)],
-            arguments=[argument(*pair) for pair in itertools.zip_longest(names[: len(arguments)], arguments)],
+            parameters=self._parameters(callee, names, arguments, frame),
+            arguments=[argument(*pair) for pair in itertools.zip_longest(names, arguments)],
             keywords={key: argument(key, each) for key, each in given.items()},
+            writes=hooks.writes(callee.name, keywords),
+            records_graph=hooks.records_graph(),
+            autocast=hooks.autocast(),
+            custom=bool(callee.owner),
         )
+
+    def _parameters(self, callee: Callee, names: list[str], arguments: Sequence[Any], frame: FrameType) -> list[str]:
+        """Return a name for each positional argument. `names` are those that the callee's signature gives."""
+        if isinstance(callee.owner, type):
+            names = self._hooks.custom_parameters(callee.owner)[: len(arguments)]
+        if len(names) == len(arguments):
+            return names
+        if self._declared:
+            names = self._declared(callee.name, len(arguments)) or names
+        return [*names, *callers.names_for(arguments[len(names) :], len(names), frame, self._emitter)]
 
     def _value(self, value: Any, text: Spelling) -> Argument:
         if self._emitter.is_concrete(value) or isinstance(value, np.ndarray):
-            return self._operand(value)
+            return self._describe(value)
         if isinstance(value, (list, tuple)):
             items = [self._value(each, text) for each in itertools.islice(value, MOST_ITEMS)]
             is_data = len(value) > MOST_ITEMS and not all(isinstance(each, RecordedArray) for each in items)
@@ -64,7 +102,7 @@ class CallWriter:
             return Literal(f"slice({', '.join(parts)})") if len(parts) == len(bounds) else Opaque("a slice of tensors")
         if isinstance(value, float):
             return Literal(_float(value))
-        if isinstance(value, (bool, type(None), type(...))) or (isinstance(value, str) and len(value) < 40):
+        if isinstance(value, (bool, type(None), type(...))) or (isinstance(value, str) and len(value) < LONGEST_OPTION):
             return Literal(text(str.__str__(value)) if isinstance(value, str) else repr(value))
         if isinstance(value, int):  # it may be of an enumeration
             return Literal(repr(int(value)))
@@ -76,7 +114,7 @@ def _float(value: float) -> str:
     return re.sub("inf|nan", r"np.\g<0>", repr(float(value)))
 
 
-def facts_of(emitter: Emitter, array: Any) -> RecordedArray:
+def describe_array(emitter: Emitter, array: Any) -> RecordedArray:
     """Describe an array's dtype, shape and strides, without its values."""
     raw, shape = isinstance(array, np.ndarray), tuple(map(int, array.shape))
     strides = _strides(emitter, array)
@@ -104,7 +142,7 @@ def _strides(emitter: Emitter, array: Any) -> list[int] | None:
 
 @functools.lru_cache(maxsize=None)
 def _signature(callee: Callee, first: str) -> tuple[list[str], set[tuple[str, str]]]:
-    """The names of its positional parameters, and its literal defaults. A native function has only its docstring."""
+    """Return its positional parameters' names, and its literal defaults. A native function has only its docstring."""
     function, defaults = inspect.unwrap(callee.function), set()
     if inspect.isfunction(function):
         parameters = inspect.signature(function).parameters.values()

@@ -1,0 +1,111 @@
+"""The events of the journal: what the processes of a user's program tell the controller while they run."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Union
+
+from .recorded_call import FailedCall, Gradient, Place, RecordedCall
+
+# Where an exception went uncaught.
+PROGRAM, CHILD, THREAD, DAEMON_THREAD = "the program", "a child process", "a thread", "a daemon thread"
+THREADS = THREAD, DAEMON_THREAD
+
+
+class Confined(NamedTuple):
+    """The launcher has tried to confine the program, and starts it only if it could."""
+
+    kind: str | None  # None if this system has no confinement
+
+
+class FrameworkImported(NamedTuple):
+    """A process has imported a framework."""
+
+    framework: str
+
+
+class CallsCounted(NamedTuple):
+    """A process has made this many calls since it last told."""
+
+    calls: int
+
+
+class NewKind(NamedTuple):
+    """The first call of a kind has returned. Several processes may tell of the same kind."""
+
+    id: str
+    call: RecordedCall
+
+
+class KindSeen(NamedTuple):
+    """A call of a kind was made at a new place, or its gradient arrived in a new layout."""
+
+    id: str
+    place: Place
+    gradient: Gradient | None = None
+
+
+class Accident(NamedTuple):
+    """A call that the framework got right, but that is seldom what a program means."""
+
+    op: str
+    place: Place
+    message: str
+
+
+class Unseen(NamedTuple):
+    """A part of the program cannot be recorded."""
+
+    what: str
+
+
+class Uncaught(NamedTuple):
+    """An exception has ended the program, or one of its tests, threads or processes."""
+
+    kind: str  # its class's name
+    where: str = PROGRAM
+    time: float = 0.0  # on the monotonic clock
+    test: str | None = None
+    exited: bool = False  # the program caught it, and exited
+    is_an_interrupt: bool = False  # the program's own handler of SIGINT raised it. Only audit asks
+    # Only capture asks for the rest.
+    text: str = ""
+    traceback: str = ""
+    not_a_tensors: bool = False  # as a missing file is not
+    deliberate: bool = False  # a `raise` or an `assert` outside the framework
+    backward: bool = False  # it may have come from a backward pass
+    optimizer: bool = False  # it came from an optimizer's own code
+    crash: bool = False  # it may tell of a worker that died
+    call: FailedCall | None = None  # the operator's that raised it, if calls are recorded
+
+    @property
+    def may_be_an_operators(self) -> bool:
+        return not (self.not_a_tensors or self.deliberate)
+
+
+class ExitChosen(NamedTuple):
+    """The program has called `sys.exit` with a failing status, and not for an exception."""
+
+
+class ProgramEnded(NamedTuple):
+    """The first process has run its exit handlers, so it did not die."""
+
+
+class RecorderFault(NamedTuple):
+    """The recorder itself has failed in a process, and records no more there."""
+
+    traceback: str
+
+
+Event = Union[
+    Confined,
+    FrameworkImported,
+    CallsCounted,
+    NewKind,
+    KindSeen,
+    Accident,
+    Unseen,
+    Uncaught,
+    ExitChosen,
+    ProgramEnded,
+    RecorderFault,
+]

@@ -1,0 +1,37 @@
+"""An audit's job in each process of the program: record each framework from the moment that it has been imported."""
+
+from __future__ import annotations
+
+import signal
+import traceback
+
+from ....model.events import Uncaught, Unseen
+from ..process import Job
+
+
+class AuditJob(Job):
+    def on_import(self, framework: str) -> None:
+        # Late, as most processes import no framework. The program may also want to set NumPy's threads first.
+        from ....frameworks import hooks
+        from ..recorder import Recorder
+        from .listener import AuditListener
+
+        if not hooks.can_record(framework):
+            self.journal.write(Unseen(f"every call of {framework}, which cannot be recorded"))
+            return
+        recorder = Recorder(hooks.create(framework, hooks.Interception.UNOBTRUSIVE), self.journal)
+        recorder.start(AuditListener(recorder))
+
+    def describe(self, error: Exception) -> Uncaught:
+        return Uncaught(type(error).__name__, is_an_interrupt=_is_an_interrupt(error))
+
+
+def _is_an_interrupt(error: Exception) -> bool:
+    """Whether the program's own handler of SIGINT raised it in place of KeyboardInterrupt, as torchrun's does."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    handler = getattr(signal.getsignal(signal.SIGINT), "__code__", None)
+    is_from_handler = bool(frames) and frames[-1].f_code is handler
+    return is_from_handler and not isinstance(error, OSError)  # which would be a failure to save
+
+
+JOB = AuditJob
