@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/Jittor/jittor/issues/342"
 # op = "mean"
+# cause = { stage = "forward", long = true }
 # kind = "bug"
 # workaround = "Call .float64() before .mean()."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/Jittor/jittor/issues/463"
 # op = "AvgPool2d"
+# cause = { stage = "forward", parameter = "kernel_size" }
 # kind = "bug"
 # workaround = "Check that the kernel fits in the image before pooling."
 # symptom = { outcome = "wrong-result", patterns = ["the pooled image has shape \\(1, 1, 0, 0\\)"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/Jittor/jittor/issues/580"
 # op = "stack"
+# cause = { stage = "forward", dtype = "uint8" }
 # kind = "bug"
 # workaround = "Cast the Vars to int32 before stacking them."
 # symptom = { outcome = "wrong-result", patterns = ["stacked, the pixels are int8 \\[\\[1, -56\\], \\[1, -56\\]\\]"] }

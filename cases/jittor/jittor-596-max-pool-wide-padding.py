@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/Jittor/jittor/issues/596"
 # op = "MaxPool2d"
+# cause = { stage = "forward", parameter = "padding" }
 # kind = "bug"
 # workaround = "Keep the padding smaller than the kernel."
 # symptom = { outcome = "wrong-result", patterns = ["pooling ones gave -3\\.40\\d+e\\+38"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/Jittor/jittor/pull/603"
 # op = "dropout"
+# cause = { stage = "forward", dtype = "float16" }
 # kind = "bug"
 # workaround = "Cast the output back to the input's dtype."
 # symptom = { outcome = "wrong-result", patterns = ["dropout turned float16 into float32"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/k2-fsa/fast_rnnt/pull/25"
 # op = "get_rnnt_prune_ranges"
+# cause = { stage = "forward", parameter = "s_range" }
 # kind = "bug"
 # workaround = "Choose s_range so that (s_range - 1) * frames >= symbols for every utterance."
 # symptom = { outcome = "wrong-result", patterns = ["the pruned loss of one frame is inf"] }

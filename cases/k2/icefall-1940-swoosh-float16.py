@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/k2-fsa/icefall/pull/1940"
 # op = "swoosh_l"
+# cause = { stage = "forward", dtype = "float16" }
 # kind = "bug"
 # workaround = "Cast the output back to the input's dtype."
 # symptom = { outcome = "wrong-result", patterns = ["Swoosh turned torch.float16 into torch.float32"] }

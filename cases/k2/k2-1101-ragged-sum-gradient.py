@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/k2-fsa/k2/pull/1101"
 # op = "sum"
+# cause = { stage = "backward", layout.gradient = "repeated" }
 # kind = "bug"
 # workaround = "Multiply the row sums by 1 before summing them, which copies the gradient."
 # symptom = { outcome = "wrong-result", patterns = ["the gradient is \\[1.0, 1.0, 50.0, 60.0\\]"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/awni/transducer/issues/13"
 # op = "rnnt_loss_simple"
+# cause = { stage = "forward", values = true }
 # kind = "bug"
 # workaround = "Cast am and lm to float64, which holds for logits up to about 700 apart."
 # symptom = { outcome = "wrong-result", patterns = ["the loss is 97\\.29"] }

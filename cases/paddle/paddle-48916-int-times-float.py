@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/issues/48916"
 # op = "multiply"
+# cause = { stage = "forward", dtype = "integer", mixed = true }
 # kind = "bug"
 # workaround = "Cast the integer operand to float32."
 # symptom = { outcome = "wrong-result", patterns = ["3 \\* 0.5 is 0,"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/51148"
 # op = "scale"
+# cause = { stage = "forward", dtype = "integer", parameter = "scale" }
 # kind = "bug"
 # workaround = "Cast the tensor to a floating dtype before scaling it."
 # symptom = { outcome = "wrong-result", patterns = ["2.25 times 8 and 20 is \\[16, 40\\]"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/issues/52338"
 # op = "mean"
+# cause = { stage = "forward", dtype = "integer" }
 # kind = "bug"
 # workaround = "Cast the tensor to a float dtype before taking the mean."
 # symptom = { outcome = "wrong-result", patterns = ["the mean of 2 and 5 is \\d,"] }

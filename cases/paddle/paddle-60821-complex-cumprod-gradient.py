@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/60821"
 # op = "cumprod"
+# cause = { stage = "backward", dtype = "complex" }
 # kind = "bug"
 # workaround = "Multiply the factors with the * operator instead."
 # symptom = { outcome = "wrong-result", patterns = ["the gradient is \\(3-6j\\)"] }

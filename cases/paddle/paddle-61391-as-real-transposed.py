@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/61391"
 # op = "as_real"
+# cause = { stage = "forward", dtype = "complex", layout.x = "permuted" }
 # kind = "bug"
 # workaround = "Call .contiguous() on the tensor before as_real."
 # symptom = { outcome = "wrong-result", patterns = ["the real parts are \\[\\[1.0, 2.0\\], \\[3.0, 4.0\\]\\]"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/issues/61635"
 # op = "divide"
+# cause = { stage = "forward", dtype = "integer" }
 # kind = "bug"
 # workaround = "Cast both operands to a float dtype."
 # symptom = { outcome = "wrong-result", patterns = ["7 / 2 is 3,"] }

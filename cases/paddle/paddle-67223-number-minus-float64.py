@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/issues/67223"
 # op = "rsub"
+# cause = { stage = "forward", dtype = "float64", scalar = true }
 # kind = "bug"
 # workaround = "Make the number a float64 tensor first."
 # symptom = { outcome = "wrong-result", patterns = ["the differences are \\[0.0, -0.5\\]"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/68322"
 # op = "dlpack"
+# cause = { stage = "forward", layout.x = "permuted" }
 # kind = "bug"
 # workaround = "Call .contiguous() before to_dlpack."
 # symptom = { outcome = "wrong-result", patterns = ["came back as \\[\\[0, 1\\], \\[2, 3\\], \\[4, 5\\]\\]"] }

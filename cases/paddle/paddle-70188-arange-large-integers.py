@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/70188"
 # op = "arange"
+# cause = { stage = "forward", dtype = "int64", parameter = "start" }
 # kind = "bug"
 # workaround = "Count from 0, and add the start as an int64 tensor."
 # symptom = { outcome = "wrong-result", patterns = ["the three integers from 36028797018963969 are \\[\\]"] }

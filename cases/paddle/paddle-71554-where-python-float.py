@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/71554"
 # op = "where"
+# cause = { stage = "forward", scalar = true }
 # kind = "bug"
 # workaround = "Make the number a tensor of the other operand's dtype."
 # symptom = { outcome = "wrong-result", patterns = ["the result is paddle.float64"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/72116"
 # op = "to"
+# cause = { stage = "backward", parameter = "dtype" }
 # kind = "bug"
 # workaround = "Cast with astype instead of to."
 # symptom = { outcome = "wrong-result", patterns = ["the gradient has the dtype paddle.float64"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/74271"
 # op = "copy_"
+# cause = { stage = "forward", form = "in-place", layout.x = "gapped" }
 # kind = "bug"
 # workaround = "Assign to the slice, as in table[:, 1:3] = values."
 # symptom = { outcome = "wrong-result", patterns = ["the table is \\[\\[0.0, 1.0, 2.0, 3.0\\], \\[4.0, "] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/74719"
 # op = "clip"
+# cause = { stage = "forward", dtype = "integer", parameter = ["min", "max"] }
 # kind = "bug"
 # workaround = "Cast the tensor to a float dtype before clipping."
 # symptom = { outcome = "wrong-result", patterns = ["clipped to \\[0.5, 4.5\\], \\[0, 2, 9\\] is \\[0, 2, 4\\]"] }

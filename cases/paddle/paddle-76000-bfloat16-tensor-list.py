@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/76000"
 # op = "to_tensor"
+# cause = { stage = "forward", dtype = "bfloat16" }
 # kind = "bug"
 # workaround = "Join the tensors with paddle.stack."
 # symptom = { outcome = "wrong-result", patterns = ["joined, 3 and 5 are \\[2\\.75\\d*e-40, 4\\.59\\d*e-40\\]"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/76033"
 # op = "cross_entropy"
+# cause = { stage = "forward", parameter = "ignore_index" }
 # kind = "bug"
 # workaround = "Mark ignored labels with a positive ignore_index, such as 255."
 # symptom = { outcome = "wrong-result", patterns = ["the mean loss is 0.347"] }

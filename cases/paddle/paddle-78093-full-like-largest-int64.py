@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/issues/78093"
 # op = "full_like"
+# cause = { stage = "forward", dtype = "int64", parameter = "fill_value" }
 # kind = "bug"
 # workaround = "Make the value a tensor with to_tensor, and expand it."
 # symptom = { outcome = "wrong-result", patterns = ["the fill is -9223372036854775808"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/78453"
 # op = "getitem"
+# cause = { stage = "forward", empty = true }
 # kind = "bug"
 # workaround = "Check that the axis is not empty before indexing."
 # symptom = { outcome = "wrong-result", patterns = ["an empty axis gave rows"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/issues/78756"
 # op = "transpose"
+# cause = { stage = "forward", parameter = "perm" }
 # kind = "bug"
 # workaround = "Name every axis in perm."
 # symptom = { outcome = "wrong-result", patterns = ["2 axes were accepted for a tensor of 3"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/PaddlePaddle/Paddle/pull/79748"
 # op = "unfold"
+# cause = { stage = "backward", parameter = "step" }
 # kind = "bug"
 # workaround = "Build the windows with paddle.stack of slices."
 # symptom = { outcome = "wrong-result", patterns = ["the gradient is \\[1.0, 1.0, 1.0, 1.0\\], but should be \\[1, 2, 2, 1\\]"] }

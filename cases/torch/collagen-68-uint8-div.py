@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/MIPT-Oulu/Collagen/issues/68"
 # op = "div"
+# cause = { stage = "forward", dtype = "integer", scalar = true }
 # kind = "bug"
 # workaround = "Call .float() on the image before dividing it by 255."
 # symptom = { outcome = "wrong-result", patterns = ["200 / 255.0 is 0,"] }

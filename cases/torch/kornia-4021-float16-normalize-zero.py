@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/kornia/kornia/issues/4021"
 # op = "normalize"
+# cause = { stage = "forward", dtype = "float16", zeros = true }
 # kind = "bug"
 # workaround = "Normalise in float32, and cast the result back."
 # symptom = { outcome = "wrong-result", patterns = ["the zero vector normalises to \\[nan, nan, nan\\]"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/CambioML/pykoi/pull/69"
 # op = "Adam"
+# cause = { stage = "forward", dtype = "float16", zeros = true }
 # kind = "bug"
 # workaround = "Keep the parameters in float32."
 # symptom = { outcome = "wrong-result", patterns = ["after a step with a gradient of 0, a weight of 3 is nan"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/101653"
 # op = "lt"
+# cause = { stage = "forward", dtype = "uint8", scalar = true }
 # kind = "bug"
 # workaround = "Widen the tensor, as with .long(), before comparing."
 # symptom = { outcome = "wrong-result", patterns = ["\\[3, 200\\] < 300 is \\[True, False\\]"] }

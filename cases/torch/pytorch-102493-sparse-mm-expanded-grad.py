@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/102493"
 # op = "sparse.mm"
+# cause = { stage = "backward", layout.gradient = "repeated" }
 # kind = "bug"
 # workaround = "Make the incoming gradient contiguous, as multiplying the product's values by 1 before summing them does."
 # symptom = { outcome = "wrong-result", patterns = ["the gradient is \\[1.0, 7.0, 7.0\\]"] }

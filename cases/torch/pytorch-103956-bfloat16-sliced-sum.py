@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/pull/103956"
 # op = "sum"
+# cause = { stage = "forward", dtype = "bfloat16", layout.x = "gapped", long = true }
 # kind = "bug"
 # workaround = "Call .contiguous() before summing."
 # devices = ["cpu"]

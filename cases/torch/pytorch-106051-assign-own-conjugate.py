@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/106051"
 # op = "copy"
+# cause = { stage = "forward", form = "in-place", dtype = "complex", layout.src = "conjugate", shared = "src" }
 # kind = "bug"
 # workaround = "Call .resolve_conj() on the source."
 # symptom = { outcome = "wrong-result", patterns = ["the conjugate of 1\\+2j is \\(1\\+2j\\)"] }

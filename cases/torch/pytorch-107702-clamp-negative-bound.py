@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/107702"
 # op = "clamp"
+# cause = { stage = "forward", dtype = "uint8", parameter = "min" }
 # kind = "bug"
 # workaround = "Keep the bounds within the dtype's range."
 # symptom = { outcome = "wrong-result", patterns = ["0 and 90 became \\[156, 156\\]"] }

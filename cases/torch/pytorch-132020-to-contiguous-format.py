@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/132020"
 # op = "to"
+# cause = { stage = "forward", layout.x = "repeated", parameter = "memory_format" }
 # kind = "bug"
 # workaround = "Pass copy=True as well."
 # symptom = { outcome = "wrong-result", patterns = ["asked for contiguous_format, the strides are \\(0, 1\\)"] }

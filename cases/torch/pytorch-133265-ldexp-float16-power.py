@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/133265"
 # op = "ldexp"
+# cause = { stage = "forward", dtype = "float16", values = true }
 # kind = "bug"
 # workaround = "Call ldexp in float32, and cast the result back."
 # symptom = { outcome = "wrong-result", patterns = ["1/64 scaled by 17 powers of two is inf"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/136345"
 # op = "hardswish"
+# cause = { stage = "backward", zeros = true, shape = true }
 # kind = "bug"
 # workaround = "Write x * (x + 3).clamp(0, 6) / 6 in place of F.hardswish(x)."
 # devices = ["cpu"]

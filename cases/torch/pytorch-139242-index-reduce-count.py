@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/139242"
 # op = "index_reduce"
+# cause = { stage = "forward", dtype = "bfloat16", long = true, parameter = "reduce" }
 # kind = "bug"
 # workaround = "Reduce in float32, and cast the result back."
 # symptom = { outcome = "wrong-result", patterns = ["1024 values that sum to 1024 have a mean of 4.0"] }

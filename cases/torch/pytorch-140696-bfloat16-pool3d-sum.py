@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/140696"
 # op = "adaptive_avg_pool3d"
+# cause = { stage = "forward", dtype = "bfloat16", long = true }
 # kind = "bug"
 # workaround = "Pool in float32, and cast the result back."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/pull/154999"
 # op = "cross"
+# cause = { stage = "forward", form = "out", shared = "out" }
 # kind = "bug"
 # workaround = "Give out= a tensor of its own."
 # devices = ["cpu"]

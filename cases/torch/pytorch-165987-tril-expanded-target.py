@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/165987"
 # op = "tril"
+# cause = { stage = "forward", form = "in-place", layout.x = "repeated" }
 # kind = "bug"
 # workaround = "Use tril(), which returns a new tensor."
 # symptom = { outcome = "wrong-result", patterns = ["tril_ left the last row as \\[1.0, 0.0\\]"] }

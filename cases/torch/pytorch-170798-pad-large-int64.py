@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/170798"
 # op = "pad"
+# cause = { stage = "forward", dtype = "int64", parameter = "value" }
 # kind = "bug"
 # workaround = "Call torch.constant_pad_nd, which takes the value as an integer."
 # symptom = { outcome = "wrong-result", patterns = ["padding with 1152921504606846979 wrote 1152921504606846976"] }

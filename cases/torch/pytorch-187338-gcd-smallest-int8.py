@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/187338"
 # op = "gcd"
+# cause = { stage = "forward", dtype = "integer", values = true }
 # kind = "bug"
 # workaround = "Widen both operands, as with .long()."
 # symptom = { outcome = "wrong-result", patterns = ["the gcd of -128 and 24 is -8"] }

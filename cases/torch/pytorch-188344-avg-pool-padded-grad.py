@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/188344"
 # op = "avg_pool2d"
+# cause = { stage = "backward", layout.x = "permuted", parameter = "padding" }
 # kind = "bug"
 # workaround = "Call .contiguous() on the input before pooling with padding."
 # devices = ["cuda"]

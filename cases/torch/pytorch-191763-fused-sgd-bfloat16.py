@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/191763"
 # op = "SGD"
+# cause = { stage = "forward", form = "fused", dtype = "bfloat16", long = true }
 # kind = "bug"
 # workaround = "Pass fused=False."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/193753"
 # op = "fmod"
+# cause = { stage = "forward", values = true, long = true }
 # kind = "bug"
 # workaround = "Compute in float64, where the quotient fits."
 # devices = ["cpu"]

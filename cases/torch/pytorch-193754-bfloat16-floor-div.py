@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/193754"
 # op = "floor_divide"
+# cause = { stage = "forward", dtype = "bfloat16" }
 # kind = "bug"
 # workaround = "Divide in float32, and cast the quotient back."
 # devices = ["cpu"]

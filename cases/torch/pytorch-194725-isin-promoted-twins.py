@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/194725"
 # op = "isin"
+# cause = { stage = "forward", mixed = true, values = true, long = true }
 # kind = "bug"
 # workaround = "Give both tensors the same dtype, one that holds all their values."
 # devices = ["cpu"]

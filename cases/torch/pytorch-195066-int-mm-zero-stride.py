@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/195066"
 # op = "_int_mm"
+# cause = { stage = "forward", dtype = "int8", layout.x = "unit" }
 # kind = "bug"
 # workaround = "Reset the stride with row.flatten().unsqueeze(0), or set torch.backends.mkldnn.enabled = False."
 # devices = ["cpu"]

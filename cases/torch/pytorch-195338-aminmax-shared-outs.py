@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/195338"
 # op = "aminmax"
+# cause = { stage = "forward", form = "out", shared = "out" }
 # kind = "bug"
 # workaround = "Give out= two separate tensors."
 # devices = ["cpu"]

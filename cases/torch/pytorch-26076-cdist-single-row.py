@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/26076"
 # op = "cdist"
+# cause = { stage = "backward", shape = true }
 # kind = "bug"
 # workaround = "Compute the distances as (first[:, None] - second).norm(dim=2)."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/30986"
 # op = "addmv"
+# cause = { stage = "forward", dtype = "integer", empty = true, parameter = "beta" }
 # kind = "bug"
 # workaround = "Write beta * base + matrix.mv(vector)."
 # devices = ["cpu"]

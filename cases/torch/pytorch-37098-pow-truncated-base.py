@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/pull/37098"
 # op = "pow"
+# cause = { stage = "forward", dtype = "integer", scalar = true }
 # kind = "bug"
 # workaround = "Call .float() on the exponents."
 # symptom = { outcome = "wrong-result", patterns = ["2.5 \\*\\* \\[1, 2\\] is \\[2, 4\\]"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/39639"
 # op = "masked_fill"
+# cause = { stage = "forward", form = "in-place", layout.x = "repeated" }
 # kind = "bug"
 # workaround = "Use masked_fill(), which returns a new tensor."
 # symptom = { outcome = "wrong-result", patterns = ["without a warning, filling one element gave \\[9.0, 9.0, 9.0\\]"] }

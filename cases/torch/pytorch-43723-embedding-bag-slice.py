@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/43723"
 # op = "embedding_bag"
+# cause = { stage = "forward", layout.weight = "gapped" }
 # kind = "bug"
 # workaround = "Call .contiguous() on the table."
 # devices = ["cpu"]

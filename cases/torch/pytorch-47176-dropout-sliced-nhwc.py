@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/47176"
 # op = "dropout"
+# cause = { stage = "forward", layout.x = ["permuted", "gapped"] }
 # kind = "bug"
 # workaround = "Call .contiguous() on the input."
 # devices = ["cuda"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/48401"
 # op = "add"
+# cause = { stage = "forward", form = "in-place", layout.other = "permuted", shared = "other" }
 # kind = "bug"
 # workaround = "Write matrix = matrix + matrix.t()."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/48900"
 # op = "addmm"
+# cause = { stage = "forward", form = "out", shared = "out" }
 # kind = "bug"
 # workaround = "Give out= a tensor of its own."
 # symptom = { outcome = "wrong-result", patterns = ["the result is \\[\\["] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/61901"
 # op = "median"
+# cause = { stage = "forward", dtype = "integer", empty = true }
 # kind = "bug"
 # workaround = "Convert to a floating dtype first, where the median of nothing is NaN."
 # symptom = { outcome = "wrong-result", patterns = ["the median of no values is (-9223372036854775808|0)$"] }

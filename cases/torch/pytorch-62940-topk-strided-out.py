@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/62940"
 # op = "topk"
+# cause = { stage = "forward", form = "out", layout.out = "gapped" }
 # kind = "bug"
 # workaround = "Call topk without out=, and copy_ the results into the targets."
 # devices = ["cuda"]

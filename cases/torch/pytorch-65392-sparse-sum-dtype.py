@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/65392"
 # op = "sparse_sum"
+# cause = { stage = "forward", dtype = "integer", parameter = ["dim", "dtype"] }
 # kind = "bug"
 # workaround = "Sum the dense tensor, or cast the result."
 # symptom = { outcome = "wrong-result", patterns = ["the sum is torch.int64"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/67167"
 # op = "cross_entropy"
+# cause = { stage = "forward", layout.target = "gapped" }
 # kind = "bug"
 # workaround = "Call .contiguous() on the labels."
 # devices = ["cuda"]

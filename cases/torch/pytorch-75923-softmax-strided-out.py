@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/75923"
 # op = "softmax"
+# cause = { stage = "forward", form = "out", layout.out = "gapped" }
 # kind = "bug"
 # workaround = "Compute the softmax without out=, and copy_ it into the target."
 # devices = ["cpu"]

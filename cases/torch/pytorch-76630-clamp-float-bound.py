@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/76630"
 # op = "clamp"
+# cause = { stage = "forward", dtype = "integer", parameter = "min" }
 # kind = "bug"
 # workaround = "Convert the input to the dtype of the bounds first."
 # symptom = { outcome = "wrong-result", patterns = ["clamped to at least 1.5, \\[0, 5\\] is \\[1, 5\\]"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/82060"
 # op = "conv2d"
+# cause = { stage = "forward", layout.weight = "unit", shape = true }
 # kind = "bug"
 # workaround = "Leave the weight in the default layout."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/83863"
 # op = "matmul"
+# cause = { stage = "forward", dtype = "bfloat16", long = true }
 # kind = "bug"
 # workaround = "Multiply in float32, and cast the product back."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/84577"
 # op = "avg_pool3d"
+# cause = { stage = "forward", form = "out", layout.out = "gapped" }
 # kind = "bug"
 # workaround = "Give out= a contiguous tensor."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/85791"
 # op = "cross_entropy"
+# cause = { stage = "forward", dtype = "float16", values = true, long = true }
 # kind = "bug"
 # workaround = "Call .float() on the logits."
 # symptom = { outcome = "wrong-result", patterns = ["4096 losses of 32 have a mean of inf"] }

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/91597"
 # op = "mean"
+# cause = { stage = "forward", dtype = "float16", values = true }
 # kind = "bug"
 # workaround = "Call .float() before .mean()."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/91690"
 # op = "narrow_copy"
+# cause = { stage = "forward", layout.x = "permuted" }
 # kind = "bug"
 # workaround = "Call .contiguous() on the input."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/pull/98820"
 # op = "div"
+# cause = { stage = "forward", dtype = "float16", scalar = true }
 # kind = "bug"
 # workaround = "Divide in float32, and cast the quotient back."
 # devices = ["cpu"]

@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/pytorch/issues/99638"
 # op = "masked_select"
+# cause = { stage = "backward", layout.x = "permuted" }
 # kind = "bug"
 # workaround = "Call .contiguous() on the input before masked_select."
 # devices = ["cpu"]

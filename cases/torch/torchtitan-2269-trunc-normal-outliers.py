@@ -4,6 +4,7 @@
 # [tool.tensorcase]
 # report = "https://github.com/pytorch/torchtitan/issues/2269"
 # op = "trunc_normal"
+# cause = { stage = "forward", dtype = "bfloat16" }
 # kind = "bug"
 # workaround = "Initialise in float32, and cast the result."
 # symptom = { outcome = "wrong-result", patterns = ["with a std of 0.01, the weights reach down to -2.0"] }

@@ -1,7 +1,6 @@
 """The known finding or case that a finding in a user's program is. A wrong match is worse than none."""
 
 import functools
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -12,21 +11,27 @@ from tensorcase.commands.audit.subjects import Subject
 from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
+from tensorcase.known_bugs.cases.stated_cause import StatedCause
 from tensorcase.model import dtypes
-from tensorcase.model.cause import SCALAR, Cause, of_form
+from tensorcase.model.cause import SCALAR, SLIGHT, Cause, Condition, of_dtype, of_form, with_gaps
 from tensorcase.model.finding import Finding
 from tensorcase.model.program import Program
+from tensorcase.operators.operator_names import folded
 from tensorcase.operators.specification import short_name
 from tensorcase.search import causes
 from tensorcase.search.checks import Check
 
 # A real call meets conditions of these kinds, or does not, in ways that its check does not ask about.
 UNASKED = ("parameter", "shape", "long", "no-gradient")
-OF_LAYOUTS = re.compile("contiguous|strid|transposed|permuted|expanded|channels.last")
+OF_VALUES = ("values", "zeros")  # nor these, since its values are drawn from the range of the real ones
+IN_PLACE, OPERATOR = of_form("in-place"), of_form("operator")
+OF_SPELLING = (IN_PLACE, OPERATOR, SCALAR)  # shrinking keeps these, so it cannot tell whether a failure needs them
 
 
 @dataclass(frozen=True)
 class Match:
+    """A known finding or case, as an audit tells of it."""
+
     id: str
     summary: str
     report: str | None
@@ -34,13 +39,14 @@ class Match:
 
 
 def match(subject: Subject, check: Check, finding: Finding, version: str) -> Match | None:
-    """`check` is the call as it was made, and `finding` what that shrank to."""
+    """The known bug that a finding is. `check` is the call as it was made, and `finding` what that shrank to."""
     if subject.call.record.custom and not subject.promises.catalogued:
         return None
     ops, device = expectations.catalogue_names(subject.framework, subject.op), subject.device
-    cases = [each for each in _cases(subject.framework) if _is_the_case(each, ops, finding, version, device)]
-    report = cases[0].report if len(cases) == 1 else None
     features = _features(subject, check)
+    cases = [each for each in _cases(subject.framework) if _has_wrong_result(each, ops, version, device)]
+    cases = [each for each in cases if has_cause(each.cause, finding, check.program, features)]
+    report = cases[0].report if len(cases) == 1 else None
     for each in _findings(subject.framework):
         if short_name(each.finding.op) not in ops or each.expected(version, device) == "ok":
             continue
@@ -62,40 +68,62 @@ def _features(subject: Subject, check: Check) -> Cause:
     """The conditions that the real call meets. Its spelling decides some, so its check does not ask about them."""
     call, features = subject.call, set(causes.features(check))
     if call.record.writes:
-        features.add(of_form("in-place"))
+        features.add(IN_PLACE)
     if call.record.name.startswith("__"):
-        features.add(of_form("operator"))
+        features.add(OPERATOR)
     if len(call.operands) < len(call.record.arguments):
         features.add(SCALAR)
     return frozenset(features)
 
 
 def _is_the_finding(old: Finding, new: Finding, program: Program, features: Cause) -> bool:
-    """Operands have other names in the catalogue, but the same order."""
-    renamed = dict(zip(old.check.operands, program.operands, strict=False))
-    cause = {each._replace(subject=renamed.get(each.subject, each.subject)) for each in asked(old.cause)}
+    """Whether the real call meets a known finding's conditions, and fails in the same way."""
+    # Operands have other names in the catalogue, but the same order.
+    cause = _renamed(asked(old.cause), dict(zip(old.check.operands, program.operands, strict=False)))
     stages = {(each.failure.is_backward, each.property, each.failure.outcome) for each in (old, new)}
     is_alike = old.failure.signature == new.failure.signature or (len(stages) == 1 and bool(cause))
     needs = {each.operand for each in new.cause if each.is_of_memory}
     return is_alike and cause <= features and needs <= {each.operand for each in cause}
 
 
-def _is_the_case(case: Case, ops: set[str], finding: Finding, version: str, device: str) -> bool:
-    """A case has no program to compare, so its summary must name the operator, the stage and the kind of cause."""
-    symptom, summary = case.symptoms.get(device), case.summary.partition(". ")[0]
+def _has_wrong_result(case: Case, ops: set[str], version: str, device: str) -> bool:
+    """Whether the case is a wrong result of one of these operators, which this release is known to give."""
+    symptom = case.symptoms.get(device)
     if not symptom or symptom.outcome != "wrong-result" or case.expected(version, device) != "reproduced":
         return False
-    names_it = any(re.search(rf"\._?{re.escape(op)}_?\(", case.source) and op in summary for op in ops)
-    if not names_it or bool(re.search("gradient|backward", summary)) != finding.failure.is_backward:
+    return folded(case.op or "") in map(folded, ops)
+
+
+def has_cause(stated: StatedCause | None, finding: Finding, program: Program, features: Cause) -> bool:
+    """Whether the real call meets a case's conditions, and its failure needs those and no others.
+
+    A case has no program to compare. So if its cause has nothing that shrinking could confirm, it matches nothing.
+    """
+    if not stated or finding.failure.outcome != "wrong-result" or stated.stage != finding.failure.signature.stage:
         return False
-    if any(each.is_of_memory for each in finding.cause):
-        is_of_out = any(each.operand == "out" for each in finding.cause)
-        return bool(OF_LAYOUTS.search(f"{summary} {case.workaround}")) and is_of_out == ("out=" in case.source)
-    unusual = finding.check.dtypes - {"float32"}
-    return any(dtype in summary or (dtypes.rank(dtype) == 1 and "integer" in summary) for dtype in unusual)
+    first = {} if "x" in program.operands else {"x": next(iter(program.operands), "x")}
+    conditions = {each for each in _renamed(asked(stated.conditions), first) if each.kind not in OF_VALUES}
+    if not conditions <= features | {of_dtype(dtype) for dtype in program.dtypes}:
+        return False
+    needed = causes.essence(_coarse(each) for each in conditions if each not in OF_SPELLING)
+    found = asked(finding.cause) - {SLIGHT}
+    same_topics = {(each.kind, each.subject) for each in needed} == {(each.kind, each.subject) for each in found}
+    return bool(found) and same_topics and found <= with_gaps(needed)
+
+
+def _renamed(cause: Cause, operands: Mapping[str, str]) -> Cause:
+    """The cause with these other names for its operands."""
+    return frozenset(each._replace(subject=operands.get(each.operand, each.subject)) for each in cause)
+
+
+def _coarse(condition: Condition) -> Condition:
+    """A case's condition as a finding would have it, with a dtype's group for the dtype."""
+    is_one_dtype = condition.kind == "dtype" and condition.detail in dtypes.ALL
+    return of_dtype(dtypes.group(condition.detail)) if is_one_dtype else condition
 
 
 def _free(observed: Mapping[str, str]) -> list[str]:
+    """The releases that are free of a bug, oldest first."""
     return sorted((release for release, verdict in observed.items() if verdict == "ok"), key=Version)
 
 

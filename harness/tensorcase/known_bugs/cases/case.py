@@ -7,6 +7,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from tensorcase.known_bugs.cases.stated_cause import StatedCause
 from tensorcase.runtime.environments.versions import public
 
 DEVICES = ("cpu", "cuda")
@@ -50,6 +51,7 @@ class Case:
     source: str = field(default="", compare=False, repr=False)
     variables: Mapping[str, str] = field(default_factory=dict)
     op: str | None = None
+    cause: StatedCause | None = None
 
     @property
     def id(self) -> str:

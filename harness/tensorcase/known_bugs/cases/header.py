@@ -18,18 +18,21 @@ OUR_TABLE = re.compile(r"\s*#\s*\[\s*tool\s*\.\s*tensorcase\b")
 MOST_KEY_PARTS = 32  # tomllib's time is quadratic in them
 DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')[ \t]*+){{{MOST_KEY_PARTS}}}""")
 
-Field = tuple[str, ...]
+Field = tuple[str, ...]  # the keys that lead to it
 
 
 @dataclass(frozen=True)
 class Header:
+    """A script with its block parsed. Its methods give a field of some type, or refuse it with its line."""
+
     path: Path
     source: str
     first: int  # the number of the block's first line of TOML, from 1
     lines: Sequence[str]  # without their comment marks
-    data: dict[str, Any]
+    data: dict[str, Any]  # the raw TOML
 
     def error(self, field: Field, problem: str) -> UsageError:
+        """An error that names the file, the field and its line."""
         position = 0
         for key in field:  # a missing field is reported at the table that lacks it
             pattern = re.compile(rf"""(^|[\[{{,.])\s*["']?{re.escape(key)}["']?\s*[=.\]]""")
@@ -44,18 +47,20 @@ class Header:
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
-    def table(self, field: Field, keys: Collection[str]) -> dict[str, Any]:
+    def table(self, field: Field, keys: Collection[str] | None = None) -> list[str]:
+        """The keys of a table, which has none if it is absent. With `keys`, any other is refused."""
         value = self.get(field)
         if not isinstance(value, dict | None):
             raise self.error(field, f"is {value!r}, but should be a table")
         for key in value or {}:
-            if key not in keys:
+            if keys is not None and key not in keys:
                 close = difflib.get_close_matches(key[:50], keys, n=1)
                 hint = f"Did you mean {close[0]}?" if close else f"The fields here are {', '.join(keys)}."
                 raise self.error((*field, key), f"no such field. {hint}")
-        return value or {}
+        return list(value or {})
 
     def text(self, field: Field, choices: Collection[str] = ()) -> str | None:
+        """A string, or None if it is absent."""
         value = self.get(field)
         if not isinstance(value, str | None):
             raise self.error(field, f"is {value!r}, but should be a string, in quotes")
@@ -73,6 +78,13 @@ class Header:
             self._check_choice(field, each, choices)
         return values
 
+    def flag(self, field: Field) -> bool:
+        """A boolean, which is false if it is absent."""
+        value = self.get(field)
+        if not isinstance(value, bool | None):
+            raise self.error(field, f"is {value!r}, but should be true or false")
+        return bool(value)
+
     def _check_choice(self, field: Field, value: str, choices: Collection[str]) -> None:
         if choices and value not in choices:
             raise self.error(field, f"is {value!r}, but should be one of {', '.join(choices)}")
@@ -89,6 +101,7 @@ def read(path: Path) -> Header:
 
 
 def parse(path: Path, data: bytes) -> Header:
+    """The same for a script's bytes. `path` only names it in errors."""
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is over {MAX_BYTES // 1_000_000} MB, the limit for a case or script")
     try:
@@ -119,6 +132,7 @@ def parse(path: Path, data: bytes) -> Header:
 
 
 def _block(path: Path, lines: list[str]) -> range:
+    """The positions of the lines between the block's two marks."""
     if OPENING not in lines:
         return range(0)
     start = end = lines.index(OPENING) + 1

@@ -11,6 +11,7 @@ from packaging.version import Version
 
 from tensorcase.errors import UsageError
 from tensorcase.known_bugs.cases import header as headers
+from tensorcase.known_bugs.cases import stated_cause
 from tensorcase.known_bugs.cases.case import DEVICES, FAILURES, KINDS, RECORDABLE, Case, Symptom
 from tensorcase.known_bugs.cases.header import Field, Header
 from tensorcase.runtime.environments import variables
@@ -19,7 +20,7 @@ from tensorcase.runtime.environments.versions import public
 from tensorcase.runtime.worker.scripts import outline
 
 OURS = ("tool", "tensorcase")
-FIELDS = ("report", "op", "kind", "workaround", "devices", "cpu-flags", "variables", "symptom", "observed")
+FIELDS = ("report", "op", "cause", "kind", "workaround", "devices", "cpu-flags", "variables", "symptom", "observed")
 SYMPTOM_FIELDS = ("outcome", "type", "patterns")
 SYMPTOM_LINE = re.compile(r"#\s*symptom\s*[=.]")
 DISTRIBUTIONS = {name: each.name for each in FRAMEWORKS.values() for name in (each.name, *each.distributions)}
@@ -73,6 +74,7 @@ def from_header(header: Header) -> Case:
         fresh="environ" in header.source,  # a variable that it sets must precede the framework's import
         report=header.text((*OURS, "report")),
         op=header.text((*OURS, "op")),
+        cause=stated_cause.read(header, (*OURS, "cause")),
         kind=header.text((*OURS, "kind"), KINDS) or "bug",
         workaround=header.text((*OURS, "workaround")),
         devices=devices,
@@ -152,9 +154,7 @@ def _tables(header: Header, place: Field) -> list[Field]:
 
 def _variables(header: Header) -> dict[str, str]:
     field = (*OURS, "variables")
-    given = header.get(field)
-    names = header.table(field, given if isinstance(given, dict) else ())
-    found = {name: str(header.text((*field, name))) for name in names}
+    found = {name: str(header.text((*field, name))) for name in header.table(field)}
     for name, value in found.items():
         if problem := variables.problem(name, value):
             raise header.error((*field, name), problem)

@@ -60,7 +60,7 @@ def _apart(texts: dict[str, str]) -> dict[str, str]:
 
 def _operator(header: Header, name: str, framework: str) -> Operator:
     here = (*TABLE, name)
-    table = header.table(here, FIELDS)
+    given = header.table(here, FIELDS)
     if not name.replace("-", "_").isidentifier():
         raise header.error(here, "an operator's name is made of letters, digits, - and _")
     texts = {key: text.strip() for key in FIELDS[:5] if (text := header.text((*here, key)))}
@@ -73,7 +73,8 @@ def _operator(header: Header, name: str, framework: str) -> Operator:
             ast.parse(texts.get(key, ""))
         except (SyntaxError, ValueError):
             raise header.error((*here, key), "is not one line of Python") from None
-    indices, precision = table.get("indices", []), table.get("precision", 0.0)
+    indices = header.get((*here, "indices")) if "indices" in given else []
+    precision = header.get((*here, "precision")) if "precision" in given else 0.0
     if not (isinstance(indices, list) and all(isinstance(each, int) and each >= 0 for each in indices)):
         raise header.error((*here, "indices"), "should list positions among the results, as in [1]")
     if not (isinstance(precision, int | float) and 0 <= precision < 1):
