@@ -7,14 +7,14 @@ from unittest.mock import patch
 from tensorcase.cli import main
 from tensorcase.model import wire
 from tensorcase.search.checker import Checker
-from tensorcase.search.sweep.rounds import Sweep
+from tensorcase.search.sweep.rounds import Rounds
 
 run, ran, operators = Checker.run, [], {}
 
 
 def recording(checker, trials, **options):
     judgements = run(checker, trials, **options)
-    if sys._getframe(1).f_code is Sweep._flush.__code__:  # not a replay or a step of shrinking, which are overhead
+    if sys._getframe(1).f_code is Rounds._flush.__code__:  # not a replay or a step of shrinking, which are overhead
         ran.extend(zip(trials, map(is_safe, judgements), strict=False))
         operators.update(checker.operators)
     return judgements

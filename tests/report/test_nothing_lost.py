@@ -12,6 +12,7 @@ from faults import read
 from helpers import BUGGY, CHECKOUT, COMMAND, MINE, SMALL_TORCH, at_most, call, sweep, tensorcase, write_case
 from tensorcase.known_bugs.cases import corpus
 from tensorcase.report import results_file
+from tensorcase.report.documents import ListResults
 
 RELEASED = CHECKOUT / "tests/released"
 
@@ -150,7 +151,7 @@ def test_json_replaces_the_results_of_any_command_of_an_earlier_release(tmp_path
     earlier = list((RELEASED / "results").iterdir())
     assert len(earlier) > 5
     for path in earlier:
-        results_file.write(Path(shutil.copy(path, tmp_path)), "list", complete=True, bugs=[])
+        results_file.write(Path(shutil.copy(path, tmp_path)), ListResults(bugs=[]))
         assert read(tmp_path / path.name)["bugs"] == []
 
 

@@ -11,6 +11,10 @@ from tensorcase.commands.report import expected_shards, report
 from tensorcase.report import history, night, reader
 
 
+def night_of(documents):
+    return night.merge(reader.parse(Path("x"), json.dumps(each).encode()) for each in documents)
+
+
 @pytest.fixture
 def nights(tmp_path):
     """Reports each night in turn into one site. Gives the last exit status, and its summary up to the table."""
@@ -110,7 +114,7 @@ def test_an_expected_shard_that_tested_nothing_is_never_green(nights, more, told
 @pytest.mark.parametrize("order", [1, -1])
 def test_files_that_disagree_never_merge_to_a_pass(order):
     for other, merged in ("reproduced", "flaky"), ("broken", "broken"), ("not-run", "ok"):
-        (result,) = night.merge([run_document({"a": "ok"}), run_document({"a": other})][::order]).results.values()
+        (result,) = night_of([run_document({"a": "ok"}), run_document({"a": other})][::order]).results.values()
         assert result.verdict == merged
 
 
@@ -132,7 +136,7 @@ def test_history_is_bounded():
     kept = history.History()
     for number in range(2 * history.MOST_NIGHTS):
         verdicts = {"a": ("ok", "reproduced")[number % 2], **({"removed": "ok"} if number == 0 else {})}
-        kept = kept.extended(night.merge([run_document(verdicts, written=f"2027-{number:03}")]))
+        kept = kept.extended(night_of([run_document(verdicts, written=f"2027-{number:03}")]))
     assert (len(kept.points), [len(spells) for spells in kept.spells.values()]) == (90, [90])
 
 

@@ -150,7 +150,7 @@ def examined(hangs, **fields):
     checker = Stalling(None, None, 5, {bound.name: bound}, hangs=hangs, **fields)
     found = Findings(checker, [], print, needs_script=bool)
     found.examine(make(bound, answering({})), HUNG)
-    return {name for name, listed in found.as_json().items() if listed}
+    return {name for name, listed in vars(found.outcome()).items() if listed}
 
 
 @pytest.mark.parametrize("hangs", [[False], [True, False, *[True] * 50]], ids=["in its replay", "while shrinking"])

@@ -14,7 +14,7 @@ from tensorcase.runtime.session import Facts
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
 from tensorcase.search.sweep.first_finding import FirstFinding
-from tensorcase.search.sweep.outcome import Outcome
+from tensorcase.search.sweep.outcome import PartialOutcome, SweepOutcome
 from tensorcase.search.sweep.settings import Settings
 from tensorcase.search.sweep.stages import Stages
 
@@ -58,9 +58,8 @@ class Examiner:
     def would_hang(self, check):
         return False
 
-    def as_json(self):
-        lists = "findings", "unconfirmed", "unexplained", "unexamined", "undecided"
-        return {**dict.fromkeys(lists, ()), "unreplayed": 0}
+    def outcome(self):
+        return PartialOutcome()
 
 
 def search(finding_at=None, **options):
@@ -73,9 +72,9 @@ def search(finding_at=None, **options):
     stages = Stages(checker, checker.operators, settings, [], lambda checker: examiner, print, first_finding)
     for _ in stages.rounds():
         pass
-    share = stages.as_json()
-    checks = sum(each["checks"] for each in share["coverage"].values())
-    return SimpleNamespace(checks=checks, examiner=examiner, **share)
+    share = stages.outcome()
+    checks = sum(each.checks for each in share.coverage.values())
+    return SimpleNamespace(checks=checks, examiner=examiner, coverage=share.coverage, stopped_by=share.stopped_by)
 
 
 @pytest.mark.parametrize("checks", [1, 7, 100, 900])
@@ -86,7 +85,7 @@ def test_exactly_that_many_checks_are_made_and_what_was_put_off_is_examined(chec
 
 def test_the_modes_divide_the_checks_as_they_do_the_budget():
     coverage = search(checks=100, modes=["eager", "vmap"]).coverage.values()
-    made = [sum(each["modes"][mode].get("passed", 0) for each in coverage) for mode in ("eager", "vmap")]
+    made = [sum(each.modes[mode].get("passed", 0) for each in coverage) for mode in ("eager", "vmap")]
     assert made == [75, 25]
 
 
@@ -99,7 +98,7 @@ def test_the_batch_that_holds_the_first_finding_is_examined_whole_and_no_other_i
     done, two_rounds = search(finding_at=1, first_finding=True), search(finding_at=30, first_finding=True)
     assert (done.stopped_by, done.examiner.has_caught_up) == ("first-finding", True)
     assert 1 < len(done.examiner.examined) == done.checks < 30 <= two_rounds.checks
-    assert not any(each["grid_finished"] for each in done.coverage.values())
+    assert not any(each.grid_finished for each in done.coverage.values())
 
 
 def test_a_finding_stops_nothing_unless_that_is_asked_for():
@@ -112,9 +111,9 @@ def test_a_finding_stops_nothing_unless_that_is_asked_for():
     [(["checks", "checks"], "checks"), (["checks", None], None), (["checks", "first-finding"], "first-finding")],
 )
 def test_a_sweep_has_made_its_checks_only_if_every_process_has(stops, stopped_by):
-    outcome = Outcome(Facts("torch-local", "torch", "2.0"))
+    outcome = SweepOutcome(Facts("torch-local", "torch", "2.0"))
     for stop in stops:
-        outcome.add({"stopped_by": stop})
+        outcome.add(PartialOutcome(stops={stop}))
     assert outcome.stopped_by == stopped_by
 
 

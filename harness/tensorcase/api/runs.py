@@ -7,15 +7,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from tensorcase.api import arguments
 from tensorcase.api.arguments import Names, Paths, listed
-from tensorcase.api.results import Finding, Run, Sweep
+from tensorcase.api.results import Finding, Finished, Run, Sweep
 from tensorcase.errors import Broken, UsageError
-from tensorcase.known_bugs.cases.result import Result
+from tensorcase.report.documents import RunResults, SweepResults
 
 MOST_ERROR = 4000
 
@@ -37,8 +37,9 @@ def run(
     """Run cases, findings or scripts, as `tensorcase run` does. `packages` is its --with."""
     options = _choice(env, matrix, python, packages, framework, device, variables, timeout, processes, record)
     options += _options({"catalogue": listed(catalogue)})
-    status, summary, document = _finish(["run", *options], listed(cases))
-    return Run(status, summary, document, [Result(**each) for each in document["results"]])
+    finished = _finish(["run", *options], listed(cases))
+    results = msgspec.convert(finished.document, RunResults).results
+    return Run(finished.status, finished.summary, finished.document, results)
 
 
 def sweep(
@@ -72,11 +73,10 @@ def sweep(
     options += _options(
         {"save": save and listed(save), "operators": operators and listed(operators), "against": against}
     )
-    status, summary, document = _finish(["sweep", *options])
-    found, gone = (
-        [Finding(*(each[f.name] for f in fields(Finding))) for each in document[key]] for key in ("findings", "gone")
-    )
-    return Sweep(status, summary, document, document["checks"], found, gone)
+    finished = _finish(["sweep", *options])
+    results = msgspec.convert(finished.document, SweepResults)
+    found, gone = msgspec.convert([results.findings, results.gone], list[list[Finding]], from_attributes=True)
+    return Sweep(finished.status, finished.summary, finished.document, results.checks, found, gone)
 
 
 def _choice(
@@ -106,8 +106,11 @@ def _options(given: Mapping[str, object]) -> list[str]:
     ]
 
 
-def _finish(words: Sequence[str], positional: Sequence[str] = ()) -> tuple[int, str, dict[str, Any]]:
-    """-P keeps a file of the caller's folder, such as a `tensorcase.py`, from being imported in our place."""
+def _finish(words: Sequence[str], positional: Sequence[str] = ()) -> Finished:
+    """Run a command to its end, and raise if it was refused or did not finish.
+
+    -P keeps a file of the caller's folder, such as a `tensorcase.py`, from being imported in our place.
+    """
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "results.json")
         command = [sys.executable, "-P", "-m", "tensorcase", *words, f"--json={path}", "--", *positional]
@@ -126,4 +129,4 @@ def _finish(words: Sequence[str], positional: Sequence[str] = ()) -> tuple[int, 
         raise UsageError(re.split(r"(?m)^[Ee]rror: ", err)[-1].strip() or out.strip())
     if not (document and document["complete"]) or "tensorcase itself failed" in err:
         raise Broken(f"`tensorcase {words[0]}` did not finish (status {process.returncode}):\n{err[-MOST_ERROR:]}")
-    return process.returncode, out.strip(), document
+    return Finished(process.returncode, out.strip(), document)

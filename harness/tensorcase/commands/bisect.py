@@ -1,7 +1,7 @@
 """`tensorcase bisect`. Each step depends on the last, so it drives sessions itself rather than through pytest."""
 
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from packaging.version import InvalidVersion, Version
 
@@ -15,6 +15,7 @@ from tensorcase.known_bugs.index import Folders
 from tensorcase.known_bugs.named_cases import cases_named
 from tensorcase.plugin.plan import make_plan
 from tensorcase.report import markdown, results_file, terminal
+from tensorcase.report.documents import BisectResults, ChangeEntry, EnvironmentEntry
 from tensorcase.runtime.environments import releases, targets, variables
 from tensorcase.runtime.environments.recipes import FRAMEWORKS, check_framework
 from tensorcase.runtime.environments.releases import Release
@@ -58,7 +59,7 @@ def _bisect(argument: str, case: Case, choice: Choice, *, first: str | None, las
 
     interrupted = False
     if choice.json_file:
-        results_file.begin(choice.json_file, "bisect", environments=[], results=[], changes=[])
+        results_file.begin(choice.json_file, BisectResults())
     try:
         found.search(built, run, lambda result: progress(terminal.describe(result, news=False)))
     except KeyboardInterrupt:
@@ -66,15 +67,14 @@ def _bisect(argument: str, case: Case, choice: Choice, *, first: str | None, las
     results = [found.results[position] for position in sorted(found.results)]
     builds = sum(found.versions[position] not in built for position in found.results)
     if choice.json_file:
-        results_file.write(
-            choice.json_file,
-            "bisect",
+        document = BisectResults(
             complete=not interrupted,
-            environments=[asdict(facts[result.env]) for result in results],
-            results=[asdict(result) for result in results],
+            environments=[EnvironmentEntry.of(facts[result.env]) for result in results],
+            results=results,
             changes=[] if interrupted else _changes(found),
             builds=builds,
         )
+        results_file.write(choice.json_file, document)
     if interrupted:
         progress("Interrupted. What has been built is kept, and the next bisection starts from it.")
         return INTERRUPTED
@@ -89,15 +89,15 @@ def _bisect(argument: str, case: Case, choice: Choice, *, first: str | None, las
     return 0 if found.changes() else 1
 
 
-def _changes(found: Bisection) -> list[dict[str, object]]:
+def _changes(found: Bisection) -> list[ChangeEntry]:
     return [
-        {
-            "before": change.before.env.partition("-")[2],
-            "after": change.after.env.partition("-")[2],
-            "from": change.before.verdict,
-            "to": change.after.verdict,
-            "between": change.between,
-        }
+        ChangeEntry(
+            before=change.before.env.partition("-")[2],
+            after=change.after.env.partition("-")[2],
+            verdict_before=change.before.verdict,
+            verdict_after=change.after.verdict,
+            between=change.between,
+        )
         for change in found.changes()
     ]
 

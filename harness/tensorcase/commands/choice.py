@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tensorcase import streams
-from tensorcase.plugin.front import Front
+from tensorcase.plugin.launcher import Launched
 from tensorcase.plugin.plan import DEFAULT_TIMEOUT, Plan, make_plan
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.selection import select
@@ -19,11 +19,11 @@ def progress(line: str) -> None:
         streams.tell(printable(line))
 
 
-def exit_status(front: Front, of_results: int) -> int:
-    if front.interrupted:
+def exit_status(launched: Launched, of_results: int) -> int:
+    if launched.interrupted:
         progress("Interrupted: the results are incomplete.")
         return INTERRUPTED
-    return 2 if front.refused else 3 if front.faulted else of_results
+    return 2 if launched.refused else 3 if launched.faulted else of_results
 
 
 @dataclass(frozen=True)

@@ -10,18 +10,21 @@ from tensorcase.known_bugs import query as search
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.index import Folders
 from tensorcase.known_bugs.query import Query
-from tensorcase.report import bug_text, commands, results_file
+from tensorcase.report import bug_text, command_lines
 from tensorcase.text import counted, printable
 
 
 def list_bugs(query: Query, folders: Folders, json_file: Path | None) -> int:
+    """Print the known bugs that match a query, a row for each group, and return the exit status."""
     if json_file:
+        from tensorcase.report import documents, results_file  # late: only --json needs msgspec
+
         results_file.check_writable(json_file)
     answer = search.select(index.load(folders), query)
     groups = search.grouped(answer.bugs)
     if json_file:
-        listed = [bug.as_json() for group in groups for bug in group]
-        results_file.write(json_file, "list", complete=True, bugs=listed, unknown=answer.unknown)
+        listed = [documents.BugEntry.of(bug) for group in groups for bug in group]
+        results_file.write(json_file, documents.ListResults(bugs=listed, unknown=answer.unknown))
     if groups:
         print("\n".join(bug_text.rows(groups, shutil.get_terminal_size().columns if sys.stdout.isatty() else None)))
         print(
@@ -61,5 +64,5 @@ def _whole(bug: Bug, group: list[Bug], folders: Folders) -> str:
     notes = [" ".join(history.told(bug))] if bug.observed else []
     heading, _, body = bug_text.describe(bug, [*notes, *bug_text.alike(bug, group)]).partition("\n")
     script = bug.script
-    end = f"{commands.to_run(bug, folders)}\n\n{script.rstrip()}" if script else scripts.why_none(bug)
+    end = f"{command_lines.to_run(bug, folders)}\n\n{script.rstrip()}" if script else scripts.why_none(bug)
     return printable(f"{heading}\n  {what}: {bug.outcome}.\n{body}\n\n{end}")

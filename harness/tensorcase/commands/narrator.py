@@ -4,9 +4,9 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 from tensorcase.known_bugs.cases.result import SILENT, Result
+from tensorcase.plugin.payloads import CasePayload, Payload
 from tensorcase.report import terminal
 from tensorcase.text import excerpt
 
@@ -24,8 +24,10 @@ class Narrator:
         self._reasons: set[tuple[str, str]] = set()
         self._told: dict[str, float] = {}
 
-    def tell(self, payload: dict[str, Any]) -> None:
-        result = Result(**payload["result"])
+    def tell(self, payload: Payload) -> None:
+        """Print what there is to say of a case that has just finished."""
+        assert isinstance(payload, CasePayload)
+        result = payload.result
         if result.verdict == "broken" and (result.env, result.message) in self._reasons:
             if self._in_full:
                 print(terminal.headline(result))

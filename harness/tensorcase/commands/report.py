@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tensorcase.errors import UsageError
 from tensorcase.known_bugs.index import Folders
-from tensorcase.report import changes, comparison, history, markdown, reader, site
+from tensorcase.report import changes, comparison, history, markdown, out_folder, reader, site
 from tensorcase.report import night as nights
 from tensorcase.report import previous as earlier
 from tensorcase.report.history import History
@@ -24,23 +24,24 @@ def _standing(out: Path) -> tuple[Previous, list[str]]:
     """The site that is about to be replaced, and its files."""
     if not is_site_data(out / SITE_DATA):
         return Previous(), []
-    document = reader.read(out / SITE_DATA)
-    return earlier.read([document]), site.files_of(document)
+    data = reader.read(out / SITE_DATA)
+    return earlier.of([data]), site.files_of(data)
 
 
 def report(
     results: Sequence[Path], previous: Sequence[Path], expected: Sequence[Shard], out: Path, catalogue: Folders = ()
 ) -> int:
-    site.check_out(out)
+    out_folder.check(out)
     standing, its_files = _standing(out)
     is_own = all(path.resolve() in (out.resolve(), (out / SITE_DATA).resolve()) for path in previous)
     before = standing if is_own and (standing.site or not previous) else earlier.named(previous)
-    documents = reader.read_all(results, earlier=[each.site for each in (standing, before) if each.site])
-    if not (documents or expected):
+    files = reader.read_all(results, earlier=[each.site for each in (standing, before) if each.site])
+    if not (files or expected):
         raise UsageError(f"there is no results file in {', '.join(map(str, results))}")
-    night = nights.merge(documents)
+    night = nights.merge(files)
+    del files  # the night has what is needed of them
     repeated = before.ends_with(night)
-    if before.site and not repeated and history.point_of(night) in before.history.points[:-1]:
+    if before.site and not repeated and history.totals_of(night) in before.history.points[:-1]:
         print(f"The night of {printable(night.written)} is already in the history. The site stays as it is.")
         night, repeated = nights.merge([reader.read(before.site)]), True
     others = History()

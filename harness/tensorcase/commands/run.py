@@ -9,9 +9,9 @@ from tensorcase.errors import UsageError
 from tensorcase.known_bugs.cases import observations
 from tensorcase.known_bugs.index import Folders
 from tensorcase.known_bugs.named_cases import Extracted, cases_named
-from tensorcase.plugin.front import launch
+from tensorcase.plugin.case_ledger import CASE_LEDGER
 from tensorcase.plugin.items import ANCHOR
-from tensorcase.plugin.ledger import LEDGER
+from tensorcase.plugin.launcher import launch
 
 
 def run(
@@ -47,7 +47,7 @@ def _run(named: Extracted, choice: Choice, *, processes: int, record: bool, verb
 
     due = {target.name: sum(case.runs_on(target.framework) for case in chosen) for target in used}
     narrator = Narrator(due, verbose=verbose)
-    front = launch(plan, [ANCHOR], narrator.tell, processes=processes, grouped=len(used) >= processes)
-    ledger = front.config.stash[LEDGER]
+    launched = launch(plan, [ANCHOR], narrator.tell, processes=processes, grouped=len(used) >= processes)
+    ledger = launched.config.stash[CASE_LEDGER]
     print("\n" + named.with_real_paths(ledger.summary(brief=not verbose)))
-    return exit_status(front, ledger.status())
+    return exit_status(launched, ledger.status())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tensorcase.commands.choice import Choice, exit_status, progress
 from tensorcase.plugin import properties
-from tensorcase.plugin.front import launch
+from tensorcase.plugin.launcher import launch
 from tensorcase.plugin.plan import with_sweep
 from tensorcase.plugin.sweep_ledger import SWEEP_LEDGER
 from tensorcase.runtime.environments import gpus
@@ -18,13 +18,13 @@ def sweep(settings: Settings, choice: Choice, *, against: str | None, processes:
     plan = with_sweep(replace(choice.plan(record=record), check_limit=choice.timeout), settings, against, progress)
     most_operators = max(len(settings.operators(target.framework)) for target in plan.targets)
     processes = min(processes or _usual_processes(plan.device), most_operators)
-    front = launch(plan, [properties.FOLDER], lambda payload: None, processes=processes, grouped=True)
-    ledger = front.config.stash[SWEEP_LEDGER]
+    launched = launch(plan, [properties.FOLDER], lambda payload: None, processes=processes, grouped=True)
+    ledger = launched.config.stash[SWEEP_LEDGER]
     if summary := ledger.summary():
         print(summary)
     if ledger.misuse:
         progress(f"error: {ledger.misuse}")
-    return exit_status(front, ledger.status())
+    return exit_status(launched, ledger.status())
 
 
 def _usual_processes(device: str) -> int:

@@ -13,7 +13,7 @@ from tensorcase.known_bugs.index import Folders
 from tensorcase.known_bugs.triage import assessment, likeness, new_case, pasted
 from tensorcase.known_bugs.triage.pasted import MAX_BYTES as MAX_BYTES
 from tensorcase.known_bugs.triage.pasted import Report
-from tensorcase.report import bug_text, results_file
+from tensorcase.report import bug_text
 from tensorcase.runtime.environments.recipes import check_framework
 from tensorcase.text import WIDTH, printable
 
@@ -28,15 +28,16 @@ def triage(
     if save:
         writer.check_new(save)
     if json_file:
+        from tensorcase.report import documents, results_file  # late: only --json needs msgspec
+
         results_file.check_writable(json_file, inputs=[Path(source), *([save] if save else [])])
     report, bugs = pasted.read(_text(source), framework), index.load(catalogue)
     found = assessment.of(report, bugs)
     facts = {name: getattr(found, name) for name in ("framework", "version", "device", "error")}
     if json_file:
-        advice = found.advice and found.advice._asdict()
-        results_file.write(
-            json_file, "triage", complete=True, **facts, matches=[bug.id for bug in found.matches], advice=advice
-        )
+        advice = documents.AdviceEntry(found.advice.cause, found.advice.fix) if found.advice else None
+        ids = [bug.id for bug in found.matches]
+        results_file.write(json_file, documents.TriageResults(**facts, matches=ids, advice=advice))
     blocks = ["\n".join(f"{key + ':':11}{(value or 'not stated')[:600]}" for key, value in facts.items())]
     matches = [_match(bug, bugs, report) for bug in found.matches[:MOST_SHOWN]]
     if found.advice and any(_outweighs_advice(bug, report) for bug in found.matches):

@@ -70,10 +70,6 @@ class Bug(NamedTuple):  # not a frozen dataclass: thousands are made at each sta
         seen = self.observed.get(device, {})
         return expectation({as_version(each): verdict for each, verdict in seen.items()}, version)
 
-    def as_json(self) -> dict[str, object]:
-        names = "id", "kind", "framework", "op", "outcome", "summary", "workaround", "group", "releases"
-        return {name: getattr(self, name) for name in (*names, "mode", "report", "searched", "observed")}
-
 
 def bare(name: str, framework: str) -> str:
     """A finding's id or group, as a sweep gives it. The catalogue adds the framework where two have the same."""

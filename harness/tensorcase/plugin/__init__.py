@@ -7,11 +7,12 @@ from typing import Any
 import pytest
 
 from tensorcase.known_bugs.cases import corpus
-from tensorcase.plugin import options, properties
-from tensorcase.plugin.items import ANCHOR, PAYLOAD, TARGET, CaseFile, CaseItem, PlannedCases, is_ours
-from tensorcase.plugin.ledger import LEDGER, Ledger
+from tensorcase.plugin import options, payloads, properties
+from tensorcase.plugin.case_ledger import CASE_LEDGER, CaseLedger
+from tensorcase.plugin.interrupts import Interrupts
+from tensorcase.plugin.items import ANCHOR, TARGET, CaseFile, CaseItem, PlannedCases, is_ours
+from tensorcase.plugin.payloads import PAYLOAD
 from tensorcase.plugin.plan import as_pytest_error, plan_of, progress, slot_of
-from tensorcase.plugin.stopping import Stopping
 from tensorcase.plugin.sweep_ledger import SWEEP_LEDGER, SweepLedger
 from tensorcase.runtime import build_ahead
 from tensorcase.runtime.environments import variables
@@ -24,12 +25,12 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 
 def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput"):
-        config.stash[LEDGER] = Ledger()
+        config.stash[CASE_LEDGER] = CaseLedger()
         config.stash[SWEEP_LEDGER] = SweepLedger()
-        config.pluginmanager.register(config.stash[LEDGER])
+        config.pluginmanager.register(config.stash[CASE_LEDGER])
         config.pluginmanager.register(config.stash[SWEEP_LEDGER])
     config.pluginmanager.register(properties)
-    config.pluginmanager.register(Stopping(config))
+    config.pluginmanager.register(Interrupts(config))
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
@@ -104,8 +105,26 @@ def pytest_runtestloop(session: pytest.Session) -> Generator[None, object, objec
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """Move an item's payload to its report, which is what reaches the controller."""
     report = yield
     if report.when == "call" and PAYLOAD in item.stash:
-        vars(report)["tensorcase"] = item.stash[PAYLOAD]  # xdist carries a report's attributes back
+        setattr(report, payloads.ATTRIBUTE, item.stash[PAYLOAD])
         del item.stash[PAYLOAD]
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_report_to_serializable(report: pytest.TestReport) -> Generator[None, Any, Any]:
+    """Send a report's payload as text, since xdist carries only built-in types."""
+    fields = yield
+    if payload := payloads.of(report):
+        fields[payloads.ATTRIBUTE] = payloads.dumps(payload)
+    return fields
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_report_from_serializable() -> Generator[None, Any, Any]:
+    report = yield
+    if text := getattr(report, payloads.ATTRIBUTE, None):
+        setattr(report, payloads.ATTRIBUTE, payloads.loads(text))
     return report

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +12,16 @@ from tensorcase.errors import UsageError
 from tensorcase.known_bugs.cases import corpus, header, observations, reader, verdicts
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.cases.result import SILENT
+from tensorcase.plugin.payloads import PAYLOAD, CasePayload
 from tensorcase.plugin.plan import plan_of, sessions_of
 from tensorcase.report import terminal
-from tensorcase.report.results_file import describe_case
+from tensorcase.report.documents import CaseEntry
 from tensorcase.runtime.environments import variables
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.text import printable
 
 ANCHOR = Path(__file__).resolve().with_name("anchor") / "pytest.ini"  # collected, it stands for the planned cases
 TARGET = pytest.StashKey[Target]()  # on every item that runs in an environment
-PAYLOAD = pytest.StashKey[dict[str, Any]]()  # what an item has for the controller's ledger
 
 
 def is_ours(path: Path, session: pytest.Session) -> bool:
@@ -75,13 +75,9 @@ class CaseItem(pytest.Item):
         result = verdicts.run(self.case, session, plan.timeout, repeat="unobserved" if plan.record else "unexpected")
         obstacle = observations.obstacle(self.case, result, session.facts) if plan.record else None
         result = replace(result, recorded=plan.record and not obstacle)
-        self.stash[PAYLOAD] = {
-            "result": asdict(result),
-            "facts": asdict(replace(session.facts, variables=variables.shown(self.stash[TARGET].variables))),
-            "path": os.path.relpath(self.case.path, self.config.rootpath),  # a worker's checkout may be elsewhere
-            "case": describe_case(self.case),
-            "obstacle": obstacle,
-        }
+        facts = replace(session.facts, variables=variables.shown(self.stash[TARGET].variables))
+        path = os.path.relpath(self.case.path, self.config.rootpath)
+        self.stash[PAYLOAD] = CasePayload(result, facts, _entry_of(self.case), path, obstacle)
         self.user_properties.append(("verdict", result.verdict))
         if result.red:
             details = [f"--- {name}\n{text}" for name in ("traceback", "output") if (text := getattr(result, name))]
@@ -91,3 +87,15 @@ class CaseItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
+
+
+def _entry_of(case: Case) -> CaseEntry:
+    return CaseEntry(
+        id=case.id,
+        file=case.path.name,
+        summary=case.summary,
+        report=case.report,
+        workaround=case.workaround,
+        in_corpus=case.path.resolve().is_relative_to(corpus.ROOT) or case.path.parent.name == corpus.EXTRACTED,
+        source=case.source,
+    )

@@ -1,102 +1,36 @@
-"""The controller's account of a run's cases: results, `--record`, `--json` and the exit status."""
+"""What the ledgers of cases and of sweeps share: taking in each item's payload, and knowing if any went missing."""
 
-import os
-from collections import defaultdict
-from dataclasses import asdict
-from pathlib import Path
-from typing import Any
+from abc import ABC, abstractmethod
 
 import pytest
 
-from tensorcase.errors import UsageError
-from tensorcase.known_bugs.cases import observations
-from tensorcase.known_bugs.cases.result import SILENT, Result, exit_status
-from tensorcase.plugin.account import Account
-from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
-from tensorcase.report import results_file, terminal
-from tensorcase.runtime.session import Facts
-from tensorcase.text import printable
+from tensorcase.plugin import payloads
+from tensorcase.plugin.payloads import Payload
 
 
-class Ledger(Account):
+class Ledger(ABC):
+    """A pytest plugin that gathers the items' payloads in the controller, and acts on them when the session ends."""
+
     def __init__(self) -> None:
-        super().__init__()
-        self.results: list[Result] = []
-        self.facts: dict[str, Facts] = {}
-        self._cases: dict[str, dict[str, Any]] = {}
-        self._to_record: dict[str, list[Result]] = defaultdict(list)
-        self._begun = False
+        self.notes: list[str] = []  # lines for the summary
+        self.unsaved = False  # something that the user asked for could not be written
+        self._lost = False  # an item failed without a word, as when its xdist worker is killed
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> None:
-        plan = plan_of(session.config)
-        if plan.json and plan.sweep is None and not (session.config.option.collectonly or session.testsfailed):
-            self._begun = True
-            with as_pytest_error():
-                results_file.begin(Path(plan.json), "run", **self._content(plan, complete=False))
+    @abstractmethod
+    def add(self, payload: Payload) -> None:
+        """Take in a payload, if it is of this ledger's kind."""
 
-    def add(self, payload: dict[str, Any]) -> None:
-        if "result" not in payload:
-            return
-        result, facts = Result(**payload["result"]), Facts(**payload["facts"])
-        self.results.append(result)
-        self._cases[result.case] = payload["case"]
-        if facts.name not in self.facts or not self.facts[facts.name].python:
-            self.facts[facts.name] = facts
-        if result.recorded:
-            self._to_record[payload["path"]].append(result)
-        elif payload["obstacle"] and result.verdict != "not-run":
-            self.notes.append(f"not recorded: {result.case} on {result.env}: {payload['obstacle']}")
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if payload := payloads.of(report):
+            self.add(payload)
+        elif report.failed:
+            self._lost = True
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        plan = session.config.stash.get(PLAN, None)
-        if plan is None or not (self.results or plan.cases or self._begun):
-            return
-        names = [target.name for target in plan.targets]
-        self.results.sort(key=lambda result: (names.index(result.env), result.case))
-        self._record(session.config.rootpath)
-        complete = self._is_complete(session)
-        try:
-            if plan.json:
-                results_file.write(Path(plan.json), "run", complete=complete, **self._content(plan, complete=complete))
-        except UsageError as error:
-            self._refused(error)
-        if self.results and all(result.verdict in SILENT for result in self.results):
-            self.notes.append("Nothing was tested: every result is not-run or unsupported.")
-        if session.exitstatus == pytest.ExitCode.OK and (self.results or plan.cases) and self.status():
-            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+    def _is_complete(self, session: pytest.Session) -> bool:
+        """Whether every item ran, and told its result."""
+        finished = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+        return finished and not (self._lost or session.shouldfail or session.shouldstop)
 
-    def _record(self, root: Path) -> None:
-        for relative, results in self._to_record.items():
-            path = os.path.normpath(root / relative)
-            try:
-                if observations.record(Path(path), results):
-                    self.notes.append(f"recorded in {path}")
-            except (UsageError, OSError) as error:
-                self._refused(error)
-
-    def _content(self, plan: Plan, *, complete: bool) -> dict[str, Any]:
-        """A run that was cut short names the environments that it did not reach, for a report to show as missing."""
-        planned = [target for target in plan.targets if target.name in self.facts or not complete]
-        return {
-            "device": plan.device,
-            "environments": [asdict(self.facts.get(target.name) or Facts.foreseen(target)) for target in planned],
-            "results": [asdict(result) for result in self.results],
-            "cases": list(self._cases.values()),
-        }
-
-    def status(self) -> int:
-        return 2 if self.unsaved else 3 if self._lost else exit_status(self.results)
-
-    def summary(self, *, brief: bool = False) -> str:
-        envs = list(dict.fromkeys(result.env for result in self.results))
-        return "\n".join([*map(printable, self.notes), terminal.summary(self.results, envs, brief=brief)]).lstrip("\n")
-
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if self.results:
-            terminalreporter.section("tensorcase")
-            terminalreporter.line(self.summary())
-
-
-LEDGER = pytest.StashKey[Ledger]()
+    def _note_unsaved(self, error: Exception) -> None:
+        self.notes.append(f"error: {error}")
+        self.unsaved = True

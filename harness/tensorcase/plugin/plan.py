@@ -5,9 +5,10 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from tensorcase import streams
@@ -42,15 +43,12 @@ class Plan:
     verbose: bool = True
 
     def dumps(self) -> str:
-        return json.dumps(asdict(self))
+        """Return the plan as JSON, for xdist's workers."""
+        return json.dumps(msgspec.to_builtins(self))
 
     @staticmethod
     def loads(text: str) -> "Plan":
-        fields = json.loads(text)
-        fields["targets"] = [Target(**target) for target in fields["targets"]]
-        fields["against"] = fields["against"] and Target(**fields["against"])
-        fields["sweep"] = fields["sweep"] and Settings(**fields["sweep"])
-        return Plan(**fields)
+        return msgspec.convert(json.loads(text), Plan)
 
 
 PLAN = pytest.StashKey[Plan]()

@@ -5,7 +5,7 @@ import runpy
 import traceback
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,7 +16,7 @@ import pytest
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import corpus
-from tensorcase.plugin.items import PAYLOAD
+from tensorcase.plugin.payloads import PAYLOAD, SweepPayload
 from tensorcase.plugin.plan import plan_of, progress, sessions_of
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.targets import Target
@@ -27,6 +27,7 @@ from tensorcase.search.checker import Checker
 from tensorcase.search.sweep import operator_file
 from tensorcase.search.sweep.collector import Findings
 from tensorcase.search.sweep.first_finding import FirstFinding
+from tensorcase.search.sweep.outcome import PartialOutcome
 from tensorcase.search.sweep.stages import Stages
 from tensorcase.streams import Brief
 from tensorcase.text import printable
@@ -82,7 +83,7 @@ class LazySweep:
         self._plan, self._settings = plan, plan.sweep.for_share(share.number, share.count)
         self._extras = plan.sweep.declarations().extras
         self.session = sessions_of(item.config).get(share.target, self._extras)
-        self.sweep: Stages | None = None
+        self.stages: Stages | None = None
 
     def start(self) -> Stages:
         plan, settings, share = self._plan, self._settings, self._share
@@ -106,8 +107,8 @@ class LazySweep:
             on_new=self._first_finding.announce,
         )
         recorded = [] if settings.fresh else known.load(known.path_for(framework, settings.operators_file))
-        self.sweep = Stages(checker, operators, settings, recorded, findings, self._tell, self._first_finding)
-        return self.sweep
+        self.stages = Stages(checker, operators, settings, recorded, findings, self._tell, self._first_finding)
+        return self.stages
 
     def _needs_script(self, recorded: known.Known) -> bool:
         return bool(self._settings.save) or (self._plan.record and not recorded.sound_script)
@@ -119,9 +120,11 @@ class LazySweep:
         part = f" [{share.number + 1}/{share.count}]" if share.count > 1 else ""
         progress(self._item.config, printable(f"{share.target.name}{part}: {line}"))
 
-    def payload(self, **stop: str) -> dict[str, Any]:
-        content = self.sweep.as_json() if self.sweep else {}
-        return {"sweep": {**content, **stop}, "facts": asdict(self.session.facts)}
+    def payload(self, failure: PartialOutcome) -> SweepPayload:
+        """Return what the share came to. `failure` says why it ended early, if it did."""
+        outcome = self.stages.outcome() if self.stages else PartialOutcome(stops={None})
+        outcome.add(failure)
+        return SweepPayload(self.session.facts, outcome)
 
 
 @pytest.fixture
@@ -149,24 +152,24 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, o
     lazy = pyfuncitem.funcargs.get("sweep")
     if not isinstance(lazy, LazySweep):
         return (yield)
-    stop: dict[str, str] = {}
+    failure = PartialOutcome()
     try:
         return (yield)
     except NotRun as reason:
-        stop["not_run"] = str(reason)
+        failure.not_run = str(reason)
         pytest.skip(f"not-run: {reason}")
     except UsageError as reason:
-        stop["misuse"] = str(reason)
+        failure.misuse = str(reason)
         pytest.fail(printable(f"error: {reason}"), pytrace=False)
     except Broken as reason:
-        stop["broken"] = str(reason)
+        failure.broken = str(reason)
         pytest.fail(printable(f"broken: {reason}"), pytrace=False)
     except Exception as error:
-        if not (isinstance(error, AssertionError) and lazy.sweep and lazy.sweep.news):
-            stop["broken"] = f"tensorcase itself failed:\n{traceback.format_exc()}"
+        if not (isinstance(error, AssertionError) and lazy.stages and lazy.stages.news):
+            failure.broken = f"tensorcase itself failed:\n{traceback.format_exc()}"
             raise
         if not plan_of(pyfuncitem.config).record:
             raise
         return True
     finally:
-        pyfuncitem.stash[PAYLOAD] = lazy.payload(**stop)
+        pyfuncitem.stash[PAYLOAD] = lazy.payload(failure)

@@ -1,33 +1,36 @@
-"""The controller's account of a sweep: findings, coverage, `--save`, `--record`, `--json` and the exit status."""
+"""The controller's ledger of a sweep: findings, coverage, `--save`, `--record`, `--json` and the exit status."""
 
 from collections import defaultdict
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pytest
+from msgspec import structs
 
 from tensorcase.errors import UsageError
 from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import writer
 from tensorcase.operators.specification import short_name
-from tensorcase.plugin.account import Account
+from tensorcase.plugin.ledger import Ledger
+from tensorcase.plugin.payloads import Payload, SweepPayload
 from tensorcase.plugin.plan import PLAN, Plan, as_pytest_error, plan_of
 from tensorcase.report import reach, results_file, sweep_summary
+from tensorcase.report.documents import SweepResults, SweptEnvironment
 from tensorcase.runtime.environments.versions import public
 from tensorcase.runtime.session import Facts
-from tensorcase.search.sweep.collector import VERDICTS
-from tensorcase.search.sweep.outcome import Outcome
+from tensorcase.search.sweep.outcome import VERDICTS, SweepOutcome
+from tensorcase.search.sweep.records import CoverageEntry
 from tensorcase.text import counted, printable
 
 
-class SweepLedger(Account):
+class SweepLedger(Ledger):
+    """What a session's sweep came to in each environment."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.outcomes: dict[str, Outcome] = {}
-        self._scripts: dict[tuple[str, str], str] = {}
-        self._accepted: set[tuple[str, str]] = set()
+        self.outcomes: dict[str, SweepOutcome] = {}
+        self._scripts: dict[tuple[str, str], str] = {}  # the paths of the saved ones, by environment and finding
+        self._accepted: set[tuple[str, str]] = set()  # by --record
         self._declared = False  # the operators are a user's own
         self._is_replay = False
         self.misuse: str | None = None  # what a worker found wrong with their file
@@ -37,30 +40,31 @@ class SweepLedger(Account):
         plan = plan_of(session.config)
         if plan.json and plan.sweep and not (session.config.option.collectonly or session.testsfailed):
             with as_pytest_error():
-                results_file.begin(Path(plan.json), "sweep", **self._content(plan, complete=False))
+                results_file.begin(Path(plan.json), self._document(plan, complete=False))
 
-    def add(self, payload: dict[str, Any]) -> None:
-        if "sweep" in payload:
-            facts = Facts(**payload["facts"])
-            self.outcomes.setdefault(facts.name, Outcome(facts)).add(payload["sweep"])
-            self.misuse = self.misuse or payload["sweep"].get("misuse")
+    def add(self, payload: Payload) -> None:
+        if isinstance(payload, SweepPayload):
+            self.outcomes.setdefault(payload.facts.name, SweepOutcome(payload.facts)).add(payload.outcome)
+            self.misuse = self.misuse or payload.outcome.misuse
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         plan = session.config.stash.get(PLAN, None)
         if plan is None or plan.sweep is None or session.config.option.collectonly:
             return
         self.outcomes = {each.name: self.outcomes[each.name] for each in plan.targets if each.name in self.outcomes}
-        self._declared, self._is_replay = bool(plan.sweep.operators_file), plan.sweep.replay
+        self._declared = bool(plan.sweep.operators_file)
+        self._is_replay = plan.sweep.replay
         complete = self._is_complete(session) and not self.misuse
         for step in self._save_scripts, self._record, lambda plan: self._write_json(plan, complete=complete):
             try:
                 step(plan)
             except (UsageError, OSError) as error:
-                self._refused(error)
+                self._note_unsaved(error)
         if session.exitstatus == pytest.ExitCode.OK and self.outcomes and self.status():
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def _save_scripts(self, plan: Plan) -> None:
+        """Write each finding's script into the folder of `--save`."""
         if not (plan.sweep and plan.sweep.save):
             return
         for name, outcome in self.outcomes.items():
@@ -76,12 +80,14 @@ class SweepLedger(Account):
             self.notes.append(f"Not saved, since the script of a known finding passed this time: {', '.join(unsaved)}.")
 
     def _record(self, plan: Plan) -> None:
+        """For `--record`, add what was seen to the known findings."""
         if not (plan.record and plan.sweep):
             return
         for name, outcome in self.outcomes.items():
             facts = outcome.facts
             if not facts.published:
-                self.notes += [f"not recorded: {name} is not a published release"] * bool(outcome.entries)
+                if outcome.entries:
+                    self.notes.append(f"not recorded: {name} is not a published release")
                 continue
             # A difference between two releases is a fact about neither alone.
             entries = [entry for entry in outcome.entries if entry.finding.failure.rule != "release"]
@@ -93,28 +99,33 @@ class SweepLedger(Account):
 
     def _write_json(self, plan: Plan, *, complete: bool) -> None:
         if plan.json:
-            results_file.write(Path(plan.json), "sweep", complete=complete, **self._content(plan, complete=complete))
+            results_file.write(Path(plan.json), self._document(plan, complete=complete))
 
-    def _content(self, plan: Plan, *, complete: bool) -> dict[str, Any]:
+    def _document(self, plan: Plan, *, complete: bool) -> SweepResults:
+        """Return the results file. One that is cut short names every environment, for a report to show as missing."""
         assert plan.sweep is not None
         planned = [target for target in plan.targets if target.name in self.outcomes or not complete]
-        outcomes = [self.outcomes.get(target.name) or Outcome(Facts.foreseen(target)) for target in planned]
+        outcomes = [self.outcomes.get(target.name) or SweepOutcome(Facts.foreseen(target)) for target in planned]
         coverage = [
-            {"env": o.facts.name, "op": op, **counts} for o in outcomes for op, counts in sorted(o.coverage.items())
+            CoverageEntry(outcome.facts.name, op, **structs.asdict(counts))
+            for outcome in outcomes
+            for op, counts in sorted(outcome.coverage.items())
         ]
-        return {
-            "device": plan.device,
-            "seed": plan.sweep.seed,
-            "budget": plan.sweep.budget,
-            "environments": [asdict(outcome.facts) | outcome.shortfalls() for outcome in outcomes],
-            "checks": sum(each["checks"] for each in coverage),
-            "operators": sorted({each["op"] for each in coverage if each["checks"]}),
-            "findings": [each for outcome in outcomes for each in outcome.listed(("new", "known"), self._scripts)],
-            "gone": [each for outcome in outcomes for each in outcome.listed(("gone",), self._scripts)],
-            "coverage": coverage,
-        }
+        return SweepResults(
+            complete=complete,
+            device=plan.device,
+            seed=plan.sweep.seed,
+            budget=plan.sweep.budget,
+            environments=[_environment(outcome) for outcome in outcomes],
+            checks=sum(each.checks for each in coverage),
+            operators=sorted({each.op for each in coverage if each.checks}),
+            findings=[each for outcome in outcomes for each in outcome.listed(("new", "known"), self._scripts)],
+            gone=[each for outcome in outcomes for each in outcome.listed(("gone",), self._scripts)],
+            coverage=coverage,
+        )
 
     def status(self) -> int:
+        """Return the exit status of `tensorcase sweep`."""
         outcomes = self.outcomes.values()
         if self.unsaved or self.misuse:
             return 2
@@ -127,29 +138,28 @@ class SweepLedger(Account):
             return 1
         return 0 if self._has_looked() else 3
 
-    def _tried_anything(self, outcome: Outcome) -> bool:
+    def _tried_anything(self, outcome: SweepOutcome) -> bool:
         return (
             any(each.status != "unsupported" for each in outcome.entries) if self._is_replay else bool(outcome.tested)
         )
 
     def _never_ran_anywhere(self) -> set[str]:
-        """One release may lack a form; but if all that ran its operator do, it is misspelt."""
+        """Return the forms that no release ran. One may lack a form, but if all do, it is misspelt."""
         by_operator = defaultdict(list)
         for outcome in self.outcomes.values():
             for op in outcome.tested:
-                by_operator[op].append(set(outcome.coverage[op]["never_ran"]))
+                by_operator[op].append(set(outcome.coverage[op].never_ran))
         return {name for first, *rest in by_operator.values() for name in first.intersection(*rest)}
 
     def _has_looked(self) -> bool:
+        """Whether the sweep looked at enough to be called green."""
         outcomes = self.outcomes.values()
         if self._is_replay:
             return not any(each.unreplayed for each in outcomes)
         if any(each.stopped_by == "first-finding" for each in outcomes):  # and --record has accepted that finding
             return False
-        tested, chosen = (
-            {op for each in outcomes for op in each.tested},
-            {op for each in outcomes for op in each.coverage},
-        )
+        tested = {op for each in outcomes for op in each.tested}
+        chosen = {op for each in outcomes for op in each.coverage}
         if self._declared and tested != chosen:
             return False
         return not any(each.unexamined or reach.of(each.coverage).thin for each in outcomes) and not all(
@@ -157,6 +167,7 @@ class SweepLedger(Account):
         )
 
     def summary(self) -> str:
+        """Return the findings and totals of each environment, and then the notes."""
         describe = partial(sweep_summary.describe, scripts=self._scripts, is_replay=self._is_replay)
         parts = [describe(outcome) for outcome in self.outcomes.values()]
         return printable("\n".join(["\n\n".join(parts), *self.notes]))
@@ -165,6 +176,22 @@ class SweepLedger(Account):
         if self.outcomes:
             terminalreporter.section("tensorcase sweep")
             terminalreporter.line(self.summary())
+
+
+def _environment(outcome: SweepOutcome) -> SweptEnvironment:
+    return structs.replace(
+        SweptEnvironment.of(outcome.facts),
+        broken=outcome.broken,
+        not_run=outcome.not_run,
+        unconfirmed=outcome.unconfirmed,
+        unexplained=outcome.unexplained,
+        unexamined=outcome.unexamined,
+        undecided=outcome.undecided,
+        unreplayed=outcome.unreplayed,
+        lacking_modes=outcome.lacking_modes,
+        api=outcome.api,
+        stopped_by=outcome.stopped_by,
+    )
 
 
 SWEEP_LEDGER = pytest.StashKey[SweepLedger]()

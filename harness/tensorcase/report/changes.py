@@ -1,15 +1,15 @@
 """What a maintainer needs to see first: what changed overnight, what is broken, and what is missing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from tensorcase.known_bugs.cases.result import SILENT, Result
 from tensorcase.report import comparison, reach
 from tensorcase.report.history import History
-from tensorcase.report.night import Night, Shard, Swept, worst_first
+from tensorcase.report.night import MergedSweep, Night, Shard, worst_first
 from tensorcase.runtime.environments.versions import staleness
+from tensorcase.search.sweep.records import FindingEntry
 
 # group: (its heading, the exit status that it gives). Bad news comes first.
 GROUPS = {
@@ -46,7 +46,7 @@ def find(night: Night, previous: Night | None, history: History, expected: Seque
         items += [Item("uncompared", "", shard, reason) for shard, reason in alone.items()]
     for shard, swept in night.sweeps.items():
         items += _findings(shard, swept, previous.sweeps.get(shard) if previous else None)
-        items += _shortfalls(shard, swept, night.environments[shard])
+        items += _shortfalls(shard, swept)
     return sorted(items, key=lambda item: list(GROUPS).index(item.group))
 
 
@@ -62,7 +62,7 @@ def exit_status(items: Sequence[Item]) -> int:
 
 def _verdicts(night: Night, previous: Night | None, history: History) -> Iterator[Item]:
     for key, result in sorted(night.results.items()):
-        shard, before = Shard(result.env, result.device), history.last_word(key)
+        shard, before = Shard(result.env, result.device), history.last_verdict(key)
         last_night = previous.results.get(key) if previous else None
         still_idle = last_night and last_night.verdict == result.verdict == "not-run"
         if result.verdict == "broken":
@@ -97,8 +97,8 @@ def _broken(night: Night) -> Iterator[Item]:
             f"broken for {len(rest) + 1} cases" if rest else "broken",
             message,
         )
-    for shard in night.sweeps:
-        if reason := night.environments[shard].get("broken"):
+    for shard, swept in night.sweeps.items():
+        if reason := swept.environment.broken:
             yield Item("broken", "", shard, "broken", reason)
 
 
@@ -106,8 +106,9 @@ def _missing(night: Night, expected: Sequence[Shard]) -> Iterator[Item]:
     results = night.results.values()
     tested = {Shard(result.env, result.device) for result in results if result.verdict not in SILENT}
     for shard, swept in night.sweeps.items():
-        if not swept.coverage or any(each["ran"] for each in swept.coverage.values()):
-            tested |= set() if night.environments[shard].get("not_run") else {shard}
+        has_run = not swept.coverage or any(each.ran for each in swept.coverage.values())
+        if has_run and not swept.environment.not_run:
+            tested.add(shard)
     for shard in dict.fromkeys([*expected, *sorted(night.environments)]):
         if shard not in night.environments:
             yield Item("missing", "", shard, "missing: no results arrived")
@@ -115,30 +116,26 @@ def _missing(night: Night, expected: Sequence[Shard]) -> Iterator[Item]:
             yield Item("missing", "", shard, "cut short: some results are missing")
         elif shard not in tested and (shard in expected or not tested):
             reasons = (each.message for each in results if (each.env, each.device) == shard[:2])
-            yield Item(
-                "missing",
-                "",
-                shard,
-                "nothing was tested",
-                night.environments[shard].get("not_run") or next(reasons, ""),
-            )
+            not_run = night.sweeps[shard].environment.not_run if shard in night.sweeps else None
+            yield Item("missing", "", shard, "nothing was tested", not_run or next(reasons, ""))
 
 
 def _outdated(night: Night) -> Iterator[Item]:
     """Once for an environment, though both its cases and its sweep ran there."""
     for (env, device), described in {shard[:2]: each for shard, each in sorted(night.environments.items())}.items():
-        shard, version = Shard(env, device), described.get("version") or ""
+        shard = Shard(env, device)
+        version = described.version or ""
         if env.endswith("-nightly") and (told := staleness(version, night.day)):
             yield Item("stale", "", shard, told, version)
-        if described.get("notice"):
-            text, _, detail = described["notice"].partition("\n")
+        if described.notice:
+            text, _, detail = described.notice.partition("\n")
             yield Item("behind", "", shard, text, detail)
 
 
-def _shortfalls(shard: Shard, swept: Swept, described: Mapping[str, Any]) -> Iterator[Item]:
-    for key, title in reach.UNRESOLVED.items():
-        if ops := described.get(key):
-            yield Item("broken", "", shard, title.lower(), ", ".join(map(str, ops)))
+def _shortfalls(shard: Shard, swept: MergedSweep) -> Iterator[Item]:
+    """Yield what a sweep left open, and the operators and modes that it did not reach."""
+    for title, failures in reach.unresolved(swept.environment).items():
+        yield Item("broken", "", shard, title.lower(), ", ".join(failures))
     reached = reach.of(swept.coverage)
     if 0 < reached.tested < len(swept.coverage):
         detail = f"The budget ended before {', '.join(reached.unreached)}" if reached.unreached else ""
@@ -149,26 +146,25 @@ def _shortfalls(shard: Shard, swept: Swept, described: Mapping[str, Any]) -> Ite
     if reached.never_ran:
         detail = "\n".join(f"{name}: {why}" for name, why in reached.never_ran.items())
         yield Item("partial", "", shard, "references or forms that never ran", detail)
-    if count := described.get("unreplayed"):
+    if count := swept.environment.unreplayed:
         yield Item("partial", "", shard, f"no time was left to replay {count} of the known findings")
 
 
-def _findings(shard: Shard, swept: Swept, before: Swept | None) -> Iterator[Item]:
-    def item(group: str, finding: dict[str, str]) -> Item:
-        text = f"{finding['property']}, {finding['outcome']}"
-        return Item(group, finding["op"], shard, text, finding.get("message") or "", finding["id"])
+def _findings(shard: Shard, swept: MergedSweep, before: MergedSweep | None) -> Iterator[Item]:
+    """Yield the findings that are new, that have gone, or that were not met again."""
+
+    def item(group: str, finding: FindingEntry, remark: str = "") -> Item:
+        text = f"{finding.property}, {finding.outcome}{remark}"
+        return Item(group, finding.op, shard, text, finding.message, finding.id)
 
     for finding in worst_first(swept.findings):
-        was_there = before is not None and finding["id"] in before.findings
-        if finding.get("status") == "new":
+        was_there = before is not None and finding.id in before.findings
+        if finding.status == "new":
             yield item("standing" if was_there else "new", finding)
-        elif before and not was_there and not finding.get("status"):
+        elif before and not was_there and not finding.status:
             yield item("new", finding)
     for finding in worst_first(swept.gone):
-        yield item(
-            "standing" if before and finding["id"] in before.gone else "gone",
-            {**finding, "outcome": f"{finding['outcome']}, gone"},
-        )
+        yield item("standing" if before and finding.id in before.gone else "gone", finding, ", gone")
     for finding in worst_first(before.findings) if before else ():
-        if finding["op"] in swept.operators and finding["id"] not in swept.findings | swept.gone:
+        if finding.op in swept.operators and finding.id not in swept.findings and finding.id not in swept.gone:
             yield item("unmet" if swept.replays else "gone", finding)

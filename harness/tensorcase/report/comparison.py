@@ -18,7 +18,7 @@ def uncompared(night: Night, previous: Night | None, history: History) -> dict[S
     earlier = {Shard(env, device) for _, env, device in history.spells}
     compared = set(previous.sweeps) if previous else set()
     for key, result in night.results.items():
-        if result.verdict not in UNINFORMATIVE and history.last_word(key):
+        if result.verdict not in UNINFORMATIVE and history.last_verdict(key):
             compared.add(Shard(result.env, result.device))
     return {
         shard: "none of its cases has an earlier verdict" if shard in earlier else "it has no earlier results"

@@ -1,34 +1,36 @@
 """What tonight is compared with, and the history that it joins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import msgspec
+
 from tensorcase.errors import UsageError
+from tensorcase.known_bugs.cases.result import Result
 from tensorcase.report import history, reader
-from tensorcase.report import night as nights
+from tensorcase.report.documents import Brief, BriefEnvironment, BriefFinding, BriefResult, RunResults, SweepResults
 from tensorcase.report.history import History
 from tensorcase.report.night import Night
-from tensorcase.report.reader import Document
+from tensorcase.report.reader import ResultsFile
 
 LATE = timedelta(hours=16)
-FINDING_KEYS = ("id", "op", "env", "property", "outcome", "message", "status")
 
 
 @dataclass
 class Previous:
-    """Only what tonight needs is kept, so that two nights' files are never in memory together."""
+    """The earlier nights. Only what tonight needs is kept, so that two nights' files are never in memory together."""
 
     history: History = field(default_factory=History)  # up to and with the last night
-    last: list[Document] = field(default_factory=list)  # that night, in brief
-    before_last: list[Document] = field(default_factory=list)
+    last: list[Brief] = field(default_factory=list)  # that night, in brief
+    before_last: list[Brief] = field(default_factory=list)
     digests: frozenset[str] = frozenset()  # of the last night's results files
-    site: Path | None = None
+    site: Path | None = None  # the report.json that all this is from
 
     def ends_with(self, night: Night) -> bool:
         """Whether tonight is the last night again, perhaps with a shard that came late."""
-        tonight = night.digests
+        tonight = night.documents.keys()
         if not (tonight and self.digests and self.history.points):
             return False
         return tonight <= self.digests or (
@@ -36,43 +38,62 @@ class Previous:
         )
 
     def last_night(self) -> Night | None:
-        return nights.merge(self.last) if self.last else None
+        """Return the last night, as far as its briefs tell it."""
+        if not self.last:
+            return None
+        night = Night()
+        for brief in self.last:
+            night.add(_as_results(brief))
+        return night
 
     def without_last(self) -> "Previous":
+        """Return what the last night was itself compared with."""
         return Previous(self.history.without_last(), self.before_last)
 
 
-def read(documents: Sequence[Document]) -> Previous:
-    night, past = history.from_previous(documents)
+def of(files: Sequence[ResultsFile]) -> Previous:
+    """Keep what tonight needs of an earlier site's data, or of earlier results files."""
+    night, past = history.from_previous(files)
     if night is None:
         return Previous()
-    site = next((each for each in documents if each.get("command") == "report"), {})
-    return Previous(past, brief(night), site.get("before", []), night.digests, Path(site["path"]) if site else None)
+    previous = Previous(past, _briefs(night), digests=frozenset(night.documents))
+    for file in files:
+        if file.site:
+            return replace(previous, before_last=file.site.before, site=file.path)
+    return previous
 
 
 def named(paths: Sequence[Path]) -> Previous:
-    documents = reader.read_all(paths, sites=True)
-    if not documents:
+    """Read what `--previous` names."""
+    files = reader.read_all(paths, sites=True)
+    if not files:
         raise UsageError(f"--previous: there is no report or results file in {', '.join(map(str, paths))}")
-    return read(documents)
+    return of(files)
 
 
-def brief(night: Night) -> list[Document]:
-    """What the next night is compared with, beyond the history: the findings, and the cases that could not run."""
-    idle = [key for key, result in night.results.items() if result.verdict == "not-run"]
-    results = [{"case": case, "env": env, "device": device, "verdict": "not-run"} for case, env, device in idle]
-    documents: list[Document] = [{"environments": [], "results": results}]
+def _briefs(night: Night) -> list[Brief]:
+    """Return what the next night is compared with, beyond the history: the findings, and the cases that did not run."""
+    idle = [BriefResult(*key, "not-run") for key, result in night.results.items() if result.verdict == "not-run"]
+    briefs = [Brief([], results=idle)]
     for shard, swept in night.sweeps.items():
-        lists = {
-            name: [{key: each[key] for key in FINDING_KEYS if key in each} for each in found.values()]
-            for name, found in (("findings", swept.findings), ("gone", swept.gone))
-        }
-        documents.append({"environments": [{"name": shard.env}], "device": shard.device, **lists})
-    return documents
+        findings, gone = (
+            msgspec.convert(list(found.values()), list[BriefFinding], from_attributes=True)
+            for found in (swept.findings, swept.gone)
+        )
+        briefs.append(Brief([BriefEnvironment(shard.env)], shard.device, findings=findings, gone=gone))
+    return briefs
+
+
+def _as_results(brief: Brief) -> RunResults | SweepResults:
+    """Return a brief as the results file that it was cut down from."""
+    if brief.findings is not None:
+        return msgspec.convert(msgspec.to_builtins(brief), SweepResults)
+    results = [Result(each.case, each.env, each.device, None, each.verdict) for each in brief.results or ()]
+    return RunResults(environments=[], results=results)
 
 
 def _same_night(earlier: str, later: str) -> bool:
-    """Otherwise a folder that gains a file each night would stay one night for ever."""
+    """Whether two times are close. Otherwise a folder that gains a file each night would stay one night for ever."""
     try:
         return datetime.fromisoformat(later) - datetime.fromisoformat(earlier) < LATE
     except (ValueError, TypeError):

@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from tensorcase.report.documents import SweptEnvironment
+from tensorcase.search.sweep.records import Counts, Coverage, ran
 from tensorcase.text import counted
 
-# Lists of operators that keep a sweep from being green, by their keys in a results file.
-UNRESOLVED = {
-    "unexplained": "Failures that recur, but that no script shows",
-    "unexamined": "Failures that the budget left no time to examine",
-}
+UNEXPLAINED = "Failures that recur, but that no script shows"
+UNEXAMINED = "Failures that the budget left no time to examine"
 
 
 @dataclass(frozen=True)
-class InMode:
-    ran: int
+class ModeReach:
+    """How much a sweep looked at in one mode."""
+
+    ran: int  # checks
     refused: int
     tested: int  # operators
     unreached: int
@@ -24,15 +24,18 @@ class InMode:
 
 @dataclass(frozen=True)
 class Reach:
+    """How many of its operators a sweep tested. As text, it is a phrase such as "2 of 3 operators"."""
+
     offered: int  # the operators that were chosen, less those that the release lacks
     lacking: int
     tested: int
     unreached: list[str]  # the budget ended before them
     never_ran: dict[str, str]  # "OPERATOR: FIELD" for each reference or form that was tried in vain, and why
-    modes: dict[str, "InMode"]  # other than eager
+    modes: dict[str, ModeReach]  # other than eager
 
     @property
     def thin(self) -> bool:
+        """Whether it looked at too little to be called green."""
         return self.under_half or bool(self.thin_modes)
 
     @property
@@ -41,7 +44,7 @@ class Reach:
 
     @property
     def thin_modes(self) -> list[str]:
-        """A mode may refuse most operators, but it must have been asked."""
+        """The modes in which it looked at too little. A mode may refuse most operators, but it must have been asked."""
         return [name for name, each in self.modes.items() if 2 * each.unreached > each.offered or not each.ran]
 
     def __str__(self) -> str:
@@ -49,52 +52,56 @@ class Reach:
         return f"{told} (the release seems to lack {self.lacking} more)" if self.lacking else told
 
 
-def of(coverage: Mapping[str, Mapping[str, Any]]) -> Reach:
-    lacking = sum(
-        not each["ran"] and str(each.get("refusal")).startswith("AttributeError") for each in coverage.values()
-    )
-    by_mode = [each.get("modes", {}) for each in coverage.values()]
-    modes = dict.fromkeys(mode for each in by_mode for mode in each if mode != "eager")
+def of(coverage: Mapping[str, Coverage]) -> Reach:
+    """Measure the reach of a sweep from the coverage of each of its operators."""
+    operators = coverage.values()
+    lacking = sum(not each.ran and str(each.refusal).startswith("AttributeError") for each in operators)
+    modes = dict.fromkeys(mode for each in operators for mode in each.modes if mode != "eager")
     return Reach(
-        len(coverage) - lacking,
-        lacking,
-        sum(bool(each["ran"]) and not each.get("untested") for each in coverage.values()),
-        sorted(op for op, each in coverage.items() if not (each["ran"] or each["refused"] or each.get("checks"))),
-        {name: why for _, each in sorted(coverage.items()) for name, why in each.get("never_ran", {}).items()},
-        {mode: _in_mode([each[mode] for each in by_mode if mode in each]) for mode in modes},
+        offered=len(coverage) - lacking,
+        lacking=lacking,
+        tested=sum(bool(each.ran) and not each.untested for each in operators),
+        unreached=sorted(op for op, each in coverage.items() if not (each.ran or each.refused or each.checks)),
+        never_ran={name: why for op in sorted(coverage) for name, why in coverage[op].never_ran.items()},
+        modes={mode: _in_mode([each.modes[mode] for each in operators if mode in each.modes]) for mode in modes},
     )
 
 
-def _in_mode(operators: Sequence[Mapping[str, int]]) -> InMode:
-    ran = [sum(each.get(status, 0) for status in ("passed", "failed", "excused")) for each in operators]
-    refused = sum(each.get("refused", 0) for each in operators)
-    return InMode(sum(ran), refused, sum(map(bool, ran)), sum(not each for each in operators), len(operators))
+def _in_mode(operators: Sequence[Counts]) -> ModeReach:
+    return ModeReach(
+        ran=sum(map(ran, operators)),
+        refused=sum(each.get("refused", 0) for each in operators),
+        tested=sum(bool(ran(each)) for each in operators),
+        unreached=sum(not each for each in operators),
+        offered=len(operators),
+    )
 
 
-def mostly_excused(coverage: Mapping[str, Mapping[str, Any]]) -> list[str]:
-    """The operators that ran, and still were not tested."""
-    return sorted(op for op, each in coverage.items() if each["ran"] and each.get("untested"))
+def mostly_excused(coverage: Mapping[str, Coverage]) -> list[str]:
+    """Return the operators that ran, and still were not tested."""
+    return sorted(op for op, each in coverage.items() if each.ran and each.untested)
 
 
-def gaps(coverage: Mapping[str, Mapping[str, Any]], environment: Mapping[str, Any]) -> dict[str, list[str]]:
-    """All that a sweep leaves open, by a title for each kind."""
-    reached, operators = of(coverage), sorted(coverage.items())
+def unresolved(environment: SweptEnvironment) -> dict[str, list[str]]:
+    """Return the failures that keep a sweep from being green, by a title for each kind."""
+    found = {UNEXPLAINED: environment.unexplained, UNEXAMINED: environment.unexamined}
+    return {title: failures for title, failures in found.items() if failures}
+
+
+def gaps(coverage: Mapping[str, Coverage], environment: SweptEnvironment) -> dict[str, list[str]]:
+    """Return all that a sweep leaves open, by a title for each kind."""
+    reached = of(coverage)
+    operators = sorted(coverage.items())
     found = {
         "Operators that the budget ended before": reached.unreached,
-        "Operators whose every check was refused": [
-            op for op, each in operators if each["refused"] and not each["ran"]
-        ],
+        "Operators whose every check was refused": [op for op, each in operators if each.refused and not each.ran],
         "Operators whose checks were mostly excused": mostly_excused(coverage),
-        "Operators whose grid is unfinished": [
-            op for op, each in operators if each["ran"] and not each.get("grid_finished")
-        ],
+        "Operators whose grid is unfinished": [op for op, each in operators if each.ran and not each.grid_finished],
         **{
-            f"Operators not tried in the mode {mode}": [
-                op for op, each in operators if each.get("modes", {}).get(mode) == {}
-            ]
+            f"Operators not tried in the mode {mode}": [op for op, each in operators if each.modes.get(mode) == {}]
             for mode in reached.modes
         },
         "References and forms that never ran": [f"{name} ({why})" for name, why in reached.never_ran.items()],
-        **{title: list(map(str, environment.get(key) or ())) for key, title in UNRESOLVED.items()},
+        **unresolved(environment),
     }
     return {title: names for title, names in found.items() if names}

@@ -1,54 +1,39 @@
-"""Read results files, or refuse them by name. Only the keys of the public surface are required."""
+"""Read the results files of a report into records, or refuse one with an error that names the file and the key."""
 
+import hashlib
 import json
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs.cases.result import VERDICTS
-from tensorcase.report.results_file import MAX_BYTES, SCHEMA, is_site_data
-from tensorcase.report.results_file import SITE_DATA as SITE_DATA
+from tensorcase.report.documents import SCHEMA, RunResults, SiteData, StoredHistory, SweepResults
+from tensorcase.report.results_file import MAX_BYTES, SITE_DATA, is_site_data
 
-Document = dict[str, Any]
-
-
-TEXT, MAYBE_TEXT = (str,), (str, type(None))
-COUNTS = dict.fromkeys(["ran", "refused"], (int,))
-# key: (the fields that each entry must have, those that it may have), with their types
-ENTRIES: dict[str, tuple[Mapping[str, tuple[type, ...]], Mapping[str, tuple[type, ...]]]] = {
-    "environments": (
-        {"name": TEXT},
-        {
-            "packages": (dict, list),
-            **dict.fromkeys(["shims", "unexplained", "unexamined"], (list,)),
-            "unreplayed": (int,),
-            **dict.fromkeys(["version", "python", "broken", "not_run", "notice", "gpu"], MAYBE_TEXT),
-            "variables": (dict,),
-        },
-    ),
-    "results": (
-        dict.fromkeys(["case", "env", "device", "verdict"], TEXT),
-        {
-            **dict.fromkeys(["expected", "message", "version", "kind", "output", "traceback"], MAYBE_TEXT),
-            "variables": (dict,),
-        },
-    ),
-    "cases": ({"id": TEXT}, dict.fromkeys(["source", "summary", "report", "workaround", "file"], MAYBE_TEXT)),
-    "findings": (
-        dict.fromkeys(["op", "env", "property", "outcome"], TEXT),
-        {**dict.fromkeys(["id", "message", "status", "source", "group", "workaround"], MAYBE_TEXT), "check": (dict,)},
-    ),
-    "coverage": (
-        {"env": TEXT, "op": TEXT, **COUNTS, "dtypes": (dict,), "layouts": (dict,)},
-        {"never_ran": (dict,), "modes": (dict,)},
-    ),
-}
-ENTRIES["gone"] = ENTRIES["findings"]
+Record = TypeVar("Record")
 
 
-def read_all(paths: Iterable[Path], *, sites: bool = False, earlier: Collection[Path] = ()) -> list[Document]:
-    """A folder stands for the results files in it; with `sites`, for the site in it, if it holds one.
+class ReadDocument(NamedTuple):
+    """The results of one run or sweep."""
+
+    content: RunResults | SweepResults
+    text: str  # its JSON, for the site's own copy. Text takes far less memory than the objects that it holds
+    digest: str  # the same for two that differ only in spacing, or in the order of their keys
+
+
+class ResultsFile(NamedTuple):
+    """A file that a report was given. It holds one document, or if it is a site's report.json, a night's."""
+
+    path: Path
+    documents: list[ReadDocument]
+    site: SiteData | None = None  # the rest of that report.json
+
+
+def read_all(paths: Iterable[Path], *, sites: bool = False, earlier: Collection[Path] = ()) -> list[ResultsFile]:
+    """Read files and folders. A folder stands for the results files in it; with `sites`, for its site, if it has one.
 
     `earlier` are sites' data of earlier nights. Inside a folder of results, those are not results.
     """
@@ -64,7 +49,8 @@ def read_all(paths: Iterable[Path], *, sites: bool = False, earlier: Collection[
     return [read(path) for path in files]
 
 
-def read(path: Path) -> Document:
+def read(path: Path) -> ResultsFile:
+    """Read one results file, or a site's report.json."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{path} is over {MAX_BYTES // 1_000_000} MB, the limit for a results file")
@@ -73,51 +59,78 @@ def read(path: Path) -> Document:
         raise UsageError(f"{path}: {error.strerror}") from None
 
 
-def parse(path: Path, data: bytes) -> Document:
+def parse(path: Path, data: bytes) -> ResultsFile:
+    """Read the bytes of a file, which errors call `path`.
+
+    The standard library decodes them, since msgspec's decoder refuses NaN, lone surrogates, a BOM and UTF-16.
+    """
     try:
-        document = json.loads(data)
+        raw = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is truncated, or is not JSON: {error}") from None
-    if not isinstance(document, dict) or "schema" not in document:
+    del data  # a site's can be large
+    if not isinstance(raw, dict) or "schema" not in raw:
         raise UsageError(f"{path} is not a tensorcase results file. Write one with --json.")
-    if document["schema"] != SCHEMA:
-        raise UsageError(f"{path} has schema {document['schema']!r}, but this release reads schema {SCHEMA}")
-    lists: dict[str, Any] = {"documents": [document]}
-    if document.get("command") == "report":
-        lists = {"documents": document.get("documents"), "before": document.get("before", [])}
-    for key, parts in lists.items():
-        if not isinstance(parts, list):
-            raise UsageError(f"{path}: {key}: should be a list")
-        for part in parts:
-            if problem := _problem(part):
-                raise UsageError(f"{path}: {problem}")
-    return {**document, "path": str(path)}
+    if raw["schema"] != SCHEMA:
+        raise UsageError(f"{path} has schema {raw['schema']!r}, but this release reads schema {SCHEMA}")
+    try:
+        if raw.get("command") != "report":
+            return ResultsFile(path, [_document(raw)])
+        history = _history(raw.pop("history", None))
+        site = _convert(raw, SiteData)
+        site.history = history
+        del raw
+        # Each is let go once it is read, so that a night is never in memory twice.
+        return ResultsFile(path, [_document(site.documents.pop(0)) for _ in range(len(site.documents))], site)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{path}: {_key_first(error)}") from None
+    except RecursionError:
+        raise UsageError(f"{path} is nested too deeply to be a results file") from None
 
 
-def _problem(document: Any) -> str | None:
-    if not (isinstance(document, dict) and "environments" in document and {"results", "findings"} & document.keys()):
-        return "it is not the results of a run or a sweep"
-    for key in "device", "written":
-        if not isinstance(document.get(key, ""), str):
-            return f"{key}: should be a string"
-    for key, (required, optional) in ENTRIES.items():
-        entries = document.get(key, [])
-        if not isinstance(entries, list):
-            return f"{key}: should be a list"
-        for number, entry in enumerate(entries):
-            if not isinstance(entry, dict):
-                return f"{key}[{number}]: should be an object"
-            for name, types in (*required.items(), *((name, optional[name]) for name in optional if name in entry)):
-                if not isinstance(entry.get(name), types):
-                    return f"{key}[{number}].{name}: is missing, or is not a {types[0].__name__}"
-            if key == "results" and entry["verdict"] not in VERDICTS:
-                return f"results[{number}].verdict: {entry['verdict']!r} is not a verdict"
-            if key == "coverage" and not all(map(_is_counts, [*entry["dtypes"].values(), *entry["layouts"].values()])):
-                return f"coverage[{number}]: should hold counts for each dtype and layout"
-            if key == "coverage" and not all(map(_is_counts, entry.get("modes", {}).values())):
-                return f"coverage[{number}].modes: should hold counts for each mode"
-    return None
+def _history(raw: object) -> StoredHistory | None:
+    """Return a site's history, or None if it is damaged. The site's results can still be reported on."""
+    try:
+        return _convert(raw, StoredHistory)
+    except msgspec.ValidationError:
+        return None
 
 
-def _is_counts(value: Any) -> bool:
-    return isinstance(value, dict) and all(isinstance(count, int) for count in value.values())
+def _document(raw: Any) -> ReadDocument:
+    """Read a run's or a sweep's results. They are told apart by their keys, since `command` is not required."""
+    if not (isinstance(raw, dict) and "environments" in raw and {"results", "findings"} & raw.keys()):
+        raise msgspec.ValidationError("it is not the results of a run or a sweep")
+    text = json.dumps(raw)
+    digest = hashlib.sha256(json.dumps(raw, sort_keys=True).encode()).hexdigest()
+    for key, entries in raw.items():
+        if isinstance(entries, list):
+            raw[key] = [_without_nulls(each, key) for each in entries]
+    return ReadDocument(_convert(raw, RunResults) if "results" in raw else _convert(raw, SweepResults), text, digest)
+
+
+def _without_nulls(entry: object, key: str) -> object:
+    """Return an entry of the list under `key` without its nulls, which say no more than an absent key does."""
+    if not isinstance(entry, dict):
+        return entry
+    known = {name: value for name, value in entry.items() if value is not None}
+    if key == "results":
+        known.setdefault("outcome", None)  # `Result` is public, and has no default for it
+    return known
+
+
+def _convert(raw: object, kind: type[Record]) -> Record:
+    try:
+        return msgspec.convert(raw, kind)
+    except UnicodeEncodeError:  # msgspec takes a lone surrogate in a text, but not in a key or where no text belongs
+        return msgspec.convert(json.loads(json.dumps(raw, ensure_ascii=False).encode(errors="replace")), kind)
+
+
+def _key_first(error: msgspec.ValidationError) -> str:
+    """Reword msgspec's message to begin with the key, as in "results[0].message: expected str, got int"."""
+    problem, _, place = str(error).partition(" - at `$")
+    place = place.removesuffix("`")
+    if missing := re.fullmatch(r"Object missing required field `(.*)`", problem):
+        return f"{place}.{missing[1]}: is missing".removeprefix(".")
+    if not place:
+        return problem
+    return f"{place.removeprefix('.')}: {problem[0].lower()}{problem[1:].replace('`', '')}"

@@ -1,4 +1,4 @@
-"""The file that `--json` writes."""
+"""The writing of the file that `--json` names. Nothing is replaced but a results file of ours."""
 
 import itertools
 import json
@@ -7,55 +7,47 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from tensorcase.errors import UsageError
 from tensorcase.files import is_stream, write_whole
-from tensorcase.known_bugs.cases import corpus
-from tensorcase.known_bugs.cases.case import Case
+from tensorcase.report.documents import BY_COMMAND, SCHEMA, Document
 
-SCHEMA = 1
 MAX_BYTES = 500_000_000
-SITE_DATA = "report.json"  # a site's own copy of what it shows, with the history
-OWN_KEYS = {  # by command, a key that each of its results files has
-    "run": "results",
-    "sweep": "findings",
-    "bisect": "changes",
-    "capture": "operands",
-    "audit": "findings",
-    "triage": "matches",
-    "list": "bugs",
-}
+SITE_DATA = "report.json"
 
 
 def is_site_data(path: Path) -> bool:
-    """A results file may have the same name."""
+    """Whether the file is a site's data. Its name does not tell, since a results file may have the same."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
         told = re.match(rb'\{\s*"schema": 1,\s*"command": "(\w+)"', file.read(200))  # a site's data can be large
-    return told[1] == b"report" if told else _document(path).get("command") == "report"
+    return told[1] == b"report" if told else _command_and_keys(path)[0] == "report"
 
 
 def _is_replaceable(path: Path) -> bool:
-    """Whether there is nothing there, an empty file, or a results file of ours."""
+    """Whether there is nothing there, an empty file, or a results file of any of our releases."""
     if is_stream(path) or not path.exists() or (path.stat().st_size < 3 and not path.read_bytes().strip()):
         return True
-    document = _document(path)
-    return {OWN_KEYS.get(str(document.get("command"))), "written", "complete"} <= document.keys()
+    command, keys = _command_and_keys(path)
+    return command in BY_COMMAND and {BY_COMMAND[command].OWN_KEY, "written", "complete"} <= keys
 
 
-def _document(path: Path) -> dict[str, Any]:
-    """Empty unless the file is a JSON object of our schema."""
+def _command_and_keys(path: Path) -> tuple[str, set[str]]:
+    """Return a file's `command` and its top-level keys. Both are empty unless it is a JSON object of our schema."""
     try:
-        document = json.loads(path.read_bytes()) if path.stat().st_size <= MAX_BYTES else None
+        raw = json.loads(path.read_bytes()) if path.stat().st_size <= MAX_BYTES else None
     except (ValueError, RecursionError):
-        return {}
-    return document if isinstance(document, dict) and document.get("schema") == SCHEMA else {}
+        return "", set()
+    if isinstance(raw, dict) and raw.get("schema") == SCHEMA:
+        return str(raw.get("command")), set(raw)
+    return "", set()
 
 
 def check_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
-    """Before the run, so that an hour's results are not lost to a typo."""
+    """Refuse a path that `--json` must not or cannot write. Call it first, so that no run is lost to a typo."""
     if path.is_dir():
         raise UsageError(f"--json {path} is a folder. Name a file.")
     if path.suffix in (".py", ".ipynb") or path.resolve() in map(Path.resolve, inputs):
@@ -71,7 +63,7 @@ def check_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
 
 
 def check_folder(path: Path, option: str) -> None:
-    """Whether it can be written in, or made. It is not made yet, since a user's program may expect to make it."""
+    """Refuse a folder that cannot be written in or made. It is not made yet: a program may expect to make it."""
     nearest = next(each for each in (path.absolute(), *path.absolute().parents) if os.path.lexists(each))
     if not nearest.is_dir():
         raise UsageError(f"{option} {path}: cannot make it a folder, since {nearest} is a file")
@@ -79,36 +71,30 @@ def check_folder(path: Path, option: str) -> None:
         raise UsageError(f"{option} {path}: permission denied")
 
 
-def describe_case(case: Case) -> dict[str, Any]:
-    """An entry of `cases`: with it, a report can be made on another machine."""
-    told = {"summary": case.summary, "report": case.report, "workaround": case.workaround}
-    in_corpus = case.path.resolve().is_relative_to(corpus.ROOT) or case.path.parent.name == corpus.EXTRACTED
-    return {"id": case.id, "file": case.path.name, **told, "in_corpus": in_corpus, "source": case.source}
-
-
-def begin(path: Path, command: str, **content: Any) -> None:
-    """Say that the run is cut short before it starts, so that after a kill no earlier run passes for it."""
+def begin(path: Path, document: Document) -> None:
+    """Write the document as cut short before the run starts, so that after a kill no earlier run passes for it."""
     if is_stream(path):
         return  # a stream holds no earlier run, and its reader wants one document
     try:
-        write(path, command, complete=False, **content)
+        write(path, msgspec.structs.replace(document, complete=False))
     except UsageError:
         if _is_replaceable(path):
             path.unlink(missing_ok=True)
         raise
 
 
-def write(path: Path, command: str, *, complete: bool, **content: Any) -> None:
-    """`complete` is false for a run that was cut short.
+def write(path: Path, document: Document) -> None:
+    """Write the document, stamped with the time.
 
     If someone else's file has appeared there, the results go beside it, and UsageError says where.
     """
     written = datetime.now(UTC).isoformat(timespec="seconds")
-    document = {"schema": SCHEMA, "command": command, "written": written, "complete": complete, **content}
+    # msgspec's own encoder would write NaN as null, and refuse a lone surrogate.
+    text = json.dumps(msgspec.to_builtins(msgspec.structs.replace(document, written=written)), indent=1)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         place = next(filter(_is_replaceable, _places(path)))
-        write_whole(place, json.dumps(document, indent=1).encode() + b"\n")
+        write_whole(place, text.encode() + b"\n")
     except OSError as error:
         raise UsageError(f"--json {path}: {error.strerror}") from None
     if place != path:

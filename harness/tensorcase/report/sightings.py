@@ -1,11 +1,11 @@
 """The bugs that a site shows: the catalogue's and tonight's, each with what was seen of it tonight."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from packaging.version import Version
 
@@ -14,8 +14,10 @@ from tensorcase.known_bugs import scripts
 from tensorcase.known_bugs.bug import Bug, bare
 from tensorcase.known_bugs.cases import header, reader
 from tensorcase.known_bugs.cases.case import FAILURES, expectation
+from tensorcase.report.documents import CaseEntry
 from tensorcase.report.night import Night, Shard
 from tensorcase.runtime.environments.versions import public
+from tensorcase.search.sweep.records import FindingEntry
 
 UNRANKED = 100  # after every bug that has a rank
 
@@ -86,9 +88,10 @@ class Sightings:
             shard = Shard(env, device)
             if name not in met:
                 met.add(name)
-                described, known = night.cases.get(name, {}), self.cases.get(name)
-                if not known or described.get("source") not in (None, known.script):
-                    self.cases[name] = Listed(_case(name, shard.framework, described), described.get("source"))
+                described = night.cases.get(name) or CaseEntry(id=name)
+                known = self.cases.get(name)
+                if not known or described.source not in (None, known.script):
+                    self.cases[name] = Listed(_case(described, shard.framework), described.source)
             listed = self.cases[name]
             if not listed.bug.outcome and result.verdict == "reproduced" and result.outcome in FAILURES:
                 listed.bug = listed.bug._replace(outcome=result.outcome)
@@ -99,8 +102,8 @@ class Sightings:
             for verdict, found in ("ok", swept.gone), ("reproduced", swept.findings):
                 for name, entry in found.items():
                     listed = self.findings.setdefault((shard.framework, name), Listed(_finding(shard, entry), None))
-                    listed.script = listed.script or entry.get("source")
-                    listed.tonight[shard] = Sighting(verdict, entry.get("message") or "", entry.get("status") == "new")
+                    listed.script = listed.script or entry.source
+                    listed.tonight[shard] = Sighting(verdict, entry.message, entry.status == "new")
 
     def _place(self, listed: Listed) -> None:
         """Tonight's verdict counts before the record."""
@@ -137,10 +140,9 @@ def _oldest_first(release: Release) -> tuple[str, bool, Version, str]:
     return release.framework, release.version is None, release.version or Version("0"), release.name
 
 
-def _case(name: str, framework: str, described: Mapping[str, Any]) -> Bug:
-    """From its own header, where the results carry one that can be read."""
-    source = described.get("source") or ""
-    told = {key: described[key] for key in ("summary", "report", "workaround") if described.get(key)}
+def _case(described: CaseEntry, framework: str) -> Bug:
+    """Return the bug of a case that the catalogue lacks, from its own header if the results carry a readable one."""
+    name, source = described.id, described.source or ""
     if "tool.tensorcase" in source:
         from tensorcase.known_bugs import entries  # late: most reports have no need of it
 
@@ -148,25 +150,34 @@ def _case(name: str, framework: str, described: Mapping[str, Any]) -> Bug:
             case = reader.from_header(header.parse(Path("case.py"), source.encode(errors="replace")))
             if not case.plain:
                 return entries.from_case(case)._replace(id=name, group=name)
-    return Bug(name, "case", framework, "", "", "", None, name, {}, rank=UNRANKED)._replace(**told)
-
-
-def _finding(shard: Shard, entry: Mapping[str, Any]) -> Bug:
-    summary = f"{entry['op']}: {entry.get('message') or entry['property']}"
-    rank = UNRANKED + (*FAILURES, entry["outcome"]).index(entry["outcome"])
-    group = entry.get("group") or entry["id"]
-    workaround = entry.get("workaround")
     return Bug(
-        entry["id"],
-        "finding",
-        shard.framework,
-        entry["op"],
-        entry["outcome"],
-        summary,
-        workaround,
-        group,
-        {},
-        [shard.device],
-        mode=str(entry.get("mode", "eager")),
-        rank=rank,
+        id=name,
+        kind="case",
+        framework=framework,
+        op="",
+        outcome="",
+        summary=described.summary,
+        workaround=described.workaround,
+        group=name,
+        observed={},
+        report=described.report,
+        rank=UNRANKED,
+    )
+
+
+def _finding(shard: Shard, entry: FindingEntry) -> Bug:
+    """Return the bug of a finding that the catalogue lacks."""
+    return Bug(
+        id=entry.id,
+        kind="finding",
+        framework=shard.framework,
+        op=entry.op,
+        outcome=entry.outcome,
+        summary=f"{entry.op}: {entry.message or entry.property}",
+        workaround=entry.workaround,
+        group=entry.group or entry.id,
+        observed={},
+        devices=[shard.device],
+        mode=entry.mode,
+        rank=UNRANKED + (*FAILURES, entry.outcome).index(entry.outcome),
     )

@@ -3,11 +3,11 @@
 import itertools
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import jinja2
+import msgspec
 from packaging.version import Version
 
 from tensorcase.known_bugs import history as records
@@ -16,13 +16,13 @@ from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.cases.case import FAILURES
 from tensorcase.known_bugs.cases.result import VERDICTS, Result
 from tensorcase.known_bugs.index import Folders
-from tensorcase.report import addresses, charts, commands, markdown, out_folder, reach
-from tensorcase.report.addresses import slug as slug
+from tensorcase.report import addresses, charts, command_lines, markdown, out_folder, reach
 from tensorcase.report.changes import GROUPS, Item
+from tensorcase.report.documents import Brief, EnvironmentEntry, SiteData
 from tensorcase.report.history import MOST_NIGHTS, History
 from tensorcase.report.night import Night, Shard, merge
-from tensorcase.report.reader import SITE_DATA, Document
-from tensorcase.report.results_file import SCHEMA
+from tensorcase.report.reader import ResultsFile
+from tensorcase.report.results_file import SITE_DATA
 from tensorcase.report.sightings import Listed, Sightings
 from tensorcase.report.terminal import settings
 from tensorcase.text import counted, printable
@@ -40,10 +40,6 @@ MEANINGS = {
 }
 
 
-def check_out(out: Path) -> None:
-    out_folder.check(out)
-
-
 def write(
     out: Path,
     night: Night,
@@ -51,11 +47,14 @@ def write(
     items: Sequence[Item],
     *,
     compared: bool,
-    before: Sequence[Document] = (),
+    before: Sequence[Brief] = (),
     replaces: Collection[str] = (),
     catalogue: Folders = (),
 ) -> None:
-    """`before` is the night that this one was compared with, in brief. `replaces` are the earlier site's files."""
+    """Write the site of a night into `out`.
+
+    `before` is the night that this one was compared with, in brief. `replaces` are the earlier site's files.
+    """
     static = [(f"static/{file.name}", file.read_text("utf-8")) for file in (HERE / "static").iterdir()]
     pages = Pages(night, history, items, compared=compared, bugs=index.load(catalogue))
     with out_folder.replacing(out, replaces) as new:
@@ -65,19 +64,30 @@ def write(
         for path, text in itertools.chain(static, pages.render()):
             (new / path).write_text(text, "utf-8", errors="replace")
             files.append(path)
-        data = {"documents": night.documents, "history": history.as_json(), "before": before, "files": sorted(files)}
-        (new / SITE_DATA).write_text(json.dumps({"schema": SCHEMA, "command": "report", **data}))
+        data = SiteData(documents=[], history=history.stored(), before=list(before), files=sorted(files))
+        _write_data(new / SITE_DATA, data, night.documents.values())
 
 
-def files_of(site: Document) -> list[str]:
-    """What a site's report wrote. The first release kept no list, so there its pages follow from its results."""
-    if isinstance(site.get("files"), list):
-        return list(map(str, site["files"]))
-    night = merge([site])
+def _write_data(path: Path, data: SiteData, documents: Iterable[str]) -> None:
+    """Write report.json. The night's documents are JSON already, and are copied into its empty list one by one."""
+    start, key, end = json.dumps(msgspec.to_builtins(data)).partition('"documents": [')
+    with path.open("w", encoding="ascii") as file:
+        file.write(start + key)
+        for number, text in enumerate(documents):
+            file.write(f", {text}" if number else text)
+        file.write(end)
+
+
+def files_of(data: ResultsFile) -> list[str]:
+    """Return the files that a site's report wrote. The first release kept no list, so they follow from its results."""
+    if data.site and data.site.files is not None:
+        return data.site.files
+    night = merge([data])
     return [*{addresses.of_case(name) for name, _, _ in night.results}, *map(addresses.of_sweep, night.sweeps)]
 
 
-def release_order(shard: Shard) -> tuple[Any, ...]:
+def _release_order(shard: Shard) -> tuple[str, str, int, Version | str]:
+    """Sort by framework and device, with numbered releases before named ones."""
     label = shard.env.partition("-")[2]
     try:
         return shard.framework, shard.device, 0, Version(label)
@@ -86,13 +96,18 @@ def release_order(shard: Shard) -> tuple[Any, ...]:
 
 
 class Pages:
+    """The pages of a night's site."""
+
     def __init__(
         self, night: Night, history: History, items: Sequence[Item], *, compared: bool, bugs: Sequence[Bug] = ()
     ) -> None:
-        self._night, self._history, self._items, self._compared = night, history, items, compared
+        self._night = night
+        self._history = history
+        self._items = items
+        self._compared = compared
         self._bugs = Sightings(night, bugs)
         self._missing = {item.shard for item in items if item.group == "missing"}
-        self._shards = sorted({*night.environments, *self._missing}, key=release_order)
+        self._shards = sorted({*night.environments, *self._missing}, key=_release_order)
         self._groups: dict[str, list[Listed]] = defaultdict(list)
         for each in self._bugs.listed:
             if each.bug.kind == "finding":
@@ -104,15 +119,18 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._templates.filters.update(slug=slug, printable=printable, settings=settings, when=_when, counted=counted)
+        self._templates.filters.update(
+            slug=addresses.slug, printable=printable, settings=settings, when=_when, counted=counted
+        )
         self._templates.globals.update(
-            addresses=addresses, records=records, reach=reach, search=query, scripts=scripts, commands=commands
+            addresses=addresses, records=records, reach=reach, search=query, scripts=scripts, commands=command_lines
         )
         self._templates.globals.update(night=night, bugs=self._bugs, groups=self._groups)
         self._templates.globals.update(marks=MARKS, meanings=MEANINGS, verdicts=VERDICTS, outcomes=FAILURES)
         self._templates.globals.update(flagged={(item.finding or item.subject, item.shard) for item in items})
 
     def render(self) -> Iterator[tuple[str, str]]:
+        """Yield the address and the text of each page."""
         yield "summary.md", markdown.nightly(self._night, self._items, compared=self._compared)
         yield "index.html", self._front()
         packages = {shard: _packages(described) for shard, described in self._night.environments.items()}
@@ -130,7 +148,7 @@ class Pages:
         for shard, swept in self._night.sweeps.items():
             rows = [each for each in self._bugs.listed if shard in each.tonight]
             rows.sort(key=lambda each: (not each.tonight[shard].is_new, each.tonight[shard].verdict != "ok"))
-            maps = [charts.heat_map(swept, key) for key in ("dtypes", "layouts")]
+            maps = [charts.heat_map(swept, "dtypes"), charts.heat_map(swept, "layouts")]
             yield addresses.of_sweep(shard), self._page("sweep", shard=shard, rows=rows, maps=maps)
 
     def _page(self, name: str, **content: object) -> str:
@@ -161,7 +179,7 @@ class Pages:
             grids=grids,
             frameworks=list(dict.fromkeys(shard.framework for shard in self._shards)),
             missing=self._missing,
-            sweeps=sorted(self._night.sweeps, key=release_order),
+            sweeps=sorted(self._night.sweeps, key=_release_order),
             trend=charts.trend(self._history),
             top=charts.top_of(self._history),
             most_nights=MOST_NIGHTS,
@@ -172,6 +190,6 @@ def _when(written: str) -> str:
     return written[:16].replace("T", " ")
 
 
-def _packages(described: dict[str, Any]) -> str:
-    packages = described.get("packages") or ()
-    return ", ".join(f"{name} {packages[name]}" if isinstance(packages, dict) else str(name) for name in packages)
+def _packages(environment: EnvironmentEntry) -> str:
+    packages = environment.packages
+    return ", ".join(f"{name} {packages[name]}" if isinstance(packages, dict) else name for name in packages)

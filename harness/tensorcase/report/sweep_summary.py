@@ -3,14 +3,12 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from tensorcase.report import reach
 from tensorcase.report.terminal import grid, settings
+from tensorcase.search.sweep.outcome import SweepOutcome
+from tensorcase.search.sweep.records import Counts
 from tensorcase.text import WIDTH, counted, excerpt
-
-if TYPE_CHECKING:
-    from tensorcase.search.sweep.outcome import Outcome
 
 MOST_ROWS = 20  # of the table of operators; the results file has them all
 # By the option that stopped a search: why it ended, and how to make it go further.
@@ -21,14 +19,16 @@ ENDINGS = {
 }
 
 
-def describe(outcome: "Outcome", scripts: Mapping[tuple[str, str], str], *, is_replay: bool = False) -> str:
+def describe(outcome: SweepOutcome, scripts: Mapping[tuple[str, str], str], *, is_replay: bool = False) -> str:
+    """Return the findings and the totals of a sweep. `scripts` has the saved ones, by environment and id."""
     name = outcome.facts.name
     lines = []
     is_short = len(outcome.entries if is_replay else outcome.coverage) <= MOST_ROWS
     for each in outcome.listed(("new", "gone", "known") if is_short else ("new", "gone"), scripts):
-        lines.append(f"{each['status']}: {each['op']} ({each['property']}, {each['outcome']})")
-        lines += textwrap.wrap(each["message"], WIDTH, initial_indent="    ", subsequent_indent="    ")
-        lines += [f"    {each['script']}"] * bool(each["script"])
+        lines.append(f"{each.status}: {each.op} ({each.property}, {each.outcome})")
+        lines += textwrap.wrap(each.message, WIDTH, initial_indent="    ", subsequent_indent="    ")
+        if each.script:
+            lines.append(f"    {each.script}")
     if outcome.coverage:
         lines += ["", *_table(outcome), *_totals(outcome)]
     elif is_replay and not (outcome.broken or outcome.not_run):
@@ -36,27 +36,32 @@ def describe(outcome: "Outcome", scripts: Mapping[tuple[str, str], str], *, is_r
     elif outcome.lacking_modes:
         lines.append(f"{name} has no mode {' or '.join(outcome.lacking_modes)} on this device.")
     for verdict, reason in ("broken", outcome.broken), ("not-run", outcome.not_run):
-        lines += [f"{name}: {verdict}", *excerpt(reason, 40)] if reason else []
+        if reason:
+            lines += [f"{name}: {verdict}", *excerpt(reason, 40)]
     return "\n".join(lines).strip("\n")
 
 
-def _table(outcome: "Outcome") -> list[str]:
+def _table(outcome: SweepOutcome) -> list[str]:
+    """Return the lines of a table with a row for each operator, unless there are too many."""
     if len(outcome.coverage) > MOST_ROWS:
         return []
-    rows = sorted(outcome.coverage.items())
-    columns = [["operator", *(op for op, _ in rows)]]
-    columns += [[key, *(f"{counts[key]:,}" for _, counts in rows)] for key in ("ran", "refused", "failed")]
-    columns.append(["excused", *(f"{sum(counts['excused'].values()):,}" for _, counts in rows)])
-    columns.append(["backward", *(f"{counts['backward']:,}" for _, counts in rows)])
-    for key in "dtypes", "layouts":
-        worked = (sum(bool(each.keys() & {"passed", "failed"}) for each in counts[key].values()) for _, counts in rows)
-        columns.append([key, *map(str, worked)])
-    return [*grid(columns), ""]
+
+    def worked(table: Mapping[str, Counts]) -> int:
+        return sum("passed" in counts or "failed" in counts for counts in table.values())
+
+    rows = [["operator", "ran", "refused", "failed", "excused", "backward", "dtypes", "layouts"]]
+    for op, each in sorted(outcome.coverage.items()):
+        checks = each.ran, each.refused, each.failed, sum(each.excused.values()), each.backward
+        rows.append([op, *(f"{count:,}" for count in (*checks, worked(each.dtypes), worked(each.layouts)))])
+    return [*grid(list(zip(*rows, strict=True))), ""]
 
 
-def _totals(outcome: "Outcome") -> Iterator[str]:
-    coverage, reached = outcome.coverage, reach.of(outcome.coverage)
-    ran, refused = (sum(counts[key] for counts in coverage.values()) for key in ("ran", "refused"))
+def _totals(outcome: SweepOutcome) -> Iterator[str]:
+    """Yield the lines that say how much was tested, and what was not."""
+    coverage = outcome.coverage
+    reached = reach.of(coverage)
+    ran = sum(counts.ran for counts in coverage.values())
+    refused = sum(counts.refused for counts in coverage.values())
     statuses = Counter(entry.status for entry in outcome.entries)
     yield from _wrap(
         f"{outcome.facts.name}{settings(outcome.facts.variables)}: {ran:,} checks ran on {reached}, "
@@ -70,22 +75,22 @@ def _totals(outcome: "Outcome") -> Iterator[str]:
     if reached.tested and reached.under_half:
         yield "That is under half of the operators, too few to call it green."
     if api := outcome.api:
-        yield f"Public functions swept: {api['swept']} of {api['functions']} ({api['swept'] / api['functions']:.1%})."
-        for why in dict.fromkeys(api["left_out"].values()):
-            left_out = [name for name, each in api["left_out"].items() if each == why]
+        yield f"Public functions swept: {api.swept} of {api.functions} ({api.swept / api.functions:.1%})."
+        for why in dict.fromkeys(api.left_out.values()):
+            left_out = [name for name, each in api.left_out.items() if each == why]
             yield from _listing(f"Left out, since {why}", left_out, 20)
-    layouts = {layout for counts in coverage.values() for layout in counts["layouts"]}
+    layouts = {layout for counts in coverage.values() for layout in counts.layouts}
     yield from _listing("Layouts that reached the framework", sorted(layouts), 99)
-    excused = sum((Counter(counts["excused"]) for counts in coverage.values()), Counter[str]())
+    excused = sum((Counter(counts.excused) for counts in coverage.values()), Counter[str]())
     by_name = [f"{name} {count:,}" for name, count in excused.most_common()]
     yield from _listing(f"{counted(excused.total(), 'check')} did not pass, but had an excuse", by_name)
     yield from _listing("Untested, since most checks were excused", reach.mostly_excused(coverage))
-    untested = sorted(op for op, counts in coverage.items() if counts["checks"] and not counts["ran"])
+    untested = sorted(op for op, counts in coverage.items() if counts.checks and not counts.ran)
     yield from _listing("Untested, since every check was refused", untested)
     for op in untested if len(untested) <= 3 else ():
-        yield f"    {op}.call: {coverage[op]['refusal']}"
+        yield f"    {op}.call: {coverage[op].refusal}"
     for op in outcome.tested if len(coverage) <= MOST_ROWS else ():
-        never = [dtype for dtype, counts in coverage[op]["dtypes"].items() if counts.keys() == {"refused"}]
+        never = [dtype for dtype, counts in coverage[op].dtypes.items() if counts.keys() == {"refused"}]
         yield from _listing(f"{op} refused every check in", never)
     ending, remedy = ENDINGS[outcome.stopped_by]
     if outcome.stopped_by:
@@ -93,13 +98,14 @@ def _totals(outcome: "Outcome") -> Iterator[str]:
     yield from _listing(f"Untested, since {ending}", reached.unreached)
     for name, why in reached.never_ran.items():
         yield from _wrap(f"{name} never ran: {why}")
-    unfinished = sum(not counts["grid_finished"] for counts in coverage.values())
+    unfinished = sum(not counts.grid_finished for counts in coverage.values())
     if unfinished:
         yield from _wrap(f"The grid is unfinished for {unfinished} of {len(coverage)} operators. {remedy}")
     yield from _left_open(outcome)
 
 
-def _replayed(outcome: "Outcome") -> Iterator[str]:
+def _replayed(outcome: SweepOutcome) -> Iterator[str]:
+    """Yield the lines that sum up `--replay`."""
     counts = Counter(entry.status for entry in outcome.entries)
     yield from _wrap(
         f"{outcome.facts.name}{settings(outcome.facts.variables)}: of "
@@ -113,11 +119,12 @@ def _replayed(outcome: "Outcome") -> Iterator[str]:
     yield from _left_open(outcome)
 
 
-def _left_open(outcome: "Outcome") -> Iterator[str]:
+def _left_open(outcome: SweepOutcome) -> Iterator[str]:
+    """Yield the lines about failures that did not become findings, and findings that were not replayed."""
     yield from _listing("Failures that did not recur alone, and are not findings", sorted(outcome.unconfirmed))
-    yield from _listing(reach.UNRESOLVED["unexamined"], sorted(outcome.unexamined))
+    yield from _listing(reach.UNEXAMINED, sorted(outcome.unexamined))
     if outcome.unexplained:
-        yield f"{reach.UNRESOLVED['unexplained']}:"
+        yield f"{reach.UNEXPLAINED}:"
         yield from (line for told in outcome.unexplained for line in excerpt(told, 1))
     if outcome.unreplayed:
         yield f"The budget left no time to replay {outcome.unreplayed} known findings."

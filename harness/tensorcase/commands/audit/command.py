@@ -5,6 +5,8 @@ import re
 import signal
 from pathlib import Path
 
+import msgspec
+
 from tensorcase import signals
 from tensorcase.commands.audit import output
 from tensorcase.commands.audit.alarms import Affected
@@ -16,6 +18,7 @@ from tensorcase.known_bugs.cases import writer
 from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.user_program import SAVING_SECONDS
 from tensorcase.report import results_file
+from tensorcase.report.documents import AuditResults
 from tensorcase.text import printable
 
 
@@ -31,7 +34,7 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
     if save:
         results_file.check_folder(save, "--save")
     if choice.json_file and choice.json_file.exists():  # a new file would be one that the program does not expect
-        results_file.begin(choice.json_file, "audit", **output.as_json(run.auditor, {}))
+        results_file.begin(choice.json_file, msgspec.convert(output.as_json(run.auditor, {}), AuditResults))
     auditor, interrupted = run.auditor, False
     try:
         run.perform(launch, budget)
@@ -50,7 +53,8 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
         if choice.json_file:
             content = output.as_json(auditor, scripts)
             ended = run.program and run.program.status
-            results_file.write(choice.json_file, "audit", complete=status in (0, 1), program=ended, **content)
+            content |= {"complete": status in (0, 1), "program": ended}
+            results_file.write(choice.json_file, msgspec.convert(content, AuditResults))
     return status
 
 

@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from tensorcase.commands.capture import diagnosis, explanations, known_match, reducer
 from tensorcase.commands.capture.observer import Ending, Observer, watch_after
 from tensorcase.commands.capture.reducer import NoCase
@@ -16,6 +18,7 @@ from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.recording import Interpreter
 from tensorcase.recorder.standard_input import StandardInput
 from tensorcase.report import known_case, results_file
+from tensorcase.report.documents import CaptureResults
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.recipes import outermost
 from tensorcase.runtime.environments.targets import Target
@@ -26,15 +29,6 @@ from tensorcase.search.sweep.settings import Settings
 from tensorcase.text import command_line, printable
 
 SLOWEST_WATCHING = 10  # times the first run, for a stretch of plain Python
-NOTHING: dict[str, Any] = {
-    "op": None,
-    "call": None,
-    "test": None,
-    "operands": [],
-    "origin": None,
-    "script": None,
-    "matches": [],
-}
 
 
 def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -> int:
@@ -46,7 +40,7 @@ def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -
         raise UsageError("say where the script runs: one --python PATH, as in .venv/bin/python, or one --env")
     targets = {each.framework: each for each in choice.targets(launch.extras)}
     if choice.json_file and choice.json_file.exists():  # a new file would be one that the program does not expect
-        results_file.begin(choice.json_file, "capture", **NOTHING)
+        results_file.begin(choice.json_file, CaptureResults())
     answer: dict[str, Any] | None = None
     # A cached environment is held, and checked, from before the script starts.
     with closing(Session(next(iter(targets.values())), "cpu", progress)) as held:
@@ -56,8 +50,8 @@ def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -
             answer = _make_case(launch, observer, held, targets[found[0]], found[1], choice, save) if found else {}
         finally:
             if choice.json_file:
-                content = {**NOTHING, **(answer or {})}
-                results_file.write(choice.json_file, "capture", complete=answer is not None, **content)
+                content = {**(answer or {}), "complete": answer is not None}
+                results_file.write(choice.json_file, msgspec.convert(content, CaptureResults))
     return 0 if answer.get("source") else 1
 
 

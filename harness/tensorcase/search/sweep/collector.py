@@ -1,10 +1,9 @@
 """The findings of one sweep: the known ones as they replay, and each new failure turned into one, once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from tensorcase.known_bugs.findings import ids
 from tensorcase.known_bugs.known import Known
@@ -21,6 +20,7 @@ from tensorcase.search.checks import Check
 from tensorcase.search.descriptions import describe
 from tensorcase.search.investigation import REPLAYS, Attempt, Status, investigate, is_steady
 from tensorcase.search.shrinker import Shrunk
+from tensorcase.search.sweep.outcome import Entry, PartialOutcome
 from tensorcase.search.sweep.replay import Replay
 
 PATIENCE = 6  # times the limit, within which a large call that ends was only slow
@@ -29,21 +29,6 @@ MOST_ATTEMPTS = 4  # at steady failures alike that no script shows
 # the search go on for that many, while such failures are put off.
 LEAD, MOST_LEAD = 600, 3000
 LEAST_SECONDS = 10  # that must be left for one that was put off: shrinking that is cut short would change its id
-VERDICTS = {"new": "reproduced", "known": "reproduced", "gone": "ok", "absent": "ok", "unsupported": "unsupported"}
-
-
-@dataclass(frozen=True)
-class Entry:
-    finding: Finding
-    status: str  # new, known, gone; or, where the release was not expected to have it, absent or unsupported
-    script: str | None = None
-
-    @property
-    def news(self) -> str | None:
-        return f"{self.status}: {self.finding.op}, {self.finding.message}" if self.status in ("new", "gone") else None
-
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "finding": self.finding.to_json()}
 
 
 def _is_costly(failure: Failure) -> bool:
@@ -291,19 +276,19 @@ class Findings:
     def news(self) -> list[str]:
         return [entry.news for entries in self._entries.values() for entry in entries if entry.news]
 
-    def as_json(self) -> dict[str, Any]:
-        """A failure that a later finding accounts for is no longer open."""
+    def outcome(self) -> PartialOutcome:
+        """Return the findings, and what is left open. A failure that a later finding accounts for is no longer open."""
         unexplained = [
             f"{op}, {told}"
             for (op, signature), attempts in self._unexplained.items()
             for cause, told in attempts
             if not (self._is_accounted_for(op, signature, cause) or self._is_another_symptom(op, signature, cause))
         ]
-        return {
-            "findings": [entry.to_json() for entries in self._entries.values() for entry in entries],
-            "unconfirmed": sorted({each[0] for each in self._flaky if not self._is_accounted_for(*each)}),
-            "unexplained": unexplained,
-            "unexamined": sorted({op for op, _ in self._unexamined} | {each.program.op for each, _ in self._put_off}),
-            "undecided": self._undecided,
-            "unreplayed": self.unreplayed,
-        }
+        return PartialOutcome(
+            entries=[entry for entries in self._entries.values() for entry in entries],
+            unconfirmed=sorted({each[0] for each in self._flaky if not self._is_accounted_for(*each)}),
+            unexplained=unexplained,
+            unexamined=sorted({op for op, _ in self._unexamined} | {each.program.op for each, _ in self._put_off}),
+            undecided=self._undecided,
+            unreplayed=self.unreplayed,
+        )

@@ -18,7 +18,7 @@ from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check, make
 from tensorcase.search.sweep import coverage
 from tensorcase.search.sweep.collector import Findings
-from tensorcase.search.sweep.coverage import Coverage
+from tensorcase.search.sweep.coverage import Tally
 
 # Each operator's checks in a round, from the grid and drawn. Few at first, so that a short budget reaches them all.
 ROUNDS = ((2, 2), (10, 0), (34, 3), (40, 6))
@@ -39,7 +39,9 @@ class Queued(NamedTuple):
     ends_round: bool = False  # it is the last of its operator's drawn checks in a round
 
 
-class Sweep:
+class Rounds:
+    """The search of one stage: the grid's checks and drawn ones, run in batches until the budget ends."""
+
     def __init__(
         self,
         checker: Checker,
@@ -59,7 +61,7 @@ class Sweep:
         self.checks = 0  # that have been judged, as the coverage counts them
         self._checker, self._findings, self._seed, self._progress = checker, findings, seed, progress
         self._mode, self._reserve = mode, min(10.0, budget * RESERVE)
-        self.coverage: dict[str, Coverage] = {}
+        self.tallies: dict[str, Tally] = {}
         self._grids: dict[str, Iterator[list[Check]]] = {}
         self._pending: list[Queued] = []
         self._drawn: set[str] = set()  # in this operator's present round
@@ -102,7 +104,7 @@ class Sweep:
         """Runs each round's part of the grid. Then gives each operator, with how many checks to draw and their seed."""
         chosen = self._operators.items()
         operators = {name: bound.in_mode(self._mode) for name, bound in chosen if bound.has_mode(self._mode)}
-        self.coverage = {name: Coverage(bound) for name, bound in operators.items()}
+        self.tallies = {name: Tally(bound) for name, bound in operators.items()}
         self._grids = {name: grid.grid(bound) for name, bound in operators.items()}
         yield from self._rounds()
         self._catch_up(at_end=True)
@@ -111,7 +113,7 @@ class Sweep:
         for number, (listed, drawn) in enumerate(itertools.chain(ROUNDS, itertools.repeat(LATER_ROUND)), 1):
             self._phase = f"round {number}"
             self._run_grid(listed)
-            present = [each for each in self.coverage.values() if not each.absent]
+            present = [each for each in self.tallies.values() if not each.absent]
             for each in present if drawn or not self._grids else ():
                 if not self._goes_on:
                     return
@@ -131,19 +133,19 @@ class Sweep:
         for name, checks in self._grids.items():
             if not self._goes_on:
                 return
-            counts = self.coverage[name]
+            counts = self.tallies[name]
             wanted = max(1, size // COMPILED_SHARE) if counts.bound.emitter.compiles else size
             taken, refused = list(itertools.islice(checks, wanted)), counts.refused_mixes()
             for check in itertools.chain.from_iterable(taken):
-                if coverage.mix(check.program) not in refused:
+                if coverage.dtype_mix(check.program) not in refused:
                     self._pending.append(Queued(check, self._rules(only_of_layouts=check.program.strided)))
             if len(taken) < wanted:
                 exhausted.append(name)
             if len(self._pending) >= min(GRID_BATCH, self._checks_left):
                 self._flush()
         if self._flush():
-            for name in [name for name in self._grids if name in exhausted or self.coverage[name].absent]:
-                self.coverage[name].grid_finished = True
+            for name in [name for name in self._grids if name in exhausted or self.tallies[name].absent]:
+                self.tallies[name].grid_finished = True
                 del self._grids[name]
 
     def submit(self, check: Check) -> None:
@@ -166,7 +168,7 @@ class Sweep:
             judgements = self._checker.run(trials, seconds=min(self._seconds_left, self._checker.batch_seconds))
             self._pending = batch[len(judgements) :]
             for (check, _, ends_round), judgement in zip(batch, judgements, strict=False):
-                counts = self.coverage[check.program.op]
+                counts = self.tallies[check.program.op]
                 counts.count(check.program, judgement)
                 self.checks += not check.program.misused
                 counts.drawn_rounds += ends_round

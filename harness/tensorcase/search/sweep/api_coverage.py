@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from tensorcase.model import names
+from tensorcase.search.sweep.records import ApiCoverage, Coverage
 
 NAMESPACES = ("linalg", "special", "fft", "signal", "sparse")  # whose functions are named with them
 NO_ENTRY = "the catalogue has no entry for it"
@@ -22,16 +22,19 @@ REASONS = {
 }
 
 
-def called(spellings: Iterable[str]) -> set[str]:
-    """By their usual names: `linalg.inv` for `torch.linalg.inv(x)`, and `add` for `x.add_(y)`."""
+def functions_called(spellings: Iterable[str]) -> set[str]:
+    """Return the usual names of what is called: `linalg.inv` for `torch.linalg.inv(x)`, `add` for `x.add_(y)`."""
     paths = (path for each in spellings for path in names.paths_called(each) if len(path) > 1 and path[0] != "np")
     return {(f"{path[-2]}." if path[-2] in NAMESPACES else "") + path[-1].rstrip("_") for path in paths}
 
 
-def account(functions: Mapping[str, Sequence[str]], coverage: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """A function is swept only if a check that calls it has run."""
+def measure(functions: Mapping[str, Sequence[str]], coverage: Mapping[str, Coverage]) -> ApiCoverage:
+    """Compare a sweep's coverage with the public functions, each of which is given with all its names.
+
+    A function is swept only if a check that calls it has run.
+    """
     swept, refused, unreached = (
-        {name for each in coverage.values() for name, state in each["functions"].items() if state == wanted}
+        {name for each in coverage.values() for name, state in each.functions.items() if state == wanted}
         for wanted in ("ran", "refused", "unreached")
     )
 
@@ -43,4 +46,4 @@ def account(functions: Mapping[str, Sequence[str]], coverage: Mapping[str, Mappi
         return next((why for why, pattern in REASONS.items() if re.fullmatch(pattern, name)), NO_ENTRY)
 
     left_out = {name: reason(name) for name in sorted(functions) if swept.isdisjoint(functions[name])}
-    return {"functions": len(functions), "swept": len(functions) - len(left_out), "left_out": left_out}
+    return ApiCoverage(len(functions), len(functions) - len(left_out), left_out)

@@ -10,18 +10,21 @@ from typing import Any
 import pytest
 
 from tensorcase import signals
-from tensorcase.plugin.items import PAYLOAD
-from tensorcase.plugin.ledger import LEDGER
+from tensorcase.plugin import payloads
+from tensorcase.plugin.case_ledger import CASE_LEDGER
+from tensorcase.plugin.payloads import PAYLOAD, Payload
 from tensorcase.plugin.sweep_ledger import SWEEP_LEDGER
 from tensorcase.runtime.worker import reaper
 
 
-class Stopping:
+class Interrupts:
+    """A pytest plugin that passes a stop on to xdist's workers, and gathers the payloads of unfinished items."""
+
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._items: list[pytest.Item] = []
         self._pids: dict[str, int] = {}  # of xdist's workers on this machine, by their ids
-        self._nodes: dict[Any, int] = {}
+        self._nodes: dict[Any, int] = {}  # the same, by xdist's object for each
         stack = ExitStack()
         stack.enter_context(signals.orderly_stop())
         config.add_cleanup(stack.close)
@@ -45,13 +48,15 @@ class Stopping:
     def pytest_keyboard_interrupt(self) -> None:
         in_hand = [item.stash[PAYLOAD] for item in self._items if PAYLOAD in item.stash]
         if hasattr(self._config, "workeroutput"):
-            self._config.workeroutput["tensorcase"] = in_hand
+            self._config.workeroutput["tensorcase"] = [payloads.dumps(each) for each in in_hand]
             return
         for payload in in_hand + self._stop_nodes():
-            self._config.stash[LEDGER].add(payload)
+            self._config.stash[CASE_LEDGER].add(payload)
             self._config.stash[SWEEP_LEDGER].add(payload)
 
-    def _stop_nodes(self) -> list[dict[str, Any]]:
+    def _stop_nodes(self) -> list[Payload]:
+        """Stop the workers on this machine, and return the payloads that they had in hand."""
+
         def busy() -> list[int]:
             living = [(node, pid) for node, pid in self._nodes.items() if node.gateway.hasreceiver()]
             return [pid for node, pid in living if not hasattr(node, "workeroutput")]
@@ -62,7 +67,8 @@ class Stopping:
         deadline = time.monotonic() + signals.CLEARING_UP_SECONDS
         while busy() and time.monotonic() < deadline:
             time.sleep(0.02)
-        return [each for node in self._nodes for each in getattr(node, "workeroutput", {}).get("tensorcase", ())]
+        texts = (text for node in self._nodes for text in getattr(node, "workeroutput", {}).get("tensorcase", ()))
+        return [payloads.loads(text) for text in texts]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self) -> Generator[None, None, None]:

@@ -4,24 +4,28 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
 
 import pytest
 
+from tensorcase.plugin import payloads
 from tensorcase.plugin.items import ANCHOR
+from tensorcase.plugin.payloads import Payload
 from tensorcase.plugin.plan import PLAN, Plan
 from tensorcase.runtime.environments import cache
 
 ISOLATION = ["--noconftest", "-p", "no:cacheprovider", "-p", "no:terminal", "-p", "no:faulthandler", "--assert=plain"]
 
 
-class Front:
-    def __init__(self, plan: Plan, listener: Callable[[dict[str, Any]], None]) -> None:
-        self._plan, self._listener = plan, listener
+class Launched:
+    """A pytest session that a command started. As its plugin, this hands it the plan and notes how it ended."""
+
+    def __init__(self, plan: Plan, listener: Callable[[Payload], None]) -> None:
+        self._plan = plan
+        self._listener = listener
         self.config: pytest.Config
         self.interrupted = False
-        self.faulted = False
+        self.faulted = False  # tensorcase itself failed
         self.refused = False  # pytest has printed a usage error
 
     @pytest.hookimpl(tryfirst=True)
@@ -30,7 +34,7 @@ class Front:
         config.stash[PLAN] = self._plan
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if payload := getattr(report, "tensorcase", None):
+        if payload := payloads.of(report):
             self._listener(payload)
         elif report.failed:
             self._fault(report.longreprtext)
@@ -52,10 +56,13 @@ class Front:
 
 
 def launch(
-    plan: Plan, paths: Sequence[Path], listener: Callable[[dict[str, Any]], None], *, processes: int, grouped: bool
-) -> Front:
-    """`listener` gets each item's payload as it finishes. `grouped` keeps an environment on one process."""
-    front = Front(plan, listener)
+    plan: Plan, paths: Sequence[Path], listener: Callable[[Payload], None], *, processes: int, grouped: bool
+) -> Launched:
+    """Carry out a plan with pytest.
+
+    `listener` gets each item's payload as it finishes. `grouped` keeps an environment on one process.
+    """
+    launched = Launched(plan, listener)
     variables = {"PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     with cache.scratch() as scratch, patch.dict(os.environ, variables):
         arguments = [
@@ -68,7 +75,7 @@ def launch(
         arguments += [*ISOLATION, "--capture=no", "--import-mode=importlib", "-p", "tensorcase.plugin"]
         if processes > 1:
             arguments += ["-p", "xdist.plugin", f"-n{processes}", f"--dist={'loadgroup' if grouped else 'load'}"]
-        code = pytest.main(arguments, plugins=[front])
-    front.refused = code == pytest.ExitCode.USAGE_ERROR
-    front.faulted |= code in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.NO_TESTS_COLLECTED)
-    return front
+        code = pytest.main(arguments, plugins=[launched])
+    launched.refused = code == pytest.ExitCode.USAGE_ERROR
+    launched.faulted |= code in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.NO_TESTS_COLLECTED)
+    return launched
