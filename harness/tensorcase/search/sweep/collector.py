@@ -1,7 +1,7 @@
 """The findings of one sweep: the known ones as they replay, and each new failure turned into one, once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
