@@ -7,7 +7,8 @@ import pytest
 
 import mistakes
 from helpers import COMMAND, NEWEST, SMALL_TORCH, extended, tensorcase, with_json
-from tensorcase.known_bugs import history, index, scripts
+from tensorcase.known_bugs import history, index
+from tensorcase.known_bugs.bug import scripts_of
 from tensorcase.known_bugs.cases import verdicts
 from tensorcase.known_bugs.triage import assessment, pasted
 from tensorcase.runtime.selection import select
@@ -69,7 +70,7 @@ def test_the_real_output_of_a_finding_that_raises_finds_its_group(env):
     chosen = {
         bug.group: bug for bug in raising if history.last_seen(bug)[0] == version and not bug.varies_with
     }.values()
-    texts = scripts.of(chosen)
+    texts = scripts_of(chosen)
     printed = outputs(env, texts)
     assert len(printed) == len(texts) > 3
     for bug in chosen:

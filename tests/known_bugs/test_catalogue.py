@@ -25,8 +25,8 @@ from helpers import (
     with_json,
     write_case,
 )
-from tensorcase.known_bugs import history, known, scripts
-from tensorcase.known_bugs.bug import Bug
+from tensorcase.known_bugs import history, known
+from tensorcase.known_bugs.bug import Bug, scripts_of
 from tensorcase.known_bugs.cases import corpus, header, reader
 
 BUGS = api.bugs()
@@ -124,7 +124,7 @@ def test_the_script_of_an_issue_fails_as_it_stands(tmp_path, launcher):
 
 def test_each_finding_has_a_script_that_is_a_case_unless_it_comes_and_goes():
     found = [bug for bug in BUGS if bug.kind == "finding"]
-    texts = scripts.of(found)
+    texts = scripts_of(found)
     assert [bug.id for bug in found if not (texts[bug.id] or bug.varies_with)] == []
     for bug in (bug for bug in found if texts[bug.id]):
         case = reader.from_header(header.parse(CHECKOUT / "script.py", texts[bug.id].encode()))

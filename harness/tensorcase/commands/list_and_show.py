@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import history, index, scripts
+from tensorcase.known_bugs import history, index
 from tensorcase.known_bugs import query as search
-from tensorcase.known_bugs.bug import Bug
+from tensorcase.known_bugs.bug import Bug, why_no_script
 from tensorcase.known_bugs.index import Folders
 from tensorcase.known_bugs.query import Query
 from tensorcase.report import bug_text, command_lines
@@ -64,5 +64,5 @@ def _whole(bug: Bug, group: list[Bug], folders: Folders) -> str:
     notes = [" ".join(history.told(bug))] if bug.observed else []
     heading, _, body = bug_text.describe(bug, [*notes, *bug_text.alike(bug, group)]).partition("\n")
     script = bug.script
-    end = f"{command_lines.to_run(bug, folders)}\n\n{script.rstrip()}" if script else scripts.why_none(bug)
+    end = f"{command_lines.to_run(bug, folders)}\n\n{script.rstrip()}" if script else why_no_script(bug)
     return printable(f"{heading}\n  {what}: {bug.outcome}.\n{body}\n\n{end}")

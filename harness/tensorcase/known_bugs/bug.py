@@ -1,11 +1,14 @@
-"""One entry of the catalogue: a case, or a known finding."""
+"""One entry of the catalogue, which is a case or a known finding, and its standalone script."""
 
 import functools
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from packaging.version import Version
 
+from tensorcase.known_bugs.cases import header, writer
 from tensorcase.known_bugs.cases.case import expectation
 
 as_version = functools.cache(Version)  # thousands of bugs name the same few
@@ -58,9 +61,7 @@ class Bug(NamedTuple):  # not a frozen dataclass: thousands are made at each sta
     @property
     def script(self) -> str | None:
         """A standalone case that shows it. None for a finding that has none on record."""
-        from tensorcase.known_bugs import scripts
-
-        return scripts.of([self])[self.id]
+        return scripts_of([self])[self.id]
 
     def expected(self, version: str, device: str | None = None) -> str | None:
         """The verdict that the record implies for a release; None if it implies none."""
@@ -74,3 +75,37 @@ class Bug(NamedTuple):  # not a frozen dataclass: thousands are made at each sta
 def bare(name: str, framework: str) -> str:
     """A finding's id or group, as a sweep gives it. The catalogue adds the framework where two have the same."""
     return name.removeprefix(f"{framework}-") if len(name) == len(framework) + 9 else name
+
+
+def scripts_of(bugs: Iterable[Bug]) -> dict[str, str | None]:
+    """Each bug's standalone script, by its id. A file of findings is read once for all of them."""
+
+    @functools.cache
+    def lines(path: str) -> list[str]:
+        return Path(path).read_text("utf-8-sig", errors="replace").splitlines()
+
+    def script(bug: Bug) -> str | None:
+        if bug.line:
+            return _stored_script(bug, lines(bug.path)[bug.line - 1])
+        return header.read(Path(bug.path)).source
+
+    return {bug.id: script(bug) for bug in bugs}
+
+
+def _stored_script(bug: Bug, line: str) -> str | None:
+    """The script in a finding's line, with the finding's observations if they are that script's own.
+
+    They are not if some release needed another check, or if the machine decides whether it shows.
+    """
+    fields = json.loads(line)
+    if not (script := fields.get("script")):
+        return None
+    devices = header.parse(Path(bug.path), script.encode()).texts(("tool", "tensorcase", "devices"))
+    observed = {device: seen for device, seen in bug.observed.items() if device in devices}
+    return writer.with_observations(script, {} if bug.varies_with or fields.get("variants") else observed)
+
+
+def why_no_script(bug: Bug) -> str:
+    if bug.varies_with:
+        return f"It comes and goes with {bug.varies_with}, and no script is on record for it."
+    return "No script is on record for it. Its sweep stores one, with --record."

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import index, known, query, scripts
-from tensorcase.known_bugs.bug import Bug, bare
+from tensorcase.known_bugs import index, known, query
+from tensorcase.known_bugs.bug import Bug, bare, why_no_script
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.runtime.environments import cache
@@ -57,7 +57,7 @@ def _file(bug: Bug, scratch: Path, found: Extracted, progress: Progress, *, reco
     if bug.kind == "case":
         return Path(bug.path)
     if (script := bug.script) is None:
-        raise UsageError(f"{bug.id} cannot be run. {scripts.why_none(bug)}")
+        raise UsageError(f"{bug.id} cannot be run. {why_no_script(bug)}")
     if "\n# observed." not in script:
         how = f"comes and goes with {bug.varies_with}" if bug.varies_with else "needs another check on some releases"
         if record:

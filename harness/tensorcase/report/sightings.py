@@ -10,8 +10,7 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import scripts
-from tensorcase.known_bugs.bug import Bug, bare
+from tensorcase.known_bugs.bug import Bug, bare, scripts_of
 from tensorcase.known_bugs.cases import header, reader
 from tensorcase.known_bugs.cases.case import FAILURES, expectation
 from tensorcase.report.documents import CaseEntry
@@ -58,7 +57,7 @@ class Sightings:
     def __init__(self, night: Night, catalogue: Sequence[Bug]) -> None:
         frameworks = {shard.framework for shard in night.environments}
         bugs = [bug for bug in catalogue if bug.framework in frameworks]
-        texts = scripts.of(bugs)
+        texts = scripts_of(bugs)
         self.cases = {bug.id: Listed(bug, texts[bug.id]) for bug in bugs if bug.kind == "case"}
         self.findings = {
             (bug.framework, bare(bug.id, bug.framework)): Listed(bug, texts[bug.id])

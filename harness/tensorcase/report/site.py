@@ -11,8 +11,8 @@ import msgspec
 from packaging.version import Version
 
 from tensorcase.known_bugs import history as records
-from tensorcase.known_bugs import index, query, scripts
-from tensorcase.known_bugs.bug import Bug
+from tensorcase.known_bugs import index, query
+from tensorcase.known_bugs.bug import Bug, why_no_script
 from tensorcase.known_bugs.cases.case import FAILURES
 from tensorcase.known_bugs.cases.result import VERDICTS, Result
 from tensorcase.known_bugs.index import Folders
@@ -123,7 +123,12 @@ class Pages:
             slug=addresses.slug, printable=printable, settings=settings, when=_when, counted=counted
         )
         self._templates.globals.update(
-            addresses=addresses, records=records, reach=reach, search=query, scripts=scripts, commands=command_lines
+            addresses=addresses,
+            records=records,
+            reach=reach,
+            search=query,
+            why_no_script=why_no_script,
+            commands=command_lines,
         )
         self._templates.globals.update(night=night, bugs=self._bugs, groups=self._groups)
         self._templates.globals.update(marks=MARKS, meanings=MEANINGS, verdicts=VERDICTS, outcomes=FAILURES)

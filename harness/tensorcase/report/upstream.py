@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Sequence
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import history, scripts
-from tensorcase.known_bugs.bug import Bug
+from tensorcase.known_bugs import history
+from tensorcase.known_bugs.bug import Bug, why_no_script
 from tensorcase.report.markdown import fenced, prose
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
@@ -21,7 +21,7 @@ ENDINGS = {
 def issue(bug: Bug, group: Sequence[Bug]) -> str:
     """Its first line is the title."""
     if (script := bug.script) is None:
-        raise UsageError(f"a report needs a script, and {bug.id} has none. {scripts.why_none(bug)}")
+        raise UsageError(f"a report needs a script, and {bug.id} has none. {why_no_script(bug)}")
     described, reproduced, versions = (f"### {each}" if each else "" for each in FRAMEWORKS[bug.framework].headings)
     others = sorted({each.op for each in group} - {bug.op})
     blocks = [
