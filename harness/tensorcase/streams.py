@@ -4,9 +4,11 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
+
+Progress = Callable[[str], None]  # takes one line of progress
 
 
 @contextmanager

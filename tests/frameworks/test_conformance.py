@@ -13,7 +13,8 @@ from helpers import CHECKOUT, SMALL_PADDLE, SMALL_TORCH, at_most, call, extended
 from tensorcase import frameworks
 from tensorcase.frameworks.phrases import Phrases
 from tensorcase.model import dtypes, layouts, modes
-from tensorcase.runtime.environments import recipes, targets
+from tensorcase.runtime.environments import recipes
+from tensorcase.runtime.environments.names import split_name
 
 HARNESS = CHECKOUT / "harness"
 REQUIRED_FILES = {"__init__.py", "recipe.toml", "adapter.py", "emitter.py"}
@@ -112,7 +113,7 @@ def env(request):
 
 @pytest.fixture(scope="module")
 def emitter(env):
-    return emitter_of(targets.split_name(env)[0])
+    return emitter_of(split_name(env)[0])
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +121,7 @@ def problems(env, launcher, tmp_path_factory):
     """What went wrong with the emitter's lines on a real release. Building the release runs its health check."""
     out = tmp_path_factory.mktemp("emitter") / "problems.json"
     trial = Path(__file__).with_name("emitter_trial.py")
-    done = call(launcher(env), trial, HARNESS, targets.split_name(env)[0], out, cwd=out.parent)
+    done = call(launcher(env), trial, HARNESS, split_name(env)[0], out, cwd=out.parent)
     assert done.status == 0, done.err
     return json.loads(out.read_text())
 

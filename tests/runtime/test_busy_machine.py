@@ -18,7 +18,7 @@ from tensorcase.runtime.selection import select
 from tensorcase.runtime.session import Session
 from tensorcase.runtime.worker import stopwatch
 from tensorcase.runtime.worker.step_limit import StepLimit
-from tensorcase.runtime.worker.stopwatch import Usage
+from tensorcase.runtime.worker.stopwatch import ThreadUsage
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import make
@@ -26,18 +26,18 @@ from tensorcase.search.descriptions import describe
 from tensorcase.search.sweep.collector import Findings
 from tensorcase.search.sweep.settings import Settings
 
-ASLEEP, RUNNABLE = Usage(), Usage(is_runnable=True)
+ASLEEP, RUNNABLE = ThreadUsage(), ThreadUsage(is_runnable=True)
 # Two readings of the threads, a second apart on two cores, and how much of that second counts.
 LAPS = {
     "sleeps": ([ASLEEP], [ASLEEP], 1),
-    "computes": ([RUNNABLE], [Usage(1, 0, 0, True)], 1),
-    "shares a core": ([RUNNABLE], [Usage(0.25, 0.75, 0, True)], 0.25),
+    "computes": ([RUNNABLE], [ThreadUsage(1, 0, 0, True)], 1),
+    "shares a core": ([RUNNABLE], [ThreadUsage(0.25, 0.75, 0, True)], 0.25),
     "is still waiting": ([RUNNABLE], [RUNNABLE], 0),
-    "waits and then sleeps": ([RUNNABLE], [Usage(0.25, 0.5, 1, False)], 0.5),
-    "sleeps between two readings": ([RUNNABLE], [Usage(0.25, 0, 1, True)], 1),
-    "sleeps until a thread gets a core": ([ASLEEP, RUNNABLE], [ASLEEP, Usage(0.25, 0.75, 0, True)], 0.25),
-    "fills the machine with its own threads": ([RUNNABLE] * 8, [Usage(0.25, 0.75, 0, True)] * 8, 1),
-    "has threads that all wait": ([RUNNABLE] * 2, [Usage(0.25, 0.75, 0, True)] * 2, 0.25),
+    "waits and then sleeps": ([RUNNABLE], [ThreadUsage(0.25, 0.5, 1, False)], 0.5),
+    "sleeps between two readings": ([RUNNABLE], [ThreadUsage(0.25, 0, 1, True)], 1),
+    "sleeps until a thread gets a core": ([ASLEEP, RUNNABLE], [ASLEEP, ThreadUsage(0.25, 0.75, 0, True)], 0.25),
+    "fills the machine with its own threads": ([RUNNABLE] * 8, [ThreadUsage(0.25, 0.75, 0, True)] * 8, 1),
+    "has threads that all wait": ([RUNNABLE] * 2, [ThreadUsage(0.25, 0.75, 0, True)] * 2, 0.25),
     "has no counts": ([], [], 1),
 }
 

@@ -11,6 +11,7 @@ from mirror import only_index
 from tensorcase.errors import Broken
 from tensorcase.files import disk_usage
 from tensorcase.runtime.environments import alias, build, cache, environment, releases, targets
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.tools import redact, shareable
 
 
@@ -148,7 +149,7 @@ def three_cached(tmp_path, monkeypatch):
     """Folders of 1 MB each, the first used longest ago."""
     monkeypatch.setenv("TENSORCASE_HOME", str(tmp_path))
     for number in 1, 2, 3:
-        root = cache.folder("envs", f"torch-{number}")
+        root = cache_folder("envs", f"torch-{number}")
         (root / "data").write_bytes(os.urandom(1_000_000))
         (root / cache.MARKER).write_text('{"whole": true}')
         os.utime(root / cache.MARKER, (number, number))

@@ -16,5 +16,5 @@ WITHOUT_LANDLOCK = [sys.executable, __file__, str(landlock.CREATE_RULESET)]
 WITHOUT_EITHER = [sys.executable, __file__, f"{UNSHARE},{landlock.CREATE_RULESET}"]
 
 if __name__ == "__main__":
-    assert seccomp.restrict([seccomp.Rule(int(call), errno.EPERM) for call in sys.argv[1].split(",")])
+    assert seccomp.restrict([seccomp.SyscallRule(int(call), errno.EPERM) for call in sys.argv[1].split(",")])
     os.execvp(sys.argv[2], sys.argv[2:])

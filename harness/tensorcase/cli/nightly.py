@@ -21,7 +21,7 @@ from tensorcase.commands.report import report
 from tensorcase.errors import UsageError
 from tensorcase.model.modes import MODES
 from tensorcase.report.night import Shard
-from tensorcase.runtime.environments import targets
+from tensorcase.runtime.environments.names import MOVING, split_name
 from tensorcase.runtime.environments.recipes import FRAMEWORKS, matrix_named
 from tensorcase.runtime.guard import guarded
 from tensorcase.system import require_linux
@@ -44,8 +44,8 @@ def shards(envs: Sequence[str], device: str, *, sweeps: bool, modes: Sequence[st
     """A fixed release's findings do not change overnight, so only those that move on are swept."""
     planned = []
     for env in envs:
-        framework, release = targets.split_name(env)
-        is_swept = sweeps and release in targets.MOVING
+        framework, release = split_name(env)
+        is_swept = sweeps and release in MOVING
         kinds = ["run", "sweep"][: 1 + is_swept] if {"eager", "all"} & set(modes) else []
         supported = frameworks.adapter_class(framework).emitter_class.modes if is_swept else {}
         able = [mode for mode in MODES if mode in supported and (device != "cpu" or supported[mode].on_cpu)]

@@ -12,6 +12,8 @@ from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.files import disk_usage, readable_size
 from tensorcase.report import terminal
 from tensorcase.runtime.environments import cache, gpus, targets
+from tensorcase.runtime.environments.home import cache_folder
+from tensorcase.runtime.environments.names import MOVING, split_name
 from tensorcase.runtime.environments.recipes import matrix_named
 from tensorcase.runtime.session import Session
 from tensorcase.text import excerpt
@@ -30,7 +32,7 @@ def show() -> None:
         columns = [["environment", *(root.name for root in roots)], ["size", *map(readable_size, sizes)]]
         print("\n".join(terminal.grid([*columns, ["last used", *used]])), end="\n\n")
     limit = "no cap" if cache.cap() == math.inf else f"the cap is {readable_size(cache.cap())}"
-    print(f"{readable_size(sum(sizes)) if roots else 'No environments'} in {cache.folder('envs')}; {limit}.")
+    print(f"{readable_size(sum(sizes)) if roots else 'No environments'} in {cache_folder('envs')}; {limit}.")
 
 
 def build(choice: Choice) -> int:
@@ -65,7 +67,7 @@ def remove(names: Sequence[str], matrix: str | None) -> int:
         raise UsageError(f"not in the cache: {', '.join(absent)}. Nothing was removed; see `tensorcase env list`.")
     status = 0
     for name in dict.fromkeys(filter(None, found.values())):
-        root = cache.folder("envs") / name
+        root = cache_folder("envs") / name
         size = disk_usage(root)
         if cache.remove(root):
             print(f"{name}: removed, {readable_size(size)} freed")
@@ -78,7 +80,7 @@ def remove(names: Sequence[str], matrix: str | None) -> int:
 def _cached(name: str) -> str | None:
     if name in (root.name for root in cache.entries()):
         return name
-    framework, version = targets.split_name(name)
+    framework, version = split_name(name)
     edition = "nightly" if version == "nightly" else ""
-    number = targets.last_latest(framework, edition) if version in targets.MOVING else version
+    number = targets.last_latest(framework, edition) if version in MOVING else version
     return targets.cached_name(framework, number, edition) if number else None

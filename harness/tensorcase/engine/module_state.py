@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..model.engine_messages import Modules
+from ..model.engine_messages import CallModules
 from ..model.program import Program
 from .executor import Executor, Moves
 
 
-def written(executor: Executor, program: Program, modules: Modules) -> dict[str, list[str]]:
+def written(executor: Executor, program: Program, modules: CallModules) -> dict[str, list[str]]:
     """The paths that are written in each copy, less those of operands.
 
     Other values are tried too, since a module that has met the example before may write what it holds already.
@@ -41,7 +41,7 @@ def _other_values(program: Program) -> Moves:
     return dict.fromkeys([first, *program.data], moved)
 
 
-def _tensors(executor: Executor, modules: Modules, module: Any) -> dict[str, Any]:
+def _tensors(executor: Executor, modules: CallModules, module: Any) -> dict[str, Any]:
     found = {}
     for prefix, layer in executor.emitter.evaluate(modules.named_layers, module=module):
         own = vars(layer)
@@ -51,7 +51,7 @@ def _tensors(executor: Executor, modules: Modules, module: Any) -> dict[str, Any
     return found
 
 
-def _are_equal(executor: Executor, modules: Modules, a: Any, b: Any) -> bool:
+def _are_equal(executor: Executor, modules: CallModules, a: Any, b: Any) -> bool:
     if b is None or executor.emitter.dtype(a) != executor.emitter.dtype(b):
         return False
     return bool(executor.emitter.evaluate(modules.equal, a=a, b=b))

@@ -12,7 +12,7 @@ from tensorcase.errors import UsageError
 from tensorcase.files import write_whole
 from tensorcase.known_bugs.bug import Bug, Clues
 from tensorcase.known_bugs.cases import corpus
-from tensorcase.runtime.environments import home
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 VARIABLE = "TENSORCASE_CATALOGUE"
@@ -95,14 +95,14 @@ def _entries(files: Sequence[str]) -> dict[str, list[Bug]]:
         known = {file: pair for file, pair in kept.items() if file not in found and os.path.exists(file)}
         with suppress(OSError, UsageError):  # without a cache it is only slower
             content = {**known, **{file: (stamps[file], found[file]) for file in files}}
-            write_whole(home.folder() / FILE, json.dumps({"code": code, "files": content}).encode())
+            write_whole(cache_folder() / FILE, json.dumps({"code": code, "files": content}).encode())
     return found
 
 
 def _kept(code: list[list[int]]) -> dict[str, tuple[list[int], list[Bug]]]:
     """Nothing, if the file is absent or damaged."""
     with suppress(OSError, UsageError, ValueError, TypeError, KeyError, AttributeError):
-        stored: Any = json.loads((home.folder() / FILE).read_bytes())
+        stored: Any = json.loads((cache_folder() / FILE).read_bytes())
         if stored["code"] == code:
             return {
                 file: (stamp, [Bug._make([*row[:-1], Clues._make(row[-1])]) for row in rows])

@@ -17,7 +17,7 @@ from tensorcase.known_bugs.findings import ids, migration
 from tensorcase.known_bugs.findings.lines import NOTES, Notes, StoredFinding
 from tensorcase.known_bugs.findings.migration import ProseFinding
 from tensorcase.model.finding import Finding
-from tensorcase.runtime.environments import cache
+from tensorcase.runtime.environments.home import cache_folder
 
 SCHEMA = 2
 READABLE = ({"schema": 1}, {"schema": SCHEMA})
@@ -99,7 +99,7 @@ def record(path: Path, seen: Iterable[tuple[Finding, str, str | None]], version:
     """
     has_own_code = not path.is_relative_to(corpus.ROOT)
     path.parent.mkdir(exist_ok=True)
-    with FileLock(cache.folder("locks") / "record"):
+    with FileLock(cache_folder("locks") / "record"):
         before = load(path)
         entries = {each.finding.id: each for each in before}
         stored_ids = {ids.derived(each.finding): each.finding.id for each in before}  # --fresh knows none of them
@@ -132,7 +132,7 @@ def _seen_again(old: Known, finding: Finding, script: str | None) -> Known:
 
 def observe(path: Path, identity: str, device: str, verdicts: Mapping[str, str]) -> None:
     """Note what one finding's script did, by release."""
-    with FileLock(cache.folder("locks") / "record"):
+    with FileLock(cache_folder("locks") / "record"):
         entries = [
             replace(each, observed=_with(each.observed, device, verdicts)) if each.finding.id == identity else each
             for each in load(path)

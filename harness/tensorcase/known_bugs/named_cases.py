@@ -12,7 +12,7 @@ from tensorcase.known_bugs.bug import Bug, bare, why_no_script
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.runtime.environments import cache
-from tensorcase.runtime.environments.cache import Progress
+from tensorcase.streams import Progress
 
 
 @dataclass

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
-from .messages import Job
+from .messages import WorkerJob
 
 
 class RunCase(NamedTuple):
@@ -19,8 +19,8 @@ class RunCase(NamedTuple):
     trigger_seconds: float | None = None  # after which its trigger counts as hanging
 
     @property
-    def job(self) -> Job[CaseReport]:
-        return Job("runtime.worker.cases", CaseReport)
+    def job(self) -> WorkerJob[CaseReport]:
+        return WorkerJob("runtime.worker.cases", CaseReport)
 
 
 class CaseEnding(NamedTuple):
@@ -47,7 +47,7 @@ class CaseReport(NamedTuple):
     output: str  # of the ending's stage
 
 
-class Launch(NamedTuple):
+class CaseLaunch(NamedTuple):
     """What the worker tells the child that runs a case."""
 
     request: RunCase

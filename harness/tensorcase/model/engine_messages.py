@@ -7,7 +7,7 @@ from typing import Mapping, NamedTuple, Sequence
 from .behaviour import Behaviour
 from .code_copy import Copy
 from .judgement import Failure, Judgement, Trial
-from .messages import Job
+from .messages import WorkerJob
 from .program import Description, Program
 
 
@@ -27,8 +27,8 @@ class JudgeTrials(NamedTuple):
     deadline: float = 0.0  # when `seconds` are up, which the worker sets for its children
 
     @property
-    def job(self) -> Job[Judgements]:
-        return Job("engine.batches", Judgements)
+    def job(self) -> WorkerJob[Judgements]:
+        return WorkerJob("engine.batches", Judgements)
 
 
 class Judgements(NamedTuple):
@@ -47,8 +47,8 @@ class WriteScript(NamedTuple):
     reseed: bool  # the control has other values than the trigger
 
     @property
-    def job(self) -> Job[Script]:
-        return Job("engine.script", Script)
+    def job(self) -> WorkerJob[Script]:
+        return WorkerJob("engine.script", Script)
 
 
 class Script(NamedTuple):
@@ -66,8 +66,8 @@ class PrepareMode(NamedTuple):
     share: int  # which of a sweep's processes asks
 
     @property
-    def job(self) -> Job[ModePresence]:
-        return Job("engine.mode_setup", ModePresence)
+    def job(self) -> WorkerJob[ModePresence]:
+        return WorkerJob("engine.mode_setup", ModePresence)
 
 
 class ModePresence(NamedTuple):
@@ -80,8 +80,8 @@ class ListFunctions(NamedTuple):
     """List the release's public tensor functions."""
 
     @property
-    def job(self) -> Job[Functions]:
-        return Job("engine.surface", Functions)
+    def job(self) -> WorkerJob[Functions]:
+        return WorkerJob("engine.surface", Functions)
 
 
 class Functions(NamedTuple):
@@ -96,8 +96,8 @@ class LoadOperators(NamedTuple):
     operators: Mapping[str, Description]
 
     @property
-    def job(self) -> Job[Loaded]:
-        return Job("engine.operator_file", Loaded)
+    def job(self) -> WorkerJob[Loaded]:
+        return WorkerJob("engine.operator_file", Loaded)
 
 
 class Misspelling(NamedTuple):
@@ -122,8 +122,8 @@ class CopyOperators(NamedTuple):
     paths: Sequence[Sequence[str]]  # the dotted names that the script reads from that
 
     @property
-    def job(self) -> Job[Copied]:
-        return Job("recorder.copier.operator_file", Copied)
+    def job(self) -> WorkerJob[Copied]:
+        return WorkerJob("recorder.copier.operator_file", Copied)
 
 
 class Copied(NamedTuple):
@@ -132,7 +132,7 @@ class Copied(NamedTuple):
     copy: Copy | None = None
 
 
-class Modules(NamedTuple):
+class CallModules(NamedTuple):
     """A call's modules. The texts are source, in the emitter's names."""
 
     copies: Mapping[str, str]  # for the name of each, the variable that holds its copy in a program
@@ -147,8 +147,8 @@ class ObserveExample(NamedTuple):
     program: Program  # the operands that need a gradient are those that do in the example
     limit: float  # seconds for one call
     random_state: str  # source for the state of the framework's generators
-    modules: Modules
+    modules: CallModules
 
     @property
-    def job(self) -> Job[Behaviour]:
-        return Job("engine.example", Behaviour)
+    def job(self) -> WorkerJob[Behaviour]:
+        return WorkerJob("engine.example", Behaviour)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Union
 
-from .recorded_call import FailedCall, Gradient, Place, RecordedCall
+from .recorded_call import CallSite, FailedCall, Gradient, RecordedCall
 
 # Where an exception went uncaught.
 PROGRAM, CHILD, THREAD, DAEMON_THREAD = "the program", "a child process", "a thread", "a daemon thread"
@@ -40,7 +40,7 @@ class KindSeen(NamedTuple):
     """A call of a kind was made at a new place, or its gradient arrived in a new layout."""
 
     id: str
-    place: Place
+    place: CallSite
     gradient: Gradient | None = None
 
 
@@ -48,7 +48,7 @@ class Accident(NamedTuple):
     """A call that the framework got right, but that is seldom what a program means."""
 
     op: str
-    place: Place
+    place: CallSite
     message: str
 
 

@@ -12,7 +12,7 @@ from typing import Generic, Mapping, NamedTuple, Sequence, TypeVar
 Reply = TypeVar("Reply", covariant=True)
 
 
-class Job(Generic[Reply]):
+class WorkerJob(Generic[Reply]):
     """What a class of requests asks for.
 
     `handler` is a module of ours, whose `run(adapter, request, limits)` returns a `reply` or an `Error`.
@@ -76,5 +76,5 @@ class CheckHealth(NamedTuple):
     architecture: int = 0  # that GPU's, such as 90
 
     @property
-    def job(self) -> Job[Health]:
-        return Job("runtime.worker.health", Health)
+    def job(self) -> WorkerJob[Health]:
+        return WorkerJob("runtime.worker.health", Health)

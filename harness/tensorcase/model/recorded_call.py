@@ -10,7 +10,7 @@ from typing import Iterable, Iterator, Mapping, NamedTuple, Sequence, Union
 from .code_copy import Copy
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     """A line of a source file."""
 
     file: str
@@ -20,19 +20,19 @@ class Line(NamedTuple):
         return f"{self.file}:{self.number}"
 
 
-class Place(NamedTuple):
+class CallSite(NamedTuple):
     """Where in a program a call was made."""
 
-    line: Line | None = None  # the innermost of the user's own; failing that, of a library
-    library: Line | None = None  # the innermost, if a library made the call for the user's line
+    line: SourceLine | None = None  # the innermost of the user's own; failing that, of a library
+    library: SourceLine | None = None  # the innermost, if a library made the call for the user's line
     layer: str | None = None  # its path in the outermost model, and its class
 
 
-class Origin(NamedTuple):
+class ArrayOrigin(NamedTuple):
     """The line at which an array took its dtype, or stopped being contiguous."""
 
-    line: Line
-    user: Line | None = None  # the user's line that led there, if that one is a library's
+    line: SourceLine
+    user: SourceLine | None = None  # the user's line that led there, if that one is a library's
     autocast: bool = False  # autocast chose the dtype
 
 
@@ -63,8 +63,8 @@ class RecordedArray(NamedTuple):
     grad: bool = False  # it needs a gradient
     cuda: bool = False
     summary: ValueSummary | None = None  # None if its values were not read
-    dtype_origin: Origin | None = None  # None if it was not followed, or cannot be told
-    layout_origin: Origin | None = None
+    dtype_origin: ArrayOrigin | None = None  # None if it was not followed, or cannot be told
+    layout_origin: ArrayOrigin | None = None
 
 
 class Literal(NamedTuple):
@@ -116,7 +116,7 @@ class RecordedCall(NamedTuple):
     results: Sequence[RecordedResult] = ()  # empty if it has not returned
     several: bool = False  # it returned a tuple or a list
     gradient: Gradient | None = None  # if the record is of its backward pass
-    place: Place = Place()
+    place: CallSite = CallSite()
     writes: bool = False  # to its first operand
     records_graph: bool = False  # the framework was recording a graph for backward
     autocast: str = ""  # the source of a decorator that does as the program's autocast did

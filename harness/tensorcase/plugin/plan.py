@@ -18,11 +18,11 @@ from tensorcase.known_bugs.cases import corpus
 from tensorcase.known_bugs.cases.case import DEVICES
 from tensorcase.report.results_file import check_folder, check_writable
 from tensorcase.runtime.environments import variables
-from tensorcase.runtime.environments.cache import Progress
 from tensorcase.runtime.environments.targets import Target, effort
 from tensorcase.runtime.selection import select
 from tensorcase.runtime.session import Sessions
 from tensorcase.search.sweep.settings import DEFAULT_BUDGET, Settings
+from tensorcase.streams import Progress
 
 DEFAULT_TIMEOUT = 120.0
 DEFAULT_CHECK_LIMIT = 5.0

@@ -18,7 +18,7 @@ from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import corpus
 from tensorcase.plugin.payloads import PAYLOAD, SweepPayload
 from tensorcase.plugin.plan import plan_of, progress, sessions_of
-from tensorcase.runtime.environments import cache
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.environments.tools import shareable
 from tensorcase.runtime.session import Session
@@ -131,7 +131,7 @@ class LazySweep:
 def sweep(request: pytest.FixtureRequest) -> Iterator[LazySweep]:
     from hypothesis.configuration import set_hypothesis_home_dir  # a fifth of the start-up of a run with no sweep
 
-    set_hypothesis_home_dir(cache.folder("hypothesis"))
+    set_hypothesis_home_dir(cache_folder("hypothesis"))
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(200_000)  # queued checks hold no cycles, and walking them would take a third of our time

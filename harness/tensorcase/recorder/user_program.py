@@ -18,7 +18,7 @@ from typing import IO, Any
 from tensorcase import signals
 from tensorcase.recorder import process_tree
 from tensorcase.recorder.agent.request import IMPORTED
-from tensorcase.runtime.environments.cache import Progress
+from tensorcase.streams import Progress
 
 POLL_SECONDS = 0.1
 IMPORT_SECONDS = 60  # after which the budget starts, even if no framework has been imported

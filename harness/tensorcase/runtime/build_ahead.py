@@ -18,6 +18,7 @@ from tensorcase import signals, streams
 from tensorcase.errors import Broken, NotRun
 from tensorcase.files import disk_usage
 from tensorcase.runtime.environments import cache, targets
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.guard import guarded
@@ -49,7 +50,7 @@ def _that_fit(order: Sequence[Target]) -> list[Target]:
     if unbuilt in ([], order[:1]):
         return []
     used = sum(map(disk_usage, cache.entries())) if cache.cap() < math.inf else 0
-    room, fitting = min(cache.cap() - used, shutil.disk_usage(cache.folder()).free), []
+    room, fitting = min(cache.cap() - used, shutil.disk_usage(cache_folder()).free), []
     for target in unbuilt:
         room -= targets.gigabytes(target) * 1e9
         if room > 0 and target != order[0]:

@@ -11,7 +11,7 @@ from typing import Protocol
 
 from tensorcase.errors import Broken
 from tensorcase.model import wire
-from tensorcase.model.messages import CheckHealth, Error, Health, Job, Limits, Reply, Start, Started
+from tensorcase.model.messages import CheckHealth, Error, Health, Limits, Reply, Start, Started, WorkerJob
 from tensorcase.model.source_files import ENTRY
 from tensorcase.runtime.environments import cache, limits
 from tensorcase.runtime.environments.environment import Environment
@@ -28,7 +28,7 @@ class Request(Protocol[Reply]):
     """A record of model/ that asks a worker for a job."""
 
     @property
-    def job(self) -> Job[Reply]: ...
+    def job(self) -> WorkerJob[Reply]: ...
 
 
 class WorkerLost(Broken):

@@ -10,14 +10,16 @@ from dataclasses import replace
 from tensorcase.errors import UsageError
 from tensorcase.model.source_files import ENTRY
 from tensorcase.runtime.environments import cache, environment, gpus, limits, targets
+from tensorcase.runtime.environments.names import split_name
 from tensorcase.runtime.environments.recipes import FRAMEWORKS, check_framework, matrix_named
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.environments.variables import from_options
+from tensorcase.streams import Progress
 from tensorcase.system import require_linux
 
 
 def select(
-    progress: cache.Progress,
+    progress: Progress,
     *,
     envs: Sequence[str] = (),
     matrix: str | None = None,
@@ -38,7 +40,7 @@ def select(
     if pythons and extras:
         raise UsageError("--with cannot be combined with --python, which installs nothing. Install the package there.")
     listed = matrix_named(matrix or "founding") if matrix or not (envs or pythons) else []
-    names = [name for name in dict.fromkeys([*listed, *envs]) if framework in (targets.split_name(name)[0], None)]
+    names = [name for name in dict.fromkeys([*listed, *envs]) if framework in (split_name(name)[0], None)]
     chosen = [targets.resolve(name, progress, extras=extras, verify=name in envs, device=device) for name in names]
     for number, python in enumerate(pythons, 1):
         chosen += _interpreter_targets(python, "local" if number == 1 else f"local{number}", framework)

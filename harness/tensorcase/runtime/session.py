@@ -14,14 +14,14 @@ from tensorcase.errors import Broken, NotRun
 from tensorcase.model.messages import CheckHealth, Error, Reply
 from tensorcase.runtime.connection import HEARTBEAT_SECONDS, START_SECONDS, Request, Worker, WorkerLost
 from tensorcase.runtime.environments import cache, gpus, inventory, releases, variables
-from tensorcase.runtime.environments.cache import Progress
 from tensorcase.runtime.environments.environment import Environment
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.provide import provide
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.environments.versions import built_on, public
 from tensorcase.runtime.worker.exceptions import WITHHELD
-from tensorcase.streams import pulse
+from tensorcase.streams import Progress, pulse
 
 HEALTH_SECONDS = 600
 
@@ -211,7 +211,7 @@ def _machine_faults() -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:  # the lock on an environment in use is a database
-        raise Broken(f"cannot work in {cache.folder()}: {error}") from None
+        raise Broken(f"cannot work in {cache_folder()}: {error}") from None
 
 
 class Sessions:

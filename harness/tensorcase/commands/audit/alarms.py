@@ -9,7 +9,7 @@ from tensorcase.errors import Broken
 from tensorcase.model.cause import Cause
 from tensorcase.model.finding import Finding
 from tensorcase.model.judgement import Failure, Judgement, Trial
-from tensorcase.model.recorded_call import Place
+from tensorcase.model.recorded_call import CallSite
 from tensorcase.recorder.copies import scripts
 from tensorcase.search import causes
 from tensorcase.search.checker import Checker
@@ -27,10 +27,10 @@ class Affected:
     script: str
     errors: dict[str, float]  # by answer, at the largest size that was tried
     known: Match | None
-    sources: list[list[Place]] = field(default_factory=list)  # each goes on growing while the program runs
+    sources: list[list[CallSite]] = field(default_factory=list)  # each goes on growing while the program runs
 
     @property
-    def places(self) -> list[Place]:
+    def places(self) -> list[CallSite]:
         return list(dict.fromkeys(place for each in self.sources for place in each))
 
 

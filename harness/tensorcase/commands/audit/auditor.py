@@ -14,7 +14,7 @@ from tensorcase.errors import Broken
 from tensorcase.model import dtypes
 from tensorcase.model.events import Accident, Event, KindSeen, NewKind, RecorderFault, Unseen
 from tensorcase.model.judgement import Failure, Judgement, Trial
-from tensorcase.model.recorded_call import Place
+from tensorcase.model.recorded_call import CallSite
 from tensorcase.runtime import confinement
 from tensorcase.search import causes
 from tensorcase.search.checker import Checker
@@ -36,7 +36,7 @@ class Job:
     kind: str
     subject: Subject
     attempts: Iterator[Check]
-    places: list[Place] = field(default_factory=list)
+    places: list[CallSite] = field(default_factory=list)
     obstacle: str = "it is too large, or its indices cannot be made up"  # if no attempt is left
 
 

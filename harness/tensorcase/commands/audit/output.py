@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorcase.commands.audit.alarms import Affected
 from tensorcase.commands.audit.auditor import Auditor
-from tensorcase.model.recorded_call import Place
+from tensorcase.model.recorded_call import CallSite
 from tensorcase.model.wording import off_by
 from tensorcase.recorder.launch import Launch
 from tensorcase.search import calls
@@ -67,13 +67,13 @@ def _finding(affected: Affected, launch: Launch) -> Iterator[str]:
         yield from _wrap("No known case or finding matches.")
 
 
-def _where(place: Place, launch: Launch) -> str:
+def _where(place: CallSite, launch: Launch) -> str:
     line = launch.quote(*place.line)[0] if place.line else "no line of the program"
     layer = place.layer and (f"a {place.layer[1:-1]}" if place.layer.startswith("(") else f"layer {place.layer}")
     return f"{line}, in {layer}" if layer else line
 
 
-def _place(place: Place, launch: Launch) -> Iterator[str]:
+def _place(place: CallSite, launch: Launch) -> Iterator[str]:
     yield f"  at {_where(place, launch)}"
     if place.line and (code := launch.quote(*place.line)[1]):
         yield f"      {code}"
@@ -102,7 +102,7 @@ def as_json(auditor: Auditor, scripts: Mapping[int, str]) -> dict[str, Any]:
     }
 
 
-def _place_as_json(place: Place) -> dict[str, str | int | None]:
+def _place_as_json(place: CallSite) -> dict[str, str | int | None]:
     file, line = place.line or (None, None)
     return {"file": file, "line": line, "library": str(place.library) if place.library else None, "layer": place.layer}
 

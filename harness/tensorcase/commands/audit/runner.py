@@ -12,11 +12,11 @@ from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.recording import Interpreter, Recording, prepared
 from tensorcase.recorder.user_program import POLL_SECONDS, RunningProgram
 from tensorcase.runtime.environments import cache
-from tensorcase.runtime.environments.cache import Progress
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.session import Session
 from tensorcase.search.checker import Checker
+from tensorcase.streams import Progress
 from tensorcase.text import counted
 
 PROGRESS_SECONDS = 10

@@ -7,7 +7,7 @@ from tensorcase.commands.capture.faults import Fault
 from tensorcase.commands.capture.observer import Ending
 from tensorcase.commands.capture.reducer import Reduced
 from tensorcase.model.events import PROGRAM
-from tensorcase.model.recorded_call import CallError, Origin
+from tensorcase.model.recorded_call import ArrayOrigin, CallError
 from tensorcase.recorder.launch import Launch
 from tensorcase.report import terminal
 from tensorcase.search import calls
@@ -71,7 +71,7 @@ def _headline(launch: Launch, call: NamedCall, error: CallError | None, stage: s
     return f"The process died {how}. The last call was {call.op}, in {stage}{place}"
 
 
-def _origin(launch: Launch, fault: Fault, origin: Origin | None) -> list[str]:
+def _origin(launch: Launch, fault: Fault, origin: ArrayOrigin | None) -> list[str]:
     if not origin:
         return [f"Where {fault.operand} took its {fault.aspect} cannot be told."]
     line, user, autocast = origin

@@ -26,9 +26,9 @@ from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.recording import Interpreter, Recording, prepared
 from tensorcase.recorder.user_program import POLL_SECONDS, Stream
 from tensorcase.runtime.environments import cache
-from tensorcase.runtime.environments.cache import Progress
 from tensorcase.runtime.guard import guarded
 from tensorcase.runtime.worker.stopwatch import Stopwatch
+from tensorcase.streams import Progress
 from tensorcase.text import counted
 
 JOB = "capture"

@@ -16,7 +16,7 @@ from tensorcase.model.code_copy import Copy
 from tensorcase.model.source_files import is_installed
 from tensorcase.recorder.copier.copier import Copier
 from tensorcase.recorder.copier.imports import MAIN
-from tensorcase.runtime.environments import cache
+from tensorcase.runtime.environments.home import cache_folder
 
 
 class Copies:
@@ -52,7 +52,7 @@ class Copies:
         """Move the arrays that the script still loads to where it is saved."""
         for path in self._stored:
             if repr(str(path)) in script:
-                lasting = cache.folder("checks") / path.name
+                lasting = cache_folder("checks") / path.name
                 write_whole(lasting, path.read_bytes())
                 script = script.replace(repr(str(path)), repr(str(lasting)))
         return script

@@ -22,8 +22,8 @@ from tensorcase.errors import Broken
 from tensorcase.model.messages import CheckHealth
 from tensorcase.runtime.confinement import inheritance
 from tensorcase.runtime.connection import Worker
-from tensorcase.runtime.environments import cache
 from tensorcase.runtime.environments.environment import ONE_THREAD, Environment
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.session import Session
 from tensorcase.runtime.worker import pipes, reaper, server
@@ -46,7 +46,7 @@ class CallersSession(Session):
     def start(self) -> Worker:
         if self._worker is None:
             given = [os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
-            kernels = cache.folder("kernels")  # the caller's own are not ours to write to
+            kernels = cache_folder("kernels")  # the caller's own are not ours to write to
             variables = {**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(given)}
             variables |= dict.fromkeys(kernel_cache_variables(), str(kernels))
             environment = Environment(

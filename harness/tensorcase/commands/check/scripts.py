@@ -13,7 +13,7 @@ from tensorcase.model.code_copy import Uncopyable
 from tensorcase.model.finding import Finding
 from tensorcase.recorder.copies import scripts
 from tensorcase.recorder.copies.scripts import Public, Template
-from tensorcase.runtime.environments import cache
+from tensorcase.runtime.environments.home import cache_folder
 
 HINTS = {  # by rule, the trait that waives it
     "accepts-layout": "refuses-layouts",
@@ -36,7 +36,7 @@ def error(subject: Subject, finding: Finding, script: str) -> Failed:
     """A hang may be the fork's doing: Unfit is raised if a new interpreter lacks it, or ValueError if none can tell."""
     script = subject.copies.with_lasting_files(_standalone(subject, finding, script))
     name = re.sub(r"\W+", "_", subject.call.title).strip("_")
-    path = cache.folder("checks") / f"{name}-{hashlib.sha256(script.encode()).hexdigest()[:8]}.py"
+    path = cache_folder("checks") / f"{name}-{hashlib.sha256(script.encode()).hexdigest()[:8]}.py"
     write_whole(path, script.encode())
     lines = [f"{finding.op}, {finding.message}", finding.workaround]
     if trait := HINTS.get(finding.failure.rule):

@@ -18,7 +18,7 @@ from tensorcase.commands.check.programs import Programs
 from tensorcase.engine import rules
 from tensorcase.model import policy
 from tensorcase.model.behaviour import Behaviour
-from tensorcase.model.engine_messages import LoadOperators, Modules, ObserveExample
+from tensorcase.model.engine_messages import CallModules, LoadOperators, ObserveExample
 from tensorcase.model.judgement import Trial
 from tensorcase.model.messages import Reply
 from tensorcase.model.program import Description, Program, Stored
@@ -151,7 +151,7 @@ class Subject:
             self.programs.example.program,
             limit,
             framework.support.random_state,
-            Modules(self.call.copies, framework.support.named_layers, framework.support.equal),
+            CallModules(self.call.copies, framework.support.named_layers, framework.support.equal),
         )
         self.behaviour = self._ask(request, 100 * limit)
         if self.behaviour.resamples:

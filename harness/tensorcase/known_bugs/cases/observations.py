@@ -14,7 +14,7 @@ from tensorcase.files import write_whole
 from tensorcase.known_bugs.cases import corpus, header, notebook, reader
 from tensorcase.known_bugs.cases.case import RECORDABLE, Case
 from tensorcase.known_bugs.cases.result import Result
-from tensorcase.runtime.environments import cache
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.versions import public
 from tensorcase.runtime.session import Facts
 
@@ -41,7 +41,7 @@ def obstacle(case: Case, result: Result, facts: Facts) -> str | None:
 
 def record(path: Path, results: Sequence[Result]) -> bool:
     """Returns whether the file changed."""
-    with FileLock(cache.folder("locks") / "record"):  # two runs may record different releases in one file
+    with FileLock(cache_folder("locks") / "record"):  # two runs may record different releases in one file
         before = path.read_bytes()
         block = header.parse(path, before)
         case = reader.from_header(block)

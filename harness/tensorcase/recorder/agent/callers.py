@@ -11,7 +11,7 @@ from typing import Any, Sequence
 from ... import frameworks
 from ...frameworks import Emitter
 from ...frameworks.hooks import Hooks
-from ...model.recorded_call import Line, Place
+from ...model.recorded_call import CallSite, SourceLine
 from ...model.source_files import is_installed, is_ours
 
 PASSES_ON = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
@@ -29,21 +29,21 @@ def _owner(code: CodeType, package: str) -> str | None:
     return "library" if "-packages" + os.sep in file else None if is_installed(file) else "user"
 
 
-def place_of(frame: FrameType | None, hooks: Hooks | None = None) -> Place:
+def place_of(frame: FrameType | None, hooks: Hooks | None = None) -> CallSite:
     """Return the place of the call that led to this frame. Its layer costs more, and is found only with `hooks`."""
-    lines: dict[str, Line] = {}
+    lines: dict[str, SourceLine] = {}
     layers = []
     while frame and (hooks or "user" not in lines):
         code = frame.f_code
         owner = _owner(code, str(frame.f_globals.get("__name__")).partition(".")[0])
         if "user" not in lines and owner and owner not in lines:
-            lines[owner] = Line(code.co_filename, frame.f_lineno)
+            lines[owner] = SourceLine(code.co_filename, frame.f_lineno)
         if hooks and code.co_varnames[:1] == ("self",) and isinstance(frame.f_locals.get("self"), hooks.layer_class):
             layers.append(frame.f_locals["self"])
         frame = frame.f_back
     library = lines.get("library")
     layer = _path(layers, hooks.emitter) if hooks and layers else None
-    return Place(lines.get("user") or library, library if "user" in lines else None, layer)
+    return CallSite(lines.get("user") or library, library if "user" in lines else None, layer)
 
 
 def _path(layers: list[Any], emitter: Emitter) -> str:

@@ -20,7 +20,7 @@ X86_64 = 0xC000003E
 SKIPPED = 0  # as an error: the call does nothing, and seems to have worked
 
 
-class Rule(NamedTuple):
+class SyscallRule(NamedTuple):
     """Answer a system call with an error: always, or if the masked bits of one argument have some value."""
 
     call: int  # its number on x86-64
@@ -37,21 +37,24 @@ ATTRIBUTES = (188, 189, 190, 197, 198, 199, 463, 466)  # the families of setxatt
 SYSTEM_V = (29, 30, 31, 64, 65, 66, 68, 69, 70, 71, 220, 240, 241)  # shared memory, semaphores and message queues
 WHOLE = 0xFFFFFFFF
 RULES = (
-    *(Rule(SOCKET, errno.EACCES, 0, WHOLE, family) for family in (socket.AF_INET, socket.AF_INET6, socket.AF_PACKET)),
-    *(Rule(call, errno.EACCES) for call in (CONNECT, *SYSTEM_V)),
+    *(
+        SyscallRule(SOCKET, errno.EACCES, 0, WHOLE, family)
+        for family in (socket.AF_INET, socket.AF_INET6, socket.AF_PACKET)
+    ),
+    *(SyscallRule(call, errno.EACCES) for call in (CONNECT, *SYSTEM_V)),
     # Before Linux 6.2, Landlock lets a file be emptied without being opened for writing.
-    Rule(TRUNCATE, errno.EACCES),
-    Rule(OPEN, errno.EACCES, 1, os.O_ACCMODE | os.O_TRUNC, os.O_RDONLY | os.O_TRUNC),
-    Rule(OPENAT, errno.EACCES, 2, os.O_ACCMODE | os.O_TRUNC, os.O_RDONLY | os.O_TRUNC),
-    *(Rule(call, errno.ENOSYS) for call in (OPENAT2, IO_URING)),  # a filter cannot read their arguments
+    SyscallRule(TRUNCATE, errno.EACCES),
+    SyscallRule(OPEN, errno.EACCES, 1, os.O_ACCMODE | os.O_TRUNC, os.O_RDONLY | os.O_TRUNC),
+    SyscallRule(OPENAT, errno.EACCES, 2, os.O_ACCMODE | os.O_TRUNC, os.O_RDONLY | os.O_TRUNC),
+    *(SyscallRule(call, errno.ENOSYS) for call in (OPENAT2, IO_URING)),  # a filter cannot read their arguments
     # A filter sees no path, and copying a file in one's own folder ends with these, so they must not fail.
     # But Path.touch creates a file only if setting its time to the present has failed.
-    Rule(UTIMENSAT, errno.EACCES, 2, WHOLE, 0),
-    *(Rule(call, SKIPPED) for call in (*MODES_AND_OWNERS, *TIMES, *ATTRIBUTES)),
+    SyscallRule(UTIMENSAT, errno.EACCES, 2, WHOLE, 0),
+    *(SyscallRule(call, SKIPPED) for call in (*MODES_AND_OWNERS, *TIMES, *ATTRIBUTES)),
 )
 
 
-def restrict(rules: Sequence[Rule] = RULES) -> bool:
+def restrict(rules: Sequence[SyscallRule] = RULES) -> bool:
     """Apply the rules to this process. Returns False if the system cannot."""
     if platform.machine() != "x86_64":
         return False
@@ -71,7 +74,7 @@ def restrict(rules: Sequence[Rule] = RULES) -> bool:
     return True
 
 
-def _compiled(rule: Rule) -> list[bytes]:
+def _compiled(rule: SyscallRule) -> list[bytes]:
     return [
         _instruction(LOAD, NUMBER_AT),
         _instruction(JUMP_IF_EQUAL, rule.call, otherwise=4),

@@ -12,12 +12,12 @@ from typing import Any
 
 from tensorcase.errors import Broken
 from tensorcase.files import disk_usage, readable_size
-from tensorcase.runtime.environments import alias, cache, compiler, requirements, space
+from tensorcase.runtime.environments import alias, compiler, requirements, space
 from tensorcase.runtime.environments.environment import write_launcher
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.releases import Release
 from tensorcase.runtime.environments.tools import HEARTBEAT_SECONDS, Tools
-from tensorcase.streams import Detail, pulse
+from tensorcase.streams import Detail, Progress, pulse
 
 # Workers write no bytecode. The packages' own tests are a fifth of their source, and some is not even valid.
 NOT_COMPILED = "site-packages/.*/(tests?|examples)/"
@@ -30,7 +30,7 @@ COMPILE_BYTECODE = (
 )
 
 
-def build(release: Release, root: Path, progress: cache.Progress) -> None:
+def build(release: Release, root: Path, progress: Progress) -> None:
     """Fill `root`, in place: a venv cannot be moved. The caller holds the lock and writes the marker."""
     assert release.python is not None
     framework = FRAMEWORKS[release.framework]
@@ -85,7 +85,7 @@ def site_packages(layer: Path) -> Path:
     return next(layer.glob("venv/lib/python*/site-packages"))
 
 
-def _resolve(release: Release, tools: Tools, progress: cache.Progress) -> tuple[list[str | Path], dict[str, Any]]:
+def _resolve(release: Release, tools: Tools, progress: Progress) -> tuple[list[str | Path], dict[str, Any]]:
     """uv's arguments for the install, and what its lock file says of each download."""
     wanted = tools.folder / "requirements.txt"
     wanted.write_text("\n".join(requirements.of(release, progress)), "utf-8")

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,9 @@ from filelock import FileLock, ReadWriteLock, Timeout
 from tensorcase.errors import Broken
 from tensorcase.files import disk_usage, readable_size
 from tensorcase.runtime.environments import limits
-from tensorcase.runtime.environments.home import folder as folder
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
-from tensorcase.streams import Detail
+from tensorcase.streams import Detail, Progress
 
 MARKER = "built.json"
 NAME = rf"({'|'.join(FRAMEWORKS)})-\d+(\.\d+)*((a|b|rc|\.post|\.dev)\d+)*(\+[a-z.]+|\+cu\d+)?"
@@ -26,14 +26,13 @@ PARTS = {"home", "work", "conda", "venv", "python", "with", "files.json"}  # of 
 DEFAULT_MAX_GB = 30.0
 WAITING_SECONDS = 60
 LEAST_FREE_BYTES = 4_000_000
-
-Progress = Callable[[str], None]
+ADVICE_WHEN_FULL = "Use `tensorcase env remove`, or move TENSORCASE_HOME."
 
 
 @contextmanager
 def scratch() -> Iterator[Path]:
     """An empty folder. A lock beside it is held while it is in use, so that one left by a kill can be told."""
-    lock = folder("tmp") / f"{os.urandom(4).hex()}.lock"
+    lock = cache_folder("tmp") / f"{os.urandom(4).hex()}.lock"
     with FileLock(lock):
         try:
             with tempfile.TemporaryDirectory(dir=lock.parent, prefix=lock.stem, ignore_cleanup_errors=True) as path:
@@ -43,7 +42,7 @@ def scratch() -> Iterator[Path]:
 
 
 def clear_abandoned_scratch() -> None:
-    for lock in folder("tmp").glob("[0-9a-f]" * 8 + ".lock"):
+    for lock in cache_folder("tmp").glob("[0-9a-f]" * 8 + ".lock"):
         with suppress(OSError), FileLock(lock, timeout=0):  # Timeout is an OSError
             for path in lock.parent.glob(lock.stem + "[a-z0-9_]" * 8):
                 shutil.rmtree(path)
@@ -52,14 +51,16 @@ def clear_abandoned_scratch() -> None:
 
 def check_space() -> None:
     """On a full disk a kernel fails to compile, or a script to write, and either would look like a bug."""
-    usage = shutil.disk_usage(folder())
+    usage = shutil.disk_usage(cache_folder())
     if usage.total and usage.free < LEAST_FREE_BYTES:
-        raise Broken(f"the disk that holds {folder()} is full. Use `tensorcase env remove`, or move TENSORCASE_HOME.")
+        raise Broken(
+            f"the disk that holds {cache_folder()} is full. Use `tensorcase env remove`, or move TENSORCASE_HOME."
+        )
 
 
 def entries() -> list[Path]:
     """Every environment's folder, whole or not."""
-    named = (path for path in folder("envs").iterdir() if re.fullmatch(NAME, path.name))
+    named = (path for path in cache_folder("envs").iterdir() if re.fullmatch(NAME, path.name))
     return sorted(path for path in named if path.is_dir() and is_ours(path))
 
 
@@ -89,7 +90,7 @@ def last_used(root: Path) -> float:
 
 
 def _use_lock(name: str) -> ReadWriteLock:
-    return ReadWriteLock(folder("locks") / f"{name}.use", is_singleton=False)
+    return ReadWriteLock(cache_folder("locks") / f"{name}.use", is_singleton=False)
 
 
 @contextmanager
@@ -101,7 +102,7 @@ def using(name: str) -> Iterator[None]:
 
 @contextmanager
 def building(name: str, progress: Progress) -> Iterator[None]:
-    lock = FileLock(folder("locks") / f"{name}.build")
+    lock = FileLock(cache_folder("locks") / f"{name}.build")
     try:
         lock.acquire(timeout=1)
     except Timeout:
@@ -119,7 +120,7 @@ def building(name: str, progress: Progress) -> Iterator[None]:
 
 def is_being_built(name: str) -> bool:
     try:
-        with FileLock(folder("locks") / f"{name}.build", timeout=0):
+        with FileLock(cache_folder("locks") / f"{name}.build", timeout=0):
             return False
     except Timeout:
         return True

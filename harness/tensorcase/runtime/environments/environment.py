@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensorcase.runtime.environments import alias, cache, gpus
+from tensorcase.runtime.environments import alias, gpus
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
@@ -37,7 +38,7 @@ def _clean_variables(home: Path) -> dict[str, str]:
 
 def as_it_is(framework: str, interpreter: str) -> Environment:
     """The user's own interpreter. Its home is in the cache, since frameworks write there."""
-    home = cache.folder("homes", hashlib.sha256(os.fsencode(interpreter)).hexdigest()[:12])
+    home = cache_folder("homes", hashlib.sha256(os.fsencode(interpreter)).hexdigest()[:12])
     variables = _clean_variables(home) | gpus.driver_paths()
     variables["PYTHONUSERBASE"] = site.getuserbase() or ""
     return Environment(framework, None, Path(interpreter), variables, own_folders=[home])

@@ -8,7 +8,7 @@ import platformdirs
 from tensorcase.errors import UsageError
 
 
-def folder(*parts: str) -> Path:
+def cache_folder(*parts: str) -> Path:
     """A folder of the cache, created if need be."""
     home = os.environ.get("TENSORCASE_HOME") or platformdirs.user_cache_dir("tensorcase")
     path = Path(home, *parts).expanduser().absolute()

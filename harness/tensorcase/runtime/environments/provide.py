@@ -13,14 +13,15 @@ from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.files import disk_usage, readable_size, write_whole
 from tensorcase.runtime.environments import build, cache, environment, extras, inventory, releases, targets
 from tensorcase.runtime.environments.environment import Environment
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.environments.tools import redact
-from tensorcase.streams import Detail
+from tensorcase.streams import Detail, Progress
 
 
 @contextmanager
-def provide(target: Target, check: Callable[[Environment], None], progress: cache.Progress) -> Iterator[Environment]:
+def provide(target: Target, check: Callable[[Environment], None], progress: Progress) -> Iterator[Environment]:
     """The environment, safe from removal until the block ends. A build counts only once `check` accepts it."""
     if target.broken:
         raise Broken(target.broken)
@@ -32,7 +33,7 @@ def provide(target: Target, check: Callable[[Environment], None], progress: cach
     assert target.version is not None
     name = targets.cached_name(target.framework, target.version, target.edition) or _release(target).name
     framework, version = target.framework, target.version
-    base = layer = cache.folder("envs") / name
+    base = layer = cache_folder("envs") / name
 
     def ensure(root: Path, fill: Callable[[], None]) -> None:
         stamp = {"recipe": _fingerprint(target), "root": str(root)}  # a venv does not survive a move

@@ -18,8 +18,7 @@ from packaging.version import InvalidVersion, Version
 
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.runtime.environments.recipes import FRAMEWORKS, Edition, Framework
-from tensorcase.runtime.environments.versions import built_on
-from tensorcase.runtime.environments.versions import public as public
+from tensorcase.runtime.environments.versions import built_on, public
 
 if TYPE_CHECKING:
     from tensorcase.runtime.environments.index import File

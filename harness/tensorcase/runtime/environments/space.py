@@ -9,9 +9,10 @@ from typing import Any
 from tensorcase.errors import Broken
 from tensorcase.files import readable_size
 from tensorcase.runtime.environments import cache
+from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.releases import Release
-from tensorcase.streams import Brief, Detail
+from tensorcase.streams import Brief, Detail, Progress
 
 # Bytes on disk per byte downloaded.
 CONDA_GROWTH = 4.0
@@ -20,7 +21,7 @@ CPU_ONLY_GIGABYTES = 1.5  # the recipes' figures are for builds with CUDA
 
 
 def reserve(
-    release: Release, packages: Mapping[str, int], files: Mapping[str, Any], root: Path, progress: cache.Progress
+    release: Release, packages: Mapping[str, int], files: Mapping[str, Any], root: Path, progress: Progress
 ) -> None:
     """`packages` are conda's, with their sizes; `files` are the entries of uv's lock file."""
     with ThreadPoolExecutor(8) as pool:
@@ -39,7 +40,7 @@ def reserve(
     free = shutil.disk_usage(root).free
     space = f"needs about {readable_size(needed)} of disk; {readable_size(free)} is free"
     if needed > free:
-        raise Broken(f"it {space} in {cache.folder()}. Use `tensorcase env remove`, or move TENSORCASE_HOME.")
+        raise Broken(f"it {space} in {cache_folder()}. {cache.ADVICE_WHEN_FULL}")
     progress(Detail(f"{release.name}: {space}"))
     then = ", then compiling it" if FRAMEWORKS[release.framework].compiles else ""
     progress(Brief(f"{release.name}: downloading {download} for {readable_size(needed)} on disk{then}"))

@@ -10,10 +10,11 @@ from packaging.version import Version
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.files import write_whole
 from tensorcase.runtime.environments import cache, gpus, releases
-from tensorcase.runtime.environments.names import MOVING as MOVING
-from tensorcase.runtime.environments.names import split_name as split_name
+from tensorcase.runtime.environments.home import cache_folder
+from tensorcase.runtime.environments.names import MOVING, split_name
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.versions import public, staleness
+from tensorcase.streams import Progress
 
 FAR_FUTURE = "9999"
 
@@ -64,7 +65,7 @@ def cached_name(framework: str, version: str, edition: str = "") -> str | None:
 
 def is_built(target: Target) -> bool:
     name = target.version and cached_name(target.framework, target.version, target.edition)
-    return bool(target.interpreter or (name and cache.marker(cache.folder("envs") / name)))
+    return bool(target.interpreter or (name and cache.marker(cache_folder("envs") / name)))
 
 
 def needs_build(target: Target) -> bool:
@@ -86,12 +87,12 @@ def effort(target: Target) -> tuple[bool, float]:
 
 
 def last_latest(framework: str, edition: str = "") -> str | None:
-    note = cache.folder("latest") / f"{framework}{edition}"
+    note = cache_folder("latest") / f"{framework}{edition}"
     return note.read_text("utf-8") if note.exists() else None
 
 
 def resolve(
-    name: str, progress: cache.Progress, *, extras: Sequence[str] = (), verify: bool = True, device: str = "cpu"
+    name: str, progress: Progress, *, extras: Sequence[str] = (), verify: bool = True, device: str = "cpu"
 ) -> Target:
     """Settle which release a name means. Only a moving one, and with `verify` an unbuilt one, need the network."""
     framework, label = split_name(name)
@@ -160,7 +161,7 @@ def _newest(target: Target, device: str) -> Target:
         is_later = last and Version(last) > Version(version) and is_cached(replace(target, version=last), device)
         version, which = (str(last), "the last one seen") if is_later else (version, "the package index's newest")
         notice = f"{framework}'s own wheel pages cannot be reached; using {version}, {which}\n{failure}"
-    write_whole(cache.folder("latest") / f"{framework}{source}", version.encode())
+    write_whole(cache_folder("latest") / f"{framework}{source}", version.encode())
     return replace(target, version=version, notice=notice)
 
 

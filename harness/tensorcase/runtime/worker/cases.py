@@ -6,7 +6,7 @@ import os
 import tempfile
 
 from ...frameworks import Adapter
-from ...model.case_messages import CaseEnding, CaseReport, Entered, Launch, RunCase
+from ...model.case_messages import CaseEnding, CaseLaunch, CaseReport, Entered, RunCase
 from ...model.messages import Limits
 from . import child
 from .exceptions import UNSUPPORTED, clip
@@ -19,7 +19,7 @@ def run(adapter: Adapter, request: RunCase, limits: Limits) -> CaseReport:
     """Run it in a child, in a folder with copies of the files that it names."""
     left_out = folder.fill(limits.scratch, request.source, request.origins, request.plain)
     with tempfile.TemporaryDirectory() as aside:
-        launch = Launch(request, _file_of(request, aside), aside)
+        launch = CaseLaunch(request, _file_of(request, aside), aside)
         step = StepLimit(aside) if request.trigger_seconds else None
         task = run_script if request.plain else run_case
         process = child.run(task, adapter, launch, limits, fresh=request.fresh, step=step)

@@ -15,7 +15,7 @@ LONGEST_LAP = 2.0
 STATUS = re.compile(rb"^State:\s*(\w).*^voluntary_ctxt_switches:\s*(\d+)", re.MULTILINE | re.DOTALL)
 
 
-class Usage(NamedTuple):
+class ThreadUsage(NamedTuple):
     """What the scheduler has counted for one thread."""
 
     running: float = 0.0  # seconds on a core
@@ -45,7 +45,9 @@ class Stopwatch:
         return self.seconds
 
 
-def without_waiting(elapsed: float, before: Mapping[int, Usage], after: Mapping[int, Usage], cores: int) -> float:
+def without_waiting(
+    elapsed: float, before: Mapping[int, ThreadUsage], after: Mapping[int, ThreadUsage], cores: int
+) -> float:
     """The seconds between two readings, less those in which a thread waited for a core.
 
     Threads may wait at the same time, or for each other's core. So it is never less than their work would need on
@@ -53,7 +55,7 @@ def without_waiting(elapsed: float, before: Mapping[int, Usage], after: Mapping[
     """
     running, waiting = [0.0], 0.0
     for thread, new in after.items():
-        old = before.get(thread, Usage())
+        old = before.get(thread, ThreadUsage())
         running.append(new.running - old.running)
         if old.is_runnable and new.is_runnable and new.sleeps == old.sleeps:
             # The kernel counts a wait only once it is over, and leaves out what a hypervisor or a CPU quota takes.
@@ -63,9 +65,9 @@ def without_waiting(elapsed: float, before: Mapping[int, Usage], after: Mapping[
     return min(elapsed, max(elapsed - waiting, *running, sum(running) / cores))
 
 
-def usage(pid: int) -> dict[int, Usage]:
+def usage(pid: int) -> dict[int, ThreadUsage]:
     """The counts of each thread of a process and of its descendants, by the thread's id."""
-    found: dict[int, Usage] = {}
+    found: dict[int, ThreadUsage] = {}
     if not is_counted():
         return found
     with suppress(OSError):  # the process has just ended
@@ -78,12 +80,12 @@ def usage(pid: int) -> dict[int, Usage]:
     return found
 
 
-def _of_thread(folder: str) -> Usage:
+def _of_thread(folder: str) -> ThreadUsage:
     running, waiting, _ = (int(each) * NANOSECOND for each in _read(f"{folder}/schedstat").split())
     status = STATUS.search(_read(f"{folder}/status"))
     if status is None:
-        return Usage(running, waiting)
-    return Usage(running, waiting, sleeps=int(status[2]), is_runnable=status[1] == b"R")
+        return ThreadUsage(running, waiting)
+    return ThreadUsage(running, waiting, sleeps=int(status[2]), is_runnable=status[1] == b"R")
 
 
 @functools.lru_cache(maxsize=None)

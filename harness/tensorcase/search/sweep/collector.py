@@ -13,7 +13,6 @@ from tensorcase.model.finding import Finding
 from tensorcase.model.judgement import Failure, FailureSignature, Judgement, Trial
 from tensorcase.model.program import Program
 from tensorcase.operators.specification import short_name
-from tensorcase.runtime.environments.cache import Progress
 from tensorcase.search import causes, confirmation
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check
@@ -22,6 +21,7 @@ from tensorcase.search.investigation import REPLAYS, Attempt, Status, investigat
 from tensorcase.search.shrinker import Shrunk
 from tensorcase.search.sweep.outcome import Entry, PartialOutcome
 from tensorcase.search.sweep.replay import Replay
+from tensorcase.streams import Progress
 
 PATIENCE = 6  # times the limit, within which a large call that ends was only slow
 MOST_ATTEMPTS = 4  # at steady failures alike that no script shows

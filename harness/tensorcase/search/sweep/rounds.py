@@ -11,7 +11,6 @@ from typing import NamedTuple
 from tensorcase.known_bugs.known import Known
 from tensorcase.model.judgement import Trial
 from tensorcase.operators.choices import answering
-from tensorcase.runtime.environments.cache import Progress
 from tensorcase.search import causes, grid
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
@@ -19,6 +18,7 @@ from tensorcase.search.checks import Check, make
 from tensorcase.search.sweep import coverage
 from tensorcase.search.sweep.collector import Findings
 from tensorcase.search.sweep.coverage import Tally
+from tensorcase.streams import Progress
 
 # Each operator's checks in a round, from the grid and drawn. Few at first, so that a short budget reaches them all.
 ROUNDS = ((2, 2), (10, 0), (34, 3), (40, 6))

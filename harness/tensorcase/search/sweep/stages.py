@@ -8,7 +8,6 @@ from dataclasses import replace
 from tensorcase.known_bugs.known import Known
 from tensorcase.model.modes import EVERY, MODES
 from tensorcase.operators.specification import short_name
-from tensorcase.runtime.environments.cache import Progress
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check
@@ -18,6 +17,7 @@ from tensorcase.search.sweep.first_finding import FirstFinding
 from tensorcase.search.sweep.outcome import Entry, PartialOutcome
 from tensorcase.search.sweep.rounds import Rounds
 from tensorcase.search.sweep.settings import Settings
+from tensorcase.streams import Progress
 
 LEAST_PART = 0.5  # of its share, which a mode keeps however long the failures of earlier ones took
 

@@ -14,7 +14,7 @@ import numpy as np
 from ....frameworks.wrapping import Callee, Keywords
 from ....model import wire
 from ....model.events import Accident, KindSeen, NewKind
-from ....model.recorded_call import Gradient, Place, RecordedArray, RecordedCall, RecordedResult
+from ....model.recorded_call import CallSite, Gradient, RecordedArray, RecordedCall, RecordedResult
 from .. import callers
 from ..call_writer import describe_array
 from ..recorder import AfterCall, Listener, Recorder
@@ -46,7 +46,8 @@ class AuditListener(Listener):
         self._recorder, self._hooks, self._journal = recorder, recorder.hooks, recorder.journal
         self._sorter = Kinds(self._hooks)
         self._kinds: dict[Hashable, Kind] = {}
-        self._parameters: dict[int, tuple[Callable[[], Any], Place]] = {}  # by id: a weak reference, and the first use
+        # By id: a weak reference, and the first use.
+        self._parameters: dict[int, tuple[Callable[[], Any], CallSite]] = {}
         self._passes = 0
         self._warned: set[Hashable] = set()
 
@@ -122,17 +123,17 @@ class AuditListener(Listener):
         dtype = self._hooks.emitter.dtype
         return [RecordedResult(number, dtype(each), list(map(int, each.shape))) for number, each in results.items()]
 
-    def _introduce(self, kind: Kind, call: RecordedCall, place: Place) -> None:
+    def _introduce(self, kind: Kind, call: RecordedCall, place: CallSite) -> None:
         """Give a kind its id, which is the same in each process that makes the same call, wherever it does."""
         kind.id = hashlib.sha256(wire.dumps(call).encode()).hexdigest()[:16]
         self._journal.write(NewKind(kind.id, call._replace(place=place)))
 
-    def _tell(self, kind: Kind, place: Place, layout: Hashable = None, gradient: Gradient | None = None) -> None:
+    def _tell(self, kind: Kind, place: CallSite, layout: Hashable = None, gradient: Gradient | None = None) -> None:
         if (place, layout) not in kind.told:
             kind.told.add((place, layout))
             self._journal.write(KindSeen(kind.id, place, gradient))
 
-    def _receiver(self, kind: Kind, place: Place, number: int) -> Callable[[Any], None]:
+    def _receiver(self, kind: Kind, place: CallSite, number: int) -> Callable[[Any], None]:
         """Return what notes the gradient of the result with this number."""
         hooks = self._hooks
 
@@ -157,7 +158,7 @@ class AuditListener(Listener):
             if parameter is not None:
                 self._warn("backward", place, accidents.gradient_dtype(self._hooks, parameter, parameter.grad))
 
-    def _warn(self, op: str, place: Place, message: str | None) -> None:
+    def _warn(self, op: str, place: CallSite, message: str | None) -> None:
         if message and (op, place.line) not in self._warned:
             self._warned.add((op, place.line))
             self._journal.write(Accident(op.strip("_"), place, message))

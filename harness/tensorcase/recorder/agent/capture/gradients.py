@@ -8,14 +8,14 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ....frameworks import Emitter
-from ....model.recorded_call import Origin
+from ....model.recorded_call import ArrayOrigin
 from .labels import Form, Label, Labels, agreed
 
 
 class Use(NamedTuple):
     """A forward call that a tensor went into. Its backward turns the `incoming` gradients into that tensor's."""
 
-    origin: Origin | None
+    origin: ArrayOrigin | None
     incoming: list[Label]
 
 
@@ -34,7 +34,7 @@ class Gradients:
                 key, leaves = id(tensor), self._leaves
                 leaves[key] = weakref.ref(tensor, lambda _: leaves.pop(key, None))
 
-    def arrive(self, gradient: Any, dtype_origin: Origin | None, uses: list[Use]) -> Label:
+    def arrive(self, gradient: Any, dtype_origin: ArrayOrigin | None, uses: list[Use]) -> Label:
         """The gradient of a tensor that had those `uses`, just before it goes into that tensor's own backward."""
         form = self._labels.form(gradient)
         label = self._labels.last(gradient)

@@ -11,7 +11,7 @@ from typing import Any, Optional, Sequence, Tuple
 import numpy as np
 
 from ....frameworks import Emitter
-from ....model.recorded_call import Origin, Place
+from ....model.recorded_call import ArrayOrigin, CallSite
 from .. import callers
 from ..call_writer import describe_array
 
@@ -20,15 +20,15 @@ MOST_HELD = 500  # of the arrays that cannot be referred to weakly
 MOST_FORMS = 10_000
 
 
-def origin_at(frame: FrameType) -> Origin | None:
+def origin_at(frame: FrameType) -> ArrayOrigin | None:
     """What a framework does is put down to the line that called it."""
     return origin_of(callers.place_of(frame))
 
 
-def origin_of(place: Place) -> Origin | None:
+def origin_of(place: CallSite) -> ArrayOrigin | None:
     if place.library:
-        return Origin(place.library, place.line)
-    return Origin(place.line) if place.line else None
+        return ArrayOrigin(place.library, place.line)
+    return ArrayOrigin(place.line) if place.line else None
 
 
 class Label:
@@ -36,8 +36,8 @@ class Label:
 
     def __init__(self, form: Form, strided: bool) -> None:
         self.form, self.dtype, self.shape, self.strided = form, form[0], form[1], strided
-        self.dtype_origin: Origin | None = None  # None: it cannot be told
-        self.layout_origin: Origin | None = None
+        self.dtype_origin: ArrayOrigin | None = None  # None: it cannot be told
+        self.layout_origin: ArrayOrigin | None = None
         self.converted: Label | None = None  # its latest cast or rearranged copy, whose data it may be given
         self.uses: list[Any] | None = None  # the calls that it has gone into since it was hooked
         self.version: int | None = None  # of the tensor when it was hooked
@@ -52,7 +52,7 @@ class Label:
             self.layout_origin = self._likeliest(strided, "layout_origin")
         return not alike, self.strided and not strided
 
-    def derive(self, inputs: Sequence[Label], here: Origin | None) -> Label:
+    def derive(self, inputs: Sequence[Label], here: ArrayOrigin | None) -> Label:
         """What no input had, it took `here`."""
         new_dtype, new_layout = self.inherit(inputs)
         if new_dtype:
@@ -61,7 +61,7 @@ class Label:
             self.layout_origin = here
         return self
 
-    def _likeliest(self, parents: list[Label], field: str) -> Origin | None:
+    def _likeliest(self, parents: list[Label], field: str) -> ArrayOrigin | None:
         shape = self.shape
         likely = (
             [each for each in parents if each.shape == shape]
@@ -72,7 +72,7 @@ class Label:
         return agreed([getattr(each, field) for each in likely])
 
 
-def agreed(origins: Sequence[Origin | None]) -> Origin | None:
+def agreed(origins: Sequence[ArrayOrigin | None]) -> ArrayOrigin | None:
     """Where those that are equally likely disagree, the origin cannot be told."""
     return origins[0] if len({each and each.line for each in origins}) == 1 else None
 

@@ -12,7 +12,7 @@ from types import FrameType
 from typing import Any
 
 from ....frameworks.hooks import Hooks
-from ....model.recorded_call import Line, Origin, RecordedArray
+from ....model.recorded_call import ArrayOrigin, RecordedArray, SourceLine
 from ....model.source_files import is_installed
 from .. import callers
 from ..call_writer import describe_array
@@ -40,10 +40,12 @@ class Progress:
     def add(self, labels: list[Label]) -> None:
         self.inputs = [*self.inputs[-40:], *labels]
 
-    def origin(self, line: int | None = None) -> Origin:
+    def origin(self, line: int | None = None) -> ArrayOrigin:
         file = self.statement.file
         user = callers.place_of(self.frame).line if is_installed(file) else None
-        return Origin(Line(file, line or self.statement.line), user if user and not is_installed(user.file) else None)
+        return ArrayOrigin(
+            SourceLine(file, line or self.statement.line), user if user and not is_installed(user.file) else None
+        )
 
 
 class Origins:
@@ -96,7 +98,7 @@ class Origins:
                 label.layout_origin = here if new_layout else label.layout_origin
             if label.dtype in HALVES and self._is_autocasts(name, inputs, new_dtype):
                 line = callers.place_of(caller).line
-                label.dtype_origin = Origin(line, autocast=True) if line else None
+                label.dtype_origin = ArrayOrigin(line, autocast=True) if line else None
             if inputs and label.shape == inputs[0].shape and form != inputs[0].form:
                 inputs[0].converted = Label(form, label.strided).derive([label], None)
             if self.emitter.is_tensor(array):

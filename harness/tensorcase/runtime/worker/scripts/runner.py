@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from typing import Any, Iterator
 
 from ....frameworks import Adapter
-from ....model.case_messages import CaseEnding, Entered, Launch
+from ....model.case_messages import CaseEnding, CaseLaunch, Entered
 from ....model.messages import Limits
 from ..exceptions import describe
 from ..pipes import Reporter, flush
@@ -28,8 +28,8 @@ MARKER = "_tensorcase_reached"
 PATIENCE = 5.0  # seconds for a case's threads and processes to end, after each of its functions
 
 
-class Script:
-    def __init__(self, launch: Launch, reporter: Reporter[Entered | CaseEnding]) -> None:
+class RunningScript:
+    def __init__(self, launch: CaseLaunch, reporter: Reporter[Entered | CaseEnding]) -> None:
         request = launch.request
         self.path, self._reporter = launch.file, reporter
         self.strays = Strays(self.path, launch.aside, request.source)
@@ -84,9 +84,9 @@ def _our_faults(reporter: Reporter[Entered | CaseEnding]) -> Iterator[None]:
         os._exit(1)
 
 
-def run_case(adapter: Adapter, launch: Launch, limits: Limits, reporter: Reporter[Entered | CaseEnding]) -> None:
+def run_case(adapter: Adapter, launch: CaseLaunch, limits: Limits, reporter: Reporter[Entered | CaseEnding]) -> None:
     with _our_faults(reporter):
-        script = Script(launch, reporter)
+        script = RunningScript(launch, reporter)
         code = script.compile()
         module = script.module("__mp_main__")  # the name under which a spawned process loads it again
         with script.own_code():
@@ -106,12 +106,12 @@ def run_case(adapter: Adapter, launch: Launch, limits: Limits, reporter: Reporte
     os._exit(0)
 
 
-def run_script(adapter: Adapter, launch: Launch, limits: Limits, reporter: Reporter[Entered | CaseEnding]) -> None:
+def run_script(adapter: Adapter, launch: CaseLaunch, limits: Limits, reporter: Reporter[Entered | CaseEnding]) -> None:
     with _our_faults(reporter):
         is_fork = adapter.module is not None
         if is_fork:
             adapter.reseed()
-        script = Script(launch, reporter)
+        script = RunningScript(launch, reporter)
         tree = script.compile(ast.PyCF_ONLY_AST)
         shape, tests = outline.of(tree, script.path), Tests(script.path, launch.request.source, script.strays)
         reached: set[tuple[int, int]] = set()
