@@ -13,7 +13,10 @@ IN_FLOAT32 = Tolerance("float32").relative
 
 
 def assertion(got: str, answer: Any, want: Any, comparison: Comparison) -> str:
-    """`got` is the expression that gave `answer`. The right one is written out, so that a control is held to it."""
+    """The line that holds the expression `got`, which gave `answer`, to the right answer.
+
+    The right answer is written out, so that a control is held to it too.
+    """
     if comparison.shapes:
         return f"assert np.shape({got}) == {want.shape}, np.shape({got})"
     if not want.size:
@@ -46,5 +49,5 @@ def _equal(got: str, dtype: Any, want: Any, rtol: float, atol: float) -> str:
 
 
 def _short(tolerance: float) -> str:
-    """In two digits, and never less."""
+    """A tolerance as source, in two digits, and never less than it is."""
     return f"{tolerance * 1.05:.2g}" if tolerance < 100 else literal(float(f"{tolerance * 1.05:.2g}"))

@@ -23,8 +23,9 @@ from ..runtime.worker.pipes import Reporter
 from ..runtime.worker.step_limit import StepLimit
 from . import clock, rules, unwritten
 from .claims import Claim
-from .examination import Examination, pack
+from .examination import Examination
 from .executor import DeviceFailed, Executor, Raised
+from .packing import pack
 from .results import Unusable
 from .spelling import users_module
 
@@ -34,7 +35,7 @@ FIRST_CALL_SECONDS = 30  # more for an operator's first call on a GPU, which may
 
 
 def run(adapter: Adapter, request: JudgeTrials, limits: Limits) -> Judgements | Error:
-    """A judgement of each trial, until `seconds` are up or, with `until_failure`, one fails."""
+    """Judge each trial, until `seconds` are up or, with `until_failure`, one fails."""
     if adapter.forkable:
         adapter.prepare_for_sweep(request.share)
         for part in "fft", "ma", "random", "testing":  # NumPy would import them again in each child
@@ -62,7 +63,10 @@ def run(adapter: Adapter, request: JudgeTrials, limits: Limits) -> Judgements | 
 
 
 def _keep_imports(adapter: Adapter, judgement: Judgement, request: JudgeTrials) -> Judgement:
-    """This process takes a slow import too, and all those of a user's module or an extension, for the next child."""
+    """Repeat a child's imports in this process, so that the next child has them.
+
+    That is done for a slow import, and for all those of a user's module or an extension.
+    """
     has_extension = any(each.policy.imports_an_extension for each in request.operators.values())
     if not (
         judgement.imported
@@ -97,6 +101,7 @@ def _may_stop(last: Judgement, request: JudgeTrials, delay: float = 0.0) -> bool
 
 
 def _death(ending: child.Ending[Judgement], stage: str, limit: float) -> Judgement:
+    """The judgement of a trial during which its child died or hung."""
     if stage == "other":  # in a reference, which is a check of its own; or of damage done by an earlier check
         return Judgement("inconclusive")
     outcome, text = ("timeout", "does not finish") if ending.code is None else ("crash", ending.describe(limit))
@@ -104,6 +109,7 @@ def _death(ending: child.Ending[Judgement], stage: str, limit: float) -> Judgeme
 
 
 def start(adapter: Adapter, operators: Mapping[str, Description], announce: Callable[[str], None]) -> Executor:
+    """Load the framework, and return an executor for it."""
     adapter.load()
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
@@ -113,6 +119,7 @@ def start(adapter: Adapter, operators: Mapping[str, Description], announce: Call
 
 
 def examine(adapter: Adapter, request: JudgeTrials, limits: Limits, reporter: Reporter[Judgement]) -> None:
+    """The child's task: judge the trials of this batch and of the following ones, and report each judgement."""
     timer = clock.Clock(limits.scratch)
     began, on_gpu = time.monotonic(), adapter.device != "cpu"
     executor = start(adapter, request.operators, timer.announce)
@@ -151,6 +158,7 @@ def _judge_or_error(executor: Executor, trial: Trial, show: bool) -> Judgement:
 
 
 def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
+    """Run one program, and apply the trial's rules to it."""
     try:
         exam = Examination(executor, trial)
         claims = list(rules.claims(exam, trial.rules))
@@ -187,7 +195,10 @@ def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
 
 
 def _of_the_mode_alone(exam: Examination, claims: list[tuple[rules.Rule, Claim]]) -> list[tuple[rules.Rule, Claim]]:
-    """What is wrong eagerly too is an eager sweep's to find. A wrong gradient there says nothing of the results."""
+    """The claims that are left once those are dropped that fail eagerly too, which are an eager sweep's to find.
+
+    A wrong eager gradient says nothing of the results.
+    """
     eager = [claim.target for _, claim in rules.claims(exam.eager, None) if claim.problem]
     if exam.program.needing_grad and exam.program.dtypes not in ({"float32"}, {"float64"}):  # which meet differences
         wide = Examination(exam.executor, Trial(exam.eager.program.widened()), role="twin")
@@ -202,7 +213,7 @@ def _any_fails(claims: Iterable[tuple[rules.Rule, Claim]]) -> bool:
 
 
 def _device_failure(executor: Executor, failure: DeviceFailed) -> Judgement:
-    """A kernel's own assertion is a refusal, unless the CPU takes the same values."""
+    """The judgement of a trial that spoilt the GPU. A kernel's assertion is a refusal, unless the CPU takes the call."""
     raised, program = failure.run.raised, failure.run.program
     assert raised is not None
     if not failure.in_subject:  # a reference is a check of its own

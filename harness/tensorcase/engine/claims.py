@@ -18,7 +18,7 @@ from .sensitivity import slacks
 from .tolerance import EPS, Comparison, Tolerance, compare, loosest
 
 
-class Change(NamedTuple):
+class Movement(NamedTuple):
     """A claim that one element of an answer differs from that of an earlier run."""
 
     before: Run
@@ -27,6 +27,8 @@ class Change(NamedTuple):
 
 
 class Claim(NamedTuple):
+    """One rule's verdict on one answer, with what a script needs in order to repeat it."""
+
     target: str  # "result", "result[1]", "x.grad", the operand whose memory it is, or the stage that raised
     problem: str | None
     run: Run
@@ -37,11 +39,11 @@ class Claim(NamedTuple):
     error: float | None = None  # of the worst element, as a share of its size
     slight: bool = False  # a loss of a few digits, and no gross error
     estimate: float | None = None  # of `distance`, where there is no reference
-    change: Change | None = None  # in place of an assertion on one run
+    change: Movement | None = None  # in place of an assertion on one run
 
     @property
     def distance(self) -> float | None:
-        """That of a whole wrong answer from its reference's, as a share of that one's length."""
+        """The distance of a whole wrong answer from its reference, as a share of the reference's length."""
         if not (self.problem and self.reference):
             return self.estimate
         got, want = (run.values[self.target].astype("complex128").ravel() for run in (self.run, self.reference))
@@ -50,10 +52,13 @@ class Claim(NamedTuple):
 
 
 def excused(target: str, run: Run, excuse: str) -> Claim:
+    """A claim that neither holds nor fails."""
     return Claim(target, None, run, excuse=excuse)
 
 
 def about_values(target: str, comparison: Comparison, run: Run, want: Any, reference: Run | None = None) -> Claim:
+    """The claim that a comparison of values makes."""
+
     def line(run: Run) -> str:
         return assertion(run.readings[target], run.values[target], want, comparison)
 
@@ -100,9 +105,10 @@ def _terms(run: Run, name: str, is_derivative: bool) -> int:
 
 
 def against(executor: Executor, subject: Run, reference: Run, probed: Run | None = None) -> Iterator[Claim]:
-    """Each answer that both runs have. Gradients are compared only if the results agree, or one bug would show as two.
+    """Compare each answer that both runs have.
 
-    What rounding can do is measured on `probed`, where that is cheaper to run than the subject.
+    Gradients are compared only if the results agree, or one bug would show as two. What rounding can do is measured on
+    `probed`, where that is cheaper to run than the subject.
     """
     probe = Probe(executor, probed or subject)
     results: list[Claim] = []

@@ -24,10 +24,13 @@ def stage_flag(scratch: str) -> mmap.mmap:
 
 
 def threads() -> int:
+    """The number of threads in this process."""
     return len(os.listdir("/proc/self/task"))
 
 
 class Clock:
+    """The child's side of the time limit: it announces each stage, and times the imports."""
+
     def __init__(self, scratch: str) -> None:
         self.report_to(scratch)
         self.limit = 0.0

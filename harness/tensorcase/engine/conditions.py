@@ -34,6 +34,7 @@ def must_not_raise(exam: Examination) -> bool:
 
 
 def refuses_only_the_layout(exam: Examination) -> bool:
+    """Whether a call raises that works on contiguous operands, and the layout is no stated limit."""
     raised = exam.subject.raised
     if not raised or raised.stage != "forward" or exam.program.extreme or exam.internal_error:
         return False
@@ -44,7 +45,11 @@ def refuses_only_the_layout(exam: Examination) -> bool:
 
 
 def _is_a_stated_limit(exam: Examination, error: str) -> bool:
-    """A framework states one in its documentation. A user, or the other side of an exchange, may in the error alone."""
+    """Whether this refusal of a layout is announced.
+
+    A framework states a limit in its documentation. A user, or the other side of an exchange, may do so in the error
+    alone.
+    """
     if "views" in exam.traits:
         return True
     if not NAMES_THE_LAYOUT.search(error):
@@ -65,6 +70,7 @@ def backward_raises(exam: Examination) -> bool:
 
 
 def lacks_a_derivative(exam: Examination) -> str | None:
+    """The excuse for a backward pass that raises, if it says that the derivative does not exist."""
     assert exam.subject.raised is not None
     if exam.program.extreme:
         return excuses.DTYPE_LIMITS
@@ -83,7 +89,7 @@ def has_a_wider_dtype(exam: Examination) -> bool:
 
 
 def _widening_rounds(exam: Examination) -> bool:
-    """A call that answers float64 operands in float32 is no reference for a large integer."""
+    """Whether the call answers float64 operands in float32, which makes it no reference for a large integer."""
     if not (exam.program.extreme and exam.program.dtypes.isdisjoint(dtypes.INEXACT)) or exam.freedom:
         return False
     wide = widened(exam)
@@ -91,6 +97,7 @@ def _widening_rounds(exam: Examination) -> bool:
 
 
 def widened(exam: Examination) -> Run:
+    """The run of the same values in the widest dtype that the call takes."""
     executor, program = exam.executor, exam.program
     return executor.reference(program.widened()) if program.extreme else executor.widened(program)
 
@@ -109,6 +116,7 @@ def is_smooth(exam: Examination) -> bool:
 
 
 def has_slopes(exam: Examination) -> bool:
+    """Whether the call's gradients can be held to finite differences."""
     if exam.policy.differences_in_any_float:
         is_apt = exam.program.dtypes <= set(dtypes.FLOATS)
     else:
@@ -120,6 +128,7 @@ def has_slopes(exam: Examination) -> bool:
 
 
 def ties(exam: Examination) -> str | None:
+    """The excuse for a gradient at equal values, among which the operator selects."""
     is_smooth = "zeros" not in exam.program.kinds
     return excuses.TIES if is_smooth and has_ties(exam.subject) else None
 
@@ -129,7 +138,10 @@ def is_another_form(exam: Examination) -> bool:
 
 
 def freedom_of_a_form(exam: Examination) -> str | None:
-    """A wider `out` may or may not widen the arithmetic, which shows once the narrow dtype overflows."""
+    """The excuse for a form that differs from the plain call.
+
+    A wider `out` may or may not widen the arithmetic, which shows once the narrow dtype overflows.
+    """
     program = exam.program
     if program.out_wider and (program.extreme or program.dtypes & set(dtypes.INTEGERS)):
         return excuses.DTYPE_LIMITS if program.extreme else excuses.INTEGER_WRAP
@@ -137,7 +149,7 @@ def freedom_of_a_form(exam: Examination) -> str | None:
 
 
 def numpy_agrees(exam: Examination) -> bool:
-    """Nobody promises NumPy's way with NaN, or its side of a branch cut."""
+    """Whether the call must agree with NumPy. Nobody promises NumPy's way with NaN, or its side of a branch cut."""
     kinds, is_complex = exam.program.kinds, not exam.program.dtypes.isdisjoint(dtypes.COMPLEX)
     if not exam.subject.spelling.description.numpy or "nonfinite" in kinds or (is_complex and kinds):
         return False
@@ -169,7 +181,10 @@ def _casts_out_of_range(exam: Examination) -> bool:
 
 
 def releases_agree(exam: Examination) -> bool:
-    """Promotion and the way with zeros and limits are conventions, which releases change on purpose."""
+    """Whether the call must agree with another release.
+
+    Promotion and the way with zeros and limits are conventions, which releases change on purpose.
+    """
     given = exam.program.dtypes
     return bool(exam.elsewhere) and len(given) == 1 and given <= set(dtypes.INEXACT) and not exam.program.kinds
 

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Mapping
-
-import numpy as np
 
 from ..model import dtypes, excuses, modes, views
 from ..model.judgement import Trial
@@ -20,6 +17,8 @@ MANY_UPDATES = 200
 
 
 class Examination:
+    """A program that has been run, with the other runs and the facts that the rules ask for."""
+
     program: Program
     eager: Examination  # only in a mode
 
@@ -66,13 +65,14 @@ class Examination:
 
     @property
     def twin(self) -> Run:
+        """The run that a program in a mode must agree with."""
         if self.mode.twin == "eager":
             return self.eager.subject
         return self.executor.reference(modes.twin(self.program))
 
     @property
     def refuses_the_operands(self) -> bool:
-        """For their dtypes or layouts, and on purpose: a kernel that nobody has written is no rule."""
+        """Whether the call rejects its dtypes or layouts on purpose, and not for lack of a kernel."""
         raised, program = self.subject.raised, self.program
         if not raised or raised.stage != "forward" or program.kinds or program.shared or NO_KERNEL.search(raised.text):
             return False
@@ -82,6 +82,7 @@ class Examination:
 
     @property
     def packed(self) -> Run:
+        """The run of the same values, each in a contiguous tensor of its own."""
         if self._packed is None:
             program = self.subject.program
             self._packed = self.executor.reference(program.packed()) if program.strided else self.subject
@@ -89,11 +90,12 @@ class Examination:
 
     @property
     def plain(self) -> Run:
+        """The contiguous run of the plain call, whatever the program's form is."""
         return self.packed if self.program.form == "call" else self.executor.reference(self.program.plain())
 
     @property
     def is_held_to_plain(self) -> bool:
-        """The plain call meets the costlier rules as a check of its own."""
+        """Whether this form is only compared with the plain call, which meets the costlier rules by itself."""
         return self.program.form != "call" and self.plain.accepted
 
     @property
@@ -142,7 +144,7 @@ class Examination:
         return None
 
     def in_numpy(self) -> Run | None:
-        """None if NumPy refuses too. If it mostly does, the sweep says so."""
+        """The run of the operator's NumPy reference, or None if that refuses the call."""
         wide = self.program.widened("longdouble" if self.program.extreme else "float64")  # which holds every int64
         program = self.program.packed() if "by-dtype" in self.traits else wide
         try:
@@ -157,16 +159,6 @@ class Examination:
         if len(given) == 1 and results:
             alike = run.values[given[0]].squeeze().shape == self.packed.values[results[0]].squeeze().shape
             if results == ["result"] or (given == ["result"] and (alike or run.spelling.description.indices)):
-                for table in run.values, run.readings:  # a lone answer is that of the first result
-                    table[results[0]] = table.pop(given[0])
+                run.values[results[0]] = run.values.pop(given[0])  # a lone answer is that of the first result
+                run.readings[results[0]] = run.readings.pop(given[0])
         return run
-
-
-def pack(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: [each.dtype.str, each.shape, each.tobytes().hex()] for name, each in values.items()}
-
-
-def unpack(packed: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: np.frombuffer(bytes.fromhex(data), dtype).reshape(shape) for name, (dtype, shape, data) in packed.items()
-    }

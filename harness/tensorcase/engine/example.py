@@ -47,6 +47,7 @@ STATE_OF = "state_of"  # and the one that reads what the call wrote to that copy
 
 
 def run(adapter: Adapter, request: ObserveExample, limits: Limits) -> Behaviour | Error:
+    """Observe the example in a child, and return its behaviour."""
     adapter.prepare_for_sweep(0)
     stage = clock.stage_flag(limits.scratch)
     ending = child.run(observe, adapter, request, limits, step=StepLimit(limits.scratch))
@@ -60,6 +61,7 @@ def run(adapter: Adapter, request: ObserveExample, limits: Limits) -> Behaviour 
 
 
 def observe(adapter: Adapter, request: ObserveExample, limits: Limits, reporter: Reporter[Behaviour | Error]) -> None:
+    """The child's task."""
     timer = clock.Clock(limits.scratch)
     try:
         executor = batches.start(adapter, request.operators, timer.announce)

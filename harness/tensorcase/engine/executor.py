@@ -24,13 +24,16 @@ from .transcript import Transcript, literal
 
 MOST_SHARED = 12  # references that are kept, for the next layouts of the same call
 
-Moves = Mapping[str, Callable[[Any], Any]]  # a change to the values of an operand, or of the incoming "gradient"
+# A change to the values of an operand, or of the incoming "gradient".
+Moves = Mapping[str, Callable[[np.ndarray], np.ndarray]]
 UNMOVED: Moves = {}
 # A death is blamed only on a subject. Memory is examined in it, and in the twin of a subject that is in a mode.
 Role = str  # subject, twin or other
 
 
 class Raised(NamedTuple):
+    """An exception that a program raised."""
+
     stage: str  # setup, forward or backward
     type: str
     text: str  # the real reason, which some frameworks only print
@@ -48,11 +51,13 @@ class Memory(NamedTuple):
 
 @dataclass
 class Run:
+    """What came of executing a program: its lines, and what they gave."""
+
     program: Program
     spelling: Spelling
     script: Transcript
-    inputs: dict[str, Any] = field(default_factory=dict)  # each operand's values
-    values: dict[str, Any] = field(default_factory=dict)  # under "result", "result[1]", "x.grad"
+    inputs: dict[str, np.ndarray] = field(default_factory=dict)  # each operand's values
+    values: dict[str, np.ndarray] = field(default_factory=dict)  # under "result", "result[1]", "x.grad"
     dtypes: dict[str, str] = field(default_factory=dict)  # of those that were tensors
     readings: dict[str, str] = field(default_factory=dict)  # the expression that gave each
     unread: dict[str, str] = field(default_factory=dict)  # what a user's function gave besides: "None", "a str"
@@ -60,7 +65,7 @@ class Run:
     memory: dict[str, Memory] = field(default_factory=dict)
     reached: set[str] = field(default_factory=set)  # the layouts whose strides the framework confirmed
     outs: dict[str, Operand] = field(default_factory=dict)
-    gradients: dict[str, Any] = field(default_factory=dict)  # the values that were sent into each result
+    gradients: dict[str, np.ndarray] = field(default_factory=dict)  # the values that were sent into each result
     constants: list[str] = field(default_factory=list)  # in a mode: the lines that go inside the function
     stated: dict[str, tuple[str, str]] = field(default_factory=dict)  # each result in its graph, and its dtype there
     # These two are noted only in a mode, and in its twin.
@@ -69,6 +74,7 @@ class Run:
 
     @property
     def accepted(self) -> bool:
+        """Whether the forward pass ended without an exception."""
         return self.raised is None or self.raised.stage == "backward"
 
     @property
@@ -81,11 +87,12 @@ class Run:
 
     @property
     def written(self) -> set[str | None]:
+        """The operands that the call is meant to write to."""
         return {self.spelling.target(self.program), *self.outs}
 
 
 class DeviceFailed(Exception):
-    """After this the process cannot use its GPU, or cannot be trusted to."""
+    """A fault after which the process cannot use its GPU, or cannot be trusted to."""
 
     def __init__(self, run: Run, *, in_subject: bool, deliberate: bool) -> None:
         super().__init__(run.raised)
@@ -93,6 +100,8 @@ class DeviceFailed(Exception):
 
 
 class Executor:
+    """It runs programs in one framework, a line at a time."""
+
     def __init__(self, adapter: Adapter, operators: Mapping[str, Description], announce: Callable[[str], None]) -> None:
         """`announce` is told each stage before it starts, so that a crash can be placed."""
         self.adapter, self.emitter, self._announce = adapter, adapter.emitter(), announce
@@ -105,6 +114,7 @@ class Executor:
             os.dup2(self._log, descriptor)
 
     def reference(self, program: Program) -> Run:
+        """Run a program, or return the run that a recent check has made of it."""
         key = repr(program)
         self._shared[key] = run = self._shared.pop(key, None) or self.run(program)
         if len(self._shared) > MOST_SHARED:
@@ -112,7 +122,7 @@ class Executor:
         return run
 
     def refused(self, program: Program, raised: Raised) -> Run:
-        """A run that is not worth making."""
+        """A run that counts as refused, without being made."""
         spelling = self.spelling(program)
         return Run(program, spelling, Transcript({}), raised=raised._replace(stage="setup"))
 
@@ -120,6 +130,7 @@ class Executor:
         self._shared.clear()
 
     def widened(self, program: Program) -> Run:
+        """The run of a program in float64, or else in float32."""
         wide = self.reference(program.widened())
         return wide if wide.accepted else self.reference(program.widened("float32"))
 
@@ -129,7 +140,7 @@ class Executor:
         return self._spellings[program.op]
 
     def run(self, program: Program, moves: Moves = UNMOVED, *, role: Role = "other", before: str | None = None) -> Run:
-        """The stage `before`, and what follows it, is written but not run."""
+        """Execute a program. The stage `before`, and what follows it, is written but not run."""
         spelling = self.spelling(program)
         run = Run(program, spelling, Transcript(spelling.namespace))
         if program.form == "out" and program.mode != "numpy":
@@ -146,7 +157,7 @@ class Executor:
         return run
 
     def _plan_outs(self, run: Run, moves: Moves) -> None:
-        """`out` takes its shape and dtype from what the plain call returns."""
+        """Describe each `out`, which takes its shape and dtype from what the plain call returns."""
         program = run.program
         call = (program if program.mode in modes.UNWRAPPED else program.eager()).plain()
         plain = self.run(call, moves) if moves else self.reference(call)
@@ -231,6 +242,7 @@ class Executor:
         return "cpu" if program.mode in ("cpu", "numpy") else self.adapter.device
 
     def _set_up(self, run: Run, moves: Moves) -> dict[str, Placed]:
+        """Make the operands and the parameters."""
         program, script, spelling = run.program, run.script, run.spelling
         device = script.names["device"] = self._device(program)
         if self.adapter.device != "cpu" and program.mode != "numpy":
@@ -282,7 +294,10 @@ class Executor:
         return dict(zip(group, placed.values()))
 
     def _send(self, run: Run, name: str, result: Any, moves: Moves) -> str:
-        """The gradient that goes into one result. Its dtype holds its values, and a wider run is sent the same."""
+        """Make the gradient that goes into one result, and return its variable.
+
+        The result's dtype holds its values, and a wider run is sent the same ones.
+        """
         program, dtype, shape = run.program, run.dtypes[name], tuple(result.shape)
         coarse = Operand(
             shape,
@@ -312,7 +327,7 @@ class Executor:
             run.dtypes[name] = self.emitter.dtype(value)
 
     def _note_layout(self, run: Run, name: str, result: Any) -> None:
-        """An empty tensor has no memory to lay out or to share."""
+        """Note a result's strides, and whose memory it shares. An empty tensor has no memory to lay out or to share."""
         if not (self.emitter.keeps_layouts(result) and run.values[name].size):
             return
         run.strides[name] = self.emitter.strides(result)
@@ -342,11 +357,12 @@ class Executor:
         run.memory[name] = Memory(*self._array(run, watched, names[watched]), want)
 
     def _finish(self, run: Run) -> None:
-        """A kernel's error is raised by whatever next waits for the GPU, which must not be another stage."""
+        """Wait for the GPU, so that a kernel's error is raised in this stage and not in the next."""
         if self._device(run.program) != "cpu":
             self.adapter.synchronize()
 
     def _note(self, run: Run, error: Exception, subject: bool) -> None:
+        """Note the exception that a program raised."""
         on_gpu, stage = self._device(run.program) != "cpu", run.script.stage.replace("gradient", "setup")
         spoilt = on_gpu and not self._device_works()  # first, since it brings a kernel's output
         printed = self._printed()

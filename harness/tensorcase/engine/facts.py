@@ -28,10 +28,12 @@ FORM_OF = """def form_of(value):
 
 
 def fact(target: str, problem: str | None, run: Run, condition: str) -> Claim:
+    """A claim that a script asserts as this condition."""
     return Claim(target, problem, run, lambda _: f"assert {condition}")
 
 
 def raised(exam: Examination) -> Iterator[Claim]:
+    """The claim that the call should not have raised."""
     error = exam.subject.raised
     assert error is not None
     yield Claim(error.stage, f"{error.type}: {error.text}", exam.subject, raised=error)
@@ -46,7 +48,7 @@ def fails_its_assertion(exam: Examination) -> bool:
 
 
 def has_results(exam: Examination) -> Iterator[Claim]:
-    """A function that gives a tensor in one layout or dtype must not give None, or the like, in another."""
+    """The claims that a function gives a tensor, and not None or the like, wherever another layout or dtype does."""
     run = exam.subject
     if not run.unread or ("by-dtype" in exam.traits and not exam.program.strided):
         return
@@ -72,10 +74,12 @@ def _same_values(exam: Examination, floats: Sequence[str]) -> Iterator[Run]:
 
 
 def inputs(exam: Examination) -> Iterator[Claim]:
+    """The claims that the operands which the call only reads are unchanged."""
     return (_unchanged(exam.subject, name) for name in exam.subject.memory if name not in exam.subject.written)
 
 
 def surroundings(exam: Examination) -> Iterator[Claim]:
+    """The claims that the storage around each written view is unchanged."""
     return (_unchanged(exam.subject, name) for name in exam.subject.memory if name in exam.subject.written)
 
 
@@ -93,7 +97,10 @@ def _unchanged(run: Run, name: str) -> Claim:
 
 
 def same_form(exam: Examination) -> Iterator[Claim]:
-    """A layout may not change the results' number, dtypes or axes of size 1. Other shapes are told with the values."""
+    """The claim that a layout changes neither the results' number, nor their dtypes, nor their axes of size 1.
+
+    Any other difference in shape is told with the values.
+    """
     runs = exam.subject, exam.packed
     got, want = ({name: (run.dtypes.get(name), run.values[name].shape) for name in run.results} for run in runs)
     problem = None
@@ -113,6 +120,7 @@ def _form_assertion(right: Run) -> str:
 
 
 def gradient_form(exam: Examination) -> Iterator[Claim]:
+    """The claims that each gradient has its operand's dtype and shape."""
     run = exam.subject
     for name in exam.program.needing_grad:
         target, operand, variable = f"{name}.grad", exam.program.operands[name], run.spelling.variable(name)
@@ -126,6 +134,7 @@ def gradient_form(exam: Examination) -> Iterator[Claim]:
 
 
 def has_gradient(exam: Examination) -> Iterator[Claim]:
+    """The claims that each operand which the result depends on gets a gradient."""
     run, emitter = exam.subject, exam.executor.emitter
     inexact = [name for name in run.results if run.dtypes.get(name) in dtypes.INEXACT]
     for name in exam.program.needing_grad if inexact else ():

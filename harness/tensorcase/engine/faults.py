@@ -15,7 +15,7 @@ FORKED_TOO_LATE = "in combination with fork-based multiprocessing"  # torch, if 
 
 
 def is_ours(error: Exception) -> bool:
-    """The framework is reached only through a program's lines or an adapter."""
+    """Whether an exception is our fault. The framework is reached only through a program's lines or an adapter."""
     if FORKED_TOO_LATE in str(error):
         return True
     traces: list[TracebackType] = []

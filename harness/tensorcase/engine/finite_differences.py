@@ -18,18 +18,20 @@ LARGEST = 2.0**24  # a parameter beside which a step is lost
 
 
 class Estimate(NamedTuple):
+    """A derivative, and how far it may be off."""
+
     value: Any
     uncertainty: Any  # from kinks, curvature and noise. It is NaN if a step left the function's domain
 
     def weighted(self, weights: Any) -> Estimate:
-        """That of a weighted sum of the elements. Their errors may be independent, or all have one sign."""
+        """The estimate of a weighted sum of the elements. Their errors may be independent, or all have one sign."""
         spread = np.abs(weights * self.uncertainty)
         together = abs((weights * self.uncertainty).real.sum())
         return Estimate(float((weights * self.value).real.sum()), float(np.linalg.norm(spread) + together))
 
 
 class Differences:
-    """Of some results of a run, which are laid end to end in one vector."""
+    """The finite differences of some results of a run, which are laid end to end in one vector."""
 
     def __init__(self, executor: Executor, run: Run, results: Sequence[str], *, in_float32: bool = False) -> None:
         """With `in_float32`, the call is known to round to float32 on its way."""
@@ -40,13 +42,13 @@ class Differences:
         relative = max(NOISE * coarsest, FLOAT32_NOISE if in_float32 else 0)
         self._noise = relative * np.where(np.isfinite(self._here), np.abs(self._here), 0)
 
-    def quick(self, direction: Mapping[str, Any], step: float) -> Estimate:
-        """From two runs. Its uncertainty is the noise alone, so it can clear a derivative but cannot blame one."""
+    def quick(self, direction: Mapping[str, np.ndarray], step: float) -> Estimate:
+        """An estimate from two runs. Its uncertainty is only the noise, so it can clear a derivative but blame none."""
         after, before = (self._change(direction, each) for each in (step, -step))
         return Estimate((after - before) / (2 * step), self._noise_between(after, before) / step)
 
-    def careful(self, direction: Mapping[str, Any], step: float, *, with_noise: bool = True) -> Estimate:
-        """From four runs: a smooth function has one slope and one curvature at both distances, and a kink does not."""
+    def careful(self, direction: Mapping[str, np.ndarray], step: float, *, with_noise: bool = True) -> Estimate:
+        """An estimate from four runs. A smooth function has one slope and curvature at both distances."""
         after, before, far_after, far_before = (self._change(direction, each * step) for each in (1, -1, 2, -2))
         near, far = (after - before) / (2 * step), (far_after - far_before) / (4 * step)
         kink = (4 * (after + before) - (far_after + far_before)) / (2 * step)
@@ -54,12 +56,12 @@ class Differences:
         return Estimate(near + (near - far) / 3, np.abs(near - far) + np.abs(kink) + noise)
 
     def _noise_between(self, after: Any, before: Any) -> Any:
-        """An element that stays as it is, while others change, does not depend on what was moved."""
+        """The noise of each element that has changed. One that stays, while others change, has none."""
         changed = after != before
         return self._noise * changed if changed.any() else self._noise
 
-    def _change(self, direction: Mapping[str, Any], step: float) -> Any:
-        """For each element, so that a huge one, such as a mask's, cannot swallow the others' changes."""
+    def _change(self, direction: Mapping[str, np.ndarray], step: float) -> Any:
+        """How each element changes with this step. They are kept apart, so that a huge one swallows no other."""
         moves = {name: partial(moved_by, step * each) for name, each in direction.items()}
         run = self._executor.run(self._forward, moves)
         if not run.accepted or any(np.shape(run.values.get(name, [])) != shape for name, shape in self._shapes.items()):

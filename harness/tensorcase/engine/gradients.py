@@ -31,7 +31,7 @@ DIRECTIONS = 12
 
 
 def claims(exam: Examination) -> Iterator[Claim]:
-    """One for each operand that has a gradient in float64."""
+    """The claim about each operand that has a gradient in float64."""
     executor = exam.executor
     wide = executor.reference(exam.program.widened())
     if wide.raised or not wide.gradients:
@@ -52,7 +52,10 @@ def claims(exam: Examination) -> Iterator[Claim]:
 
 
 def _claim(executor: Executor, wide: Run, name: str) -> Claim:
-    """A cast to float32 on the way spoils small steps. It is looked for only if they do not clear the gradient."""
+    """The claim about one gradient.
+
+    A cast to float32 on the way spoils small steps. It is looked for only if they do not clear the gradient.
+    """
     claim, probe = _Gradient(executor, wide, name, in_float32=False).claim(), Probe(executor, wide)
     is_in_doubt = claim.problem or claim.excuse == excuses.KINK
     if is_in_doubt and any(map(probe.rounds_to_float32, [*wide.gradients, claim.target])):
@@ -62,7 +65,7 @@ def _claim(executor: Executor, wide: Run, name: str) -> Claim:
 
 def _has_a_gradient(run: Run, name: str) -> bool:
     gradient = run.values.get(f"{name}.grad")
-    return gradient is not None and gradient.size and gradient.shape == run.inputs[name].shape
+    return gradient is not None and gradient.size > 0 and gradient.shape == run.inputs[name].shape
 
 
 def _is_handed_on(run: Run, name: str) -> bool:
@@ -158,7 +161,7 @@ class _Gradient:
         return excess if np.isfinite(excess) else -np.inf
 
     def _of_element(self, element: int) -> list[Estimate]:
-        """Its derivative at each step, until one clears it or enough blame it."""
+        """One element's derivative at each step, until one clears its gradient or enough blame it."""
         direction, estimates = np.eye(1, self._got.size, element).ravel(), []
         for step in self._steps:
             estimates.append(self._careful(direction, step * self._sizes[element]))
@@ -242,7 +245,7 @@ class _Gradient:
         return about_values(self._target, comparison, self._wide, self._got)
 
     def _distance(self) -> float | None:
-        """That of the whole gradient from the right one, as a share of its length, from slopes in a few directions."""
+        """The whole gradient's distance from the right one, as a share of its length, from a few slopes."""
         count = self._got.size
         signs = np.eye(count) if count <= DIRECTIONS else np.random.RandomState(0).choice([-1, 1], (DIRECTIONS, count))
         step = self._steps[0] * float(np.median(self._sizes))
@@ -259,7 +262,7 @@ def _sizes(values: Any) -> Any:
 
 
 def _is_surrogate(executor: Executor, wide: Run, name: str) -> bool:
-    """A call that hands its operand on unchanged, or rounds it to steps, is there for the gradient that it makes up."""
+    """Whether a call is there for the gradient that it makes up: it hands its operand on, or rounds it to steps."""
     given, results = wide.inputs[name], [wide.values[each] for each in wide.gradients]
     if all(np.array_equal(each, given) for each in results):
         return True

@@ -20,7 +20,7 @@ MOST_ELEMENTS = 128  # of an operand, since a script spells its values out
 
 
 def claims(executor: Executor, run: Run) -> Iterator[Claim]:
-    """One for each operand whose gradient is at most slightly off. A larger error is for finite differences to find."""
+    """The claim about each gradient that is at most slightly off. A larger error is for finite differences to find."""
     if not run.gradients or any(run.dtypes[name] not in ("float64", "complex128") for name in run.gradients):
         return
     differences = Differences(executor, run, list(run.gradients))

@@ -16,7 +16,10 @@ from .spelling import Spelling
 def wrapped(
     emitter: Emitter, spelling: Spelling, program: Program, body: Sequence[str], outs: Sequence[str], device: str
 ) -> list[str]:
-    """`body` has the call's constants too, since a tracer treats a script's closures and our globals differently."""
+    """The lines that define a call as a function, and run that in the program's mode.
+
+    `body` has the call's constants too, since a tracer treats a script's closures and our globals differently.
+    """
     settle(emitter.modes[program.mode].settings)
     tensors = list(map(spelling.variable, modes.tensors(program)))
     needing_grad = list(map(spelling.variable, program.needing_grad))
@@ -34,10 +37,11 @@ def wrapped(
 
 @functools.lru_cache(maxsize=None)
 def settle(settings: str) -> None:
+    """Apply a mode's settings, once in each process."""
     exec(settings, {})
 
 
 def reason(emitter: Emitter, program: Program, text: str) -> str:
-    """A tracer wraps every error in the same words."""
+    """The real reason inside an error, since a tracer wraps every error in the same words."""
     patterns = emitter.modes[program.mode].reasons if program.mode in emitter.modes else ()
     return next((found.group(1) for each in patterns for found in re.finditer(each, text)), text)

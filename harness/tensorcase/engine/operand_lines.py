@@ -18,6 +18,8 @@ CLEARED = "np.zeros_like(U)"  # or this, with the storage around it, where a boo
 
 
 class Placed(NamedTuple):
+    """An operand that has been made."""
+
     variable: str
     base: str | None = None  # the variable of the tensor that it is a view of
     contents: Any = None  # what that base was given
@@ -25,6 +27,7 @@ class Placed(NamedTuple):
 
 
 def place(script: Transcript, emitter: Emitter, variable: str, operand: Operand, values: Values, device: str) -> Placed:
+    """Write and run the lines that make one operand in its layout."""
     values, placement = values.cast(operand.dtype), operand.placement
     if operand.dtype in dtypes.SCALARS:
         script.add(f"{variable} = {literal(values.array.item())}")
@@ -58,7 +61,7 @@ def place(script: Transcript, emitter: Emitter, variable: str, operand: Operand,
 def share(
     script: Transcript, emitter: Emitter, group: Mapping[str, Operand], values: Values, device: str
 ) -> dict[str, Placed]:
-    """Views of one storage, which holds these values. Where one is all of it, the others are made from that."""
+    """Write and run the lines that make views of one storage. Where one is all of it, the others are made from that."""
     whole = [n for n, each in group.items() if not each.placement and views.count(each.shape) == values.array.size]
     first, placed = (whole or list(group))[0], {}
     owner = group[first]
@@ -84,7 +87,10 @@ def _view(script: Transcript, variable: str, operand: Operand, source: str) -> A
 
 
 def _arrives(script: Transcript, emitter: Emitter, variable: str, operand: Operand, idiom: str, base: str) -> bool:
-    """The line is taken back where this release copies there, or gives an axis of size 1 another stride."""
+    """Make a view by an idiom such as `[::2]`, and return whether it has the right strides.
+
+    The line is taken back where this release copies there, or gives an axis of size 1 another stride.
+    """
     try:
         view = _view(script, variable, operand, idiom)
         if (emitter.strides(view), emitter.offset(view, script.names[base])) == operand.where:

@@ -20,6 +20,7 @@ from . import clock, spelling
 
 
 def run(adapter: Adapter, request: LoadOperators, limits: Limits) -> Loaded | Error:
+    """Import the file in a child, and then in the worker if a fork survives that."""
     ending = child.run(probe, adapter, request, limits)
     if not ending.reports:
         return ending.error("its import {}", limits)
@@ -31,6 +32,7 @@ def run(adapter: Adapter, request: LoadOperators, limits: Limits) -> Loaded | Er
 
 
 def probe(adapter: Adapter, request: LoadOperators, limits: Limits, reporter: Reporter[Loaded | Error]) -> None:
+    """The child's task: import the file, and list its misspelt names."""
     adapter.load()
     before = clock.threads()
     try:
@@ -57,7 +59,10 @@ def _is_machinery(line: str) -> bool:
 
 
 def _misspelt(text: str, arguments: Sequence[str], defined: dict[str, Any]) -> list[str]:
-    """A framework's attributes are left to the checks, since a release may simply lack one."""
+    """A message for each name in a spelling that does not exist.
+
+    A framework's attributes are left to the checks, since a release may simply lack one.
+    """
     known = [*defined, *arguments, "device", "out", *dir(builtins)]
     wrong = [("", name, known) for name in sorted(names.free(text, known))]
     for owner in (name for name in names.free(text, arguments) if defined.get(name) is np):

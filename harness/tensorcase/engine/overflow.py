@@ -14,7 +14,10 @@ WITNESSES = ("int32", "float64")  # a function that scales by its dtype's range 
 
 
 def widening(executor: Executor, example: Run, differ: Callable[[Run, Run], bool]) -> Widening | None:
-    """None if it has no narrow integers. If they are not accepted together, as where one is a mask, each is tried."""
+    """What the example gives when its narrow integers are widened, or None if it has none.
+
+    If they are not accepted together, as where one is a mask, each is tried alone.
+    """
     program = example.program.with_grads([])
     narrow = [name for name, each in program.operands.items() if each.dtype in NARROWER]
 

@@ -24,7 +24,7 @@ MOST_PIECES = 9
 
 
 def applies(exam: Examination) -> bool:
-    """A user's operator may treat far positions differently on purpose, unless it is declared elementwise."""
+    """Whether a call is held to its pieces. A user's may treat far positions differently, unless it is elementwise."""
     description, program = exam.subject.spelling.description, exam.program
     if description.numpy or not (exam.policy.treats_positions_alike or "elementwise" in exam.traits):
         return False
@@ -40,6 +40,7 @@ def _longest(exam: Examination) -> int:
 
 
 def claims(exam: Examination) -> Iterator[Claim]:
+    """The claims that each result is what its pieces give."""
     whole, length = exam.packed, _longest(exam)
     two, other_two, four = (_piece(exam, np.array(entries) % length) for entries in ([0, 1], [2, 3], [0, 1, 2, 3]))
     if not all(each.accepted and each.results == whole.results for each in (two, other_two, four)):
@@ -66,7 +67,7 @@ def claims(exam: Examination) -> Iterator[Claim]:
 
 
 def _nan_of_its_own(exam: Examination, name: str) -> Iterator[Claim]:
-    """Where entries are not computed apart, still no NaN may come of pieces that all give finite answers."""
+    """The claim that no NaN comes of pieces that all give finite answers, even where they are not computed apart."""
     whole, problem = exam.packed, None
     if np.isnan(whole.values[name]).any():
         size, starts = _starts(_longest(exam))
@@ -125,7 +126,7 @@ def _varies(values: Any, axis: int) -> bool:
     return bool(np.any(values != values.take([0], axis)))
 
 
-def _joined(exam: Examination, axes: dict[str, int], company: Sequence[int]) -> dict[str, Any]:
+def _joined(exam: Examination, axes: dict[str, int], company: Sequence[int]) -> dict[str, np.ndarray]:
     """The whole's answers, with the parts that pieces give put in. Each is computed after the entries `company`."""
     joined = {name: exam.packed.values[name].copy() for name in axes}
     size, starts = _starts(_longest(exam))

@@ -24,7 +24,7 @@ Change = Callable[[float, Any], Any]  # of an amount and an operand's values
 
 
 class Probe:
-    """Each method gives one answer of such a run, as a flat complex array. That is empty if the run lacks it."""
+    """The runs near one run. An answer comes as a flat complex array, which is empty if its run lacks it."""
 
     def __init__(self, executor: Executor, subject: Run) -> None:
         self._executor, self.subject = executor, subject
@@ -36,13 +36,14 @@ class Probe:
         return self._executor.widened(self.subject.program)
 
     def changed(self, program: Program, name: str, change: Change, amount: float, operands: Iterable[str]) -> Any:
+        """An answer after this change of the operands."""
         key = repr(program), change, amount, tuple(operands)
         if key not in self._runs:
             self._runs[key] = self._executor.run(program, dict.fromkeys(operands, partial(change, amount)))
         return answer(self._runs[key], name)
 
     def nudged(self, program: Program, name: str, seed: int, step: float, *, held: bool = False) -> Any:
-        """With each value moved by up to this share of itself. With `held`, to one that the subject's dtype holds."""
+        """An answer with each value moved by up to this share of itself; with `held`, to one that its dtype holds."""
         key = repr(program), seed, step, held
         if key not in self._runs:
             subject = self.subject
@@ -93,7 +94,7 @@ class Probe:
 
 
 def answer(run: Run, name: str) -> Any:
-    """NumPy's lone answer is that of the first result."""
+    """One answer of a run, as a flat complex array. NumPy's lone answer is that of the first result."""
     is_lone = run.program.mode == "numpy" and len(run.values) == 1
     return np.ravel(next(iter(run.values.values())) if is_lone else run.values.get(name, ())).astype("complex128")
 

@@ -14,7 +14,7 @@ PARTS = {"complex64": "float32", "complex128": "float64"}
 
 
 def keeps_dtype(exam: Examination) -> Iterator[Claim]:
-    """Operands of one dtype give results of its width."""
+    """The claims that operands of one dtype give results of its width."""
     run, (name, operand) = exam.packed, next(iter(exam.program.data.items()))
     for result in run.results:
         got = run.dtypes.get(result)
@@ -54,7 +54,10 @@ def is_promoted(exam: Examination) -> bool:
 
 
 def promoted(exam: Examination) -> Iterator[Claim]:
-    """Only among floats, or among complex dtypes: a quotient of integers is no integer."""
+    """The claim that mixed operands give the dtype of their sum.
+
+    It is made only among floats, or among complex dtypes, since a quotient of integers is no integer.
+    """
     run, got = exam.packed, exam.packed.dtypes.get("result")
     sums = exam.executor.reference(run.program.with_grads([])._replace(form=PROMOTED))
     names = list(map(run.spelling.variable, run.program.data))
@@ -68,6 +71,7 @@ def promoted(exam: Examination) -> Iterator[Claim]:
 
 
 def as_asked(exam: Examination) -> Iterator[Claim]:
+    """The claim that the result has the dtype that the call names."""
     run, parameters = exam.packed, exam.program.parameters
     got, want = run.dtypes.get("result"), parameters.get("dtype", parameters.get("dtype_"))
     if got and want:
@@ -76,6 +80,7 @@ def as_asked(exam: Examination) -> Iterator[Claim]:
 
 
 def refuses_only_the_mix(exam: Examination) -> bool:
+    """Whether a call refuses a mix of dtypes, each of which it takes alone."""
     raised, program = exam.subject.raised, exam.program
     if not (raised and raised.stage == "forward" and "independent" in exam.traits and len(program.dtypes) > 1):
         return False

@@ -23,7 +23,7 @@ IS_REFUSAL = f'''def is_refusal(error):
 
 
 def expecting(seen: Raised, call: Sequence[str]) -> list[str]:
-    """`seen` is how the eager call was refused."""
+    """The lines that make a call and expect the refusal that was `seen` eagerly."""
     is_builtin = hasattr(builtins, seen.type) and seen.type != "Exception"
     is_another = "not is_refusal(error)" if is_builtin and _is_refusal(seen.original) else _differs_from(seen)
     lines = [

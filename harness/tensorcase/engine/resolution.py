@@ -11,15 +11,14 @@ from typing import Any, Iterator
 import numpy as np
 
 from ..model.program import Operand, Program
-from .claims import Change, Claim
+from .claims import Claim, Movement
 from .examination import Examination
 from .executor import Run
 from .probe import sizes
 
 COARSE = 2.0**-12  # the share by which the values of the kind "coarse" differ from the usual ones
-LEAST_CHANGE = (
-    2.0**-18
-)  # of the answer's size at that step, so that the fine step moves it by many roundings of float64
+# Of the answer's size at that step, so that the fine step moves it by many roundings of float64.
+LEAST_CHANGE = 2.0**-18
 
 
 def claims(exam: Examination) -> Iterator[Claim]:
@@ -34,7 +33,7 @@ def claims(exam: Examination) -> Iterator[Claim]:
         coarse = executor.reference(_with_values(fine.program, "coarse"))
         for element in np.flatnonzero(is_unmoved & _varies_smoothly(exam, usual, coarse, name))[:1]:
             problem = "stays the same when the operands change by less than float32 can hold, but should follow them"
-            yield Claim(name, problem, fine, slight=True, change=Change(usual, coarse, int(element)))
+            yield Claim(name, problem, fine, slight=True, change=Movement(usual, coarse, int(element)))
             return
 
 

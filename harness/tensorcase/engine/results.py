@@ -43,7 +43,7 @@ def kind_of(part: Any) -> str:
 
 
 def tensors_in(returned: Any, is_tensor: Callable[[Any], bool]) -> dict[str, Any]:
-    """For a call that may return anything, and whose answer is not compared."""
+    """The tensors at the top of an answer, for a call that may return anything and whose answer is not compared."""
     several = enumerate(returned) if isinstance(returned, (tuple, list)) else ()
     parts = {"result": returned, **{f"result[{number}]": part for number, part in several}}
     return {name: part for name, part in parts.items() if is_tensor(part)}
@@ -117,6 +117,6 @@ def is_result(name: str) -> bool:
 
 
 def _without_text(returned: Any) -> str:
-    """A text that a user's function gives may be a secret."""
+    """An answer in words, without any text of the user's, which may be a secret."""
     is_empty = returned is None or (isinstance(returned, (tuple, list)) and all(each is None for each in returned))
     return f"{returned!r:.80}" if is_empty else kind_of(returned)

@@ -9,11 +9,14 @@ from ..model import dtypes, modes, policy
 from ..model.program import Program
 from . import conditions, facts, gradients, linearity, pieces, promotion, resolution, twins, unwritten
 from .claims import Claim, against, excused
-from .examination import Examination, unpack
+from .examination import Examination
 from .executor import Run
+from .packing import unpack
 
 
 class Rule(NamedTuple):
+    """One thing that must hold of every call to which it applies."""
+
     name: str
     property: str  # empty: it depends on the cause
     applies: Callable[[Examination], object]
@@ -35,7 +38,7 @@ class Rule(NamedTuple):
 
 
 def claims(exam: Examination, wanted: Sequence[str] | None) -> Iterator[tuple[Rule, Claim]]:
-    """With None, by every rule."""
+    """The claims of the `wanted` rules about a program, or with None, those of every rule."""
     failed: set[str] = set()
     for rule in RULES.values():
         if (wanted is not None and rule.name not in wanted) or not failed.isdisjoint(rule.implied_by):
@@ -75,7 +78,10 @@ def _with_every_gradient(exam: Examination) -> Run | None:
 
 
 def _against_every_gradient(exam: Examination) -> Iterator[Claim]:
-    """Either side may be the wrong one. Where finite differences blame only the reference, its own check reports it."""
+    """The claims that a gradient is the same when every operand needs one.
+
+    Either side may be the wrong one. Where finite differences blame only the reference, its own check reports it.
+    """
     for claim in _compared(RULES["other-operands"], exam):
         if not (claim.problem and claim.reference and gradients.clears(exam, claim.reference.program, claim.target)):
             yield claim
@@ -86,7 +92,10 @@ def _on_the_cpu(exam: Examination) -> Run:
 
 
 def _against_the_cpu(exam: Examination) -> Iterator[Claim]:
-    """Either side may be the wrong one. If the CPU gives the GPU's answer in float64, a sweep of the CPU reports it."""
+    """The claims that the GPU agrees with the CPU.
+
+    Either side may be the wrong one. If the CPU gives the GPU's answer in float64, a sweep of the CPU reports it.
+    """
     for claim in _compared(RULES["cpu"], exam):
         if not (claim.problem and _holds_in_float64_on_the_cpu(exam, claim.target)):
             yield claim
@@ -111,7 +120,7 @@ def _numpy_claims(exam: Examination) -> list[Claim]:
 
 
 def _against_numpy(exam: Examination) -> list[Claim]:
-    """A few digits that are lost in float64 are left to the rule of that name."""
+    """The claims that the call agrees with NumPy. A few digits lost in float64 are left to the rule of that name."""
     return [each for each in _numpy_claims(exam) if not (each.slight and conditions.is_in_float64(exam))]
 
 

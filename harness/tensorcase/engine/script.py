@@ -18,7 +18,7 @@ from ..runtime.worker import child
 from ..runtime.worker.pipes import Reporter
 from . import batches, refusals, rules, unwritten
 from .assert_lines import assertion
-from .claims import Change, Claim, tolerance_of
+from .claims import Claim, Movement, tolerance_of
 from .examination import Examination
 from .executor import DeviceFailed, Executor, Run
 from .facts import FORM_OF
@@ -31,16 +31,20 @@ HELPERS = {"form_of": FORM_OF, "is_refusal": refusals.IS_REFUSAL}
 
 
 class Control(NamedTuple):
+    """The lines of a call that is right, beside the trigger."""
+
     lines: list[str]
     program: Program | None = None  # None: no neighbouring call is right
 
 
 def run(adapter: Adapter, request: WriteScript, limits: Limits) -> Script | Error:
+    """Write a failure's script in a child. It is empty if that dies."""
     ending = child.run(write, adapter, request, limits)
     return ending.reports[0] if ending.reports else Script()
 
 
 def write(adapter: Adapter, request: WriteScript, limits: Limits, reporter: Reporter[Script | Error]) -> None:
+    """The child's task."""
     try:
         executor = batches.start(adapter, request.operators, lambda stage: None)
         executor.keeps_tensors = True
@@ -53,7 +57,7 @@ def write(adapter: Adapter, request: WriteScript, limits: Limits, reporter: Repo
 
 
 def _written(executor: Executor, trial: Trial, failure: Failure, neighbour: Trial | None, reseed: bool) -> Script:
-    """With `reseed`, the control has other values than the trigger."""
+    """The script's functions. With `reseed`, the control has other values than the trigger."""
     rule, problem = rules.RULES[failure.rule], None
     if rule.raises:
         trigger = _until_it_raises(executor, trial.program, failure)
@@ -67,9 +71,9 @@ def _written(executor: Executor, trial: Trial, failure: Failure, neighbour: Tria
             trial, neighbour = _reseeded(trial), neighbour and _reseeded(neighbour)
             exam, claim = _claim(executor, trial, rule, failure.target)
         control = next(_controls(exam, rule, claim, neighbour), None) if claim else None
-    control = control or (_twin if modes.EVERY[trial.program.mode].twin else _stopping_short)(
-        executor, trial.program, failure
-    )
+    if not control:
+        last_resort = _twin if modes.EVERY[trial.program.mode].twin else _stopping_short
+        control = last_resort(executor, trial.program, failure)
     bodies = {"trigger": _tidied(trigger), "control": _tidied(control.lines)}
     blocks = [f"def {name}(device):\n" + textwrap.indent("\n".join(lines), "    ") for name, lines in bodies.items()]
     helpers = [source for name, source in HELPERS.items() if mentions("\n".join(blocks), name)]
@@ -77,7 +81,7 @@ def _written(executor: Executor, trial: Trial, failure: Failure, neighbour: Tria
 
 
 def _tidied(lines: list[str]) -> list[str]:
-    """Without a `result = out` that nothing reads."""
+    """The lines without a `result = out` that nothing reads."""
     return [
         line
         for number, line in enumerate(lines)
@@ -90,7 +94,7 @@ def _lines(run: Run, stages: tuple[str, ...]) -> list[str]:
 
 
 def _until_it_raises(executor: Executor, program: Program, failure: Failure) -> list[str]:
-    """A lazy framework computes only what is printed."""
+    """The lines of a call that raises or dies. They print its answer, since a lazy framework computes no other."""
     run = executor.run(program, before=failure.target)
     shown = [executor.emitter.gradient(run.spelling.variable(name)) for name in program.needing_grad]
     return [*_lines(run, WHOLE), f"print({', '.join(shown) if run.gradients and shown else 'result'})"]
@@ -117,7 +121,7 @@ def _asserting(exam: Examination, claim: Claim, run: Run, rule: Rule) -> list[st
     return [*_lines(run, WHOLE if needs_backward else FORWARD), claim.assertion(run) + comment]
 
 
-def _differing(target: str, change: Change, run: Run) -> list[str]:
+def _differing(target: str, change: Movement, run: Run) -> list[str]:
     """Two calls, whose answers must not be the same."""
     stages = WHOLE if target.endswith(".grad") else FORWARD
     before, after = (f"np.ravel({each.readings[target]})[{change.element}]" for each in (change.before, run))
@@ -130,7 +134,7 @@ def _reseeded(trial: Trial) -> Trial:
 
 
 def _controls(exam: Examination, rule: Rule, claim: Claim, neighbour: Trial | None) -> Iterator[Control]:
-    """The nearest first."""
+    """The calls that could serve as the control, the nearest first."""
     executor = exam.executor
     if claim.change:
         lines = _asserting(exam, claim, claim.change.control, rule)
@@ -170,13 +174,13 @@ def _as_it_is(executor: Executor, run: Run) -> list[str]:
 
 
 def _twin(executor: Executor, program: Program, failure: Failure) -> Control:
-    """No variation passes in the mode, so the control is the same call without it."""
+    """The same call outside its mode, for where no variation passes in it."""
     run = executor.run(modes.twin(program))
     return Control([*_lines(run, WHOLE if failure.is_backward else FORWARD), "print(result)"], run.program)
 
 
 def _stopping_short(executor: Executor, program: Program, failure: Failure) -> Control:
-    """No variation of the call passes, so the control does all that comes before the step that fails."""
+    """All that comes before the step that fails, for where no variation of the call passes."""
     run = executor.run(program, before="backward" if failure.is_backward else "forward")
     shown = f"print({', '.join(map(run.spelling.variable, program.operands))})"
     lines = _as_it_is(executor, run) if failure.is_backward and run.results else [*_lines(run, FORWARD[:1]), shown]

@@ -12,10 +12,9 @@ from typing import Any, Callable, Iterator
 
 import numpy as np
 
-from . import probe as probes
 from .executor import Run
 from .finite_differences import end_to_end
-from .probe import COARSE_STEP, FINE_STEP, Probe, answer, sizes
+from .probe import COARSE_STEP, FINE_STEP, Change, Probe, answer, flush, scale, shift, sizes
 from .results import is_result
 from .tolerance import EPS, WIDE_ROUNDINGS, Slack, Tolerance, slight_below
 
@@ -55,7 +54,7 @@ def slacks(probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: 
 
 
 class _Measures:
-    """Of one answer. Each gives an error that rounding explains, for every element or for all."""
+    """The measures of one answer. Each gives an error that rounding explains, for every element or for all."""
 
     def __init__(self, probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: Run | None) -> None:
         self._probe, self._name, self._tolerance, self._reference = probe, name, tolerance, reference
@@ -81,7 +80,7 @@ class _Measures:
             yield self._own_dtype
 
     def sums(self) -> Any:
-        """An element that is small among the others has usually cancelled. Equal terms all round the same way."""
+        """The slack of a sum. An element that is small among the others has cancelled; equal terms round alike."""
         tolerance, size = self._tolerance, self._size
         relative = tolerance.relative
         if tolerance.terms > SHORT_SUM and any(map(_repeats, [*self._operands, *self._subject.gradients.values()])):
@@ -93,7 +92,7 @@ class _Measures:
         return self._tolerance.terms / 2 * self._tolerance.summing_unit
 
     def positions(self) -> Any:
-        """A position along an axis is rounded at the size of that axis's length.
+        """The slack of a position along an axis, which is rounded at the size of that axis's length.
 
         A kernel computes positions in float32 at least. A user's function hands it a grid in the operand's dtype.
         """
@@ -115,7 +114,7 @@ class _Measures:
                 moved = np.maximum(moved, np.where(same, 0, np.abs(near - exact)))
         return PER_MOVE * np.where(np.isnan(moved), np.inf, moved)
 
-    def _moved_by(self, change: probes.Change, amount: float) -> Any:
+    def _moved_by(self, change: Change, amount: float) -> Any:
         """How far the exact answer moves with this change of the operands, where it stays finite."""
         wide = self._probe.wide
         near = self._probe.changed(wide.program, self._name, change, amount, self._probe.movable())
@@ -157,10 +156,10 @@ class _Measures:
         return np.where((size < least) & (size < math.sqrt(TAIL) * usual), np.maximum(slack, least), slack)
 
     def _usual_size(self) -> Any:
-        """That of the answer where nothing cancels: its own nearer to 0, or that of what it is computed from."""
+        """The size of the answer where nothing cancels: its own nearer to 0, or that of what it is computed from."""
         wide, usual = self._probe.wide, np.zeros(self._size.size)
         for factor in TOWARDS_ZERO:
-            nearer = sizes(self._probe.changed(wide.program, self._name, probes.scale, factor, wide.program.data))
+            nearer = sizes(self._probe.changed(wide.program, self._name, scale, factor, wide.program.data))
             usual = np.maximum(usual, nearer) if nearer.size == usual.size else usual
         usual = np.minimum(usual, max(self._largest_operand, 1.0))  # a pole is no tail
         separately = self._tolerance.separately
@@ -169,7 +168,7 @@ class _Measures:
 
     def _small_inputs(self) -> Any:
         """In float16 a product of small values is 0. This is what the answer loses if those values are."""
-        return PER_MOVE * self._moved_by(probes.flush, UNDERFLOWING)
+        return PER_MOVE * self._moved_by(flush, UNDERFLOWING)
 
     def _small_gradients(self) -> Any:
         """What underflows on the way back in float16. A larger incoming gradient keeps it, as loss scaling does."""
@@ -177,7 +176,7 @@ class _Measures:
             return 0.0
         plain = self._subject.program.plain()
         usual, scaled = (
-            self._probe.changed(plain, self._name, probes.scale, each, ["gradient"]) / each for each in (1, LOSS_SCALE)
+            self._probe.changed(plain, self._name, scale, each, ["gradient"]) / each for each in (1, LOSS_SCALE)
         )
         return 2 * PER_MOVE * sizes(usual - scaled) if usual.size == scaled.size == self._size.size else 0.0
 
@@ -194,7 +193,7 @@ class _Measures:
     def _hidden_jumps(self) -> Any:
         """A small value that is added to larger ones is rounded as they are, which may carry it over a jump."""
         far, near = (
-            np.maximum(self._moved_by(probes.shift, step), self._moved_by(probes.shift, -step))
+            np.maximum(self._moved_by(shift, step), self._moved_by(shift, -step))
             for step in (self._step, self._step / 16)
         )
         is_smooth = np.abs(far - 16 * near) <= far / 2

@@ -53,12 +53,15 @@ def _compiled(source: str) -> Any:
 
 @functools.lru_cache(maxsize=None)
 def users_module(importer: str) -> ModuleType:
+    """The user's module, which this code imports once."""
     found: dict[str, ModuleType] = {}
     exec(importer, found)
     return found["operators"]
 
 
 class Spelling:
+    """The source of an operator's forms, and the namespace in which it runs."""
+
     def __init__(self, description: Description, emitter: Emitter) -> None:
         self.description = description
         self.traits = frozenset(description.traits)
@@ -75,7 +78,7 @@ class Spelling:
         self._tensor = getattr(emitter.module, "Tensor", None)
 
     def _qualified(self, text: str) -> str:
-        """A user's names stay in their module, and the spelling reaches them through it."""
+        """A spelling that reaches the user's names through their module."""
         if not self.description.importer:
             return text
         module = self.namespace["operators"] = users_module(self.description.importer)
@@ -94,6 +97,7 @@ class Spelling:
         return private_texts.message_of(error, text, known)
 
     def variable(self, name: str) -> str:
+        """The variable that holds an argument."""
         return self._variables.get(name, name)
 
     def target(self, program: Program) -> str | None:
@@ -102,16 +106,17 @@ class Spelling:
         return next(iter(program.operands)) if writes else None
 
     def uses(self, program: Program, name: str) -> bool:
+        """Whether a program's spelling mentions this argument."""
         return self.variable(name) in names.used(self._text(program))
 
     def _text(self, program: Program) -> str:
-        """With each step that the program has chosen written out."""
+        """A program's spelling, with each step that it has chosen written out."""
         if program.form == PROMOTED:
             return "{0} + {1}, {1} + {0}".format(*map(self.variable, program.data))
         in_numpy = program.mode == "numpy"
         text = self._texts["numpy" if in_numpy else program.form]
         for name in self._steps:
-            step = program.parameters[name]
+            step = str(program.parameters[name])
             text = names.inlined(text, name, self.description.steps[step] if in_numpy else step)
         return text
 
@@ -125,13 +130,13 @@ class Spelling:
         return any(map(DOCUMENTED.search, [*docs, *(inspect.getdoc(self._function(each)) or "" for each in referred)]))
 
     def _function(self, path: Sequence[str]) -> Any:
-        """What starts with none of the framework's modules is taken for a tensor's method."""
+        """The function at a dotted path. One outside the framework's modules is taken for a tensor's method."""
         if path[0] not in self.namespace:
             return getattr(self._tensor, path[-1], None)
         return functools.reduce(lambda owner, name: getattr(owner, name, None), path[1:], self.namespace[path[0]])
 
     def lines(self, program: Program, outs: Sequence[str]) -> list[str]:
-        """They leave the answer in `result`, and each operand's variable as it was."""
+        """The lines of a program's call. They leave the answer in `result`, and each operand's variable as it was."""
         key = (program.mode == "numpy", program.form, *outs, *(program.parameters[name] for name in self._steps))
         if key not in self._lines:
             self._lines[key] = self._write(program, outs)

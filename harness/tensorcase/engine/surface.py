@@ -20,7 +20,10 @@ def run(adapter: Adapter, request: ListFunctions, limits: Limits) -> Functions |
 
 
 def listed(adapter: Adapter, request: ListFunctions, limits: Limits, reporter: Reporter[Functions]) -> None:
-    """Each function's names. Its method, its in-place form and its documented aliases are the same function."""
+    """The child's task: list each function's names.
+
+    Its method, its in-place form and its documented aliases are the same function.
+    """
     adapter.load()
     members = [
         (prefix + name.rstrip("_"), getattr(owner, name))

@@ -27,6 +27,7 @@ LEAST_GROSS = 1e-3  # an error that is no slight one, in a dtype that holds more
 
 
 def loosest(dtypes: Iterable[str]) -> str | None:
+    """The inexact dtype with the fewest digits among these, if there is one."""
     return max((dtype for dtype in dtypes if dtype in EPS), key=EPS.__getitem__, default=None)
 
 
@@ -164,7 +165,10 @@ class _Errors:
             self._error = np.where(where, 0, self._error)
 
     def _allowed_of_floats(self) -> Any:
-        """Below the smallest normal number, a processor may flush to zero. That of float16 is too large for it."""
+        """What each float may be off by.
+
+        Below the smallest normal number, a processor may flush to zero. That of float16 is too large for it.
+        """
         tolerance = self._tolerance
         least = 2 * float(tolerance.limits.tiny)
         if tolerance.dtype == "float16" or self._got.dtype == "float16":
@@ -209,7 +213,7 @@ class _Errors:
         return self._rejection() if self.are_too_large() else self._acceptance()
 
     def _acceptance(self) -> Comparison:
-        """If the slack that it needed is as large as the answer, nothing has been shown."""
+        """The verdict on an answer that is allowed. If it needed slack as large as itself, nothing has been shown."""
         excuse = self._excuse
         if np.any(self._singular) and np.any(self._singular & (self._error > self._size / 4)):
             excuse = excuse or excuses.ILL_CONDITIONED
@@ -263,6 +267,7 @@ def slight_below(unit: float) -> float:
 
 
 def shown(number: Any, digits: int = 6) -> str:
+    """A number as a message shows it."""
     if number.dtype.kind in "fc" and not (number.dtype.kind == "f" and 0 < abs(number) < 2.0**64 and number % 1 == 0):
         return f"{complex(number) if number.dtype.kind == 'c' else float(number):.{digits}g}"
     return str(bool(number) if number.dtype == bool else int(number))

@@ -21,6 +21,8 @@ MOST_LITERAL_ELEMENTS = 40
 
 
 class Line(NamedTuple):
+    """One statement of a program."""
+
     stage: str  # setup, forward, gradient (in which the incoming one is made) or backward
     text: str
     values: Values | None = None  # what goes in its hole
@@ -34,6 +36,8 @@ class Line(NamedTuple):
 
 
 class Transcript:
+    """The lines of one run so far, and the variables that they have set."""
+
     def __init__(self, names: dict[str, Any]) -> None:
         self.names = dict(names)
         self.names.pop("__name__", None)  # a tracer would look for these in the module of that name
@@ -42,6 +46,7 @@ class Transcript:
         self.dry = False  # from here on the lines are only written, since they would end the process
 
     def add(self, text: str, values: Values | None = None) -> None:
+        """Write a line, and run it."""
         self.lines.append(Line(self.stage, text, values))
         if text.startswith("def "):  # a translator reads a function's source
             Path(FILE).write_text(f"{text}\n", "utf-8")

@@ -29,7 +29,10 @@ CLEAR = re.compile(
 
 
 def only_the_mode_raises(exam: Examination) -> bool:
-    """A mode may refuse an operator, if it says so. It may not refuse only some of the dtypes and layouts."""
+    """Whether a call raises in a mode and not outside it.
+
+    A mode may refuse an operator, if it says so. It may not refuse only some of the dtypes and layouts.
+    """
     raised, program = exam.subject.raised, exam.program
     if not raised or raised.stage == "setup" or exam.twin.raised or program.extreme or program.shared:
         return False
@@ -43,6 +46,7 @@ def only_the_mode_raises(exam: Examination) -> bool:
 
 
 def refusal(exam: Examination) -> Iterator[Claim]:
+    """The claim that a mode should refuse what an eager call does."""
     error = exam.twin.raised
     assert error is not None
     problem = f"is given, though an eager call is refused: {error.text.strip().splitlines()[0][:150]}"
@@ -50,7 +54,10 @@ def refusal(exam: Examination) -> Iterator[Claim]:
 
 
 def same_form(exam: Examination) -> Iterator[Claim]:
-    """Autocast chooses its results' dtypes, and a result that is constant has no tangent."""
+    """The claims that each answer has its twin's dtype and shape.
+
+    Autocast chooses its results' dtypes, and a result that is constant has no tangent.
+    """
     run, twin = exam.subject, exam.twin
     for name, dtype in twin.dtypes.items():
         shape = twin.values[name].shape
@@ -70,7 +77,7 @@ def same_form(exam: Examination) -> Iterator[Claim]:
 
 
 def stated_dtypes(exam: Examination) -> Iterator[Claim]:
-    """Whatever takes the result next is chosen for the dtype that the graph states."""
+    """The claims that each result has the dtype that its graph states, for which the next kernel is chosen."""
     run = exam.subject
     for name, (source, stated) in run.stated.items():
         problem = None if stated == run.dtypes[name] else f"is {run.dtypes[name]}, but its graph says {stated}"
@@ -78,7 +85,7 @@ def stated_dtypes(exam: Examination) -> Iterator[Claim]:
 
 
 def same_strides(exam: Examination) -> Iterator[Claim]:
-    """The stride of an axis of size 1 means nothing."""
+    """The claims that each result has its twin's strides. That of an axis of size 1 means nothing."""
     run, twin = exam.subject, exam.twin
     for name in sorted(run.strides.keys() & twin.strides.keys()):
         got, want, shape = run.strides[name], twin.strides[name], twin.values[name].shape
@@ -90,7 +97,7 @@ def same_strides(exam: Examination) -> Iterator[Claim]:
 
 
 def same_views(exam: Examination) -> Iterator[Claim]:
-    """Or a later write to the result would have another effect."""
+    """The claims that a result is a view where its twin is, so that a later write to it has the same effect."""
     run, twin = exam.subject, exam.twin
     for name in sorted(run.viewed.keys() & twin.viewed.keys()):
         for operand in sorted(set(run.viewed[name]) ^ set(twin.viewed[name]))[:1]:
@@ -131,7 +138,7 @@ def lacks_slopes(exam: Examination) -> str | None:
 
 
 def tangents(exam: Examination) -> Iterator[Claim]:
-    """Against finite differences along the tangents that were given."""
+    """The claims that hold forward AD to finite differences along the tangents that were given."""
     run, executor = exam.subject, exam.executor
     wide = executor.reference(exam.program.eager().widened().with_grads([]))
     given = {name: run.inputs[name + modes.SECOND] for name in run.program.needing_grad}

@@ -19,7 +19,7 @@ _usual = [0]
 
 
 def make_dirty() -> None:
-    """From now on."""
+    """Have all memory filled that is allocated from now on."""
     _usual[0] = DIRTS[0]
     _fill(DIRTS[0])
 
@@ -29,7 +29,10 @@ def _fill(dirt: int) -> None:
 
 
 def is_likely(exam: Examination) -> bool:
-    """A loop that runs no times writes nothing, and a kernel may take a shortcut at an axis of size 1."""
+    """Whether a call may well leave memory unwritten.
+
+    A loop that runs no times writes nothing, and a kernel may take a shortcut at an axis of size 1.
+    """
     program = exam.program
     if exam.executor.adapter.device != "cpu" or exam.subject.raised:
         return False
@@ -39,7 +42,7 @@ def is_likely(exam: Examination) -> bool:
 
 
 def claims(exam: Examination) -> Iterator[Claim]:
-    """A third run, with the first one's dirt, tells an answer that is random by design."""
+    """The claims that no answer changes with what new memory holds. A third run tells one that is random by design."""
     first, second = (_run(exam, dirt) for dirt in DIRTS)
     for name in [name for name in first.values if name in second.values]:
         one, other, problem = first.values[name], second.values[name], None
@@ -59,6 +62,7 @@ def _run(exam: Examination, dirt: int) -> Run:
 
 
 def script(lines: Sequence[str], reading: str) -> list[str]:
+    """The lines that run a call on two kinds of dirty memory, and compare its answers."""
     fill = f"ctypes.CDLL(None).mallopt({M_PERTURB}, byte)  # glibc then fills new memory with its complement"
     body = textwrap.indent("\n".join([fill, *lines, f"answers.append({reading})"]), "    ")
     loop = "for byte in {:#x}, {:#x}:".format(*DIRTS)

@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping, NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 from .program import Program
 from .wording import gist
 
 
+class PackedArray(NamedTuple):
+    """An array as JSON can hold it."""
+
+    dtype: str
+    shape: Sequence[int]
+    data: str  # its bytes, in hexadecimal
+
+
 class Trial(NamedTuple):
+    """A program, and the rules to judge it by."""
+
     program: Program
     rules: Sequence[str] | None = None  # None: all
-    elsewhere: Mapping[str, Any] | None = None  # another release's answers
+    elsewhere: Mapping[str, PackedArray] | None = None  # another release's answers
 
 
 class FailureSignature(NamedTuple):
@@ -24,6 +34,8 @@ class FailureSignature(NamedTuple):
 
 
 class Failure(NamedTuple):
+    """A rule that one answer of a program breaks."""
+
     rule: str
     target: str  # an answer such as "result[1]" or "x.grad"; an operand, for its memory; or the stage that raised
     outcome: str
@@ -49,6 +61,8 @@ def is_backward(target: str) -> bool:
 
 
 class Judgement(NamedTuple):
+    """The verdict on one trial."""
+
     status: str  # passed, failed, excused, refused or inconclusive; or error, which is our own
     failures: Sequence[Failure] = ()
     reached: Sequence[str] = ()  # the layouts whose strides the framework confirmed
@@ -57,7 +71,7 @@ class Judgement(NamedTuple):
     reference: str | None = None  # once NumPy has been asked: why it could not be compared with, or ""
     text: str | None = None  # what was raised
     original: str | None = None  # its own text, if that was not the real reason
-    values: Mapping[str, Any] | None = None  # the answers, if they were asked for
+    values: Mapping[str, PackedArray] | None = None  # the answers, if they were asked for
     device_failed: bool = False
     importing: float = 0.0  # seconds
     imported: Sequence[str] = ()

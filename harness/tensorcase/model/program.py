@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping, NamedTuple, Sequence
+from typing import Any, Mapping, NamedTuple, Sequence, Union
 
 from . import dtypes, layouts, views
 from .layouts import CONTIGUOUS, Placement
 from .policy import BUILT_IN, Policy
 from .wire import without_defaults
+
+# What JSON can hold. An option of a call has such a value.
+Value = Union[None, bool, int, float, str, Sequence["Value"], Mapping[str, "Value"]]
 
 EXTREME = ("large", "edges", "nonfinite")
 
@@ -51,7 +54,7 @@ class Operand(NamedTuple):
 
     @property
     def placement(self) -> Placement | None:
-        """None if it is an ordinary tensor, and no view."""
+        """Its strides and offset, or None if it is an ordinary tensor and no view."""
         if self.layout == layouts.STRIDED:
             return Placement(self.strides, self.offset)
         if self.layout == CONTIGUOUS or (self.layout == "conjugate" and self.dtype not in dtypes.COMPLEX):
@@ -60,6 +63,7 @@ class Operand(NamedTuple):
 
     @property
     def where(self) -> Placement:
+        """Its strides and offset, even if it is contiguous."""
         return self.placement or layouts.packed(self.shape)
 
     @property
@@ -69,12 +73,14 @@ class Operand(NamedTuple):
         return layouts.families(self.layout)
 
     def packed(self) -> Operand:
+        """The same values in a contiguous tensor of its own."""
         if self.layout == CONTIGUOUS and not self.storage:
             return self
         like = self.like or (self if self.storage or "repeated" in self.families else None)
         return self._replace(layout=CONTIGUOUS, strides=(), offset=0, like=like, storage=None)
 
     def cast(self, dtype: str) -> Operand:
+        """The same values in another dtype."""
         return self if dtype == self.dtype else self._replace(dtype=dtype, like=self.like or self)
 
     def to_json(self) -> dict[str, Any]:
@@ -93,10 +99,12 @@ class Operand(NamedTuple):
 
 
 class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and tuples copy faster
+    """One call of an operator, with everything that decides its answer."""
+
     op: str
     operands: Mapping[str, Operand]
     form: str = "call"
-    parameters: Mapping[str, Any] = {}
+    parameters: Mapping[str, Value] = {}
     gradient: str = CONTIGUOUS  # the layouts of the incoming gradient and of `out`, whose shapes the call decides
     out: str = CONTIGUOUS
     out_wider: bool = False
@@ -110,6 +118,7 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
 
     @property
     def data(self) -> dict[str, Operand]:
+        """The operands that are no index or mask."""
         return {name: operand for name, operand in self.operands.items() if not operand.usual}
 
     @property
@@ -122,11 +131,12 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
 
     @property
     def kinds(self) -> set[str]:
-        """Of values, other than distinct ones."""
+        """The kinds of values in its operands, other than distinct ones."""
         return {operand.values for operand in self.operands.values()} - {"distinct"}
 
     @property
     def extreme(self) -> bool:
+        """Whether some values reach the limits of their dtype."""
         return not self.kinds.isdisjoint(EXTREME)
 
     @property
@@ -162,6 +172,7 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
         return self._replace(mode="eager", variant="")
 
     def plain(self) -> Program:
+        """The contiguous program in the form of a plain call."""
         return self.packed()._replace(form="call", out_wider=False, out_like=None)
 
     def widened(self, real: str = "float64") -> Program:

@@ -3,7 +3,9 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
+
+from tensorcase.model.program import Value
 
 Kind = Literal[
     "form", "rank", "size", "parameter", "dtype", "mix", "values", "grad", "seed",
@@ -26,13 +28,15 @@ class Question:
 
 
 Answerer = Callable[[Question], Any]
+Answers = Mapping[str, Value]  # by the question's name
+USUAL = "the usual one"  # no question offers this answer, so each takes its usual one instead
 
 
 class Choices:
     def __init__(self, answerer: Answerer) -> None:
         self._answerer = answerer
         self.questions: dict[str, Question] = {}
-        self.answers: dict[str, Any] = {}
+        self.answers: dict[str, Value] = {}
         self._sizes = 0
         self._elements = 1
 
@@ -48,8 +52,7 @@ class Choices:
         if name not in self.answers:
             self._elements *= self.pick(name, "size", *_sizes_on_offer(self._sizes, self._elements)) or 1
             self._sizes += 1
-        size: int = self.answers[name]
-        return size
+        return cast(int, self.answers[name])
 
 
 @functools.lru_cache(maxsize=4096)
@@ -60,7 +63,7 @@ def _sizes_on_offer(earlier: int, elements: int) -> tuple[Sequence[int], int]:
     return (*small, *long, 0), min(USUAL_SIZES[earlier % len(USUAL_SIZES)], len(small)) - 1
 
 
-def answering(answers: Mapping[str, Any]) -> Answerer:
+def answering(answers: Answers) -> Answerer:
     """These answers where they are still on offer, and the usual ones elsewhere."""
 
     def answer(question: Question) -> Any:

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import Enum, auto
 
 from tensorcase.model import cause, dtypes, layouts, modes
 from tensorcase.model.cause import Cause, Condition
 from tensorcase.model.judgement import Failure
-from tensorcase.operators.choices import SMALL_SIZES, Question
+from tensorcase.model.program import Value
+from tensorcase.operators.choices import SMALL_SIZES, USUAL, Question
 from tensorcase.search import misuse
 from tensorcase.search.checks import Check
 from tensorcase.search.descriptions import VALUE_WORDS
@@ -22,27 +22,23 @@ SUSPECTS = (
 DRAWN_FAMILIES = ("gapped", "repeated", "permuted", "flipped", "offset")
 
 
-class Answer(Enum):
-    USUAL = auto()  # it is never on offer, so the usual answer is taken
-
-
 @dataclass
 class Aspect:
     """How one check meets a condition."""
 
     phrases: list[str] = field(default_factory=list)  # in words, such as "x is transposed"
-    repair: dict[str, Answer] = field(default_factory=dict)  # by question, the answers that undo it
+    repair: dict[str, Value] = field(default_factory=dict)  # by question, the answers that undo it
 
 
 def aspects(check: Check) -> dict[Condition, Aspect]:
     """Each way in which a check is unusual. The likeliest causes come first."""
     found: dict[Condition, Aspect] = defaultdict(Aspect)
     unusual = [
-        each for each in check.questions.values() if each.kind in SUSPECTS and check.answers[each.name] != each.usual
+        each for each in check.questions.values() if each.kind in SUSPECTS and check.answer(each.name) != each.usual
     ]
     for question in sorted(unusual, key=lambda each: SUSPECTS.index(each.kind)):
         condition, phrase = _condition(check, question)
-        found[condition].repair[question.name] = Answer.USUAL
+        found[condition].repair[question.name] = USUAL
         if phrase not in found[condition].phrases:
             found[condition].phrases.append(phrase)
     return dict(found)
@@ -50,7 +46,7 @@ def aspects(check: Check) -> dict[Condition, Aspect]:
 
 def _condition(check: Check, question: Question) -> tuple[Condition, str]:
     """The condition that an unusual answer meets, and that answer in words."""
-    answer, operands, owner = check.answers[question.name], check.program.operands, _owner(question)
+    answer, operands, owner = check.answer(question.name), check.program.operands, _owner(question)
     match question.kind:
         case "misuse":
             condition, words = misuse.WAYS[answer[1]]
@@ -90,7 +86,7 @@ def _layout_condition(check: Check, owner: str, layout: str) -> tuple[Condition,
     """The same for a layout. Drawn strides count by their family: at another shape, a named layout may have them."""
     if layout != layouts.STRIDED:
         spacing = check.questions.get(f"{owner}.spacing")
-        by = f" by {check.answers[spacing.name]}" if spacing and check.answers[spacing.name] != spacing.usual else ""
+        by = f" by {check.answer(spacing.name)}" if spacing and check.answer(spacing.name) != spacing.usual else ""
         return cause.of_layout(owner, layouts.family(layout)), f"{owner} is {layouts.plain_name(layout)}{by}"
     operand = check.program.operands[owner]
     family = next((each for each in DRAWN_FAMILIES if each in operand.families), "gapped")
@@ -106,12 +102,12 @@ def _owner(question: Question) -> str:
 def families(check: Check, question: Question) -> set[str]:
     """The families of the layout that answers this question."""
     operand = check.program.operands.get(_owner(question))
-    return operand.families if operand else layouts.families(check.answers[question.name])
+    return operand.families if operand else layouts.families(check.answer(question.name))
 
 
 def plainer(check: Check, name: str) -> list[str]:
     """The layouts that would be named as the cause, before the one that answers this question."""
-    if check.answers[name] in (layouts.CONTIGUOUS, "stepped"):
+    if check.answer(name) in (layouts.CONTIGUOUS, "stepped"):
         return []
     return ["stepped", "transposed", "expanded"] if families(check, check.questions[name]) == {"unit"} else ["stepped"]
 
@@ -122,7 +118,7 @@ def features(check: Check, failure: Failure | None = None) -> Cause:
     if failure:
         conditions |= degree(failure)
     for name, question in check.questions.items():
-        if question.kind == "layout" and check.answers[name] != question.usual:
+        if question.kind == "layout" and check.answer(name) != question.usual:
             conditions.update(cause.of_layout(_owner(question), each) for each in families(check, question))
     return cause.with_gaps(conditions)
 

@@ -1,4 +1,4 @@
-"""From an operator and a series of choices to a program."""
+"""A check is a program together with the choices that made it, so that it can be made again with others."""
 
 import functools
 import itertools
@@ -9,7 +9,7 @@ from typing import Any
 from tensorcase.model import dtypes, layouts, modes, views
 from tensorcase.model.layouts import CONTIGUOUS, STRIDED, Placement
 from tensorcase.model.program import Operand, Program
-from tensorcase.operators.choices import MOST_ELEMENTS, Answerer, Choices, Question, answering
+from tensorcase.operators.choices import MOST_ELEMENTS, Answerer, Answers, Choices, Question, answering
 from tensorcase.operators.signature import Declared, Impossible, Scope
 from tensorcase.search import misuse
 from tensorcase.search.bound import BoundOperator
@@ -27,9 +27,13 @@ class Check:
     producer: Callable[[Choices], Program]
     program: Program
     questions: Mapping[str, Question]
-    answers: Mapping[str, Any]
+    answers: Answers
 
-    def revised(self, changes: Mapping[str, Any]) -> "Check | None":
+    def answer(self, name: str) -> Any:
+        """The answer to one question. The question's kind decides its type."""
+        return self.answers[name]
+
+    def revised(self, changes: Answers) -> "Check | None":
         revised = produce(self.producer, answering({**self.answers, **changes}))
         return revised and revised.in_mode(self.program.mode)
 
@@ -39,7 +43,7 @@ class Check:
 
 
 def produce(producer: Callable[[Choices], Program], answerer: Answerer) -> Check | None:
-    """None where the choices make no valid call."""
+    """The check that these answers make, or None where they make no valid call."""
     choices = Choices(answerer)
     try:
         return Check(producer, producer(choices), choices.questions, choices.answers)
@@ -48,6 +52,7 @@ def produce(producer: Callable[[Choices], Program], answerer: Answerer) -> Check
 
 
 def make(bound: BoundOperator, answerer: Answerer) -> Check | None:
+    """The check of an operator that these answers make."""
     return produce(functools.partial(_program if bound.mode == "eager" else _in_mode, bound), answerer)
 
 
@@ -168,7 +173,7 @@ def _for_dtype(families: frozenset[str], dtype: str) -> frozenset[str]:
 
 
 def laid_out(choices: Choices, name: str, operand: Operand, families: frozenset[str]) -> Operand:
-    """With a layout that has a name, or with strides and an offset that are chosen as numbers."""
+    """The operand in a layout that has a name, or with strides and an offset that are chosen as numbers."""
     named = layouts.names(operand.shape, _for_dtype(families, operand.dtype))
     layout = choices.pick(f"{name}.layout", "layout", (*named, STRIDED))
     if layout != STRIDED:

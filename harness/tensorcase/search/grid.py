@@ -2,16 +2,14 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tensorcase.engine.rules import RULES
 from tensorcase.model import dtypes
-from tensorcase.operators.choices import answering
+from tensorcase.operators.choices import Answers, answering
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checks import SEEDS, Check, make
-
-Changes = Mapping[str, Any]
 
 MAIN_LAYOUTS = ("stepped", "transposed", "expanded")
 MORE_LAYOUTS = (*MAIN_LAYOUTS, "padded", "channels_last")
@@ -48,17 +46,17 @@ def _checks(bound: BoundOperator) -> Iterator[Check]:
             yield check
 
 
-def _plan(bound: BoundOperator) -> Iterator[Changes]:
+def _plan(bound: BoundOperator) -> Iterator[Answers]:
     """The kinds of check that find most for their cost come first, since the budget may end at any point."""
 
-    def vary(base: Changes, *kinds: str, only: Iterable[Any] | None = None) -> Iterator[Changes]:
+    def vary(base: Answers, *kinds: str, only: Iterable[Any] | None = None) -> Iterator[Answers]:
         check = make(bound, answering(base))
         for question in check.questions.values() if check else ():
             if question.kind in kinds and question.name not in base:
                 options = question.options if only is None else [each for each in only if each in question.options]
                 yield from ({**base, question.name: option} for option in options if option != question.usual)
 
-    def together(base: Changes, kind: str, options: Iterable[Any]) -> Iterator[Changes]:
+    def together(base: Answers, kind: str, options: Iterable[Any]) -> Iterator[Answers]:
         check = make(bound, answering(base))
         names = [question.name for question in check.questions.values() if question.kind == kind] if check else []
         return ({**base, **dict.fromkeys(names, option)} for option in options)

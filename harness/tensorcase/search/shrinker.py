@@ -5,7 +5,7 @@ its candidates in batches, so that a crash or a hang is one more answer.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from tensorcase.model import dtypes, layouts, modes
 from tensorcase.model.cause import MIXED, SCALAR, SHAPE, Cause
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.program import Program
-from tensorcase.operators.choices import Question
+from tensorcase.operators.choices import Answers, Question
 from tensorcase.search import causes
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import SEEDS, Check
@@ -25,6 +25,8 @@ HANG_SHARE = 0.1  # of the time limit: a guess while shrinking is cheap, since t
 
 @dataclass(frozen=True)
 class Shrunk:
+    """A minimal failing check, with its cause."""
+
     check: Check
     failure: Failure
     cause: Cause
@@ -33,6 +35,8 @@ class Shrunk:
 
 
 class Shrinker:
+    """It moves from a failing check to ever simpler ones that fail in the same way."""
+
     def __init__(
         self,
         checker: Checker,
@@ -54,7 +58,7 @@ class Shrinker:
         self.has_passed = False  # the check that it was given was tried again, and did not fail in that way
 
     def minimum(self) -> tuple[Check, Failure] | None:
-        """None if the check does not fail alone: an earlier one had damaged the process."""
+        """The simplest failing check, or None if the given one does not fail alone."""
         if not self._adopt([*self._revisions(self._leaps()), self._check]):
             self.has_passed = self._check.program in self._tried
             return None
@@ -69,22 +73,20 @@ class Shrinker:
         is_only_slow = self._failure.outcome == "timeout" and _elements(self._check) > MOST_HANGING_ELEMENTS
         return None if is_only_slow else self.explain()
 
-    def _simplest(self, *kinds: str) -> dict[str, Any]:
+    def _simplest(self, *kinds: str) -> Answers:
         return {name: question.options[0] for name, question in self._check.questions.items() if question.kind in kinds}
 
-    def _leaps(self) -> list[dict[str, Any]]:
+    def _leaps(self) -> list[Answers]:
         """Guesses at the minimum, since each round trip costs a fork: tiny operands, and all that is unusual kept."""
         check = self._check
         plain = self._simplest("seed", *([] if self._failure.is_backward else ["grad"]))
-        sizes = [name for name in self._simplest("size") if check.answers[name]]
+        sizes = [name for name in self._simplest("size") if check.answer(name)]
         lowest = self._simplest("rank")
-        ranks = [
-            {name: min(rank + more, check.answers[name]) for name, rank in lowest.items()} for more in (0, 1, 2, 5)
-        ]
+        ranks = [{name: min(rank + more, check.answer(name)) for name, rank in lowest.items()} for more in (0, 1, 2, 5)]
         shapes = [{**rank, **dict.fromkeys(sizes, size)} for rank in ranks for size in (1, 2)]
         return [{**plain, **shape} for shape in shapes]
 
-    def _steps(self) -> list[dict[str, Any]]:
+    def _steps(self) -> list[Answers]:
         """Each kind of choice at once, then each choice alone."""
         check = self._check
         kinds = ("form", "values", "layout", "mix"), ("grad",), ("layout",), ("size",), ("parameter",)
@@ -94,14 +96,14 @@ class Shrinker:
         reseeded = [{**tiny, "seed": seed} for seed in SEEDS[:8] if not tiny.items() <= check.answers.items()]
         return [*(self._simplest(*each) for each in kinds), *alone, *reseeded, *self._plainer_layouts()]
 
-    def _plainer_layouts(self) -> list[dict[str, Any]]:
+    def _plainer_layouts(self) -> list[Answers]:
         """One that brings the failure out too is its cause, though it may need longer axes than this layout did."""
         check = self._check
-        longer = {name: 2 for name in self._simplest("size") if check.answers[name] == 1}
+        longer = {name: 2 for name in self._simplest("size") if check.answer(name) == 1}
         moves = [{**longer, name: each} for name in self._simplest("layout") for each in causes.plainer(check, name)]
         return [move for move in moves if (revised := check.revised(move)) and move.items() <= revised.answers.items()]
 
-    def _revisions(self, moves: Sequence[Mapping[str, Any]]) -> list[Check]:
+    def _revisions(self, moves: Sequence[Answers]) -> list[Check]:
         distinct: list[Check] = []
         for check in filter(None, map(self._check.revised, moves)):
             if check.program not in (self._check.program, *self._tried, *(each.program for each in distinct)):
@@ -123,7 +125,7 @@ class Shrinker:
         return judgements
 
     def _same(self, judgement: Judgement) -> Failure | None:
-        """A gross error must not shrink to a slight one, which may well be another bug."""
+        """The failure in a judgement that is the one being shrunk. A gross error must not shrink to a slight one."""
         failure = causes.same(judgement.failures, self._failure)
         return None if failure and failure.slight and not self._failure.slight else failure
 
@@ -139,7 +141,7 @@ class Shrinker:
         return None
 
     def explain(self) -> Shrunk:
-        """The cause is each aspect without which the failure goes. The neighbour is the least repair that passes."""
+        """Find the cause, which is each aspect without which the failure goes, and the least repair that passes."""
         check, aspects = self._check, causes.aspects(self._check)
         repairs = [(name, repaired) for name, aspect in aspects.items() if (repaired := check.revised(aspect.repair))]
         needs_neighbour = RULES[self._failure.rule].reference is None and not _twin_is_the_control(check)
@@ -156,28 +158,28 @@ class Shrinker:
         phrases = list(dict.fromkeys(phrase for name in named for phrase in aspects[name].phrases))
         return Shrunk(check, self._failure, cause | causes.degree(self._failure), phrases, neighbour)
 
-    def _nearer(self, repairs: list[dict[str, Any]]) -> list[Check]:
+    def _nearer(self, repairs: list[Answers]) -> list[Check]:
         """The repairs with no further change, and shapes only a little larger."""
-        sizes = {name: self._check.answers[name] for name in self._simplest("size")}
+        sizes = {name: self._check.answer(name) for name in self._simplest("size")}
         larger = [{name: max(size, least) for name, size in sizes.items()} for least in (1, 2)]
-        larger += [{name: self._check.answers[name] + 1} for name in self._simplest("rank")]
+        larger += [{name: self._check.answer(name) + 1} for name in self._simplest("rank")]
         tried = [self._check.program, *(check.program for each in repairs if (check := self._check.revised(each)))]
         moves = repairs if self._failure.outcome == "timeout" else [*repairs, *larger]
         return [check for move in moves if (check := self._only(move)) and check.program not in tried]
 
-    def _only(self, changes: Mapping[str, Any]) -> Check | None:
+    def _only(self, changes: Answers) -> Check | None:
         """With this change alone: an operand that can now have a gradient does not come to need one."""
         unchanged = {f"{name}.grad": each.grad for name, each in self._check.program.operands.items()}
         return self._check.revised({**unchanged, **changes})
 
     def _any_neighbour(self) -> Check | None:
-        """The usual check fails too, so look further."""
+        """Any nearby check that passes, for where the usual one fails too."""
         moves = [
             {name: option}
             for kind in ("parameter", "number", "dtype", "grad", "form", "size")
             for name, question in self._check.questions.items()
             for option in question.options[:5]
-            if question.kind == kind and option != self._check.answers[name]
+            if question.kind == kind and option != self._check.answer(name)
         ]
         checks = [check for move in moves[:16] if (check := self._only(move))]
         judgements = self._run(checks, until_failure=False) if self._failure.outcome != "timeout" else []
@@ -195,7 +197,7 @@ def _elements(check: Check) -> int:
 
 
 def _bulk(check: Check) -> tuple[bool, int, int]:
-    """Extreme values come last: in another dtype they are other values, so that control would differ twice."""
+    """How far a control is from plain. Extreme values come last, since in another dtype they are other values."""
     return check.program.extreme, _elements(check), len(check.program.needing_grad)
 
 
@@ -209,8 +211,8 @@ def passes(judgement: Judgement, failure: Failure) -> bool:
 
 
 def _simpler(check: Check, question: Question) -> list[Any]:
-    """Earlier options; but not those that would more likely be another bug than the same one."""
-    answer, usual = check.answers[question.name], question.usual
+    """A question's earlier options, but not those that would more likely be another bug than the same one."""
+    answer, usual = check.answer(question.name), question.usual
     if question.kind in ("stride", "offset"):
         nearer = [each for each in (usual + 1, 2 * usual, (usual + answer) // 2, answer - 1) if usual < each < answer]
         return [] if answer == usual else [usual, *([0] if 0 < answer < usual else nearer)]
