@@ -213,7 +213,7 @@ def _any_fails(claims: Iterable[tuple[rules.Rule, Claim]]) -> bool:
 
 
 def _device_failure(executor: Executor, failure: DeviceFailed) -> Judgement:
-    """The judgement of a trial that spoilt the GPU. A kernel's assertion is a refusal, unless the CPU takes the call."""
+    """The judgement of a trial that spoilt the GPU. A kernel's assertion is a refusal, unless the CPU accepts."""
     raised, program = failure.run.raised, failure.run.program
     assert raised is not None
     if not failure.in_subject:  # a reference is a check of its own

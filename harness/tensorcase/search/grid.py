@@ -147,7 +147,7 @@ def _plan(bound: BoundOperator) -> Iterator[Answers]:
     for long in vary(lowest, "size", only=(515, 4099)):
         for dtype in [long, *vary(long, "dtype", only=("float16", "bfloat16"))]:
             yield from together(dtype, "values", ["negative"])
-    matrix = {"S": 2, "S1": 2, "S2": 2, "B": 0, "dtype": "bfloat16"}
+    matrix: Answers = {"S": 2, "S1": 2, "S2": 2, "B": 0, "dtype": "bfloat16"}
     for long in vary(matrix, "size", only=[4099]):
         for values in together(long, "values", ["negative"]):
             yield from vary(values, "layout", only=("padded", "transposed"))

@@ -81,7 +81,7 @@ class Shrinker:
         check = self._check
         plain = self._simplest("seed", *([] if self._failure.is_backward else ["grad"]))
         sizes = [name for name in self._simplest("size") if check.answer(name)]
-        lowest = self._simplest("rank")
+        lowest = {name: check.questions[name].options[0] for name in self._simplest("rank")}
         ranks = [{name: min(rank + more, check.answer(name)) for name, rank in lowest.items()} for more in (0, 1, 2, 5)]
         shapes = [{**rank, **dict.fromkeys(sizes, size)} for rank in ranks for size in (1, 2)]
         return [{**plain, **shape} for shape in shapes]
@@ -100,7 +100,9 @@ class Shrinker:
         """One that brings the failure out too is its cause, though it may need longer axes than this layout did."""
         check = self._check
         longer = {name: 2 for name in self._simplest("size") if check.answer(name) == 1}
-        moves = [{**longer, name: each} for name in self._simplest("layout") for each in causes.plainer(check, name)]
+        moves: list[Answers] = [
+            {**longer, name: each} for name in self._simplest("layout") for each in causes.plainer(check, name)
+        ]
         return [move for move in moves if (revised := check.revised(move)) and move.items() <= revised.answers.items()]
 
     def _revisions(self, moves: Sequence[Answers]) -> list[Check]:
