@@ -9,10 +9,10 @@ import numpy as np
 
 harness, framework, out = sys.argv[1:]
 frameworks = runpy.run_path(f"{harness}/tensorcase/runtime/worker/main.py")["load"]("frameworks")
-layouts, program, values, operand_lines, spelling, transcript = (
+emitters, layouts, program, values, operand_lines, spelling, transcript = (
     importlib.import_module(f"..{name}", frameworks.__name__)
     for name in (
-        *("model.layouts", "model.program", "model.values"),
+        *("frameworks.emitter", "model.layouts", "model.program", "model.values"),
         *("engine.operand_lines", "engine.spelling", "engine.transcript"),
     )
 )
@@ -58,10 +58,12 @@ def try_backward(layout):
     for name, array in ("x", x), ("y", y), ("gradient", gradient):
         operand = program.Operand((3,), "float32", layout=layout if name == "gradient" else layouts.CONTIGUOUS)
         operand_lines.place(script, emitter, name, operand, values.Values(array, ""), "cpu")
-    for line in [*emitter.require_grad("x"), *emitter.require_grad("y"), "result = x * x * y"]:
+    forward = ["result = x * x * y"]
+    for line in [*emitter.require_grad("x"), *emitter.require_grad("y"), *forward]:
         script.add(line)
     assert emitter.needs_grad(script.names["result"])
-    for line in emitter.backward(["result"], ["gradient"], ["x", "y"], strided=layout != layouts.CONTIGUOUS):
+    backward = emitters.BackwardPass(["result"], ["gradient"], ["x", "y"], layout != layouts.CONTIGUOUS, forward)
+    for line in emitter.backward(backward):
         script.add(line)
     for name, wanted in ("x", 2 * x * y * gradient), ("y", x * x * gradient):
         np.testing.assert_array_equal(emitter.values_of(script.evaluate(emitter.gradient(name))), wanted)

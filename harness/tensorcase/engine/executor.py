@@ -10,7 +10,7 @@ from typing import Any, Callable, Mapping, NamedTuple
 import numpy as np
 
 from ..frameworks import Adapter
-from ..frameworks.emitter import NUMPY
+from ..frameworks.emitter import NUMPY, BackwardPass
 from ..model import dtypes, layouts, modes, policy, values
 from ..model.program import Description, Operand, Program, Storage
 from ..model.values import Values
@@ -227,7 +227,7 @@ class Executor:
             enter("backward")
             inputs = list(map(spelling.variable, program.needing_grad))
             strided = program.gradient != layouts.CONTIGUOUS or program.gradient_like is not None
-            for line in self.emitter.backward(flowing, sent, inputs, strided=strided):
+            for line in self.emitter.backward(BackwardPass(flowing, sent, inputs, strided, lines)):
                 script.add(line)
             self._finish(run)
             for name, source in zip(program.needing_grad, map(self.emitter.gradient, inputs)):

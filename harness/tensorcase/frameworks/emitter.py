@@ -9,12 +9,22 @@ import ast
 import functools
 import inspect
 import re
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from ..model import dtypes
 from ..model.layouts import Placement
 from ..model.views import View
 from .mode_support import ModeSupport
+
+
+class BackwardPass(NamedTuple):
+    """A backward pass to write, in the names of a script's variables."""
+
+    results: list[str]
+    gradients: list[str]  # one to send into each result
+    inputs: list[str]  # whose gradients are wanted
+    strided: bool  # the gradients must arrive in the layout that they have
+    forward: list[str]  # the lines that gave the results, for a framework that differentiates functions
 
 
 class Emitter:
@@ -105,11 +115,8 @@ class Emitter:
         """Return an expression for whether a gradient can flow back through a tensor."""
         return "False"
 
-    def backward(self, results: list[str], gradients: list[str], inputs: list[str], *, strided: bool) -> list[str]:
-        """Return the lines that send `gradients` into `results`, and so compute the gradients of `inputs`.
-
-        With `strided`, the gradients must arrive in the layout that they have.
-        """
+    def backward(self, wanted: BackwardPass) -> list[str]:
+        """Return the lines of a backward pass."""
         return []
 
     def gradient(self, operand: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..emitter import Emitter
+from ..emitter import BackwardPass, Emitter
 
 
 class JittorEmitter(Emitter):
@@ -36,9 +36,10 @@ class JittorEmitter(Emitter):
     def has_history(self, tensor: str) -> str:
         return f"not {tensor}.is_stop_grad()"
 
-    def backward(self, results: list[str], gradients: list[str], inputs: list[str], *, strided: bool) -> list[str]:
+    def backward(self, wanted: BackwardPass) -> list[str]:
         """Return a call of jt.grad. Every float Var has a gradient, and that call chooses among them."""
-        loss = " + ".join(map("({} * {}).sum()".format, results, gradients))
+        loss = " + ".join(map("({} * {}).sum()".format, wanted.results, wanted.gradients))
+        inputs = wanted.inputs
         return [f"[{', '.join(map(self.gradient, inputs))}] = jt.grad({loss}, [{', '.join(inputs)}])"]
 
     def gradient(self, operand: str) -> str:

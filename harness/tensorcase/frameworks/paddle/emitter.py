@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from ...model import dtypes
 from ...model.layouts import Placement
-from ..emitter import Emitter
+from ..emitter import BackwardPass, Emitter
 from .modes import HELPERS, MODES, VARIABLES
 
 SEND = '''def send(result, gradient):
@@ -67,8 +67,9 @@ class PaddleEmitter(Emitter):
     def has_history(self, tensor: str) -> str:
         return f"not {tensor}.stop_gradient"
 
-    def backward(self, results: list[str], gradients: list[str], inputs: list[str], *, strided: bool) -> list[str]:
-        if strided:
+    def backward(self, wanted: BackwardPass) -> list[str]:
+        results, gradients = wanted.results, wanted.gradients
+        if wanted.strided:
             results, gradients = list(map("send({}, {})".format, results, gradients)), []
         if len(results) == 1:
             return [f"{results[0]}.backward({''.join(gradients)})"]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from ...model import dtypes
 from ...model.layouts import Placement
-from ..emitter import Emitter
+from ..emitter import BackwardPass, Emitter
 from .modes import HELPERS, MODES, VARIABLES
 from .phrases import PHRASES
 
@@ -61,7 +61,8 @@ class TorchEmitter(Emitter):
     def has_history(self, tensor: str) -> str:
         return f"{tensor}.requires_grad"
 
-    def backward(self, results: list[str], gradients: list[str], inputs: list[str], *, strided: bool) -> list[str]:
+    def backward(self, wanted: BackwardPass) -> list[str]:
+        results, gradients = wanted.results, wanted.gradients
         if len(results) == 1:
             return [f"{results[0]}.backward({gradients[0]})"]
         return [f"torch.autograd.backward([{', '.join(results)}], [{', '.join(gradients)}])"]
