@@ -14,7 +14,7 @@ from tensorcase.model.recorded_call import Items, Literal, Opaque
 from tensorcase.recorder.agent.call_writer import describe_array
 from tensorcase.recorder.agent.journal import Journal
 from tensorcase.recorder.agent.recorder import Listener, Recorder
-from tensorcase.recorder.agent.request import Request
+from tensorcase.recorder.agent.request import RunRequest
 from tensorcase.recorder.recording import Interpreter, Recording
 
 LIBRARY = """
@@ -55,7 +55,7 @@ class Notes(Listener):
 
 @pytest.fixture
 def recording(tmp_path):
-    return Recording(tmp_path, Interpreter("python"), Request("audit", []))
+    return Recording(tmp_path, Interpreter("python"), RunRequest("audit", []))
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ class Advice(NamedTuple):
     fix: str
 
 
-class Error(NamedTuple):
+class PastedError(NamedTuple):
     """A pasted error, as much of it as the rules of advice look at."""
 
     message: str  # with the lines that belong to it, on one line
@@ -25,7 +25,7 @@ class Error(NamedTuple):
     in_framework: bool = True  # if not, the error may be any library's
 
 
-Explain = Callable[[Match[str], Error], Optional[Advice]]
+Explain = Callable[[Match[str], PastedError], Optional[Advice]]
 AdviceRule = Tuple[str, Explain]  # a pattern for a message, and what explains a match
 
 # How frameworks and their compilers write each dtype, in lower case.
@@ -57,7 +57,7 @@ SOURCES = {
     "bfloat16": f"bfloat16 is half precision. {LOWERED}",
     "bool": "A comparison or a mask is bool.",
 }
-# What was being called, by words in `Error.where`. The first that is found counts.
+# What was being called, by words in `PastedError.where`. The first that is found counts.
 CALLS = (
     ("classes", r"cross_?entropy|nll_?loss"),
     ("loss", r"binary_cross_entropy|bce|mse_?loss|l1_?loss|huber|kl_?div|square_error|margin\w*loss"),
@@ -80,7 +80,7 @@ def is_float(name: str) -> bool:
     return "float" in name or "complex" in name
 
 
-def calling(error: Error) -> str | None:
+def calling(error: PastedError) -> str | None:
     """Return the kind of call that failed, as CALLS names it, or None."""
     where = error.where.lower().replace("binary_cross_entropy", "bce").replace("sigmoid_cross_entropy", "bce")
     return next((kind for kind, pattern in CALLS if re.search(pattern, where)), None)
@@ -144,7 +144,7 @@ class Adviser:
         scale = " / 255" if has == "uint8" else ""
         return Advice(cause, f"Cast the input: {self.line('x', wanted)}{scale}")
 
-    def mismatch(self, first: str | None, second: str | None, error: Error) -> Advice | None:
+    def mismatch(self, first: str | None, second: str | None, error: PastedError) -> Advice | None:
         """Advise on two dtypes that differ, where the message does not say which is which.
 
         The one that is not float32 is most often the mistake.
@@ -168,7 +168,7 @@ class Adviser:
         cause = f"{between} must have one dtype, but one is {odd} and another is {usual}."
         return Advice(told(cause, SOURCES.get(odd)), f"Cast the {odd} one: {self.line('x', usual)}")
 
-    def differing(self, names: Iterable[str], error: Error) -> Advice | None:
+    def differing(self, names: Iterable[str], error: PastedError) -> Advice | None:
         """Advise on a message that says only that dtypes differ. `names` are the words in it that may be dtypes."""
         found = list(dict.fromkeys(filter(None, map(dtype, names))))
         if error.backward or len(found) == 2:
@@ -212,7 +212,7 @@ def saying(cause: str, fix: str) -> Explain:
 def loosely(explain: Explain) -> Explain:
     """Restrict an explanation to errors that seem a framework's, for words that NumPy or JAX might use too."""
 
-    def guarded(found: Match[str], error: Error) -> Advice | None:
+    def guarded(found: Match[str], error: PastedError) -> Advice | None:
         message = error.message[:400].lower()
         is_ours = "tensor" in message or (error.in_framework and "array" not in message)
         return explain(found, error) if is_ours else None
@@ -251,7 +251,7 @@ def no_view(spelling: str) -> Advice:
     )
 
 
-def of(framework: str, error: Error) -> Advice | None:
+def of(framework: str, error: PastedError) -> Advice | None:
     """Return the advice of the first of a framework's rules that knows the message, or None.
 
     That rule may still find that it is no dtype or stride error. A framework without an `advice.py` has no rules.

@@ -6,11 +6,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from msgspec import UNSET
 
 from tensorcase.errors import UsageError
 from tensorcase.known_bugs.cases import notebook, reader
-from tensorcase.recorder.agent.request import Request
+from tensorcase.recorder.agent.request import RunRequest
+from tensorcase.recorder.location import Location
 
 
 @dataclass(frozen=True)
@@ -25,26 +27,27 @@ class Launch:
     def __str__(self) -> str:
         return self.module or str(self.script)
 
-    def request(self, job: str) -> Request:
+    def request(self, job: str) -> RunRequest:
         """Return the request to run it with this job, in the user's own HOME."""
         words = ["-m", self.module] if self.module else [self.typed or str(self.script)]
-        return Request(job, [*words, *self.arguments], self.cells, os.environ.get("HOME"))
+        return RunRequest(job, [*words, *self.arguments], self.cells, os.environ.get("HOME"))
 
     def quote(self, file: str, line: int) -> tuple[str, str]:
-        """A place in the program as people name it, and the code there."""
-        place = self.locate(file, line)
-        if "cell" not in place:
+        """Return a line's place in words, and the code on it."""
+        location = self.locate(file, line)
+        if location.cell is UNSET:
             return f"{file}:{line}", linecache.getline(file, line).strip()
         code = str(self.cells).split("\n")[line - 1].strip()
-        return f"{file}, cell {place['cell']}, line {place['line']}", re.sub(r"^display\(\((.*)\)\)", r"\1", code)
+        as_typed = re.sub(r"^display\(\((.*)\)\)", r"\1", code)
+        return f"{file}, cell {location.cell}, line {location.line}", as_typed
 
-    def locate(self, file: str, line: int) -> dict[str, Any]:
-        """For a results file. In a notebook, the line is counted from the start of its `cell`."""
+    def locate(self, file: str, line: int) -> Location:
+        """Return where the user sees a line that Python has named. In a notebook, that is within a cell."""
         if self.cells is not None and self.script is not None and file == os.path.abspath(self.script):
             for back, text in enumerate(reversed(self.cells.split("\n")[:line])):
                 if start := re.fullmatch(r"# %% cell (\d+)", text):
-                    return {"file": file, "cell": int(start[1]), "line": back}
-        return {"file": file, "line": line}
+                    return Location(file=file, cell=int(start[1]), line=back)
+        return Location(file=file, line=line)
 
 
 def from_command_line(words: Sequence[str], module: str | None) -> Launch:

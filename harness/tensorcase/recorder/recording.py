@@ -9,7 +9,7 @@ from tensorcase import frameworks
 from tensorcase.model import wire
 from tensorcase.model.events import CallsCounted, Event
 from tensorcase.model.source_files import ENTRY
-from tensorcase.recorder.agent.request import JOURNAL, Request
+from tensorcase.recorder.agent.request import JOURNAL, RunRequest
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.session import Session
 
@@ -34,7 +34,7 @@ class Interpreter:
 class Recording:
     """The private folder of one run, with the request in it, and the controller's end of its journal."""
 
-    def __init__(self, folder: Path, interpreter: Interpreter, request: Request) -> None:
+    def __init__(self, folder: Path, interpreter: Interpreter, request: RunRequest) -> None:
         self.folder = folder
         self.command = [interpreter.path, str(ENTRY), "recorder.agent.launcher", str(folder)]
         self.calls = 0  # that the events so far have counted
@@ -61,7 +61,7 @@ class Recording:
 
 
 @contextmanager
-def prepared(interpreter: Interpreter, request: Request) -> Iterator[Recording]:
+def prepared(interpreter: Interpreter, request: RunRequest) -> Iterator[Recording]:
     """Prepare a run, whose command the block starts. Its folder is removed afterwards."""
     with cache.scratch() as folder:
         yield Recording(folder, interpreter, request)

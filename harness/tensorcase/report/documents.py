@@ -12,6 +12,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.cases.result import VERDICTS, Result
+from tensorcase.recorder.location import Location
 from tensorcase.search.sweep.records import ApiCoverage, CoverageEntry, FindingEntry
 
 if TYPE_CHECKING:
@@ -187,14 +188,6 @@ class TriageResults(Document, kw_only=True):
     error: str | None
     matches: list[str]  # the ids of known bugs
     advice: AdviceEntry | None = None
-
-
-class Location(Struct, kw_only=True):
-    """A line of the user's program. In a notebook it is counted from the start of its cell."""
-
-    file: str
-    cell: int | UnsetType = UNSET
-    line: int
 
 
 class OperandEntry(Struct):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tensorcase.commands.audit import known_match, sizes
 from tensorcase.commands.audit.known_match import Match
-from tensorcase.commands.audit.subjects import Subject
+from tensorcase.commands.audit.subject import AuditSubject
 from tensorcase.errors import Broken
 from tensorcase.model.cause import Cause
 from tensorcase.model.finding import Finding
@@ -22,7 +22,7 @@ from tensorcase.search.shrinker import passes
 class Affected:
     """A finding, with the places in the program that meet it."""
 
-    subject: Subject
+    subject: AuditSubject
     finding: Finding
     script: str
     errors: dict[str, float]  # by answer, at the largest size that was tried
@@ -43,7 +43,7 @@ class Alarms:
         self.affected: list[Affected] = []
 
     def examine(
-        self, checker: Checker, subject: Subject, check: Check, judgement: Judgement, failure: Failure
+        self, checker: Checker, subject: AuditSubject, check: Check, judgement: Judgement, failure: Failure
     ) -> Affected | None:
         """None if the call is right at its real size. Raises Unconfirmed if no script shows the failure."""
         largest = self._at_real_size(checker, subject, check, failure) or judgement
@@ -72,7 +72,9 @@ class Alarms:
         self.affected.append(Affected(subject, finding, script, own, known))
         return self.affected[-1]
 
-    def _at_real_size(self, checker: Checker, subject: Subject, check: Check, failure: Failure) -> Judgement | None:
+    def _at_real_size(
+        self, checker: Checker, subject: AuditSubject, check: Check, failure: Failure
+    ) -> Judgement | None:
         """Or as near to it as is affordable. None if that is the size already tried."""
         for candidate in sizes.candidates(subject.call, sizes.VERIFIED):
             larger = subject.check(check.program.op, candidate)

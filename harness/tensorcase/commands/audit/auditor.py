@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tensorcase.commands.audit import sizes, subjects
+from tensorcase.commands.audit import sizes
 from tensorcase.commands.audit.alarms import Affected, Alarms, Unconfirmed
 from tensorcase.commands.audit.expectations import Uncheckable
-from tensorcase.commands.audit.subjects import Subject
+from tensorcase.commands.audit.subject import AuditSubject, name_of
 from tensorcase.errors import Broken
 from tensorcase.model import dtypes
 from tensorcase.model.events import Accident, Event, KindSeen, NewKind, RecorderFault, Unseen
@@ -31,10 +31,10 @@ OUT_OF_TIME = "the time ran out"
 
 
 @dataclass(eq=False)
-class Job:
+class AuditTask:
     name: str
     kind: str
-    subject: Subject
+    subject: AuditSubject
     attempts: Iterator[Check]
     places: list[CallSite] = field(default_factory=list)
     obstacle: str = "it is too large, or its indices cannot be made up"  # if no attempt is left
@@ -44,9 +44,9 @@ class Auditor:
     def __init__(self, checker_for: Callable[[str, str], Checker | None]) -> None:
         """`checker_for` takes a framework and a device."""
         self._checker_for = checker_for
-        self._subjects: dict[str, Subject] = {}
-        self._jobs: dict[tuple[Any, ...], Job] = {}
-        self._pending: list[Job] = []
+        self._subjects: dict[str, AuditSubject] = {}
+        self._tasks: dict[tuple[Any, ...], AuditTask] = {}
+        self._pending: list[AuditTask] = []
         self._judged: dict[str, Judgement] = {}
         self._alarms = Alarms()
         self.calls = 0
@@ -74,9 +74,9 @@ class Auditor:
         match event:
             case NewKind(kind, call) if kind not in self._subjects:
                 try:
-                    self._subjects[kind] = Subject.of(call)
+                    self._subjects[kind] = AuditSubject.of(call)
                 except Uncheckable as reason:
-                    self.unchecked[str(reason)][subjects.name_of(call)] += 1
+                    self.unchecked[str(reason)][name_of(call)] += 1
             case KindSeen(kind) if kind in self._subjects:
                 self._queue(event)
             case Accident():
@@ -94,49 +94,52 @@ class Auditor:
         subject = self._subjects[event.id]
         subject = subject.in_backward(event.gradient) if event.gradient else subject
         key = event.id, subject.gradient, subject.result
-        if key not in self._jobs:
-            name = f"{subject.op}/{len(self._jobs)}"
-            self._jobs[key] = Job(name, event.id, subject, _attempts(name, subject))
-            self._pending.append(self._jobs[key])
-        self._jobs[key].places.append(event.place)
+        if key not in self._tasks:
+            name = f"{subject.op}/{len(self._tasks)}"
+            self._tasks[key] = AuditTask(name, event.id, subject, _attempts(name, subject))
+            self._pending.append(self._tasks[key])
+        self._tasks[key].places.append(event.place)
 
     def work(self) -> None:
         """One batch of what is waiting."""
         where = self._pending[0].subject.framework, self._pending[0].subject.device
-        jobs = [job for job in self._pending if (job.subject.framework, job.subject.device) == where][:BATCH]
+        tasks = [task for task in self._pending if (task.subject.framework, task.subject.device) == where][:BATCH]
         checker = self._checker_for(*where)
         if checker is None:
-            for job in jobs:
-                self._leave(job, f"{where[0]} was not the chosen framework")
+            for task in tasks:
+                self._leave(task, f"{where[0]} was not the chosen framework")
             return
         checker.session.start()
         tried = []
-        for job in jobs:
-            if job.subject.setup and not checker.session.confinement:
-                self._leave(job, f"it would run your code again, and {confinement.UNAVAILABLE}")
-            elif check := next(job.attempts, None):
-                checker.operators[job.name] = job.subject.checkable(job.name, checker.session.target.framework)
-                tried.append((job, check))
+        for task in tasks:
+            if task.subject.setup and not checker.session.confinement:
+                self._leave(task, f"it would run your code again, and {confinement.UNAVAILABLE}")
+            elif check := next(task.attempts, None):
+                checker.operators[task.name] = task.subject.checkable(task.name, checker.session.target.framework)
+                tried.append((task, check))
             else:
-                self._leave(job, job.obstacle)
-        for (job, check), judgement in zip(tried, self._judge(checker, tried), strict=True):
+                self._leave(task, task.obstacle)
+        for (task, check), judgement in zip(tried, self._judge(checker, tried), strict=True):
             try:
                 if judgement is None:
-                    job.attempts = itertools.chain([check], job.attempts)
+                    task.attempts = itertools.chain([check], task.attempts)
                 elif isinstance(judgement, Broken):
                     raise judgement
                 else:
-                    self._conclude(checker, job, check, judgement)
+                    self._conclude(checker, task, check, judgement)
             except Broken as error:
                 if checker.session.failure:
                     raise
-                self._fault(job, str(error))
+                self._fault(task, str(error))
 
-    def _judge(self, checker: Checker, tried: list[tuple[Job, Check]]) -> list[Judgement | Broken | None]:
+    def _judge(self, checker: Checker, tried: list[tuple[AuditTask, Check]]) -> list[Judgement | Broken | None]:
         """None for those that there was no time for. A backward check is often the forward one again."""
-        keys = [repr((checker.operators[job.name].description, check.program._replace(op=""))) for job, check in tried]
+        keys = [
+            repr((checker.operators[task.name].description, check.program._replace(op=""))) for task, check in tried
+        ]
         trials = {
-            key: Trial(check.program, job.subject.promises.rules) for key, (job, check) in zip(keys, tried, strict=True)
+            key: Trial(check.program, task.subject.expected.rules)
+            for key, (task, check) in zip(keys, tried, strict=True)
         }
         new = {key: trial for key, trial in trials.items() if key not in self._judged}
         try:
@@ -147,51 +150,51 @@ class Auditor:
             return [judgement for each in tried for judgement in self._judge(checker, [each])]
         return [self._judged.get(key) for key in keys]
 
-    def _conclude(self, checker: Checker, job: Job, check: Check, judgement: Judgement) -> None:
-        subject, is_backward = job.subject, job.subject.gradient is not None
+    def _conclude(self, checker: Checker, task: AuditTask, check: Check, judgement: Judgement) -> None:
+        subject, is_backward = task.subject, task.subject.gradient is not None
         wrong = [each for each in judgement.failures if each.outcome == "wrong-result"]
         if judgement.status == "inconclusive" or len(wrong) < len(judgement.failures):
-            job.obstacle = "its check crashed or hung, which the program did not"
+            task.obstacle = "its check crashed or hung, which the program did not"
             return
         if judgement.status == "refused" or (is_backward and judgement.text):
             is_blocked = subject.setup and confinement.BLOCKED.search(judgement.text or "")
-            job.obstacle = BLOCKED if is_blocked else REFUSED
+            task.obstacle = BLOCKED if is_blocked else REFUSED
             return
         own = [each for each in wrong if _is_of_backward(each) == is_backward]
         for failure in dict.fromkeys(causes.same(own, each) or each for each in own):
             try:
                 if affected := self._alarms.examine(checker, subject, check, judgement, failure):
-                    affected.sources.append(job.places)
+                    affected.sources.append(task.places)
             except Unconfirmed:
-                self._leave(job, "its check failed, but not as a script of its own")
+                self._leave(task, "its check failed, but not as a script of its own")
                 return
         if is_backward and not own and subject.call.record.custom and not _has_met_slopes(judgement):
-            self._leave(job, "its gradient is made up on purpose, or has no slope to be compared with")
+            self._leave(task, "its gradient is made up on purpose, or has no slope to be compared with")
         elif own or any(rule in OF_VALUES and name.endswith(".grad") == is_backward for rule, name in judgement.judged):
-            self._checked.add(job.kind)
-            self._pending.remove(job)
-        elif "selects" in subject.promises.traits:
-            self._leave(job, "it may choose among equal values")
-        elif check.program.strided or ("by-dtype" not in subject.promises.traits and check.program.dtypes - WIDEST):
-            self._leave(job, "its reference was refused, overflowed or varies")
+            self._checked.add(task.kind)
+            self._pending.remove(task)
+        elif "selects" in subject.expected.traits:
+            self._leave(task, "it may choose among equal values")
+        elif check.program.strided or ("by-dtype" not in subject.expected.traits and check.program.dtypes - WIDEST):
+            self._leave(task, "its reference was refused, overflowed or varies")
         else:
-            self._leave(job, "it is contiguous, and has no wider dtype to be compared with")
+            self._leave(task, "it is contiguous, and has no wider dtype to be compared with")
 
-    def _fault(self, job: Job, text: str) -> None:
-        if 'File "<setup>"' in text and job.subject.setup:
+    def _fault(self, task: AuditTask, text: str) -> None:
+        if 'File "<setup>"' in text and task.subject.setup:
             error = text.partition("\nThe check was")[0].strip().splitlines()[-1]
-            self._leave(job, f"its code cannot be run apart: {error}")
+            self._leave(task, f"its code cannot be run apart: {error}")
         else:
             self.faults.append(text)
-            self._leave(job, "tensorcase itself failed")
+            self._leave(task, "tensorcase itself failed")
 
-    def _leave(self, job: Job, reason: str) -> None:
-        self._pending.remove(job)
-        self.unchecked[reason][job.subject.op + " (backward)" * (job.subject.gradient is not None)] += 1
+    def _leave(self, task: AuditTask, reason: str) -> None:
+        self._pending.remove(task)
+        self.unchecked[reason][task.subject.op + " (backward)" * (task.subject.gradient is not None)] += 1
 
     def give_up(self) -> None:
-        for job in list(self._pending):
-            self._leave(job, OUT_OF_TIME)
+        for task in list(self._pending):
+            self._leave(task, OUT_OF_TIME)
 
 
 def _is_of_backward(failure: Failure) -> bool:
@@ -203,7 +206,7 @@ def _has_met_slopes(judgement: Judgement) -> bool:
     return any(rule == "differences" for rule, _ in judgement.judged)
 
 
-def _attempts(name: str, subject: Subject) -> Iterator[Check]:
+def _attempts(name: str, subject: AuditSubject) -> Iterator[Check]:
     has_integers = any(dtypes.rank(each.dtype) == 1 for each in subject.call.operands.values())
     for candidate in sizes.candidates(subject.call, sizes.CHECKED):
         for modest in (False, True) if has_integers else (False,):

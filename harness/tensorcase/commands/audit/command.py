@@ -1,11 +1,9 @@
-"""`tensorcase audit`."""
+"""The command `tensorcase audit`: its arguments, its output and its exit status."""
 
 import math
 import re
 import signal
 from pathlib import Path
-
-import msgspec
 
 from tensorcase import signals
 from tensorcase.commands.audit import output
@@ -18,11 +16,11 @@ from tensorcase.known_bugs.cases import writer
 from tensorcase.recorder.launch import Launch
 from tensorcase.recorder.user_program import SAVING_SECONDS
 from tensorcase.report import results_file
-from tensorcase.report.documents import AuditResults
 from tensorcase.text import printable
 
 
 def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | None) -> int:
+    """Run a program, check its calls, print what was found, and return the exit status."""
     for option, seconds in ("--budget", budget), ("--timeout", choice.timeout):
         if seconds is not None and not 0 < seconds < math.inf:
             raise UsageError(f"{option} is {seconds:g}, but should be a positive number of seconds")
@@ -34,7 +32,7 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
     if save:
         results_file.check_folder(save, "--save")
     if choice.json_file and choice.json_file.exists():  # a new file would be one that the program does not expect
-        results_file.begin(choice.json_file, msgspec.convert(output.as_json(run.auditor, {}), AuditResults))
+        results_file.begin(choice.json_file, output.results(run.auditor, {}))
     auditor, interrupted = run.auditor, False
     try:
         run.perform(launch, budget)
@@ -43,22 +41,24 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
     except (Broken, NotRun) as error:
         auditor.faults.append(str(error))
     with signals.undisturbed():
+        scripts: dict[int, str] = {}
         if save:
             save.mkdir(parents=True, exist_ok=True)
-        scripts = {number: _save(save, each) for number, each in enumerate(auditor.affected)} if save else {}
+            scripts = {number: _save(save, each) for number, each in enumerate(auditor.affected)}
         print(printable("\n".join(output.describe(auditor, launch, scripts))))
         status, remark = (INTERRUPTED, "Interrupted: the results are incomplete.") if interrupted else _ending(run)
         if remark:
             print(printable(remark))
         if choice.json_file:
-            content = output.as_json(auditor, scripts)
-            ended = run.program and run.program.status
-            content |= {"complete": status in (0, 1), "program": ended}
-            results_file.write(choice.json_file, msgspec.convert(content, AuditResults))
+            results = output.results(auditor, scripts)
+            results.complete = status in (0, 1)
+            results.program = run.program.status if run.program else None
+            results_file.write(choice.json_file, results)
     return status
 
 
 def _ending(run: AuditRun) -> tuple[int, str]:
+    """Return the exit status of an audit that was not interrupted, and its closing remark."""
     auditor = run.auditor
     if auditor.faults:
         return 3, f"error: {auditor.faults[0]}"
@@ -66,11 +66,15 @@ def _ending(run: AuditRun) -> tuple[int, str]:
         return 3, failure
     if not auditor.checked:
         return 3, "Nothing could be checked."
-    return int(bool(auditor.affected)), "The program was stopped at the end of --budget." * auditor.stopped
+    status = 1 if auditor.affected else 0
+    return status, "The program was stopped at the end of --budget." if auditor.stopped else ""
 
 
 def _failure(run: AuditRun) -> str | None:
-    """A program that the budget has stopped may exit with any status, but not crash or fail as it saves."""
+    """Return how the program failed, or None.
+
+    A program that the budget has stopped may exit with any status, but may not crash or fail as it saves.
+    """
     assert run.program is not None
     status, advice = run.program.status or 0, "If a tensor is at fault, try `tensorcase capture`."
     if run.program.overran:
@@ -83,6 +87,7 @@ def _failure(run: AuditRun) -> str | None:
 
 
 def _save(folder: Path, affected: Affected) -> str:
+    """Write a finding's script into the folder, and return its path."""
     op = re.sub(r"\W", "_", affected.subject.op)
     stem = f"audit-{affected.subject.framework}-{op}-{affected.finding.id}"
     return str(writer.save_among(folder, stem, affected.script).absolute())

@@ -41,7 +41,7 @@ class Uncheckable(Exception):
 
 
 @dataclass(frozen=True)
-class Promises:
+class Expectations:
     traits: frozenset[str]
     rules: Sequence[str]
     indices: frozenset[str]  # the operands that are indices or masks, and keep their dtype in a wider call
@@ -80,7 +80,7 @@ def literals(call: NamedCall) -> dict[str, str]:
     return {name: node.source for name, node in given if isinstance(node, Literal)}
 
 
-def of(call: NamedCall) -> Promises:
+def of(call: NamedCall) -> Expectations:
     record, options = call.record, literals(call)
     entries = [] if record.custom and record.name == "apply" else _entries(record.framework, call.op)
     names_a_dtype = bool(DTYPE.search(calls.spelling(call)))
@@ -109,7 +109,7 @@ def of(call: NamedCall) -> Promises:
     accumulates = re.search("add|reduce", call.op) or options.get("accumulate") == "True" or "reduce" in options
     overwrites = not accumulates and (not traits.isdisjoint(("assigns", "stores")) or "unpool" in call.op)
     precision = max((each.precision for each in entries), default=0.0)
-    return Promises(
+    return Expectations(
         frozenset(traits), rules, indices, overwrites, bool(entries), precision, _numpy(call, entries, indices)
     )
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from tensorcase.commands.audit import expectations
-from tensorcase.commands.audit.subjects import Subject
+from tensorcase.commands.audit.subject import AuditSubject
 from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
@@ -38,9 +38,9 @@ class Match:
     free: list[str]  # the releases on which it was run and did not reproduce
 
 
-def match(subject: Subject, check: Check, finding: Finding, version: str) -> Match | None:
+def match(subject: AuditSubject, check: Check, finding: Finding, version: str) -> Match | None:
     """The known bug that a finding is. `check` is the call as it was made, and `finding` what that shrank to."""
-    if subject.call.record.custom and not subject.promises.catalogued:
+    if subject.call.record.custom and not subject.expected.catalogued:
         return None
     ops, device = expectations.catalogue_names(subject.framework, subject.op), subject.device
     features = _features(subject, check)
@@ -64,7 +64,7 @@ def asked(cause: Cause) -> Cause:
     return frozenset(each for each in cause if each.kind not in UNASKED)
 
 
-def _features(subject: Subject, check: Check) -> Cause:
+def _features(subject: AuditSubject, check: Check) -> Cause:
     """The conditions that the real call meets. Its spelling decides some, so its check does not ask about them."""
     call, features = subject.call, set(causes.features(check))
     if call.record.writes:

@@ -2,13 +2,14 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from tensorcase.commands.audit.alarms import Affected
 from tensorcase.commands.audit.auditor import Auditor
+from tensorcase.model.events import Accident
 from tensorcase.model.recorded_call import CallSite
 from tensorcase.model.wording import off_by
 from tensorcase.recorder.launch import Launch
+from tensorcase.report.documents import AuditFinding, AuditResults, AuditWarning, PlaceEntry, UncheckedEntry
 from tensorcase.search import calls
 from tensorcase.text import WIDTH, counted
 
@@ -16,18 +17,20 @@ MOST_PLACES = 4
 MOST_NAMED = 12
 
 
-def stage(affected: Affected) -> str:
+def _stage(affected: Affected) -> str:
     return "backward" if affected.finding.failure.is_backward else "forward"
 
 
-def how_wrong(affected: Affected) -> str:
+def _how_wrong(affected: Affected) -> str:
     return ", ".join(f"{name} is {off_by(error)}" for name, error in list(affected.errors.items())[:MOST_PLACES])
 
 
 def describe(auditor: Auditor, launch: Launch, scripts: Mapping[int, str]) -> Iterator[str]:
-    """`scripts` has the path of each saved one, by the finding's number."""
+    """Yield the lines for the terminal. `scripts` has the path of each saved script, by its finding's number."""
     for number, affected in enumerate(auditor.affected):
-        yield from ["", *_finding(affected, launch), *_wrap(f"Script: {scripts[number]}" if number in scripts else "")]
+        yield from ["", *_finding(affected, launch)]
+        if number in scripts:
+            yield from _wrap(f"Script: {scripts[number]}")
     if auditor.affected and not scripts:
         yield from ["", "With --save DIR, each finding's script is written there."]
     for each in auditor.accidents:
@@ -50,14 +53,15 @@ def describe(auditor: Auditor, launch: Launch, scripts: Mapping[int, str]) -> It
 def _finding(affected: Affected, launch: Launch) -> Iterator[str]:
     subject, finding, known = affected.subject, affected.finding, affected.known
     first, *others = affected.places
-    yield f"{subject.op} is wrong in {stage(affected)}"
+    yield f"{subject.op} is wrong in {_stage(affected)}"
     yield from _place(first, launch)
     for each in others[:MOST_PLACES]:
         yield f"  also at {_where(each, launch)}"
     if len(others) > MOST_PLACES:
         yield f"  and at {counted(len(others) - MOST_PLACES, 'more place')}"
     yield from _wrap(f"Call: {calls.spelling(subject.call)}")
-    yield from _wrap(how_wrong(affected) and f"{how_wrong(affected)}.")
+    if wrongness := _how_wrong(affected):
+        yield from _wrap(f"{wrongness}.")
     yield from _wrap(f"At its smallest, {finding.message}.")
     yield from _wrap(f"Workaround: {finding.workaround}")
     if known:
@@ -69,8 +73,11 @@ def _finding(affected: Affected, launch: Launch) -> Iterator[str]:
 
 def _where(place: CallSite, launch: Launch) -> str:
     line = launch.quote(*place.line)[0] if place.line else "no line of the program"
-    layer = place.layer and (f"a {place.layer[1:-1]}" if place.layer.startswith("(") else f"layer {place.layer}")
-    return f"{line}, in {layer}" if layer else line
+    if not place.layer:
+        return line
+    if place.layer.startswith("("):  # it has a class, and no path
+        return f"{line}, in a {place.layer[1:-1]}"
+    return f"{line}, in layer {place.layer}"
 
 
 def _place(place: CallSite, launch: Launch) -> Iterator[str]:
@@ -82,44 +89,60 @@ def _place(place: CallSite, launch: Launch) -> Iterator[str]:
 
 
 def _wrap(text: str, indent: str = "  ") -> list[str]:
-    options: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
-    return textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent="    ", **options)
+    return textwrap.wrap(
+        text, WIDTH, initial_indent=indent, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
 
 
-def as_json(auditor: Auditor, scripts: Mapping[int, str]) -> dict[str, Any]:
-    return {
-        "calls": auditor.calls,
-        "checked": auditor.checked,
-        "stopped": auditor.stopped,
-        "findings": [_finding_as_json(each, scripts.get(number)) for number, each in enumerate(auditor.affected)],
-        "warnings": [
-            {"op": each.op, **_place_as_json(each.place), "message": each.message} for each in auditor.accidents
-        ],
-        "unchecked": [
-            *({"op": op, "reason": why, "kinds": n} for why, ops in auditor.unchecked.items() for op, n in ops.items()),
-            *({"op": None, "reason": what, "kinds": None} for what in auditor.unseen),
-        ],
-    }
+def results(auditor: Auditor, scripts: Mapping[int, str]) -> AuditResults:
+    """Return the results file's document. `scripts` has the path of each saved script, by its finding's number."""
+    unchecked = [
+        UncheckedEntry(op, reason, kinds) for reason, ops in auditor.unchecked.items() for op, kinds in ops.items()
+    ]
+    unseen = [UncheckedEntry(op=None, reason=what, kinds=None) for what in auditor.unseen]
+    return AuditResults(
+        calls=auditor.calls,
+        checked=auditor.checked,
+        stopped=auditor.stopped,
+        findings=[_finding_entry(each, scripts.get(number)) for number, each in enumerate(auditor.affected)],
+        warnings=[_warning_entry(each) for each in auditor.accidents],
+        unchecked=[*unchecked, *unseen],
+    )
 
 
-def _place_as_json(place: CallSite) -> dict[str, str | int | None]:
+def _place_entry(place: CallSite) -> PlaceEntry:
     file, line = place.line or (None, None)
-    return {"file": file, "line": line, "library": str(place.library) if place.library else None, "layer": place.layer}
+    return PlaceEntry(file=file, line=line, library=str(place.library) if place.library else None, layer=place.layer)
 
 
-def _finding_as_json(affected: Affected, script: str | None) -> dict[str, Any]:
-    known, wrongness = affected.known, how_wrong(affected)
-    return {
-        "op": affected.subject.op,
-        "stage": stage(affected),
-        **_place_as_json(affected.places[0]),
-        "message": f"{wrongness}. At its smallest, {affected.finding.message}"
-        if wrongness
-        else affected.finding.message,
-        "errors": affected.errors,
-        "known": known and known.id,
-        "free": known.free if known else [],
-        "workaround": affected.finding.workaround,
-        "script": script,
-        "places": [_place_as_json(each) for each in affected.places],
-    }
+def _warning_entry(accident: Accident) -> AuditWarning:
+    place = _place_entry(accident.place)
+    return AuditWarning(
+        op=accident.op,
+        file=place.file,
+        line=place.line,
+        library=place.library,
+        layer=place.layer,
+        message=accident.message,
+    )
+
+
+def _finding_entry(affected: Affected, script: str | None) -> AuditFinding:
+    finding, known = affected.finding, affected.known
+    places = [_place_entry(each) for each in affected.places]
+    wrongness = _how_wrong(affected)
+    return AuditFinding(
+        op=affected.subject.op,
+        stage=_stage(affected),
+        file=places[0].file,
+        line=places[0].line,
+        library=places[0].library,
+        layer=places[0].layer,
+        message=f"{wrongness}. At its smallest, {finding.message}" if wrongness else finding.message,
+        errors={answer: float(error) for answer, error in affected.errors.items()},
+        known=known.id if known else None,
+        free=known.free if known else [],
+        workaround=finding.workaround,
+        script=script,
+        places=places,
+    )

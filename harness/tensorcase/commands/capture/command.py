@@ -1,14 +1,11 @@
-"""`tensorcase capture`."""
+"""The command `tensorcase capture`: it runs a failing program twice, and makes a case of the call that fails."""
 
 from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-import msgspec
 
 from tensorcase.commands.capture import diagnosis, explanations, known_match, reducer
-from tensorcase.commands.capture.observer import Ending, Observer, watch_after
+from tensorcase.commands.capture.observer import Observer, RunEnding, watch_after
 from tensorcase.commands.capture.reducer import NoCase
 from tensorcase.commands.choice import Choice, progress
 from tensorcase.errors import UsageError
@@ -32,6 +29,7 @@ SLOWEST_WATCHING = 10  # times the first run, for a stretch of plain Python
 
 
 def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -> int:
+    """Make a case of the call in which a program fails, and return the exit status."""
     if save:
         writer.check_new(save)
     if choice.json_file:
@@ -41,24 +39,26 @@ def capture(launch: Launch, choice: Choice, save: Path | None, *, rerun: bool) -
     targets = {each.framework: each for each in choice.targets(launch.extras)}
     if choice.json_file and choice.json_file.exists():  # a new file would be one that the program does not expect
         results_file.begin(choice.json_file, CaptureResults())
-    answer: dict[str, Any] | None = None
+    results = CaptureResults(complete=False)
     # A cached environment is held, and checked, from before the script starts.
     with closing(Session(next(iter(targets.values())), "cpu", progress)) as held:
         try:
             observer = Observer(Interpreter.of(held), progress)
-            found = _failing_call(launch, observer, set(targets), choice.timeout, rerun=rerun)
-            answer = _make_case(launch, observer, held, targets[found[0]], found[1], choice, save) if found else {}
+            if found := _failing_call(launch, observer, set(targets), choice.timeout, rerun=rerun):
+                framework, second = found
+                results = _make_case(launch, observer, held, targets[framework], second, choice, save)
+            else:
+                results = CaptureResults()
         finally:
             if choice.json_file:
-                content = {**(answer or {}), "complete": answer is not None}
-                results_file.write(choice.json_file, msgspec.convert(content, CaptureResults))
-    return 0 if answer.get("source") else 1
+                results_file.write(choice.json_file, results)
+    return 0 if results.source else 1
 
 
 def _failing_call(
     launch: Launch, observer: Observer, offered: set[str], timeout: float, *, rerun: bool
-) -> tuple[str, Ending] | None:
-    """The framework, and the watched run in which its call failed. Says why if there is none."""
+) -> tuple[str, RunEnding] | None:
+    """Return the framework, and the watched run in which its call failed. If there is none, print why."""
     with cache.scratch() as folder:
         standard_input = StandardInput(folder)
         progress(f"Running {launch} as it is.")
@@ -78,9 +78,10 @@ def _failing_call(
             progress("Only the start of its standard input could be kept for that.")
         watch, patience = watch_after(first, framework), timeout + SLOWEST_WATCHING * first.seconds
         with standard_input.again() as same:
-            second = (
-                observer.watched(launch, watch, same) if rerun else observer.confined(launch, watch, same, patience)
-            )
+            if rerun:
+                second = observer.watched(launch, watch, same)
+            else:
+                second = observer.confined(launch, watch, same, patience)
     if not (second.failed and second.call):
         print(printable(explanations.no_call(first, second, watch, rerun=rerun)))
         return None
@@ -89,7 +90,7 @@ def _failing_call(
     return framework, second
 
 
-def _framework(first: Ending, offered: set[str]) -> str | None:
+def _framework(first: RunEnding, offered: set[str]) -> str | None:
     """Return the imported framework that the traceback names; failing that, one that can be recorded."""
     died_early = not (first.orderly or first.frameworks)
     loaded = sorted(outermost(offered if died_early else first.frameworks & offered))
@@ -98,8 +99,15 @@ def _framework(first: Ending, offered: set[str]) -> str | None:
 
 
 def _make_case(
-    launch: Launch, observer: Observer, held: Session, target: Target, second: Ending, choice: Choice, save: Path | None
-) -> dict[str, Any]:
+    launch: Launch,
+    observer: Observer,
+    held: Session,
+    target: Target,
+    second: RunEnding,
+    choice: Choice,
+    save: Path | None,
+) -> CaptureResults:
+    """Reduce the call that failed, print and save its case, and return the results."""
     assert second.call is not None
     framework = target.framework
     call = calls.from_record(second.call.call)
@@ -110,10 +118,10 @@ def _make_case(
         try:
             reduced = reducer.reduce(session, second.call, choice.timeout)
         except NoCase as obstacle:
-            answer = diagnosis.tell(launch, call, None, second)
+            results = diagnosis.tell(launch, call, None, second)
             print(printable(f"\nThere is no case: {obstacle}."))
-            return answer
-    answer = diagnosis.tell(launch, reduced.call, reduced, second)
+            return results
+    results = diagnosis.tell(launch, reduced.call, reduced, second)
     if save:
         writer.save(save, reduced.script)
     print(printable(f"\nSaved {save}, which fails in the same way." if save else f"\n{reduced.script}"))
@@ -125,15 +133,14 @@ def _make_case(
     for bug in known_match.known_findings(reduced, framework)[:1]:
         print(f"A sweep has found the same error in {bug.op}: `tensorcase show {bug.id}`.")
     _offer(call, target, save)
-    return {
-        **answer,
-        "script": str(save.absolute()) if save else None,
-        "source": reduced.script,
-        "matches": [each.id for each in found],
-    }
+    results.script = str(save.absolute()) if save else None
+    results.source = reduced.script
+    results.matches = [each.id for each in found]
+    return results
 
 
 def _offer(call: NamedCall, target: Target, save: Path | None) -> None:
+    """Print the commands that the user may want to run next."""
     place = ["--python", target.interpreter] if target.interpreter else ["--env", target.name]
     commands = [["tensorcase", "bisect", str(save or "CASE.py")]]
     if Settings(1, ops=[call.op]).operators(target.framework):

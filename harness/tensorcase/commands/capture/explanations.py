@@ -1,6 +1,6 @@
 """What capture says when a run gives it no failing call."""
 
-from tensorcase.commands.capture.observer import Ending
+from tensorcase.commands.capture.observer import RunEnding
 from tensorcase.errors import Broken
 from tensorcase.recorder.agent.request import Watch
 from tensorcase.runtime import confinement
@@ -13,7 +13,7 @@ LIMITS = {
 }
 
 
-def no_failure(first: Ending, has_framework: bool) -> str | None:
+def no_failure(first: RunEnding, has_framework: bool) -> str | None:
     """The answer, where it takes no second run."""
     raised = first.raised
     if not first.failed:
@@ -36,7 +36,7 @@ def not_recordable(framework: str) -> str:
     return f"The script failed, but the calls of {framework} cannot be recorded. There is no case."
 
 
-def no_call(first: Ending, second: Ending, watch: Watch, *, rerun: bool) -> str:
+def no_call(first: RunEnding, second: RunEnding, watch: Watch, *, rerun: bool) -> str:
     """Why the second run names no call. Raises Broken if watching may have disturbed it."""
     if not (rerun or second.confinement):
         return f"It was not run again, since {confinement.UNAVAILABLE}. {ASK_TO_RERUN}"
@@ -61,22 +61,22 @@ def no_call(first: Ending, second: Ending, watch: Watch, *, rerun: bool) -> str:
     )
 
 
-def another_error(first: Ending, second: Ending) -> str | None:
+def another_error(first: RunEnding, second: RunEnding) -> str | None:
     """A loader or a compiler wraps errors in its own, and neither is used in the second run."""
     if _how(second) in {_how(first), *(each.kind for each in first.failures)}:
         return None
     return f"It first failed with {_how(first)}; watched, with {_how(second)}."
 
 
-def _chose(ending: Ending) -> str:
+def _chose(ending: RunEnding) -> str:
     return _with_unwatched(f"The script chose to exit with status {ending.status}. There is no case.", ending)
 
 
-def _with_unwatched(answer: str, ending: Ending) -> str:
+def _with_unwatched(answer: str, ending: RunEnding) -> str:
     return "\n".join([answer, *(f"Not watched: {each}" for each in ending.unwatched)])
 
 
-def _how(ending: Ending) -> str:
+def _how(ending: RunEnding) -> str:
     if ending.raised:
         return ending.raised.kind
     return "an exit" if ending.orderly else "a crash"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tensorcase.commands.capture.observer import Ending
+from tensorcase.commands.capture.observer import RunEnding
 from tensorcase.commands.capture.reducer import Reduced
 from tensorcase.known_bugs import index
 from tensorcase.known_bugs.bug import Bug
@@ -20,7 +20,7 @@ SAME_KERNEL = {"cross_entropy": "nll_loss"}
 
 
 def known_cases(
-    reduced: Reduced, failed: FailedCall, framework: str, run: Callable[[Launch, Watch], Ending]
+    reduced: Reduced, failed: FailedCall, framework: str, run: Callable[[Launch, Watch], RunEnding]
 ) -> list[Case]:
     """Those with its symptom whose own trigger, watched in the same environment, fails in the same kind of call."""
     result, same = reduced.result, []

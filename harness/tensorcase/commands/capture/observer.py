@@ -36,7 +36,7 @@ PULSE_SECONDS = 5  # at first; a long run tells less often
 
 
 @dataclass
-class Ending:
+class RunEnding:
     """How one run ended."""
 
     status: int = 0
@@ -66,7 +66,7 @@ class Ending:
         return self.raised.call if self.raised else self.last_call
 
 
-def watch_after(first: Ending, framework: str) -> Watch:
+def watch_after(first: RunEnding, framework: str) -> Watch:
     """Return what the second run looks out for: only what it takes to explain that ending."""
     failures = [each for each in first.failures if each.may_be_an_operators]
     crash = not failures or any(each.crash for each in failures)
@@ -83,15 +83,15 @@ class Observer:
     interpreter: Interpreter
     progress: Progress
 
-    def plain(self, launch: Launch, stdin: Stream = None) -> Ending:
+    def plain(self, launch: Launch, stdin: Stream = None) -> RunEnding:
         """Run it as `python` would. Raises KeyboardInterrupt if tensorcase was asked to stop meanwhile."""
         return self._for_real(launch, None, stdin, None)
 
-    def watched(self, launch: Launch, watch: Watch, stdin: Stream) -> Ending:
+    def watched(self, launch: Launch, watch: Watch, stdin: Stream) -> RunEnding:
         """Run it again, silently and with all its side effects."""
         return self._for_real(launch, watch, stdin, subprocess.DEVNULL)
 
-    def _for_real(self, launch: Launch, watch: Watch | None, stdin: Stream, output: Stream) -> Ending:
+    def _for_real(self, launch: Launch, watch: Watch | None, stdin: Stream, output: Stream) -> RunEnding:
         with prepared(self.interpreter, launch.request(JOB)._replace(watch=watch)) as recording:
             follower = _Follower(recording, launch, self.progress if watch else None)
             words, folder = recording.command, recording.folder
@@ -102,11 +102,11 @@ class Observer:
             follower.ending.unwatched = running.unwatched
             return follower.finished()
 
-    def confined(self, launch: Launch, watch: Watch, stdin: Stream, patience: float) -> Ending:
+    def confined(self, launch: Launch, watch: Watch, stdin: Stream, patience: float) -> RunEnding:
         """Run it again, silently and unable to change anything. If the system cannot give that, it is not run."""
         return self._disposable(launch, watch, stdin, confined=True, patience=patience)
 
-    def of_a_case(self, launch: Launch, watch: Watch, timeout: float) -> Ending:
+    def of_a_case(self, launch: Launch, watch: Watch, timeout: float) -> RunEnding:
         """Run one of our own cases, in an empty folder."""
         with cache.scratch() as empty:
             ending = self._disposable(launch, watch, subprocess.DEVNULL, confined=False, patience=timeout, cwd=empty)
@@ -123,7 +123,7 @@ class Observer:
         confined: bool,
         patience: float,
         cwd: Path | None = None,
-    ) -> Ending:
+    ) -> RunEnding:
         """Run it with nothing to save: it is killed once the call is known, or after `patience` seconds of none."""
         with prepared(self.interpreter, launch.request(JOB)._replace(watch=watch, confined=confined)) as recording:
             follower = _Follower(recording, launch, self.progress if confined else None, patience)
@@ -140,7 +140,7 @@ class _Follower:
         self, recording: Recording, launch: Launch, progress: Progress | None, patience: float = math.inf
     ) -> None:
         self._recording, self._launch, self._progress, self._patience = recording, launch, progress, patience
-        self.ending = Ending()
+        self.ending = RunEnding()
         self.fault = ""
 
     def follow(self, poll: Callable[[], int | None]) -> None:
@@ -161,7 +161,7 @@ class _Follower:
                 self._progress(f"  {seconds:.0f} s: {counted(count, 'call') + ' watched' if count else 'no call yet'}")
         self.ending.status, self.ending.seconds = status or 0, time.monotonic() - started
 
-    def finished(self) -> Ending:
+    def finished(self) -> RunEnding:
         """Return the ending of a run that is over. Raises Broken if the recorder failed in it."""
         self._read()
         if self.fault:

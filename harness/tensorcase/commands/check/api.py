@@ -9,7 +9,7 @@ from tensorcase.commands.check import scripts, subject
 from tensorcase.commands.check.arguments import Call
 from tensorcase.commands.check.processes import Unfit
 from tensorcase.commands.check.result import Checked
-from tensorcase.commands.check.runner import Sweep
+from tensorcase.commands.check.runner import CheckRun
 from tensorcase.commands.check.subject import Options
 from tensorcase.errors import Broken
 from tensorcase.model.code_copy import Uncopyable
@@ -54,13 +54,13 @@ def check(
 def _sweep(call: Call, options: Options) -> Checked:
     try:
         with subject.started(call, options, forked=True) as forked:
-            return Sweep(forked).run()
+            return CheckRun(forked).run()
     except Unfit as unfit:
         why = str(unfit).strip().splitlines()[-1]
     try:
         with subject.started(call, options, forked=False) as fresh:
             fresh.notes.append(f"a copy of it was checked in a new interpreter, since a fork does not work here: {why}")
-            return Sweep(fresh).run()
+            return CheckRun(fresh).run()
     except Uncopyable as reason:
         raise Broken(
             f"a fork of this process does not work ({why}), and a new one cannot be given {call.title}: {reason}"

@@ -4,9 +4,9 @@ import copy
 import json
 import math
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from tensorcase.commands.check.frameworks import Framework
+from tensorcase.commands.check.callers_framework import CallersFramework
 from tensorcase.engine.example import COPY_OF, STATE_OF
 from tensorcase.model import dtypes
 
@@ -23,45 +23,70 @@ STATE_READER = f'''def {STATE_OF}(module, paths):
     return state'''
 
 
-def parameters_to_follow(module: Any, usable: Mapping[str, Any], dtype: str | None, framework: Framework) -> list[str]:
-    """Those whose gradients are checked: first of layers that are not the framework's, then the smallest."""
-    emitter, owners = framework.adapter.emitter(), _owners(module, framework)
-    floats = {path: each for path, each in usable.items() if emitter.dtype(each) in dtypes.FLOATS}
-    sizes = {path: math.prod(each.shape) for path, each in floats.items()}
+class Parameter(NamedTuple):
+    """One parameter of a module."""
 
-    def is_builtin(path: str) -> bool:
-        return type(owners.get(id(floats[path]))).__module__.partition(".")[0] == framework.name
+    path: str  # as `named_parameters` gives it
+    tensor: Any
 
-    ranked = sorted(floats, key=lambda path: (is_builtin(path), sizes[path]))
-    common = dtype or next((emitter.dtype(floats[path]) for path in floats), None)
-    alike = [path for path in ranked if emitter.dtype(floats[path]) == common]
-    small = [path for path in alike if sizes[path] <= MOST_ELEMENTS and emitter.needs_grad(floats[path])]
-    return small[:MOST_PARAMETERS] or ([] if dtype else alike[:1])  # with indices alone, one must carry the dtype
+    @property
+    def elements(self) -> int:
+        return int(math.prod(self.tensor.shape))
 
 
-def has_padding(modules: Collection[Any], framework: Framework) -> bool:
-    """An embedding gives its padding row no gradient, by design."""
-    layers = [each for module in modules for each in framework.evaluate(framework.support.layers, module=module)]
+def parameters_to_follow(
+    module: Any, usable: Sequence[Parameter], dtype: str | None, framework: CallersFramework
+) -> list[Parameter]:
+    """Choose the parameters whose gradients are checked: those of the user's own layers first, then the smallest."""
+    emitter, packages = framework.adapter.emitter(), _packages(module, framework)
+    floats = [each for each in usable if emitter.dtype(each.tensor) in dtypes.FLOATS]
+    if not floats:
+        return []
+
+    def rank(parameter: Parameter) -> tuple[bool, int]:
+        return packages.get(id(parameter.tensor)) == framework.name, parameter.elements
+
+    common = dtype or emitter.dtype(floats[0].tensor)
+    alike = [each for each in sorted(floats, key=rank) if emitter.dtype(each.tensor) == common]
+    small = [each for each in alike if each.elements <= MOST_ELEMENTS and emitter.needs_grad(each.tensor)]
+    if small or dtype:
+        return small[:MOST_PARAMETERS]
+    return alike[:1]  # the operands are all indices, so a parameter must carry the dtype
+
+
+def has_padding(modules: Collection[Any], framework: CallersFramework) -> bool:
+    """Whether any layer is an embedding with a padding row, which by design gets no gradient."""
+    layers = _layers(modules, framework)
     return any(vars(each).get(name) is not None for each in layers for name in ("padding_idx", "_padding_idx"))
 
 
-def _owners(module: Any, framework: Framework) -> dict[int, Any]:
-    layers = framework.evaluate(framework.support.layers, module=module)
-    return {id(each): layer for layer in layers for each in vars(layer).get("_parameters", {}).values()}
+def _layers(modules: Collection[Any], framework: CallersFramework) -> list[Any]:
+    """Return these modules and all the layers within them."""
+    return [each for module in modules for each in framework.evaluate(framework.support.layers, module=module)]
+
+
+def _packages(module: Any, framework: CallersFramework) -> dict[int, str]:
+    """Return, by each parameter's id, the package that defines the layer which holds it."""
+    return {
+        id(parameter): type(layer).__module__.partition(".")[0]
+        for layer in _layers([module], framework)
+        for parameter in vars(layer).get("_parameters", {}).values()
+    }
 
 
 def copying(name: str, dtype: str, parameters: Mapping[str, str]) -> str:
+    """Return an expression for a copy of the module of this name, with these operands as its parameters."""
     table = ", ".join(f"{path!a}: {operand}" for path, operand in parameters.items())
     return f"{COPY_OF}({name}, {dtype}, {{{table}}})"
 
 
 def reading(name: str, paths: Sequence[str]) -> str:
-    """An expression for these tensors of the module of this name. It needs STATE_READER."""
+    """Return an expression for these tensors of the module of this name. It needs STATE_READER."""
     return f"{STATE_OF}({name}, {json.dumps(list(paths))})"
 
 
-def helper(modules: Collection[Any], dtype: str | None, framework: Framework, *, dropout: bool) -> str:
-    """The source of the function that `copying` calls. Tensors of other dtypes than this one keep theirs."""
+def helper(modules: Collection[Any], dtype: str | None, framework: CallersFramework, *, dropout: bool) -> str:
+    """Return the source of the function that `copying` calls. Tensors of other dtypes than this one keep theirs."""
     lines = [
         f"def {COPY_OF}(module, dtype, parameters):",
         '    """A copy in this dtype, with these tensors in place of its parameters of those names."""',
@@ -90,11 +115,12 @@ def helper(modules: Collection[Any], dtype: str | None, framework: Framework, *,
     return "\n".join(lines)
 
 
-def _uncopyable(modules: Collection[Any], framework: Framework) -> list[str]:
-    """The attributes that deepcopy refuses, such as a lock, or a result that a forward pass has kept."""
-    layers = [each for module in modules for each in framework.evaluate(framework.support.layers, module=module)]
+def _uncopyable(modules: Collection[Any], framework: CallersFramework) -> list[str]:
+    """Return the attributes that deepcopy refuses, such as a lock, or a result that a forward pass has kept."""
+    layers = _layers(modules, framework)
     state = [each for module in modules for each in framework.evaluate(framework.support.state, module=module)]
-    skipped, found = {id(each): each for each in (*layers, *state)}, set()
+    skipped = {id(each): each for each in (*layers, *state)}
+    found = set()
     for name, value in (item for layer in layers for item in vars(layer).items()):
         try:
             copy.deepcopy(value, dict(skipped))

@@ -17,7 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from tensorcase.commands.check.frameworks import Framework, kernel_cache_variables
+from tensorcase.commands.check.callers_framework import CallersFramework, kernel_cache_variables
 from tensorcase.errors import Broken
 from tensorcase.model.messages import CheckHealth
 from tensorcase.runtime.confinement import inheritance
@@ -38,7 +38,7 @@ class Unfit(Broken):
 class CallersSession(Session):
     """With the caller's interpreter, variables and framework."""
 
-    def __init__(self, framework: Framework, *, forked: bool, confined: bool) -> None:
+    def __init__(self, framework: CallersFramework, *, forked: bool, confined: bool) -> None:
         target = Target(framework.name, framework.name, interpreter=sys.executable)
         super().__init__(target, "cpu", lambda line: None, confined=confined)
         self._framework, self.forked = framework, forked
@@ -69,7 +69,7 @@ class CallersSession(Session):
 class _Fork(Worker):
     """It has all that the caller has, and needs no import."""
 
-    def __init__(self, environment: Environment, framework: Framework, *, confined: bool) -> None:
+    def __init__(self, environment: Environment, framework: CallersFramework, *, confined: bool) -> None:
         self._framework, self._kept = framework, list[object]()
         super().__init__(environment, "cpu", lambda seconds: None, confined=confined)
         self._memory += int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")

@@ -10,12 +10,10 @@ import numpy as np
 from tensorcase.commands.check.arguments import Call, Example
 from tensorcase.engine.overflow import WIDEST
 from tensorcase.model import dtypes, layouts
-from tensorcase.model.program import Program, Stored
-from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES, answering
+from tensorcase.model.program import Program, Stored, Value
+from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES, Answers, answering
 from tensorcase.search.builder import SAME, Builder, OperandOptions
 from tensorcase.search.checks import Check, produce
-
-Changes = Mapping[str, Any]
 
 MAIN_LAYOUTS = ("transposed", "stepped", "channels_last", "expanded", "offset", "padded")
 UNNATURAL = ("overlapping", layouts.STRIDED)  # no slice, transpose or broadcast gives these. An example may
@@ -34,7 +32,7 @@ class Programs:
     written: Collection[str] = ()
     wrapping: Collection[str] = ()  # the integer operands whose answer in int64 is the true one, and another
 
-    def check(self, changes: Changes) -> Check | None:
+    def check(self, changes: Answers) -> Check | None:
         return produce(self._builder.program, answering(changes))
 
     @property
@@ -86,19 +84,21 @@ class Programs:
             return [SAME]
         return [SAME, *(each for each in self.dtypes if dtypes.group(each) != "half")]
 
-    def as_given(self) -> Changes:
+    def as_given(self) -> Answers:
         """The changes that give each operand its example's own strides."""
-        changes: dict[str, Any] = {}
+        changes: dict[str, Value] = {}
         for name, example in self.call.examples.items():
             shape, strides = example.values.shape, example.strides
             if example.is_parameter or not strides or layouts.is_plain(shape, layouts.Placement(strides, 0)):
                 continue
             axes = range(-1, -len(shape) - 1, -1)
-            changes |= {f"{name}.layout": layouts.STRIDED, **{f"{name}.stride[{n}]": strides[n] for n in axes}}
-            changes[f"{name}.order"] = tuple(sorted(axes, key=strides.__getitem__))
+            changes[f"{name}.layout"] = layouts.STRIDED
+            changes |= {f"{name}.stride[{axis}]": strides[axis] for axis in axes}
+            order = sorted(axes, key=strides.__getitem__)
+            changes[f"{name}.order"] = tuple(order)
         return changes
 
-    def essential(self) -> Iterator[Changes]:
+    def essential(self) -> Iterator[Answers]:
         """What a small budget does not cut: every dtype, and all operands at once in each main layout."""
         yield {}
         yield self.as_given()
@@ -108,9 +108,9 @@ class Programs:
         yield from self._together(self._drawn)
         yield from self._each({}, "dtype")
 
-    def further(self) -> Iterator[Changes]:
+    def further(self) -> Iterator[Answers]:
         """The other variations. Those that find most come first."""
-        values: list[Changes] = [self._drawn, {}]
+        values: list[Answers] = [self._drawn, {}]
         forward = self._all("grad", False)
         for base in values:
             yield from self._each(base, "layout", MAIN_LAYOUTS)
@@ -125,20 +125,20 @@ class Programs:
             yield from self._each(dtype, "layout", MAIN_LAYOUTS)
 
     @property
-    def _drawn(self) -> Changes:
+    def _drawn(self) -> Answers:
         """Distinct values for each example that might well be the same if it were read in the wrong order."""
         data = {name: each for name, each in self.call.examples.items() if each.is_data and not each.is_parameter}
         dull = (name for name, each in data.items() if each.is_symmetric or _has_few_values(each))
         return {f"{name}.source": DRAWN for name in dull}
 
-    def _all(self, kind: str, answer: Any) -> Changes:
+    def _all(self, kind: str, answer: Value) -> Answers:
         return {name: answer for name, each in self.example.questions.items() if each.kind == kind}
 
-    def _together(self, base: Changes) -> Iterator[Changes]:
+    def _together(self, base: Answers) -> Iterator[Answers]:
         """All the operands at once in each main layout."""
         return ({**base, **self._all("layout", layout)} for layout in MAIN_LAYOUTS)
 
-    def _each(self, base: Changes, kind: str, only: Sequence[str] | None = None) -> Iterator[Changes]:
+    def _each(self, base: Answers, kind: str, only: Sequence[str] | None = None) -> Iterator[Answers]:
         """One change at a time: each option of each choice of this kind."""
         questions = [each for each in self.example.questions.values() if each.kind == kind]
         for option in only or dict.fromkeys(option for each in questions for option in each.options):

@@ -9,12 +9,13 @@ from typing import NoReturn
 
 from tensorcase.commands.check import result, scripts
 from tensorcase.commands.check.processes import Unfit
-from tensorcase.commands.check.programs import Changes, has_drawn_values, jittered
+from tensorcase.commands.check.programs import has_drawn_values, jittered
 from tensorcase.commands.check.result import Checked
-from tensorcase.commands.check.subject import Subject
+from tensorcase.commands.check.subject import CheckSubject
 from tensorcase.model import dtypes, excuses, wording
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.program import Program
+from tensorcase.operators.choices import Answers
 from tensorcase.search import causes, confirmation, findings
 from tensorcase.search.checks import Check
 from tensorcase.search.grid import LAYOUT_RULES
@@ -30,8 +31,8 @@ OTHER_DRAWS = "its seed gives other random numbers in some layouts or dtypes, wh
 NO_BACKWARD = re.compile(r"not ?(implemented|support)|kernel.{0,200}not (found|registered)|retain_graph", re.I | re.S)
 
 
-class Sweep:
-    def __init__(self, subject: Subject) -> None:
+class CheckRun:
+    def __init__(self, subject: CheckSubject) -> None:
         self._subject, self._checker, self._title = subject, subject.checker, subject.call.title
         self._judged: list[tuple[Program, Judgement]] = []
         self._of_drawn_values: list[Judgement] = []
@@ -70,7 +71,7 @@ class Sweep:
         if refusals and len(refusals) == len(self._of_drawn_values):
             self._subject.notes.append(f"it takes no values but its example's: {wording.first_line(refusals[0] or '')}")
 
-    def _run(self, plan: Iterable[Changes], deadline: float) -> bool:
+    def _run(self, plan: Iterable[Answers], deadline: float) -> bool:
         """Returns whether there was time for all."""
         pending = [check for check in map(self._subject.programs.check, plan) if check and self._is_new(check)]
         while pending := [each for each in pending if self._slow.isdisjoint(each.program.dtypes)]:

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from tensorcase.commands.check.processes import Unfit
-from tensorcase.commands.check.subject import Subject
+from tensorcase.commands.check.subject import CheckSubject
 from tensorcase.files import write_whole
 from tensorcase.known_bugs.cases import writer
 from tensorcase.model.code_copy import Uncopyable
@@ -32,7 +32,7 @@ class Failed(Exception):
         self.script = script
 
 
-def error(subject: Subject, finding: Finding, script: str) -> Failed:
+def error(subject: CheckSubject, finding: Finding, script: str) -> Failed:
     """A hang may be the fork's doing: Unfit is raised if a new interpreter lacks it, or ValueError if none can tell."""
     script = subject.copies.with_lasting_files(_standalone(subject, finding, script))
     name = re.sub(r"\W+", "_", subject.call.title).strip("_")
@@ -58,7 +58,7 @@ def _with_each_symptom(finding: Finding, script: str) -> list[str]:
     return [own, script]
 
 
-def _standalone(subject: Subject, finding: Finding, script: str) -> str:
+def _standalone(subject: CheckSubject, finding: Finding, script: str) -> str:
     """The first that fails in a new interpreter. Failing that, one that says what it lacks."""
     hangs = finding.failure.outcome == "timeout"
     limit = subject.checker.hang_seconds(subject.call.title)

@@ -61,7 +61,7 @@ class _Checker(Checker):
         return super().reproduces(op, script, hangs=hangs, fresh=False)
 
 
-class Subject:
+class CheckSubject:
     def __init__(self, call: Call, options: Options, session: CallersSession, folder: Path) -> None:
         """Raises Uncopyable, if the session is no fork and cannot be given the call's objects."""
         self.call, self.options, self.session = call, options, session
@@ -248,7 +248,7 @@ def _store(path: Path, values: Any) -> Stored:
 
 
 @contextmanager
-def started(call: Call, options: Options, *, forked: bool) -> Iterator[Subject]:
+def started(call: Call, options: Options, *, forked: bool) -> Iterator[CheckSubject]:
     """In a fork, or with a copy in a new interpreter. Raises ValueError if it cannot be confined."""
     LIVE[id(call)] = call.objects
     try:
@@ -259,6 +259,6 @@ def started(call: Call, options: Options, *, forked: bool) -> Iterator[Subject]:
                     f"{call.title} was not checked, since {confinement.UNAVAILABLE}. It would be called hundreds of "
                     "times. If it changes no file, or may, pass sweep_confined=False."
                 )
-            yield Subject(call, options, session, folder)
+            yield CheckSubject(call, options, session, folder)
     finally:
         del LIVE[id(call)]

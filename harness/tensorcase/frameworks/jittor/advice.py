@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Match
 
-from ..advice import SOURCES, Advice, AdviceRule, Adviser, Error, dtype, from_numpy, is_float, saying, told
+from ..advice import SOURCES, Advice, AdviceRule, Adviser, PastedError, dtype, from_numpy, is_float, saying, told
 
 SAY = Adviser(lambda wanted: f".{wanted}()")
 NUMPY_CODES = {"O": "object", "U": "str", "S": "bytes", "F": "complex64", "D": "complex128", "g": "longdouble"}
 
 
-def _compiler(found: Match[str], error: Error) -> Advice | None:
+def _compiler(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a kernel that does not compile, since a bitwise operator was given a float."""
     given = next((each for each in map(dtype, found.groups()[:2]) if each and is_float(each)), "")
     wanted = "int32" if found[3] in ("<<", ">>") else "bool"

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Match
 
-from ..advice import SOURCES, Advice, AdviceRule, Error, dtype, is_float, not_contiguous, told
+from ..advice import SOURCES, Advice, AdviceRule, PastedError, dtype, is_float, not_contiguous, told
 from ..torch.advice import SAY
 
 MADE_INT64 = "torch makes int64 by default, as in `torch.tensor([0, 1])`, `arange`, `argsort` and `topk`."
 
 
-def _scalar_type(found: Match[str], error: Error) -> Advice | None:
+def _scalar_type(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a native check of a tensor's dtype."""
     given, wanted = dtype(found[1]), dtype(found[2])
     if not (given and wanted):
@@ -21,7 +21,7 @@ def _scalar_type(found: Match[str], error: Error) -> Advice | None:
     return SAY.needs("A tensor that was passed to k2 is", wanted, given)
 
 
-def _asserted(found: Match[str], error: Error) -> Advice | None:
+def _asserted(found: Match[str], error: PastedError) -> Advice | None:
     """Explain an assertion on a dtype in k2's Python."""
     name, wanted = found[1], dtype(found[2])
     if not wanted:
@@ -31,7 +31,7 @@ def _asserted(found: Match[str], error: Error) -> Advice | None:
     return Advice(f"k2 needs {name} to be {wanted}, and it is not. {source}", f"Cast it: {SAY.line(name, wanted)}")
 
 
-def _strided(found: Match[str], error: Error) -> Advice | None:
+def _strided(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a check that a tensor is contiguous, unless backward made that tensor."""
     return None if error.backward else not_contiguous("k2 reads packed memory, but a tensor that it was given")
 

@@ -9,7 +9,7 @@ from ..advice import (
     Advice,
     AdviceRule,
     Adviser,
-    Error,
+    PastedError,
     calling,
     dtype,
     from_numpy,
@@ -23,7 +23,7 @@ from ..advice import (
 SAY = Adviser(lambda wanted: f'.astype("{wanted}")')
 
 
-def _retrieved(found: Match[str], error: Error) -> Advice | None:
+def _retrieved(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a kernel that read an operand as another dtype.
 
     The kernel is chosen by the widest operand in some calls and by the first in others, so the order says little.
@@ -38,7 +38,7 @@ def _retrieved(found: Match[str], error: Error) -> Advice | None:
     return SAY.mismatch(wanted, given, error)
 
 
-def _no_kernel(found: Match[str], error: Error) -> Advice | None:
+def _no_kernel(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a kernel that is not registered for a dtype."""
     given, kernel, supported = dtype(found[1]), found[2], found[3] or ""
     if given and not is_float(given) and calling(error) == "loss":
@@ -46,7 +46,7 @@ def _no_kernel(found: Match[str], error: Error) -> Advice | None:
     return SAY.no_kernel(kernel, found[1], supported)
 
 
-def _checked(found: Match[str], error: Error) -> Advice | None:
+def _checked(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a failed check that lists the dtypes which an operand may have."""
     name, operator, allowed, given = found.groups()
     wanted = next((each for each in ("float32", "int64", "int32", "bool") if each in allowed), None)

@@ -10,7 +10,7 @@ from ..advice import (
     Advice,
     AdviceRule,
     Adviser,
-    Error,
+    PastedError,
     calling,
     dtype,
     from_numpy,
@@ -38,7 +38,7 @@ IN_LOWER_CASE = r"\b(?:b?float\d{0,2}|double|(?:long |short )?unsigned int|long 
 IN_LOWER_CASE += r"|short int|unsigned char|signed char|u?int\d{0,2}|bool)\b"
 
 
-def _argument(found: Match[str], error: Error) -> Advice | None:
+def _argument(found: Match[str], error: PastedError) -> Advice | None:
     """Explain an error that names the argument whose dtype is wrong."""
     wanted, given, name = found.groups()
     if name == "mask":
@@ -54,7 +54,7 @@ def _argument(found: Match[str], error: Error) -> Advice | None:
     return SAY.mismatch(wanted, given, error)
 
 
-def _scalar_type(found: Match[str], error: Error) -> Advice | None:
+def _scalar_type(found: Match[str], error: PastedError) -> Advice | None:
     """Explain an error that names two dtypes and no argument."""
     wanted, given = dtype(found[1]), dtype(found[2])
     if calling(error) == "layer" and "conv" in error.where.lower():  # the kernel is chosen by its input
@@ -65,20 +65,20 @@ def _scalar_type(found: Match[str], error: Error) -> Advice | None:
     return SAY.mismatch(wanted, given, error)
 
 
-def _matrices(found: Match[str], error: Error) -> Advice | None:
+def _matrices(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a matrix product of two dtypes, which only newer releases name."""
     if found[1]:
         return SAY.layer(found[1], found[2]) if calling(error) == "layer" else SAY.mismatch(found[1], found[2], error)
     return _unnamed(found, error)
 
 
-def _unnamed(found: Match[str], error: Error) -> Advice:
+def _unnamed(found: Match[str], error: PastedError) -> Advice:
     """Explain a layer's input whose dtype is not the weights', where the message names neither."""
     cause = "The input's dtype is not that of the weights. The message names neither, but the usual one is float64."
     return Advice(told(cause, SOURCES["float64"]), f"Cast the input to the weights' dtype: {SAY.line('x', 'float32')}")
 
 
-def _found_dtype(found: Match[str], error: Error) -> Advice | None:
+def _found_dtype(found: Match[str], error: PastedError) -> Advice | None:
     """Explain "Found dtype", which is most often about a loss's target."""
     given, wanted = dtype(found[1]), dtype(found[2])
     if given and wanted and (error.backward or calling(error) == "loss" or not error.where):
@@ -86,7 +86,7 @@ def _found_dtype(found: Match[str], error: Error) -> Advice | None:
     return SAY.mismatch(given, wanted, error)
 
 
-def _narrowing(result: str, target: str, error: Error) -> Advice | None:
+def _narrowing(result: str, target: str, error: PastedError) -> Advice | None:
     """Explain a result that does not fit the tensor that it is written to."""
     wide, narrow = dtype(result), dtype(target)
     if not (wide and narrow) or wide == narrow or error.backward:
@@ -100,14 +100,14 @@ def _narrowing(result: str, target: str, error: Error) -> Advice | None:
     return Advice(told(cause, SOURCES.get(narrow), loss), f"Cast that tensor first: {SAY.line('x', wide)}")
 
 
-def _no_kernel(kernel: str, given: str, error: Error) -> Advice | None:
+def _no_kernel(kernel: str, given: str, error: PastedError) -> Advice | None:
     """Explain a missing kernel, under the name of its operator."""
     if "nll_loss" in kernel and kernel.endswith("index"):
         return SAY.labels(given)
     return SAY.no_kernel(re.sub(r"^_th(nn)?_|(_cpu|_cuda|_kernel|_impl|KernelImpl|_out|_vml|_$)+", "", kernel), given)
 
 
-def _needs_float(found: Match[str], error: Error) -> Advice:
+def _needs_float(found: Match[str], error: PastedError) -> Advice:
     """Explain a call that takes only floats, with the dtype that it got if the message has it."""
     given = re.search(rf"(?:[Gg]ot:?|found) {T}", error.message)
     has = given and dtype(given[1])
@@ -121,7 +121,7 @@ def _needs_float(found: Match[str], error: Error) -> Advice:
     )
 
 
-def _attention(found: Match[str], error: Error) -> Advice:
+def _attention(found: Match[str], error: PastedError) -> Advice:
     """Explain attention whose query, key and value differ in dtype."""
     query, key, value = map(dtype, found.groups())
     cause = f"The query is {query}, the key is {key} and the value is {value}, but they must have one dtype."
@@ -131,7 +131,7 @@ def _attention(found: Match[str], error: Error) -> Advice:
     return Advice(told(cause, SOURCES.get(str(odd))), f"Cast the odd one: {SAY.line(name, wanted)}")
 
 
-def _view(found: Match[str], error: Error) -> Advice | None:
+def _view(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a `view` that the strides do not allow. One inside the framework is not the user's to change."""
     if error.backward:
         return None
@@ -140,7 +140,7 @@ def _view(found: Match[str], error: Error) -> Advice | None:
     return no_view("x.reshape(...)")
 
 
-def _to_numpy(found: Match[str], error: Error) -> Advice | None:
+def _to_numpy(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a bfloat16 tensor that was converted to NumPy."""
     if found[1] not in (None, "BFloat16"):
         return None
@@ -150,13 +150,13 @@ def _to_numpy(found: Match[str], error: Error) -> Advice | None:
     return Advice(cause, "Convert it to float32 first: x.float().numpy()")
 
 
-def _names(error: Error) -> list[str]:
+def _names(error: PastedError) -> list[str]:
     """Return the words of a message that may be dtypes. Some messages have no space before one."""
     message = re.sub(r"\S*/\S*|(?<=got)(?=[A-Z])|(?<=dtype)(?=[A-Z])", " ", error.message[:400])
     return re.findall(f"{NAMED}|{IN_LOWER_CASE}", message)
 
 
-def _any_two(found: Match[str], error: Error) -> Advice | None:
+def _any_two(found: Match[str], error: PastedError) -> Advice | None:
     """Explain a wording that no rule knows, if it expects a dtype and names just two."""
     names = _names(error)
     return SAY.differing(names, error) if len(set(map(dtype, names)) - {None}) == 2 else None

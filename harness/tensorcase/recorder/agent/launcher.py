@@ -17,14 +17,14 @@ from ...model.source_files import ENTRY
 from ...runtime import confinement
 from ...runtime.worker import reaper
 from .journal import Journal
-from .request import FIRST_PROCESS_VARIABLE, FOLDER_VARIABLE, PREFIX_VARIABLE, Request
+from .request import FIRST_PROCESS_VARIABLE, FOLDER_VARIABLE, PREFIX_VARIABLE, RunRequest
 
 STARTUP = os.path.join(os.path.dirname(__file__), "startup")
 IGNORE_VARIABLES = ("-I", "-E")  # options of Python's with which the recorder could not join
 
 
 def main(folder: str) -> None:
-    request = Request.load(folder)
+    request = RunRequest.load(folder)
     if request.home:
         os.environ["HOME"] = request.home
     if request.confined:

@@ -9,11 +9,11 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from .request import Request
+from .request import RunRequest
 
 
 def main(folder: str) -> None:
-    request = Request.load(folder)
+    request = RunRequest.load(folder)
     path, source = os.path.abspath(request.words[0]), str(request.cells)
     sys.argv = list(request.words)
     sys.path.insert(0, os.path.dirname(os.path.realpath(path)))

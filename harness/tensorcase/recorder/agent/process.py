@@ -20,7 +20,7 @@ from ...model.events import CHILD, DAEMON_THREAD, PROGRAM, THREAD, FrameworkImpo
 from ...runtime.worker import silent_failures
 from .import_hook import after_import
 from .journal import Journal
-from .request import FIRST_PROCESS_VARIABLE, FOLDER_VARIABLE, IMPORTED, REQUEST, Request
+from .request import FIRST_PROCESS_VARIABLE, FOLDER_VARIABLE, IMPORTED, REQUEST, RunRequest
 
 
 def join() -> None:
@@ -33,7 +33,7 @@ def join() -> None:
         process.start(importlib.import_module(f".{process.request.job}.job", __package__).JOB(process))
 
 
-class Job(ABC):
+class AgentJob(ABC):
     """What a command does in each process. It is the JOB of job.py, in the folder of the command's name."""
 
     def __init__(self, process: Process) -> None:
@@ -57,7 +57,7 @@ class Process:
     """It tells a job of each framework's import, and notes each exception that nothing has caught."""
 
     def __init__(self, folder: str) -> None:
-        self.request, self.journal = Request.load(folder), Journal(folder)
+        self.request, self.journal = RunRequest.load(folder), Journal(folder)
         self.failures = 0  # that have been noted
         self._unread: silent_failures.UnreadResults | None = None
         self._last_told = 0  # the id of an exception, which must not be kept alive
@@ -75,7 +75,7 @@ class Process:
         """Where a failure of its main thread is."""
         return PROGRAM if self.is_first else CHILD
 
-    def start(self, job: Job) -> None:
+    def start(self, job: AgentJob) -> None:
         self._job = job
         job.start()
         atexit.register(self._at_exit)  # the first to be registered is the last to run

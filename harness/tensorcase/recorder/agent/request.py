@@ -27,7 +27,7 @@ class Watch(NamedTuple):
     crash_lines: Sequence[int] = ()  # if any are given, it is ready only for one in a call on such a line
 
 
-class Request(NamedTuple):
+class RunRequest(NamedTuple):
     job: str  # the folder here whose job.py runs in each process: audit or capture
     words: Sequence[str]  # what follows `python` on the command line
     cells: str | None = None  # if the first word is a notebook: its cells, as one script
@@ -41,7 +41,7 @@ class Request(NamedTuple):
             json.dump(self._asdict(), file)
 
     @staticmethod
-    def load(folder: str) -> Request:
+    def load(folder: str) -> RunRequest:
         with open(os.path.join(folder, REQUEST)) as file:
-            request = Request(**json.load(file))
+            request = RunRequest(**json.load(file))
         return request._replace(watch=request.watch and Watch(*request.watch))

@@ -23,8 +23,8 @@ from ...model.source_files import is_installed
 from ...runtime.worker import private_texts
 from . import definitions
 from .definitions import Found
-from .imports import MISSING, Imports, Origin, is_the_users
-from .values import Namer, Store, Values
+from .imports import MISSING, Global, Imports, is_the_users
+from .values import Namer, Store, ValueWriter
 
 SCRIPTS_OWN = ("trigger", "control", "device", "sys", COPY_OF, STATE_OF, "draws_of", BLANK, RESTORED, TEXT)
 MOST_CHARACTERS = 2_000_000
@@ -48,7 +48,7 @@ class Copier(CodeCopier, Namer):
         self.is_local = is_local
         self._imports = Imports(adapter, is_local, unimportable)
         self._at_hand = self._imports.at_hand
-        self._values = Values(self, adapter, store)
+        self._values = ValueWriter(self, adapter, store)
         self._bound: dict[str, Any] = {}
         self._names: dict[int, str] = {}  # by the id of what is bound
         self._namespaces: dict[object, str] = {}
@@ -127,7 +127,7 @@ class Copier(CodeCopier, Namer):
     def name_for(self, hint: str, value: Any, home: ModuleType | None = None) -> str:
         """The script's name for an object, which is bound if it is new. `home` has it under the name `hint`."""
         name = self._names.get(id(value)) or self._new_name(hint, value)
-        self._bind(name, value, Origin(vars(home), hint) if home else None)
+        self._bind(name, value, Global(vars(home), hint) if home else None)
         return name
 
     def _new_name(self, hint: str, value: Any) -> str:
@@ -160,7 +160,7 @@ class Copier(CodeCopier, Namer):
             return self._at_hand.get(name, sys.modules.get(name, MISSING)) is value
         return self._bound.get(name, value) is value and (isinstance(value, ModuleType) or not is_reserved(name))
 
-    def _bind(self, name: str, value: Any, origin: Origin | None) -> None:
+    def _bind(self, name: str, value: Any, origin: Global | None) -> None:
         if name in self._failed:
             raise self._failed[name]
         made = self._unfinished.get(name)
@@ -171,7 +171,7 @@ class Copier(CodeCopier, Namer):
             self._bound[name] = value
             self._write(name, value, origin)
 
-    def _write(self, name: str, value: Any, origin: Origin | None) -> None:
+    def _write(self, name: str, value: Any, origin: Global | None) -> None:
         first = self._names.setdefault(id(value), name)
         if isinstance(value, ModuleType):
             self._imports.add(name, value.__name__)
@@ -187,7 +187,7 @@ class Copier(CodeCopier, Namer):
                     raise
                 self._imports.add(name, origin.module, origin.name)
 
-    def _import_or_copy(self, name: str, value: Any, origin: Origin | None) -> None:
+    def _import_or_copy(self, name: str, value: Any, origin: Global | None) -> None:
         is_inline = self._values.is_inline(value)
         place = None if is_inline else self._imports.place_of(value, origin)
         decorated = origin and not is_inline and definitions.find_decorated(*origin)
@@ -248,7 +248,7 @@ class Copier(CodeCopier, Namer):
             return part
         if not self._is_free(name, value):
             return self.name_for(name, value)
-        self._bind(name, value, None if name in found.enclosed else Origin(found.scope, name))
+        self._bind(name, value, None if name in found.enclosed else Global(found.scope, name))
         return name
 
     def _defaults(self, found: Found) -> dict[str, str]:

@@ -19,7 +19,7 @@ MAIN = ("__main__", "__mp_main__")
 MISSING = object()
 
 
-class Origin(NamedTuple):
+class Global(NamedTuple):
     """The globals of a module that has an object, and its name there."""
 
     scope: Mapping[str, Any]
@@ -51,7 +51,7 @@ class Imports:
         is_importable = module not in self._unimportable and all(map(str.isidentifier, module.split(".")))
         return is_importable and scope.get("__spec__") is not None and scope.get(attribute, MISSING) is value
 
-    def place_of(self, value: Any, origin: Origin | None) -> tuple[str, str] | None:
+    def place_of(self, value: Any, origin: Global | None) -> tuple[str, str] | None:
         """A module that is not local, and the name by which it offers this."""
         own = getattr(value, "__name__", None) if callable(value) else None
         modules = [each.__name__ for each in self.at_hand.values()] + [getattr(value, "__module__", None)]

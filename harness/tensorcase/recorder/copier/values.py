@@ -12,7 +12,7 @@ import sys
 import threading
 from abc import ABC, abstractmethod
 from types import SimpleNamespace
-from typing import Any, Callable, Collection, Mapping
+from typing import Any, Callable, Collection, Iterable, Mapping
 
 import numpy as np
 
@@ -44,7 +44,7 @@ class Namer(ABC):
     def unfinished(self, name: str, made: str) -> Callable[[], str]: ...
 
 
-class Values:
+class ValueWriter:
     """It writes the source of values, and keeps the texts that it has marked."""
 
     def __init__(self, namer: Namer, adapter: Adapter, store: Store | None) -> None:
@@ -77,7 +77,7 @@ class Values:
             items = ", ".join(self.expression(each, hint) for each in value)
             return BRACKETS[kind].format(items) if value else repr(value)
         if isinstance(value, dict):
-            table = self._table(value, hint)
+            table = self._table(value.items(), hint)
             return table if kind is dict else f"{self._namer.name_for('OrderedDict', kind)}({table})"
         if isinstance(value, enum.Enum):
             return f"{self._namer.name_for(kind.__name__, kind)}[{value.name!r}]"
@@ -85,8 +85,9 @@ class Values:
             return self._namer.with_imports(f"np.{kind.__name__}({transcript.literal(value)})")
         return self._namer.with_imports(self._option(value) or transcript.literal(value))
 
-    def _table(self, entries: Mapping[Any, Any], hint: str) -> str:
-        return "{" + ", ".join(self._entry(key, each, hint) for key, each in entries.items()) + "}"
+    def _table(self, entries: Iterable[tuple[Any, Any]], hint: str) -> str:
+        """Return the source of a dict with these keys and values."""
+        return "{" + ", ".join(self._entry(key, each, hint) for key, each in entries) + "}"
 
     def _entry(self, key: Any, value: Any, hint: str) -> str:
         """A layer's parameters and children are named by their attributes, or by their positions."""
@@ -139,8 +140,11 @@ class Values:
         made = self._namer.unfinished(name, self._construction(kind, make, arguments or (), name))
         if isinstance(state, tuple) and not hasattr(kind, "__setstate__"):  # it has slots
             state = {**(state[0] or {}), **state[1]}
-        more = [] if items is None else [f"{name}.extend({self.expression(list(items), name)})"]
-        more += [] if entries is None else [f"{name}.update({self._table(dict(entries), name)})"]
+        more = []
+        if items is not None:
+            more.append(f"{name}.extend({self.expression(list(items), name)})")
+        if entries is not None:
+            more.append(f"{name}.update({self._table(list(entries), name)})")
         if isinstance(state, dict) and all(isinstance(key, str) for key in state):
             outer, self._is_in_a_dict_layer = self._is_in_a_dict_layer, hasattr(kind, "keys")
             try:
@@ -148,7 +152,8 @@ class Values:
             finally:
                 self._is_in_a_dict_layer = outer
             return [f"{name} = {RESTORED}({made()}, {attributes})", *more]
-        more += [] if state is None else [f"{name}.__setstate__({self.expression(state, name)})"]
+        if state is not None:
+            more.append(f"{name}.__setstate__({self.expression(state, name)})")
         return [f"{name} = {made()}", *more]
 
     def _construction(self, kind: type, make: Any, arguments: tuple[Any, ...], hint: str) -> str:

@@ -1,9 +1,9 @@
 """A copy of a user's code as syntax trees, and those as source."""
 
 import ast
-import copy as copying
 import functools
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from tensorcase.model.code_copy import (
@@ -73,7 +73,7 @@ def written(imports: Sequence[Import], blocks: Sequence[Block], shown: Callable[
     for statement in (each for block in blocks for each in block.statements):
         is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
         text += "\n\n\n" if is_definition or is_spaced else "\n"
-        text += ast.unparse(ast.fix_missing_locations(unmarked.visit(copying.deepcopy(statement))))
+        text += ast.unparse(ast.fix_missing_locations(unmarked.visit(deepcopy(statement))))
         is_spaced = is_definition
     return text.strip()
 
@@ -104,7 +104,7 @@ def _parsed(text: str) -> ast.Module:
 
 def _defined(definition: Definition, text: str) -> Block:
     tree = _parsed(text)
-    node = copying.deepcopy(list(definitions_in(tree))[definition.position])
+    node = deepcopy(list(definitions_in(tree))[definition.position])
     if not definition.keeps_decorators and not isinstance(node, ast.Lambda):
         node.decorator_list = []
     if isinstance(node, ast.ClassDef):

@@ -1,8 +1,8 @@
 """Take out of a copy all that a run of its script did not use."""
 
 import ast
-import copy as copying
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import deepcopy
 from typing import NamedTuple
 
 from tensorcase.model.code_copy import RESTORED, Copy, Import
@@ -45,7 +45,7 @@ def trimmed(copy: Copy, used: Usage, rest: ast.Module) -> Trimmed:
 
 def without_unknown_entries(kept: Trimmed, options: Collection[str]) -> Trimmed:
     """Less each entry of a dict whose key is a text that nothing else has, so that no line can have asked for it."""
-    blocks = copying.deepcopy(kept.blocks)
+    blocks = deepcopy(kept.blocks)
     nodes = [node for statement in _statements(blocks) for node in ast.walk(statement)]
     tables = [node for node in nodes if isinstance(node, ast.Dict)]
     keys = {id(key) for table in tables for key in table.keys}
@@ -139,9 +139,7 @@ def _member(statement: ast.stmt, used: set[str], idle: Sequence[ast.FunctionDef]
             names = _names(targets) - {"__doc__"}
             return statement if any(each in used or each.endswith("__") for each in names) else None
         case ast.AnnAssign(ast.Name(name), _, ast.expr() as value) if name not in used and _holds_text(value):
-            cleared = copying.copy(statement)
-            cleared.value = ast.Constant(None)
-            return cleared
+            return ast.AnnAssign(statement.target, statement.annotation, ast.Constant(None), statement.simple)
     return statement
 
 

@@ -1,8 +1,8 @@
 """What a run of a script used of the copy in it: which parts of its functions ran, and which attributes were read."""
 
 import ast
-import copy as copying
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,7 +86,7 @@ def _may_leave(statement: ast.stmt) -> bool:
 
 def instrumented(blocks: Sequence[Block], path: Path) -> list[Block]:
     """The same, but they write to this file what they use."""
-    noting = copying.deepcopy(list(blocks))
+    noting = deepcopy(list(blocks))
     for number, stretch in reversed(list(enumerate(stretches(noting)))):
         stretch.body[stretch.start : stretch.start] = ast.parse(f"_note({number})").body
     next(each for each in noting if each.name == RESTORED).statements += ast.parse(NOTING_READS).body

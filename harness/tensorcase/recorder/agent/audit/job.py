@@ -6,10 +6,10 @@ import signal
 import traceback
 
 from ....model.events import Uncaught, Unseen
-from ..process import Job
+from ..process import AgentJob
 
 
-class AuditJob(Job):
+class AuditJob(AgentJob):
     def on_import(self, framework: str) -> None:
         # Late, as most processes import no framework. The program may also want to set NumPy's threads first.
         from ....frameworks import hooks

@@ -92,11 +92,11 @@ class AuditListener(Listener):
         def after_call(result: Any) -> None:
             several = isinstance(result, (tuple, list))
             parts = enumerate(result[:MOST_RESULTS] if several else [result])
-            results = {number: each for number, each in parts if isinstance(each, hooks.tensor_class)}
+            results = [(number, each) for number, each in parts if isinstance(each, hooks.tensor_class)]
             if not (results or writes or GIVES_DATA.fullmatch(callee.name)):
                 kind.followed = False
                 return
-            if not (plain and all(map(hooks.facts, results.values()))):
+            if not (plain and all(hooks.facts(each) for _, each in results)):
                 kind.followed = False
                 self._recorder.on_unseen(NOT_PLAIN)
                 return
@@ -108,8 +108,8 @@ class AuditListener(Listener):
                 with np.errstate(all="ignore"):
                     message = accidents.wiped_out(hooks, callee.name, arguments, keywords, source, result)
                 self._warn(callee.name, place, message)
-            flowing = {number: each for number, each in results.items() if records_graph and hooks.is_hookable(each)}
-            for number, each in flowing.items():
+            flowing = [(number, each) for number, each in results if records_graph and hooks.is_hookable(each)]
+            for number, each in flowing:
                 if writes or not any(each is operand for operand in arrays):
                     self._recorder.follow(each, self._receiver(kind, place, number))
             for each in filter(hooks.is_parameter, arrays if records_graph else ()):
@@ -119,9 +119,10 @@ class AuditListener(Listener):
 
         return after_call
 
-    def _described(self, results: dict[int, Any]) -> list[RecordedResult]:
+    def _described(self, results: Iterable[tuple[int, Any]]) -> list[RecordedResult]:
+        """Describe a call's tensors, each of which comes after its number among the results."""
         dtype = self._hooks.emitter.dtype
-        return [RecordedResult(number, dtype(each), list(map(int, each.shape))) for number, each in results.items()]
+        return [RecordedResult(number, dtype(each), list(map(int, each.shape))) for number, each in results]
 
     def _introduce(self, kind: Kind, call: RecordedCall, place: CallSite) -> None:
         """Give a kind its id, which is the same in each process that makes the same call, wherever it does."""

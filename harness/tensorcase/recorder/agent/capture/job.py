@@ -15,7 +15,7 @@ from ....frameworks import hooks
 from ....model.events import PROGRAM, ExitChosen, Uncaught
 from ....model.source_files import is_installed, is_ours
 from ....runtime.worker import silent_failures
-from ..process import Job, Process
+from ..process import AgentJob, Process
 from ..request import PREFIX_VARIABLE, STACK
 from . import failures, renames, runners
 
@@ -26,7 +26,7 @@ MOST_FAILURES = 100  # of a test runner's
 EXIT_SECONDS = 10  # after the last exit handler, for a framework that can hang there
 
 
-class CaptureJob(Job):
+class CaptureJob(AgentJob):
     def __init__(self, process: Process) -> None:
         super().__init__(process)
         self._watch = process.request.watch

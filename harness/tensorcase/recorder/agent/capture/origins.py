@@ -19,7 +19,7 @@ from ..call_writer import describe_array
 from .finder import Finder
 from .gradients import Gradients
 from .labels import Form, Label, Labels, origin_at
-from .statements import Statement
+from .statements import TracedStatement
 
 HALVES = ("float16", "bfloat16")
 CASTS = re.compile(r"to|type|type_as|half|bfloat16|cast|astype|as_tensor|tensor|new_\w+|\w+_like")
@@ -32,7 +32,7 @@ class Progress:
 
     __slots__ = ("frame", "inputs", "matters", "statement")
 
-    def __init__(self, frame: FrameType, statement: Statement) -> None:
+    def __init__(self, frame: FrameType, statement: TracedStatement) -> None:
         self.frame, self.statement = frame, statement
         self.inputs: list[Label] = []
         self.matters = False  # whether it has dealt with an array that no watched operator made
@@ -135,7 +135,7 @@ class Origins:
         else:
             label.inherit([each for each in tuple(self.samples) if each.shape in (label.shape[1:], label.shape)])
 
-    def _constructed(self, statement: Statement) -> str | None:
+    def _constructed(self, statement: TracedStatement) -> str | None:
         """Return the dtype of the tensor class that a statement calls."""
         constructors = self._hooks.constructors
         return next((constructors[name] for name in statement.called if name in constructors), None)

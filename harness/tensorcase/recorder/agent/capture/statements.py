@@ -12,7 +12,7 @@ CAST = re.compile(r"astype|dtype|\.(to|type|cast)\(|\b(u?int|float)\d+\(|\.(byte
 INERT = (ast.Raise, ast.Pass, ast.Break, ast.Continue, ast.FunctionDef, ast.AsyncFunctionDef)  # they make no array
 
 
-class Statement(NamedTuple):
+class TracedStatement(NamedTuple):
     file: str
     line: int
     read: frozenset[str]
@@ -35,7 +35,7 @@ def _base(target: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=None)
-def by_line(file: str) -> dict[int, Statement]:
+def by_line(file: str) -> dict[int, TracedStatement]:
     lines = linecache.getlines(file)
     try:
         tree = ast.parse("".join(lines))
@@ -51,7 +51,7 @@ def by_line(file: str) -> dict[int, Statement]:
         augmented = isinstance(statement, ast.AugAssign)
         strings = (vars(node).get("value", vars(node).get("s")) for node in nodes)  # Python 3.7 calls it `s`
         called = [getattr(node.func, "attr", "") for node in nodes if isinstance(node, ast.Call)]
-        described = Statement(
+        described = TracedStatement(
             file,
             numbers[0],
             frozenset(node.id for node in names if id(node) not in targets or augmented),

@@ -19,7 +19,7 @@ from ..journal import Journal
 from . import statements
 from .labels import Label
 from .origins import Origins, Progress
-from .statements import Statement
+from .statements import TracedStatement
 
 # An array that these make is put down to the line that called them.
 OPAQUE = {"numpy", "scipy", "pandas", "cv2", "PIL", "tqdm", "sympy", "_pytest", "pluggy"}
@@ -115,7 +115,7 @@ class TracedFrame:
     def __init__(self, tracer: Tracer, function: TracedFunction) -> None:
         self._tracer, self._function = tracer, function
         self.progress: Progress | None = None  # None while a statement is passed over
-        self._statement: Statement | None = None
+        self._statement: TracedStatement | None = None
         self._holders: set[str] = set()  # the variables that have held an array that is no tensor
 
     def on_event(self, frame: FrameType, event: str, argument: Any) -> Any:
@@ -144,7 +144,7 @@ class TracedFrame:
             thread.busy = busy
         return self.on_event
 
-    def _may_matter(self, statement: Statement) -> bool:
+    def _may_matter(self, statement: TracedStatement) -> bool:
         return statement.line in self._function.patience or not self._holders.isdisjoint(statement.read)
 
     def _enter(self, frame: FrameType) -> None:
@@ -157,7 +157,7 @@ class TracedFrame:
                     self._hold(array, {name})
             self._function.count(ENTRY, len(self._holders) > held)
 
-    def _begin(self, frame: FrameType, statement: Statement) -> None:
+    def _begin(self, frame: FrameType, statement: TracedStatement) -> None:
         origins, progress = self._tracer.origins, Progress(frame, statement)
         progress.inputs = [origins.label(array, None) for array in self._named(frame, statement.read, statement)]
         self.progress = progress
@@ -193,7 +193,7 @@ class TracedFrame:
             self._holders |= names
         return is_unwatched
 
-    def _named(self, frame: FrameType, names: frozenset[str], statement: Statement) -> list[Any]:
+    def _named(self, frame: FrameType, names: frozenset[str], statement: TracedStatement) -> list[Any]:
         own = frame.f_locals
         values = [own[name] if name in own else frame.f_globals.get(name) for name in names]
         return self._tracer.origins.finder.arrays(values, statement.attributes)

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tensorcase import frameworks
-from tensorcase.commands.audit import expectations as promises
-from tensorcase.commands.audit import formulas
-from tensorcase.commands.audit.expectations import Promises, Uncheckable
+from tensorcase.commands.audit import expectations, formulas
+from tensorcase.commands.audit.expectations import Expectations, Uncheckable
 from tensorcase.model import dtypes, policy
 from tensorcase.model.code_copy import Copy, Uncopyable
 from tensorcase.model.layouts import CONTIGUOUS
@@ -28,23 +27,23 @@ CUSTOM_POLICY = POLICY._replace(may_hand_on_gradient=True, imports_an_extension=
 
 
 @dataclass(frozen=True)
-class Subject:
+class AuditSubject:
     """One stage of one kind of call."""
 
     call: NamedCall
-    promises: Promises
+    expected: Expectations
     copy: Copy | None = None  # of the user's code, if the call is to that
     setup: str = ""  # the whole copy as source, which is private
     gradient: str | None = None  # in backward: the layout in which it arrived
     result: int = 0  # and at which of the results
 
     @staticmethod
-    def of(record: RecordedCall) -> "Subject":
+    def of(record: RecordedCall) -> "AuditSubject":
         """Raises Uncheckable."""
         call = calls.from_record(record)
-        promised, copy = promises.of(call), record.copy
+        expected, copy = expectations.of(call), record.copy
         try:
-            return Subject(call, promised, copy, source.private(copy) if copy else "")
+            return AuditSubject(call, expected, copy, source.private(copy) if copy else "")
         except Uncopyable as reason:
             raise Uncheckable(str(reason)) from None
 
@@ -64,7 +63,7 @@ class Subject:
     def target(self) -> str | None:
         """The operand that the check writes to. A leaf cannot be written to, so in backward a clone of it is."""
         operands = self.call.operands
-        if "assigns" not in self.promises.traits or self._clones:
+        if "assigns" not in self.expected.traits or self._clones:
             return None
         return next((name for name in operands if re.fullmatch(r"out(_+|\d+)", name)), next(iter(operands)))
 
@@ -81,7 +80,7 @@ class Subject:
 
     def checkable(self, name: str, framework: str) -> Checkable:
         """The call as the engine runs it. `framework` is the environment's, which may build on the call's."""
-        call, record, traits = self.call, self.call.record, self.promises.traits
+        call, record, traits = self.call, self.call.record, self.expected.traits
         text = calls.spelling(call, call.sizes)
         indices = [each.number for each in record.results if dtypes.rank(each.dtype) < 2]
         is_private = record.name.startswith("_") or "._C" in record.prefix  # its other results are workspace
@@ -98,11 +97,11 @@ class Subject:
         description = Description(
             call.variables,
             forms,
-            numpy=self.promises.numpy,
+            numpy=self.expected.numpy,
             setup=self.setup,
             traits=sorted(traits),
             indices=indices,
-            precision=self.promises.precision,
+            precision=self.expected.precision,
             policy=CUSTOM_POLICY if record.custom else POLICY,
             rounds_to="bfloat16" if self._is_autocast else "",
         )
@@ -113,7 +112,7 @@ class Subject:
 
         With `modest`, its integers are small ones, whatever the program's were.
         """
-        data = (each.dtype for key, each in self.call.operands.items() if key not in self.promises.indices)
+        data = (each.dtype for key, each in self.call.operands.items() if key not in self.expected.indices)
         dtype = next(data, "float32")
         target_first = sorted(self.call.operands, key=lambda key: key != self.target)
         return Builder(
@@ -132,7 +131,7 @@ class Subject:
     def _options(self, key: str, call_dtype: str, modest: bool) -> OperandOptions:
         """For each choice: what is most often right, and then what the program had."""
         array = self.call.operands[key]
-        index_dtype = self._usual(array) if key in self.promises.indices else None
+        index_dtype = self._usual(array) if key in self.expected.indices else None
         own = SAME if array.dtype == call_dtype and not index_dtype else array.dtype
         needs_grad = array.grad and self.call.record.records_graph and key != self.target
         return OperandOptions(
@@ -146,7 +145,7 @@ class Subject:
         """The dtype that an index or a mask most often has."""
         takes_int64 = frameworks.adapter_class(self.framework).emitter_class.index_dtype == "int64"
         is_narrow = index.dtype in ("int32", "int16") and takes_int64
-        takes_indices = self.promises.catalogued and len(self.promises.indices) < len(self.call.operands)
+        takes_indices = self.expected.catalogued and len(self.expected.indices) < len(self.call.operands)
         return "int64" if is_narrow and takes_indices and self.target is None else index.dtype
 
     def _formula(self, key: str, modest: bool, shape: tuple[int, ...], sizes: Sizes) -> str:
@@ -154,18 +153,18 @@ class Subject:
         call, each = self.call, self.call.operands[key]
         every = {**{size: size for one in call.operands.values() for size in one.shape}, **sizes}
         _, *others = call.operands
-        is_a_place = key in others and key in self.promises.indices and not re.match("value|src|source|upd|other", key)
-        if self.promises.overwrites and is_a_place and re.search("set|put|scatter|index|unpool", call.op):
-            options = promises.literals(call)
+        is_a_place = key in others and key in self.expected.indices and not re.match("value|src|source|upd|other", key)
+        if self.expected.overwrites and is_a_place and re.search("set|put|scatter|index|unpool", call.op):
+            options = expectations.literals(call)
             axis = options.get("dim", options.get("axis", ""))
             return formulas.without_repeats(each, shape, every, int(axis) if axis.lstrip("-").isdigit() else None)
         if modest and dtypes.rank(each.dtype) == 1:
-            return formulas.MODEST[key in self.promises.indices]
-        if dtypes.rank(each.dtype) == 1 and key not in self.promises.indices:
+            return formulas.MODEST[key in self.expected.indices]
+        if dtypes.rank(each.dtype) == 1 and key not in self.expected.indices:
             return formulas.numbers(each)
-        return formulas.of(each, shape, every, catalogued=self.promises.catalogued)
+        return formulas.of(each, shape, every, catalogued=self.expected.catalogued)
 
-    def in_backward(self, gradient: Gradient) -> "Subject":
+    def in_backward(self, gradient: Gradient) -> "AuditSubject":
         return replace(self, gradient=real_layouts.name_of(gradient.array), result=gradient.result)
 
 

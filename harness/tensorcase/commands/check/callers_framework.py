@@ -10,7 +10,7 @@ from tensorcase.frameworks.check_support import CheckSupport
 
 
 @dataclass(frozen=True)
-class Framework:
+class CallersFramework:
     """A framework that supports `check`, as the caller's own process has imported it."""
 
     name: str
@@ -30,10 +30,10 @@ class Framework:
         return isinstance(value, self.evaluate(self.adapter.emitter_class.layer))
 
 
-def of(values: Iterable[Any]) -> Framework | None:
+def of(values: Iterable[Any]) -> CallersFramework | None:
     """Return the framework of the first tensor, among those that support `check` and that the caller has imported."""
     imported = [
-        Framework(each.name, each.check_support)
+        CallersFramework(each.name, each.check_support)
         for each in frameworks.adapter_classes()
         if each.check_support and sys.modules.get(each.name)
     ]
