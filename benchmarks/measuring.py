@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensorcase.runtime.environments.provide import provide
+from tensorcase.runtime.environments.provider import provide
 from tensorcase.runtime.selection import select
 from tensorcase.runtime.session import Session
 

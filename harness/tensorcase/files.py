@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def is_stream(path: Path) -> bool:
-    """A pipe or a device; or /dev/stdout, even where that leads to a file."""
+    """Whether the path is a pipe or a device. /dev/stdout counts even where it leads to a file."""
     return str(path.parent) in ("/dev", "/dev/fd") or (path.exists() and not path.is_file())
 
 
@@ -20,10 +20,7 @@ def write_whole(path: Path, data: bytes) -> None:
             stream.write(data)
         return
     path = path.resolve()
-    for left in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*.partial"):
-        writer = left.name.split(".")[-2]
-        if writer.isdigit() and sys.platform == "linux" and not os.path.exists(f"/proc/{writer}"):  # it was killed
-            left.unlink(missing_ok=True)
+    _clear_abandoned_writes(path)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         partial.write_bytes(data)
@@ -34,8 +31,16 @@ def write_whole(path: Path, data: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def _clear_abandoned_writes(path: Path) -> None:
+    """Remove the partial copies of this file whose writers were killed."""
+    for partial in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*.partial"):
+        writer = partial.name.split(".")[-2]
+        if writer.isdigit() and sys.platform == "linux" and not os.path.exists(f"/proc/{writer}"):
+            partial.unlink(missing_ok=True)
+
+
 def disk_usage(folder: Path) -> int:
-    """Bytes that the folder occupies, counting hard-linked files once."""
+    """Return the bytes that the folder occupies, counting hard-linked files once."""
     sizes = {}
     for parent, _, names in os.walk(folder):
         for name in names:

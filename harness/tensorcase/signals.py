@@ -26,7 +26,10 @@ def handled(names: Collection[str], handler: Callable[[int, object], None]) -> I
 
 
 def orderly_stop() -> AbstractContextManager[None]:
-    """A repeat must not cut the clearing up short: `timeout` sends its signal twice, and people press twice."""
+    """Turn the first stop signal into a KeyboardInterrupt, and ignore its repeats for a while.
+
+    A repeat must not cut the clearing up short: `timeout` sends its signal twice, and people press twice.
+    """
     deaf_until = 0.0
 
     def stop(number: int, frame: object) -> None:
@@ -39,5 +42,5 @@ def orderly_stop() -> AbstractContextManager[None]:
 
 
 def undisturbed() -> AbstractContextManager[None]:
-    """For a command's last writes, which are quick, and after which it ends anyway."""
+    """Ignore the stop signals. It is for a command's last writes, which are quick, and after which it ends anyway."""
     return handled(STOP_NAMES, lambda number, frame: None)

@@ -23,6 +23,8 @@ def _reader_may_leave(stream: TextIO | io.FileIO) -> Iterator[None]:
 
 
 class _Tolerant(io.FileIO):
+    """A file that goes on taking writes after its reader has left."""
+
     def write(self, data: Any) -> int:
         with _reader_may_leave(self):
             return super().write(data)
@@ -30,11 +32,12 @@ class _Tolerant(io.FileIO):
 
 
 def tolerate_closed_pipes() -> None:
+    """Replace standard output and error with streams that outlive their readers."""
     sys.stdout, sys.stderr = map(_tolerant, (sys.stdout, sys.stderr))
 
 
 def _tolerant(stream: Any) -> io.TextIOWrapper:
-    """A terminal keeps its own buffer, which on Windows is what shows any script."""
+    """Return the stream's replacement. A terminal keeps its own buffer, which Windows needs to show any script."""
     buffer = stream.buffer if stream.isatty() else io.BufferedWriter(_Tolerant(stream.fileno(), "w", closefd=False))
     return io.TextIOWrapper(buffer, stream.encoding, errors="backslashreplace", line_buffering=True)
 
@@ -47,13 +50,13 @@ class Brief(str):
     """A line of progress that stands for several details, in a brief run only."""
 
 
-def pulse(line: str, seconds: float, every: float) -> str:
-    """A line that comes `every` so many seconds of a wait. A brief run shows one a minute."""
+def heartbeat_line(line: str, seconds: float, every: float) -> str:
+    """Return a line that comes `every` so many seconds of a wait, marked so that a brief run shows one a minute."""
     return line if seconds % 60 < every else Detail(line)
 
 
 def tell(line: str, *, verbose: bool = True) -> None:
-    """Progress goes to standard error."""
+    """Print a line of progress to standard error, if it is meant for a run of this verbosity."""
     if not isinstance(line, Brief if verbose else Detail):
         with _reader_may_leave(sys.stderr):
             print(f"{line}\n", end="", file=sys.stderr, flush=True)  # in one write, since builds share the stream

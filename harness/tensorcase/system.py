@@ -1,4 +1,4 @@
-"""Workers need Linux: they fork, and are watched through /proc. All else works anywhere."""
+"""The check for Linux. Workers need it, since they fork and are watched through /proc. All else works anywhere."""
 
 import sys
 

@@ -80,17 +80,17 @@ def of_form(form: str) -> Condition:
 
 
 def in_order(cause: Cause) -> list[Condition]:
-    """Its conditions as they are stored and shown: by name, with "slight" last."""
+    """Return a cause's conditions as they are stored and shown: by name, with "slight" last."""
     return sorted(cause, key=lambda each: (each == SLIGHT, each.name))
 
 
 def names_of(cause: Cause) -> list[str]:
-    """A cause as results give it, such as ["half", "x gapped"]."""
+    """Return a cause as results give it, such as ["half", "x gapped"]."""
     return [each.name for each in in_order(cause)]
 
 
 def with_gaps(conditions: AbstractSet[Condition]) -> Cause:
-    """These conditions, and gaps in each operand that has an unusual layout.
+    """Return these conditions, and gaps in each operand that has an unusual layout.
 
     A bug that gaps in an operand bring out is taken to cover all that operand's layouts.
     """

@@ -15,12 +15,16 @@ class Uncopyable(Exception):
 
 
 class Import(NamedTuple):
+    """An import that the copied code needs."""
+
     name: str  # that it binds
     line: str
     folder: str | None = None  # that must be on the path
 
 
 class Statement(NamedTuple):
+    """A statement that makes or changes one of the values which the copied code uses."""
+
     name: str | None  # that it binds or changes; None if it is needed for its effect
     source: str
 
@@ -40,6 +44,8 @@ class Definition(NamedTuple):
 
 
 class Copy(NamedTuple):
+    """All that a script needs to define a user's function again."""
+
     imports: Sequence[Import]
     blocks: Sequence[Statement | Definition]  # each after those that it needs
     files: Mapping[str, str]
@@ -50,7 +56,7 @@ class Copy(NamedTuple):
 
 
 def definitions_in(node: ast.AST) -> Iterator[Any]:
-    """Depth first, which gives the same order on every Python."""
+    """Yield each function, class and lambda within a node, depth first, which is one order on every Python."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, DEFINITIONS):
             yield child
@@ -58,6 +64,6 @@ def definitions_in(node: ast.AST) -> Iterator[Any]:
 
 
 def is_decorated(node: Any) -> bool:
-    """Whether it has a decorator that is not one of Python's own for methods, and so may read its annotations."""
+    """Whether a definition has a decorator other than Python's own for methods, which may read its annotations."""
     names = [getattr(each, "id", None) for each in getattr(node, "decorator_list", ())]
     return any(name not in ("staticmethod", "classmethod", "property") for name in names)

@@ -13,29 +13,36 @@ SCALARS = {"python-float": "float64", "python-int": "int64", "python-bool": "boo
 
 
 def group(dtype: str) -> str:
-    """Dtypes of one group tend to share their kernels, and so their bugs."""
+    """Return a dtype's group, such as "half". Dtypes of one group tend to share their kernels, and so their bugs."""
     if dtype in SCALARS:
         return "scalar"
     if dtype in ("float16", "bfloat16"):
         return "half"
-    return "integer" if dtype in INTEGERS else "complex" if dtype in COMPLEX else dtype
+    if dtype in INTEGERS:
+        return "integer"
+    return "complex" if dtype in COMPLEX else dtype
 
 
 def rank(dtype: str) -> int:
-    """bool, integer, float, complex: a value cannot be stored in a lower rank without losing its meaning."""
+    """Return 0 for bool, 1 for integers, 2 for floats and 3 for complex. A lower rank cannot hold a higher's values."""
     dtype = SCALARS.get(dtype, dtype)
-    return 0 if dtype == "bool" else 1 if dtype in INTEGERS else 3 if dtype in COMPLEX else 2
+    if dtype == "bool":
+        return 0
+    if dtype in INTEGERS:
+        return 1
+    return 3 if dtype in COMPLEX else 2
 
 
 def in_numpy(dtype: str) -> str:
-    """The NumPy dtype that carries its values."""
+    """Return the NumPy dtype that carries a dtype's values."""
     return "float32" if dtype == "bfloat16" else SCALARS.get(dtype, dtype)
 
 
 def size(dtype: str) -> int:
-    """In bytes."""
+    """Return the bytes of one element."""
     return int("".join(filter(str.isdigit, dtype)) or 8) // 8
 
 
 def wider(dtype: str) -> str:
+    """Return the dtype that `out` has when it is wider than a result of this dtype."""
     return ("int64", "float64", "float64", "complex128")[rank(dtype)]

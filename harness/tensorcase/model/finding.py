@@ -36,7 +36,7 @@ class Finding(NamedTuple):
         return f"{self.circumstances}: {self.problem}" if self.circumstances else self.problem
 
     def summary(self) -> str:
-        """Its operator and message as one sentence."""
+        """Return its operator and message as one sentence."""
         message = self.message
         if len(self.failure.text) == wording.MOST_TEXT:  # it was cut, perhaps inside a word
             message = f"{message.rpartition(' ')[0]} ..."
@@ -64,6 +64,7 @@ class Finding(NamedTuple):
         return self.failure.outcome == "exception" or self.cause <= with_gaps(features)
 
     def to_json(self) -> dict[str, Any]:
+        """Return the JSON object that it is stored and sent as."""
         return {
             **without_defaults(self),
             "cause": [without_defaults(each) for each in in_order(self.cause)],

@@ -35,15 +35,19 @@ UNSTRIDED = ("conjugate", "byte-swapped")  # they change how the bytes are read,
 
 
 class Placement(NamedTuple):
+    """Where a view's elements lie in its storage."""
+
     strides: tuple[int, ...]  # in elements
     offset: int
 
 
 def plain_name(layout: str) -> str:
+    """Return a layout's name without its argument: "stepped" for "stepped:5"."""
     return layout.partition(":")[0]
 
 
 def family(layout: str) -> str:
+    """Return a layout's family. Of two that are joined by `+`, the last decides."""
     return FAMILIES.get(plain_name(layout.rpartition("+")[2]), CONTIGUOUS)
 
 
@@ -53,27 +57,31 @@ def families(layout: str) -> set[str]:
 
 @functools.lru_cache(maxsize=4096)
 def families_of(shape: tuple[int, ...], placement: Placement) -> set[str]:
+    """Return the families of a view that is given by its strides, and not by a name."""
     moving = [(abs(stride), size) for size, stride in zip(shape, placement.strides) if size > 1]
     found = {"permuted"} if moving != sorted(moving, reverse=True) else set()
     extent = 1
     for stride, size in sorted(moving):
-        found.add("repeated" if stride < extent else "gapped" if stride > extent else CONTIGUOUS)
+        if stride < extent:
+            found.add("repeated")
+        elif stride > extent:
+            found.add("gapped")
         extent += stride * (size - 1)
     if lowest(shape, placement):
         found.add("offset")
     if min(placement.strides, default=0) < 0:
         found.add("flipped")
-    return found - {CONTIGUOUS} or {"unit"}
+    return found or {"unit"}
 
 
 def lowest(shape: tuple[int, ...], placement: Placement) -> int:
-    """The first place in its storage that a view uses."""
+    """Return the first place in its storage that a view uses."""
     return placement.offset + sum(min(stride, 0) * max(size - 1, 0) for size, stride in zip(shape, placement.strides))
 
 
 @functools.lru_cache(maxsize=4096)
 def place(layout: str, shape: tuple[int, ...]) -> Placement | None:
-    """None where the layout would be no different from the contiguous one."""
+    """Return the placement of a shape in a layout, or None where that is no different from the contiguous one."""
     placement = _place(layout, shape)
     if layout in UNSTRIDED:
         return placement
@@ -83,15 +91,17 @@ def place(layout: str, shape: tuple[int, ...]) -> Placement | None:
 
 
 def packed(shape: tuple[int, ...]) -> Placement:
+    """Return the contiguous placement of a shape."""
     return _place(CONTIGUOUS, shape)
 
 
 def is_plain(shape: tuple[int, ...], placement: Placement) -> bool:
+    """Whether a placement is exactly the contiguous one."""
     return not (placement.offset or _moved(shape, placement))
 
 
 def _moved(shape: tuple[int, ...], placement: Placement) -> list[int]:
-    """The sizes of the axes whose strides are not the contiguous ones."""
+    """Return the sizes of the axes whose strides are not the contiguous ones."""
     return [size for size, a, b in zip(shape, placement.strides, packed(shape).strides) if a != b]
 
 
@@ -103,7 +113,8 @@ def _place(layout: str, shape: tuple[int, ...]) -> Placement:
         if (spacing, depth) in (("stepped", 0), ("outer-stepped", rank - 1)):
             step *= int(argument or 2)
         strides[axis] = step
-        step *= max(shape[axis], 1) + (int(argument or 1) if (spacing, depth) == ("padded", 0) else 0)
+        padding = int(argument or 1) if (spacing, depth) == ("padded", 0) else 0
+        step *= max(shape[axis], 1) + padding
     offset = int(argument or 3) if spacing == "offset" else 0
     for axis, size in enumerate(shape):
         if spacing == "expanded" and (not argument or str(axis) in argument.split(",")):
@@ -113,11 +124,13 @@ def _place(layout: str, shape: tuple[int, ...]) -> Placement:
         elif spacing in ("unit-zero", "unit-odd", "unit-one") and size == 1:
             strides[axis] = {"unit-zero": 0, "unit-one": 1}.get(spacing, 2 * step + 1)
         elif spacing == "flipped" and axis == int(argument or rank - 1) and size > 1:
-            offset, strides[axis] = strides[axis] * (size - 1), -strides[axis]
+            offset = strides[axis] * (size - 1)
+            strides[axis] = -strides[axis]
     return Placement(tuple(strides), offset)
 
 
 def _order(name: str, rank: int) -> list[int]:
+    """Return the axes in the order that a layout stores them, from the outermost in."""
     axes = list(range(rank))
     if name == "transposed":
         return axes[:-2] + axes[-2:][::-1]
@@ -133,11 +146,12 @@ def _order(name: str, rank: int) -> list[int]:
 
 @functools.lru_cache(maxsize=4096)
 def names(shape: tuple[int, ...] | None, offered: frozenset[str]) -> tuple[str, ...]:
-    """The distinct layouts of a shape, simplest first. A result's shape, None, is not known before the call."""
+    """Return the distinct layouts of a shape, simplest first. A result's shape is None, being unknown till the call."""
     candidates = [name for name in (*FAMILIES, *COMBINED) if name != "permuted"]
     rank = 3 if shape is None else len(shape)
     candidates += [f"expanded:{axis}" for axis in range(rank)] + ["flipped:0"]
-    candidates += ["permuted:" + ",".join(map(str, order)) for order in itertools.permutations(range(min(rank, 4)))][1:]
+    _unmoved, *orders = itertools.permutations(range(min(rank, 4)))
+    candidates += ["permuted:" + ",".join(map(str, order)) for order in orders]
     candidates = [name for name in candidates if family(name) in offered]
     if shape is None:
         return (CONTIGUOUS, *candidates)

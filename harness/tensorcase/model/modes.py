@@ -11,6 +11,8 @@ SECOND = "_2"  # ends the name of an operand's second values
 
 
 class Mode(NamedTuple):
+    """A way to run a program, such as under vmap, with what it can do and what it is compared with."""
+
     words: str = ""  # how a finding's message begins
     twin: str = ""  # the mode whose program must give the same answer, or at least be accepted with it
     instead: str = "run it eagerly"  # that twin, as a workaround
@@ -26,6 +28,8 @@ class Mode(NamedTuple):
 
 
 class Variant(NamedTuple):
+    """A less usual way to use a mode, such as with dynamic shapes."""
+
     words: str  # for a finding's message
     of_layouts: bool = False  # it changes nothing unless an operand is a view
     least_tensors: int = 1
@@ -84,16 +88,18 @@ WITH_TWIN = (*WITH_SAME_ANSWER, *DERIVING, "fake")
 
 
 def twin(program: Program) -> Program:
+    """Return the same program in the mode that its own is compared with."""
     mode = EVERY[program.mode].twin
     return program._replace(mode=mode, variant="" if mode == "eager" else program.variant)
 
 
 def tensors(program: Program) -> list[str]:
+    """Return the names of the operands that are tensors, and not Python numbers."""
     return [name for name, each in program.operands.items() if each.dtype not in dtypes.SCALARS]
 
 
 def paired(program: Program) -> list[str]:
-    """The operands that have second values, in their own layout: a tangent, or the other half of a batch."""
+    """Return the operands that have second values, in their own layout: a tangent, or the other half of a batch."""
     if program.mode in ("vmap", "loop"):
         return tensors(program)[VARIANTS[program.variant].batched]
     return program.needing_grad if program.mode == "jvp" else []

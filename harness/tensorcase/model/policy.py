@@ -14,7 +14,7 @@ ANYTHING = "anything"  # whatever is no array is noted, and must not stand where
 
 
 class Policy(NamedTuple):
-    """The defaults are for a framework's own operator, as our specifications declare it."""
+    """What the engine expects of a call, and what it forgives. The defaults are for a framework's own operator."""
 
     returns: str = ARRAYS
 

@@ -147,7 +147,7 @@ class FailedCall(NamedTuple):
 
 
 def walk(arguments: Iterable[Argument]) -> Iterator[Argument]:
-    """Each of the arguments, followed by its items at any depth."""
+    """Yield each of the arguments, followed by its items at any depth."""
     for argument in arguments:
         yield argument
         if isinstance(argument, Items):

@@ -11,7 +11,7 @@ STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 
 def is_ours(file: str) -> bool:
-    """Whether it is one of ours that runs inside an environment."""
+    """Whether a file is one of ours that runs inside an environment."""
     return file.startswith(OUR_FOLDERS)
 
 

@@ -25,17 +25,20 @@ FACTORS = {"fine": "(1 + 2.0**-27)", "coarse": "(1 + 2.0**-12)"}
 
 
 class Values(NamedTuple):
+    """An array, with the NumPy expression that makes it."""
+
     array: Any
     recipe: str
 
     def cast(self, dtype: str) -> Values:
-        """A copy, in the NumPy dtype that carries this one."""
+        """Return a copy, in the NumPy dtype that carries this one."""
         carrier = dtypes.in_numpy(dtype)
         recipe = self.recipe if self.array.dtype == carrier else f'{self.recipe}.astype("{carrier}")'
         return Values(self.array.astype(carrier), recipe)
 
 
 def of(operand: Operand, seed: int) -> Values:
+    """Return an operand's values. The same operand and seed always give the same ones."""
     operand = operand.like or operand
     shape, placement = operand.shape, operand.placement
     if operand.stored:
@@ -45,28 +48,33 @@ def of(operand: Operand, seed: int) -> Values:
     if operand.storage:
         recipe = _generated((operand.storage.length,), operand.dtype, operand.domain, operand.values, seed)
         recipe += f"[positions({shape}, {operand.where.strides}, {operand.where.offset})]"
-        recipe += ".conj()" if operand.layout == "conjugate" else ""
+        if operand.layout == "conjugate":
+            recipe += ".conj()"
     elif placement and "repeated" in operand.families:  # elements that share a place share a value
-        where, size = f"{placement.strides}, {placement.offset}", views.flat_size(shape, placement)
+        where = f"{placement.strides}, {placement.offset}"
+        size = views.flat_size(shape, placement)
         recipe = f"laid_out({recipe}, {where}, {size}, 0)[positions({shape}, {where})]"
-    return Values((_evaluate if views.count(shape) <= MOST_KEPT else _evaluate.__wrapped__)(recipe), recipe)
+    evaluate = _evaluate_once if views.count(shape) <= MOST_KEPT else _evaluate
+    return Values(evaluate(recipe), recipe)
 
 
 def finer(made: Values, kind: str, dtype: str) -> Values:
-    """These values as one of the kinds that have a factor, in a dtype that holds them."""
+    """Return these values as one of the kinds that have a factor, in a dtype that holds them."""
     recipe = f'np.array({made.recipe}.astype("{dtype}") * {FACTORS[kind]})'
-    return Values(_evaluate.__wrapped__(recipe), recipe)
+    return Values(_evaluate(recipe), recipe)
 
 
-@functools.lru_cache(maxsize=512)
 def _evaluate(recipe: str) -> Any:
     values = np.array(eval(recipe, NAMESPACE), order="C")
     values.flags.writeable = False
     return values
 
 
+_evaluate_once = functools.lru_cache(maxsize=512)(_evaluate)
+
+
 def _loaded(stored: Stored, shape: tuple[int, ...], dtype: str, seed: int) -> str:
-    """The recipe of stored values."""
+    """Return the recipe of stored values."""
     if 0 in shape:
         return _empty(shape, dtype)
     source = stored.source
@@ -79,7 +87,7 @@ def _loaded(stored: Stored, shape: tuple[int, ...], dtype: str, seed: int) -> st
 
 @functools.lru_cache(maxsize=1024)
 def _generated(shape: tuple[int, ...], dtype: str, domain: str, kind: str, seed: int) -> str:
-    """The recipe of values of this domain and kind."""
+    """Return the recipe of values of this domain and kind."""
     if 0 in shape:
         return _empty(shape, dtype)
     formula = _formula(dtype, domain, kind) if domain in DOMAINS else domain
@@ -104,6 +112,7 @@ def _converted(source: str, dtype: str) -> str:
 
 
 def _formula(dtype: str, domain: str, kind: str) -> str:
+    """Return the expression, in U, V and M, of one kind of values in a domain."""
     if dtype in ("bool", "python-bool"):
         return "U > 0.4"
     integer = dtypes.rank(dtype) == 1
@@ -133,4 +142,5 @@ def _formula(dtype: str, domain: str, kind: str) -> str:
 
 
 def _one_of(table: list[Any], dtype: str) -> str:
+    """Return an expression that picks each element from the table."""
     return f'np.array({table}, "{dtype}")[np.array(U * {len(table)}, "int64")]'

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import importlib.util
 import json
 from typing import Any
 
@@ -19,17 +20,18 @@ def dumps(value: object) -> str:
 
 
 def loads(text: str | bytes | bytearray) -> Any:
-    """Any other tuple arrives as a list."""
+    """Return the value in a text that `dumps` wrote. A tuple that is no record arrives as a list."""
     return json.loads(text, object_hook=_record)
 
 
 def without_defaults(record: Any) -> dict[str, Any]:
-    """A record's fields, less those that have their defaults."""
+    """Return a record's fields by name, less those that have their defaults."""
     defaults = record._field_defaults
     return {key: value for key, value in zip(record._fields, record) if key not in defaults or value != defaults[key]}
 
 
 def _plain(value: Any) -> Any:
+    """Return a value as JSON's own types, with each record as an object that has a tag."""
     if isinstance(value, SCALARS):
         return value
     if isinstance(value, dict):
@@ -42,6 +44,7 @@ def _plain(value: Any) -> Any:
 
 
 def _record(fields: dict[str, Any]) -> object:
+    """Return the record that a JSON object stands for, or the object itself if it has no tag."""
     if TAG not in fields:
         return fields
     kind = _class_of(fields.pop(TAG))
@@ -58,9 +61,13 @@ def _tag_of(kind: type) -> str:
 
 @functools.lru_cache(maxsize=None)
 def _class_of(tag: str) -> Any:
-    """The sender may have run a stranger's code, so a tag can name nothing but one of our records."""
+    """Return the class that a tag names. Raises ValueError unless it is one of our records.
+
+    The sender may have run a stranger's code, so a tag is never trusted to name anything else.
+    """
     module, _, name = tag.partition(".")
-    kind = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    if not hasattr(kind, "_fields") or _tag_of(kind) != tag:
+    home = f"{__package__}.{module}"
+    kind: Any = getattr(importlib.import_module(home), name, None) if importlib.util.find_spec(home) else None
+    if not hasattr(kind, "_fields") or kind.__module__ != home:
         raise ValueError(f"{tag} is no record")
     return kind

@@ -15,13 +15,13 @@ def first_line(text: str) -> str:
 
 
 def gist(message: str, most: int = 10) -> list[str]:
-    """Its first words, without the paths, numbers, shapes and dtypes that differ from one call to the next."""
+    """Return a message's first words, without the paths, numbers, shapes and dtypes that differ from call to call."""
     line = re.sub(r"\S*/\S*|\[[^\]]*\]|\([^)]*\)", " ", first_line(message)[:MOST_TEXT])
     return re.findall(r"[A-Za-z_]{2,}", DTYPE_NAMES.sub("", line))[:most]
 
 
 def off_by(share: float) -> str:
-    """A relative error in words. A very large figure would only measure the marker that surrounds an operand."""
+    """Put a relative error into words. A very large figure would only measure the marker around an operand."""
     if share > 5:
         return "nowhere near right"
     if share >= 0.1:

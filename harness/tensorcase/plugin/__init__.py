@@ -14,7 +14,7 @@ from tensorcase.plugin.items import ANCHOR, TARGET, CaseFile, CaseItem, PlannedC
 from tensorcase.plugin.payloads import PAYLOAD
 from tensorcase.plugin.plan import as_pytest_error, plan_of, progress, slot_of
 from tensorcase.plugin.sweep_ledger import SWEEP_LEDGER, SweepLedger
-from tensorcase.runtime import build_ahead
+from tensorcase.runtime import background_builds
 from tensorcase.runtime.environments import variables
 from tensorcase.system import require_linux
 
@@ -99,7 +99,7 @@ def pytest_runtestloop(session: pytest.Session) -> Generator[None, object, objec
     used = {item.stash[TARGET].name for item in session.items if TARGET in item.stash}
     chosen = [target for target in plan.targets if plan.cases or target.name in used]
     chosen.sort(key=lambda target: plan.order.index(target.name))
-    with build_ahead.building(chosen, plan.device, verbose=plan.verbose):
+    with background_builds.building(chosen, plan.device, verbose=plan.verbose):
         return (yield)
 
 

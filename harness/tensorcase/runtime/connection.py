@@ -21,7 +21,7 @@ from tensorcase.runtime.worker.stopwatch import Stopwatch
 START_SECONDS = 1200  # Jittor compiles itself at first import
 SILENCE_SECONDS = 20
 HEARTBEAT_SECONDS = 20
-POLL_SECONDS = 1.5  # longer than a busy worker's pulses are apart
+POLL_SECONDS = 1.5  # longer than a busy worker's heartbeats are apart
 
 
 class Request(Protocol[Reply]):
@@ -41,7 +41,7 @@ class Worker:
     def __init__(
         self, environment: Environment, device: str, heartbeat: Callable[[float], None], *, confined: bool = False
     ) -> None:
-        """A `confined` one can change nothing outside its `folder`, if the system offers that."""
+        """Start a worker. A `confined` one can change nothing outside its `folder`, if the system offers that."""
         self._stack, self._memory = ExitStack(), limits.memory()
         try:
             self._start(environment, device)
@@ -57,7 +57,8 @@ class Worker:
     def _start(self, environment: Environment, device: str) -> None:
         self.folder = folder = self._stack.enter_context(cache.scratch())
         self._log = self._stack.enter_context((folder / "log").open("w+", errors="replace"))
-        (their_requests, self._requests), (self._replies, their_replies) = os.pipe(), os.pipe()
+        their_requests, self._requests = os.pipe()
+        self._replies, their_replies = os.pipe()
         self._stack.callback(os.close, self._requests)
         self._stack.callback(os.close, self._replies)
         os.set_blocking(self._requests, False)
@@ -98,7 +99,7 @@ class Worker:
         return Health(reply.text) if isinstance(reply, Error) else reply
 
     def _send(self, line: str) -> None:
-        """A batch of checks outgrows the pipe, so a worker that has stopped reading must not block this."""
+        """Send a line without blocking: a batch outgrows the pipe, and the worker may have stopped reading."""
         data = memoryview(line.encode() + b"\n")
         while data:
             _wait_for([], [self._requests], SILENCE_SECONDS)
@@ -114,7 +115,7 @@ class Worker:
     def _receive(
         self, kind: type[Reply], silence: float, heartbeat: Callable[[float], None] = lambda seconds: None
     ) -> Reply | Error:
-        """The worker times its own children, and sends a pulse each second that it is busy."""
+        """Wait for a reply. The worker times its own children, and sends a heartbeat each second that it is busy."""
         line = bytearray()
         while not line.endswith(b"\n"):
             _wait_for([self._replies], [], silence, heartbeat)
@@ -135,7 +136,9 @@ def _wait_for(
     readable: list[int], writable: list[int], silence: float, heartbeat: Callable[[float], None] = lambda seconds: None
 ) -> None:
     """Wait until a pipe is ready. Raises WorkerLost after `silence` seconds, less any wait for a core."""
-    started, next_heartbeat, watch = time.monotonic(), HEARTBEAT_SECONDS, None
+    started = time.monotonic()
+    next_heartbeat = HEARTBEAT_SECONDS
+    watch = None
     while not any(select.select(readable, writable, [], POLL_SECONDS)):
         watch = watch or Stopwatch()  # only now, since nearly every wait is shorter
         if POLL_SECONDS + watch.read() >= silence:

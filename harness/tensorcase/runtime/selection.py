@@ -1,11 +1,12 @@
 """The targets that `--env`, `--matrix`, `--python`, `--with` and `--framework` choose."""
 
-import json
 import os
 import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
+
+import msgspec
 
 from tensorcase.errors import UsageError
 from tensorcase.model.source_files import ENTRY
@@ -29,8 +30,8 @@ def select(
     device: str = "cpu",
     variables: Sequence[str] = (),
 ) -> list[Target]:
-    """Resolve every name once. With no choice made, the founding matrix."""
-    cache.cap()
+    """Return the chosen targets, with every name resolved once. With no choice made, it is the founding matrix."""
+    cache.cap()  # like the checks below, it refuses a bad setting before any work is done
     limits.check_memory_setting()
     cache.clear_abandoned_scratch()
     targets.check_extras(extras)
@@ -50,6 +51,7 @@ def select(
 
 
 def _interpreter_targets(python: str, label: str, framework: str | None) -> list[Target]:
+    """Return a target for each framework that the user's interpreter has."""
     require_linux("--python")
     found = shutil.which(os.path.expanduser(python))
     if not found:
@@ -65,8 +67,8 @@ def _interpreter_targets(python: str, label: str, framework: str | None) -> list
             timeout=60,
             check=True,
         )
-        present = json.loads(probe.stdout.splitlines()[-1])
-    except (OSError, ValueError, IndexError, subprocess.SubprocessError):
+        present = msgspec.json.decode(probe.stdout.splitlines()[-1], type=list[str])
+    except (OSError, msgspec.DecodeError, ValueError, IndexError, subprocess.SubprocessError):
         raise UsageError(f"--python {python} does not run as Python 3.7 or later") from None
     if not present:
         raise UsageError(f"--python {python} has no {' or '.join(wanted)} installed")

@@ -16,12 +16,12 @@ from tensorcase.runtime.connection import HEARTBEAT_SECONDS, START_SECONDS, Requ
 from tensorcase.runtime.environments import cache, gpus, inventory, releases, variables
 from tensorcase.runtime.environments.environment import Environment
 from tensorcase.runtime.environments.home import cache_folder
-from tensorcase.runtime.environments.provide import provide
+from tensorcase.runtime.environments.provider import provide
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.environments.versions import built_on, public
 from tensorcase.runtime.worker.exceptions import WITHHELD
-from tensorcase.streams import Progress, pulse
+from tensorcase.streams import Progress, heartbeat_line
 
 HEALTH_SECONDS = 600
 
@@ -45,7 +45,7 @@ class Facts:
 
     @staticmethod
     def foreseen(target: Target) -> "Facts":
-        """What is known before the environment starts."""
+        """Return what is known before the environment starts."""
         shown = variables.shown(target.variables)
         return Facts(target.name, target.framework, target.version, variables=shown, notice=target.notice)
 
@@ -61,13 +61,16 @@ class Facts:
 
 
 class Session:
-    """Builds, starts and checks an environment when first asked, and again after its worker is lost."""
+    """A target's worker. Its environment is built, started and checked at first use, and again after a loss."""
 
     def __init__(
         self, target: Target, device: str, progress: Progress, slot: int = 0, *, confined: bool = False
     ) -> None:
         """`slot` tells the processes of one run apart, so that they can take different GPUs."""
-        self.target, self.device, self._progress, self.slot = target, device, progress, slot
+        self.target = target
+        self.device = device
+        self.slot = slot
+        self._progress = progress
         self._confined = confined
         self.facts = Facts.foreseen(target)
         self._stack = ExitStack()
@@ -76,7 +79,7 @@ class Session:
         self.failure: Broken | NotRun | None = None
 
     def start(self) -> Worker:
-        """The worker. Raises Broken or NotRun, and the same again on each later call."""
+        """Return the worker, started if need be. Raises Broken or NotRun, and the same again on each later call."""
         if self.failure:
             raise self.failure
         if self._worker is None:
@@ -86,7 +89,8 @@ class Session:
                 with _machine_faults():
                     cache.check_space()
                     environment = self._stack.enter_context(provide(self.target, self._check_build, self._progress))
-                    environment, self._roots = self._with_variables(environment), environment.roots
+                    self._roots = environment.roots
+                    environment = self._with_variables(environment)
                     worker = Worker(environment, self.device, self._heartbeat, confined=self._confined)
                     self._worker = self._stack.enter_context(closing(worker))
                     self._examine(self._worker, environment, self.device)
@@ -126,7 +130,10 @@ class Session:
             raise
 
     def check_whole(self) -> None:
-        """Before news is believed. The next start builds the environment again."""
+        """Raise Broken if a file of the environment has vanished. The next start then builds it again.
+
+        It is asked before a change of verdict is believed.
+        """
         for root in self._roots:
             if gone := inventory.vanished(root):
                 self.close()
@@ -138,7 +145,7 @@ class Session:
 
     def _heartbeat(self, seconds: float) -> None:
         line = f"{self.target.name}:   {seconds:.0f} s into the import (a first one may compile for minutes)"
-        self._progress(pulse(line, seconds, HEARTBEAT_SECONDS))
+        self._progress(heartbeat_line(line, seconds, HEARTBEAT_SECONDS))
 
     def _check_build(self, environment: Environment) -> None:
         with closing(Worker(environment, "cpu", self._heartbeat)) as worker:
@@ -149,6 +156,7 @@ class Session:
         return replace(environment, variables={**environment.variables, **for_gpu, **self.target.variables})
 
     def _examine(self, worker: Worker, environment: Environment, device: str) -> None:
+        """Run the health check, and keep what it learns in `facts` even if it fails."""
         gpu = next(iter(gpus.visible()), None) if device == "cuda" else None
         timeout = HEALTH_SECONDS + (START_SECONDS if device == "cuda" else 0)  # the import may be the child's
         health = worker.health(CheckHealth(str(gpu), gpu.architecture) if gpu else CheckHealth(), timeout=timeout)
@@ -177,20 +185,24 @@ class Session:
 
 
 def _without(secrets: Collection[str], value: Any) -> Any:
-    """A worker's reply, or a part of one, with the secrets withheld. A case may have printed them."""
+    """Return a worker's reply, or a part of one, with the secrets withheld. A case may have printed them."""
     if isinstance(value, dict):
         return {key: _without(secrets, each) for key, each in value.items()}
     if isinstance(value, list):
         return [_without(secrets, each) for each in value]
     if hasattr(value, "_fields"):
         return value._make(_without(secrets, each) for each in value)
-    for secret in secrets if isinstance(value, str) else ():
-        value = value.replace(secret, WITHHELD)
+    if isinstance(value, str):
+        for secret in secrets:
+            value = value.replace(secret, WITHHELD)
     return value
 
 
 def _checked_version(facts: Facts, wanted: str | None) -> str:
-    """A dated build may import as its release without the date, or as 0.0.0. Its wheel says which it is."""
+    """Return the environment's version. Raises Broken if it is not the one that is wanted.
+
+    A dated build may import as its release without the date, or as 0.0.0. Its wheel says which it is.
+    """
     version = str(facts.version)
     names = FRAMEWORKS[facts.framework].distributions
     wheel = next((facts.packages[name] for name in names if name in facts.packages), "")
@@ -207,7 +219,7 @@ def _checked_version(facts: Facts, wanted: str | None) -> str:
 
 @contextmanager
 def _machine_faults() -> Iterator[None]:
-    """No room, no processes or no permission: that says nothing about a bug either."""
+    """Turn a lack of room, processes or permission into Broken, since it says nothing about a bug."""
     try:
         yield
     except (OSError, sqlite3.Error) as error:  # the lock on an environment in use is a database
@@ -215,7 +227,7 @@ def _machine_faults() -> Iterator[None]:
 
 
 class Sessions:
-    """One session at a time, so that finished environments hold no memory and can be evicted."""
+    """A run's sessions. One is open at a time, so that finished environments hold no memory and can be evicted."""
 
     def __init__(self, device: str, progress: Progress, slot: int = 0) -> None:
         self._device, self._progress, self._slot = device, progress, slot
@@ -223,7 +235,7 @@ class Sessions:
         self._failed: list[Session] = []  # kept, so that a build that failed is not tried again for each case
 
     def get(self, target: Target, extras: Sequence[str] = (), variables: Mapping[str, str] | None = None) -> Session:
-        """`extras` and `variables` are a case's own. The run's variables win."""
+        """Return the session for a target with a case's own `extras` and `variables`. The run's variables win."""
         target = replace(target, variables={**(variables or {}), **target.variables})
         if extras and not target.interpreter:
             target = replace(target, extras=sorted({*target.extras, *extras}))

@@ -59,7 +59,7 @@ class Process:
     def __init__(self, folder: str) -> None:
         self.request, self.journal = RunRequest.load(folder), Journal(folder)
         self.failures = 0  # that have been noted
-        self._unread: silent_failures.UnreadResults | None = None
+        self._unread: silent_failures.UnreadResults[Uncaught | None] | None = None
         self._last_told = 0  # the id of an exception, which must not be kept alive
         # The controller looks for this mapping to tell the processes that are watched. A fork keeps it, and exec not.
         with open(os.path.join(folder, REQUEST), "rb") as file:

@@ -22,7 +22,10 @@ NOT_MEMORY = re.compile(r"/dev/(?!shm/|zero|hugepages/)|anon_inode:")
 
 
 def detach(keep: Collection[int], writable: Collection[str]) -> None:
-    """Give this fork its own copy of each. The descriptors in `keep`, and files in `writable` folders, stay shared."""
+    """Give this fork its own copy of each open file and of all shared memory.
+
+    The descriptors in `keep`, and files in `writable` folders, stay shared.
+    """
     opened = {}
     for name in os.listdir("/proc/self/fd"):
         with suppress(OSError):  # the listing's own
@@ -41,7 +44,7 @@ def _path(descriptor: int) -> str:
 
 
 def _replacement(descriptor: int, status: os.stat_result) -> int:
-    """A descriptor that reads the same from the same position. What is written to it goes nowhere."""
+    """Return a descriptor that reads the same from the same position. What is written to it goes nowhere."""
     access = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE
     is_readable = stat.S_ISREG(status.st_mode) or _path(descriptor).endswith("random")
     with suppress(OSError):

@@ -28,5 +28,5 @@ def _converted(argument: Any) -> Any:
 
 
 def give_up_new_privileges() -> None:
-    """What the kernel asks of a process before it may restrict itself."""
+    """Promise to gain no privileges, which the kernel asks of a process before it may restrict itself."""
     call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)

@@ -52,8 +52,9 @@ def enter(layers: str, writable: Sequence[str]) -> list[str] | None:
 
 
 def _unshare() -> bool:
-    """Returns whether this process was privileged, and so needed no user namespace."""
-    kinds, user, group = NEW_MOUNTS | NEW_IPC | NEW_NETWORK, os.geteuid(), os.getegid()
+    """Enter new namespaces. Returns whether this process was privileged, and so needed no user namespace."""
+    kinds = NEW_MOUNTS | NEW_IPC | NEW_NETWORK
+    user, group = os.geteuid(), os.getegid()
     with suppress(PermissionError):
         libc.call("unshare", kinds)
         return True
@@ -82,20 +83,25 @@ def _mount_points() -> list[str]:
 
 
 def _folders_without_mounts(folder: str, mounts: Sequence[str]) -> Iterator[str]:
-    """The largest ones below this, since an overlay would hide a mount. A socket between them is blocked on the way."""
+    """Yield the largest folders below this one that hold no mount, since an overlay would hide it.
+
+    A socket that lies between them is blocked on the way.
+    """
     with suppress(OSError):
         for entry in list(os.scandir(folder)):
             if entry.path in KERNELS_OWN:
                 continue
             if entry.is_dir(follow_symlinks=False):
-                has_mounts = any(each.startswith(entry.path + os.sep) for each in mounts)
-                yield from _folders_without_mounts(entry.path, mounts) if has_mounts else [entry.path]
+                if any(each.startswith(entry.path + os.sep) for each in mounts):
+                    yield from _folders_without_mounts(entry.path, mounts)
+                else:
+                    yield entry.path
             elif stat.S_ISSOCK(entry.stat(follow_symlinks=False).st_mode):
                 libc.call("mount", os.devnull, entry.path, None, BIND, None)
 
 
 def _overlay(folder: str, name: str, usual: Sequence[str], privileged: bool) -> bool:
-    """Returns whether the file system took it. If not, the folder is only read-only."""
+    """Lay an overlay on a folder, and return whether the file system took it. If not, it is only read-only."""
     upper, work = f"{name}-upper", f"{name}-work"
     try:
         if os.statvfs(folder).f_flag & os.ST_RDONLY:
@@ -106,10 +112,9 @@ def _overlay(folder: str, name: str, usual: Sequence[str], privileged: bool) -> 
         for path in (each for each in usual if each.startswith(folder + os.sep)):
             os.makedirs(os.path.join(upper, os.path.relpath(path, folder)), exist_ok=True)
         lower = re.sub(r"[\\,:]", r"\\\g<0>", folder)
-        options = f"lowerdir={lower},upperdir={upper},workdir={work},volatile"
-        libc.call(
-            "mount", "overlay", folder, "overlay", 0, f"{options},{'redirect_dir=on' if privileged else 'userxattr'}"
-        )
+        attributes = "redirect_dir=on" if privileged else "userxattr"
+        options = f"lowerdir={lower},upperdir={upper},workdir={work},volatile,{attributes}"
+        libc.call("mount", "overlay", folder, "overlay", 0, options)
     except OSError:
         return False
     return True

@@ -21,7 +21,7 @@ SKIPPED = 0  # as an error: the call does nothing, and seems to have worked
 
 
 class SyscallRule(NamedTuple):
-    """Answer a system call with an error: always, or if the masked bits of one argument have some value."""
+    """A system call that is answered with an error: always, or if the masked bits of one argument have a value."""
 
     call: int  # its number on x86-64
     error: int
@@ -30,17 +30,17 @@ class SyscallRule(NamedTuple):
     value: int = 0
 
 
-OPEN, OPENAT, OPENAT2, TRUNCATE, SOCKET, CONNECT, UTIMENSAT, IO_URING = 2, 257, 437, 76, 41, 42, 280, 425
+OPEN, OPENAT, OPENAT2 = 2, 257, 437
+SOCKET, CONNECT = 41, 42
+TRUNCATE, UTIMENSAT, IO_URING = 76, 280, 425
 MODES_AND_OWNERS = (90, 91, 268, 452, 92, 93, 94, 260)  # the families of chmod and chown
 TIMES = (132, 235, 261, UTIMENSAT)
 ATTRIBUTES = (188, 189, 190, 197, 198, 199, 463, 466)  # the families of setxattr and removexattr
 SYSTEM_V = (29, 30, 31, 64, 65, 66, 68, 69, 70, 71, 220, 240, 241)  # shared memory, semaphores and message queues
+NETWORKS = (socket.AF_INET, socket.AF_INET6, socket.AF_PACKET)
 WHOLE = 0xFFFFFFFF
 RULES = (
-    *(
-        SyscallRule(SOCKET, errno.EACCES, 0, WHOLE, family)
-        for family in (socket.AF_INET, socket.AF_INET6, socket.AF_PACKET)
-    ),
+    *(SyscallRule(SOCKET, errno.EACCES, 0, WHOLE, family) for family in NETWORKS),
     *(SyscallRule(call, errno.EACCES) for call in (CONNECT, *SYSTEM_V)),
     # Before Linux 6.2, Landlock lets a file be emptied without being opened for writing.
     SyscallRule(TRUNCATE, errno.EACCES),
@@ -86,5 +86,5 @@ def _compiled(rule: SyscallRule) -> list[bytes]:
 
 
 def _instruction(code: int, operand: int, if_equal: int = 0, otherwise: int = 0) -> bytes:
-    """A jump gives the number of instructions to skip in each case."""
+    """Return one instruction of a filter. A jump gives the number of instructions to skip in each case."""
     return struct.pack("HBBI", code, if_equal, otherwise, operand)

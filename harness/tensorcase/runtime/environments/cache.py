@@ -9,12 +9,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
+import msgspec
 from filelock import FileLock, ReadWriteLock, Timeout
 
 from tensorcase.errors import Broken
-from tensorcase.files import disk_usage, readable_size
+from tensorcase.files import disk_usage, readable_size, write_whole
 from tensorcase.runtime.environments import limits
 from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
@@ -29,9 +30,19 @@ LEAST_FREE_BYTES = 4_000_000
 ADVICE_WHEN_FULL = "Use `tensorcase env remove`, or move TENSORCASE_HOME."
 
 
+Record = TypeVar("Record")
+
+
+class Marker(msgspec.Struct, frozen=True):
+    """What a finished build writes last. An environment is built again if it no longer matches."""
+
+    recipe: str  # a fingerprint of the recipe that it was built from
+    root: str  # the folder that it was built in, since a venv does not survive a move
+
+
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """An empty folder. A lock beside it is held while it is in use, so that one left by a kill can be told."""
+    """Yield an empty folder. A lock beside it is held while it is in use, so that one left by a kill can be told."""
     lock = cache_folder("tmp") / f"{os.urandom(4).hex()}.lock"
     with FileLock(lock):
         try:
@@ -50,22 +61,20 @@ def clear_abandoned_scratch() -> None:
 
 
 def check_space() -> None:
-    """On a full disk a kernel fails to compile, or a script to write, and either would look like a bug."""
+    """Raise Broken if the cache's disk is full. A kernel would fail to compile, and that would look like a bug."""
     usage = shutil.disk_usage(cache_folder())
     if usage.total and usage.free < LEAST_FREE_BYTES:
-        raise Broken(
-            f"the disk that holds {cache_folder()} is full. Use `tensorcase env remove`, or move TENSORCASE_HOME."
-        )
+        raise Broken(f"the disk that holds {cache_folder()} is full. {ADVICE_WHEN_FULL}")
 
 
 def entries() -> list[Path]:
-    """Every environment's folder, whole or not."""
+    """Return every environment's folder, whole or not."""
     named = (path for path in cache_folder("envs").iterdir() if re.fullmatch(NAME, path.name))
     return sorted(path for path in named if path.is_dir() and is_ours(path))
 
 
 def is_ours(root: Path) -> bool:
-    """TENSORCASE_HOME may be a folder that has an `envs` of its own, as conda's has."""
+    """Whether tensorcase made this folder. TENSORCASE_HOME may have an `envs` of its own, as conda's folder has."""
     try:
         names = {name for name in os.listdir(root) if not name.endswith(".partial")}
     except FileNotFoundError:
@@ -73,13 +82,22 @@ def is_ours(root: Path) -> bool:
     return MARKER in names or names <= PARTS
 
 
-def marker(root: Path) -> dict[str, Any] | None:
-    """What a finished build wrote last. Without it, the folder holds nothing that can be used."""
+def read_record(path: Path, kind: type[Record]) -> Record | None:
+    """Return the record in a JSON file of the cache, or None if the file is missing or damaged."""
     try:
-        facts: dict[str, Any] = json.loads((root / MARKER).read_bytes())
-    except (FileNotFoundError, ValueError):
+        # msgspec's own parser refuses the lone surrogates that stand for a path which is not UTF-8.
+        return msgspec.convert(json.loads(path.read_bytes()), kind)
+    except (FileNotFoundError, ValueError, msgspec.ValidationError):
         return None
-    return facts
+
+
+def write_record(path: Path, record: object) -> None:
+    write_whole(path, json.dumps(msgspec.to_builtins(record)).encode())
+
+
+def marker(root: Path) -> Marker | None:
+    """Return an environment's marker. Without one, the folder holds nothing that can be used."""
+    return read_record(root / MARKER, Marker)
 
 
 def last_used(root: Path) -> float:
@@ -102,6 +120,7 @@ def using(name: str) -> Iterator[None]:
 
 @contextmanager
 def building(name: str, progress: Progress) -> Iterator[None]:
+    """Hold the right to build an environment, after waiting for any other process that has it."""
     lock = FileLock(cache_folder("locks") / f"{name}.build")
     try:
         lock.acquire(timeout=1)
@@ -133,7 +152,7 @@ def delete(root: Path) -> None:
 
 
 def remove(root: Path) -> bool:
-    """Remove an environment, unless it is in use."""
+    """Remove an environment unless it is in use, and return whether it was removed."""
     try:
         with _use_lock(root.name).write_lock(timeout=0.2):
             delete(root)
@@ -143,7 +162,7 @@ def remove(root: Path) -> bool:
 
 
 def cap() -> float:
-    """The most bytes that environments may occupy."""
+    """Return the most bytes that environments may occupy."""
     return limits.gigabytes("TENSORCASE_MAX_GB", DEFAULT_MAX_GB)
 
 

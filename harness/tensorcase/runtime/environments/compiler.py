@@ -8,9 +8,13 @@ from tensorcase.runtime.environments.tools import Tools
 
 
 def speed_up(compilation: Compilation, prefix: Path, tools: Tools) -> None:
-    """Put a script in the compiler's place. The framework keys its cache by the command, so the path must stay."""
+    """Replace g++ with a script that uses precompiled headers.
+
+    The framework keys its cache by the command, so the script takes the compiler's own path.
+    """
     link, header = prefix / "bin/g++", prefix / "precompiled/std.h"
-    real, variants = link.readlink(), header.with_name("std.h.gch")  # g++ takes whichever one suits its flags
+    real = link.readlink()
+    variants = header.with_name("std.h.gch")  # g++ takes whichever one suits its flags
     variants.mkdir(parents=True)
     header.write_text("".join(f"#include <{name}>\n" for name in compilation.headers))
     lines = ["#!/bin/sh", 'bin=$(dirname "$0")', 'case "$*" in']

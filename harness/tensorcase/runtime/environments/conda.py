@@ -14,6 +14,7 @@ import rattler
 
 
 async def solve_and_install(cache: Path, action: str, prefix: str, specs: list[str]) -> None:
+    """Print the size of each package that the specs need, after installing them if `action` is "install"."""
     known_as = specs.pop(0).removeprefix("--as=") if specs[0].startswith("--as=") else None
     records = await rattler.solve(
         [os.environ.get("TENSORCASE_CONDA_CHANNEL") or "conda-forge"],

@@ -21,6 +21,8 @@ HARDWARE_SETTINGS = ("CUDA_", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 @dataclass(frozen=True)
 class Environment:
+    """An interpreter that has a framework, and all that is needed to start a worker in it."""
+
     framework: str
     version: str | None  # the release that it should hold, if one was asked for
     executable: Path
@@ -31,13 +33,14 @@ class Environment:
 
 
 def _clean_variables(home: Path) -> dict[str, str]:
+    """Return the variables that every worker gets. Of the user's own, only those about hardware are among them."""
     variables = {name: value for name, value in os.environ.items() if name.startswith(HARDWARE_SETTINGS)}
     python = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}
     return {**variables, **ONE_THREAD, **NO_SPINNING, **python, "HOME": str(home), "LANG": "C.UTF-8"}
 
 
 def as_it_is(framework: str, interpreter: str) -> Environment:
-    """The user's own interpreter. Its home is in the cache, since frameworks write there."""
+    """Return the environment of the user's own interpreter. Its home is in the cache, since frameworks write there."""
     home = cache_folder("homes", hashlib.sha256(os.fsencode(interpreter)).hexdigest()[:12])
     variables = _clean_variables(home) | gpus.driver_paths()
     variables["PYTHONUSERBASE"] = site.getuserbase() or ""
@@ -45,7 +48,7 @@ def as_it_is(framework: str, interpreter: str) -> Environment:
 
 
 def built(framework: str, version: str, base: Path, layer: Path) -> Environment:
-    """A cached environment. `layer` is the base itself, or a folder of extra packages on top of it."""
+    """Return a cached environment. `layer` is the base itself, or a folder of extra packages on top of it."""
     shim = FRAMEWORKS[framework].recipe(version).shim
     paths = gpus.driver_paths() if gpus.seems_present() else {}  # a script may use the GPU whatever --device says
     variables = {"PATH": os.defpath, **paths, **_clean_variables(base / "home"), "PYTHONNOUSERSITE": "1"}
@@ -57,14 +60,16 @@ def write_launcher(framework: str, version: str, python: str, base: Path, layer:
     """Write `python`, which starts the interpreter with its recipe's settings, for workers and people alike."""
     launcher, seen = layer / "python", alias.as_seen(framework, base)
     lines = alias.linking_lines(base, seen) if seen != base else []
-    base, layer, prefix = seen, seen / layer.relative_to(base), seen / "conda"
+    venv = seen / layer.relative_to(base) / "venv"
+    prefix = seen / "conda"
     templates = {**FRAMEWORKS[framework].variables, **FRAMEWORKS[framework].edition(edition).variables}
     settings = {name: text.format(prefix=prefix, python=python) for name, text in templates.items()}
-    lines += [f"export {name}={shlex.quote(text)}" for name, text in {**settings, "HOME": str(base / "home")}.items()]
-    paths = {"PATH": f"{layer}/venv/bin:{prefix}/bin"}
+    settings["HOME"] = str(seen / "home")
+    lines += [f"export {name}={shlex.quote(text)}" for name, text in settings.items()]
+    paths = {"PATH": f"{venv}/bin:{prefix}/bin"}
     if FRAMEWORKS[framework].recipe(version, edition).library_path:
         paths["LD_LIBRARY_PATH"] = f"{prefix}/lib"
     lines += [f'export {name}={shlex.quote(text)}"${{{name}:+:${name}}}"' for name, text in paths.items()]
-    lines.append(f'exec {shlex.quote(f"{layer}/venv/bin/python")} "$@"')
+    lines.append(f'exec {shlex.quote(f"{venv}/bin/python")} "$@"')
     launcher.write_text("\n".join(["#!/bin/sh", *lines, ""]), "utf-8")
     launcher.chmod(0o755)

@@ -1,19 +1,19 @@
 """The machine's GPUs, as its driver gives them."""
 
 import functools
-import json
-import math
 import os
 import re
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+import msgspec
 
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.runtime.environments.recipes import CudaBuild
 from tensorcase.runtime.worker import driver
+from tensorcase.runtime.worker.driver import DriverReport, Gpu
 
 WSL_DEVICE, WSL_LIBRARIES = Path("/dev/dxg"), Path("/usr/lib/wsl/lib")
 DEVICES = (Path("/dev/nvidiactl"), WSL_DEVICE)
@@ -21,22 +21,12 @@ DRIVER_SECONDS = 120
 OPEN = 999  # in a recipe, for a build's newest architecture
 
 
-@dataclass(frozen=True)
-class Gpu:
-    name: str
-    architecture: int  # 90 for sm_90
-    cuda: int | None = None  # the newest major version of CUDA that its driver runs
-
-    def __str__(self) -> str:
-        return f"{self.name} (sm_{self.architecture})"
-
-
 def seems_present() -> bool:
     return any(path.exists() for path in DEVICES)
 
 
 def driver_paths() -> dict[str, str]:
-    """The variables through which the driver is found. WSL can be set to leave it off the loader's own path."""
+    """Return the variables through which the driver is found. WSL can leave it off the loader's own path."""
     paths = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ}
     if WSL_DEVICE.exists():
         paths["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [paths.get("LD_LIBRARY_PATH"), str(WSL_LIBRARIES)]))
@@ -44,8 +34,8 @@ def driver_paths() -> dict[str, str]:
 
 
 @functools.cache
-def _answer() -> tuple[list[Gpu], str]:
-    """In a process of its own: once CUDA has started in one, it cannot in its forks."""
+def _ask_driver() -> DriverReport:
+    """Ask the driver from a process of its own: once CUDA has started in a process, it cannot in its forks."""
     command = [sys.executable, "-I", "-S", "-B", driver.__file__]
     try:
         done = subprocess.run(
@@ -53,22 +43,21 @@ def _answer() -> tuple[list[Gpu], str]:
         )
     except subprocess.SubprocessError as error:
         raise Broken(f"the NVIDIA driver did not answer: {error}") from None
-    answer = json.loads(done.stdout.splitlines()[-1])
-    return [Gpu(**each) for each in answer.get("gpus", ())], answer.get("absent", "")
+    return msgspec.json.decode(done.stdout.splitlines()[-1], type=DriverReport)
 
 
 def visible() -> list[Gpu]:
-    return _answer()[0]
+    return _ask_driver().gpus
 
 
 def require() -> None:
-    """Spare a machine with no GPU gigabytes of downloads."""
+    """Raise NotRun if this machine has no GPU, which spares it gigabytes of downloads."""
     if not visible():
-        raise NotRun(f"this machine has no CUDA device: {_answer()[1]}")
+        raise NotRun(f"this machine has no CUDA device: {_ask_driver().why_none}")
 
 
 def named() -> Gpu | None:
-    """The GPU of another machine, for which builds are to be chosen here."""
+    """Return the GPU that TENSORCASE_GPU names: that of another machine, for which builds are to be chosen here."""
     if not (text := os.environ.get("TENSORCASE_GPU")):
         return None
     if not (found := re.fullmatch(r"(?:sm_?)?(\d{1,2})\.?(\d)", text)):
@@ -81,9 +70,13 @@ def to_build_for() -> Gpu | None:
 
 
 def suits(build: CudaBuild) -> bool:
-    """A driver runs every toolkit up to its own major version. With no GPU, any build will do."""
+    """Whether a build runs on the GPU that builds are chosen for. With no GPU, any build will do."""
     gpu = to_build_for()
-    return gpu is None or (_has_kernels(build, gpu) and float(build.toolkit or 0) < (gpu.cuda or math.inf) + 1)
+    if gpu is None:
+        return True
+    # A driver runs every toolkit up to its own major version.
+    driver_runs_it = gpu.cuda is None or float(build.toolkit or 0) < gpu.cuda + 1
+    return driver_runs_it and _has_kernels(build, gpu)
 
 
 def _has_kernels(build: CudaBuild, gpu: Gpu) -> bool:
@@ -91,7 +84,7 @@ def _has_kernels(build: CudaBuild, gpu: Gpu) -> bool:
 
 
 def mismatch(release: str, builds: Sequence[CudaBuild]) -> str:
-    """Why none of a release's builds can be had for this GPU."""
+    """Say why none of a release's builds can be had for this GPU."""
     gpu, known = to_build_for(), [each for each in builds if each.toolkit]
     assert gpu is not None
     if unpublished := [each.edition for each in known if suits(each)]:
@@ -104,15 +97,19 @@ def mismatch(release: str, builds: Sequence[CudaBuild]) -> str:
 
 
 def alike() -> list[int]:
-    """The positions of the GPUs on which a build for the first one runs as well."""
+    """Return the positions of the GPUs on which a build for the first one runs as well."""
     return [number for number, gpu in enumerate(visible()) if gpu.architecture == visible()[0].architecture]
 
 
 def turn(slot: int) -> Mapping[str, str]:
-    """Give a worker another GPU as its first. The others stay visible, for a case that needs two."""
+    """Return the variables that give this slot's worker a GPU of its own as its first.
+
+    The others stay visible, for a case that needs two.
+    """
     if len(alike()) < 2:
         return {}
     given = os.environ.get("CUDA_VISIBLE_DEVICES")
     names = [name.strip() for name in given.split(",")] if given else list(map(str, range(len(visible()))))
-    names, first = names[: len(visible())], alike()[slot % len(alike())]
+    names = names[: len(visible())]
+    first = alike()[slot % len(alike())]
     return {"CUDA_VISIBLE_DEVICES": ",".join(names[first:] + names[:first])}

@@ -9,7 +9,7 @@ from tensorcase.errors import UsageError
 
 
 def cache_folder(*parts: str) -> Path:
-    """A folder of the cache, created if need be."""
+    """Return a folder of the cache, created if need be."""
     home = os.environ.get("TENSORCASE_HOME") or platformdirs.user_cache_dir("tensorcase")
     path = Path(home, *parts).expanduser().absolute()
     try:

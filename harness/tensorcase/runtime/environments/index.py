@@ -20,6 +20,8 @@ from tensorcase.runtime.environments.tools import Tools, redact
 
 @dataclass(frozen=True)
 class File:
+    """A wheel or a source archive, as an index lists it."""
+
     name: str
     version: str
     uploaded: datetime | None = None
@@ -28,18 +30,23 @@ class File:
     url: str | None = None
 
 
+@dataclass(frozen=True)
+class Sources:
+    """Where files are looked for."""
+
+    links: list[str]  # folders, and pages of links
+    indexes: list[str]  # in the order in which they are tried
+
+
 def files(distribution: str, own_index: str | None = None) -> list[File]:
-    settings = (
-        _uv_settings()
-        if own_index is None
-        else {"--find-links": [], "--extra-index-url": [], "--index-url": [own_index]}
-    )
+    """Return a distribution's files from uv's indexes and find-links, or from only its project's own index."""
+    sources = _uv_sources() if own_index is None else Sources(links=[], indexes=[own_index])
     found = []
     with _as_broken(distribution):
-        for location in settings["--find-links"]:
+        for location in sources.links:
             found += _listing(location, distribution)
         # Like uv, stop at the first index that knows the name, unless told otherwise.
-        for index in settings["--extra-index-url"] + settings["--index-url"]:
+        for index in sources.indexes:
             listed = _project(index, distribution)
             found += listed
             if listed and not os.environ.get("UV_INDEX_STRATEGY", "").startswith("unsafe"):
@@ -48,12 +55,13 @@ def files(distribution: str, own_index: str | None = None) -> list[File]:
 
 
 def linked(distribution: str, page: str) -> list[File]:
+    """Return a distribution's files from one page of links."""
     with _as_broken(distribution):
         return _listing(page, distribution)
 
 
 def size(url: str) -> int | None:
-    """Of a file whose index does not say. None where its server does not either."""
+    """Return the size of a file whose index does not give it, or None if its server does not either."""
     try:
         if not url.startswith(("http:", "https:")):
             return _local(url).stat().st_size
@@ -70,8 +78,8 @@ def _as_broken(distribution: str) -> Iterator[None]:
         raise Broken(f"cannot list the releases of {distribution}: {redact(str(error))}") from None
 
 
-def _uv_settings() -> dict[str, list[str]]:
-    """Ask uv, which alone knows how its variables and configuration files combine."""
+def _uv_sources() -> Sources:
+    """Ask uv for its sources. It alone knows how its variables and configuration files combine."""
     with cache.scratch() as folder:
         (folder / "empty.txt").touch()
         lines = Tools(folder).uv("pip", "compile", folder / "empty.txt", "--emit-index-url", "--emit-find-links")
@@ -79,10 +87,11 @@ def _uv_settings() -> dict[str, list[str]]:
     for option, _, value in (line.partition(" ") for line in lines.splitlines()):
         if option in settings:
             settings[option].append(value)
-    return settings
+    return Sources(settings["--find-links"], settings["--extra-index-url"] + settings["--index-url"])
 
 
 def _project(index: str, distribution: str) -> list[File]:
+    """Return the files that one index has of a distribution."""
     if not index.startswith(("http:", "https:")):
         page = _local(index) / distribution / "index.html"
         return _listing(str(page), distribution) if page.exists() else []
@@ -97,7 +106,7 @@ def _project(index: str, distribution: str) -> list[File]:
 
 
 def _listing(location: str, distribution: str) -> list[File]:
-    """A folder of files, or a page of links to them."""
+    """Return a distribution's files from a folder, or from a page of links."""
     if location.startswith(("http:", "https:")):
         response = web.fetch("GET", location)
         return list(_page_files(ProjectPage.from_html(distribution, response.content, response.url)))
@@ -118,15 +127,14 @@ def _page_files(page: ProjectPage) -> Iterator[File]:
 
 
 def _version(filename: str, distribution: str) -> str | None:
+    """Return the version in a file's name, or None if it is no wheel or source archive of this distribution."""
     try:
         project, version, kind = parse_filename(filename)
     except UnparsableFilenameError:
         return None
-    return (
-        version
-        if kind in ("wheel", "sdist") and canonicalize_name(project) == canonicalize_name(distribution)
-        else None
-    )
+    if kind in ("wheel", "sdist") and canonicalize_name(project) == canonicalize_name(distribution):
+        return version
+    return None
 
 
 def _local(location: str) -> Path:

@@ -9,7 +9,7 @@ DEFAULT_MEMORY_GB = 8.0
 
 
 def gigabytes(variable: str, default: float) -> float:
-    """An environment variable's value, in bytes."""
+    """Return, in bytes, an environment variable that is given in gigabytes."""
     text = os.environ.get(variable) or str(default)
     try:
         number = float(text)
@@ -25,6 +25,6 @@ def check_memory_setting() -> None:
 
 
 def memory() -> float:
-    """The most resident bytes that one process of a case or a sweep may have."""
+    """Return the most resident bytes that one process of a case or a sweep may have."""
     machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return gigabytes("TENSORCASE_MEMORY_GB", min(DEFAULT_MEMORY_GB, machine / 2e9))

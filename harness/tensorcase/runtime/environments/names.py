@@ -11,6 +11,7 @@ MOVING = ("latest", "nightly")
 
 
 def split_name(name: str) -> tuple[str, str]:
+    """Return the framework and the release in a name such as torch-2.4.1. Raises UsageError for any other text."""
     framework, _, version = name.partition("-")
     if framework in FRAMEWORKS and _is_release(version):
         return framework, version
@@ -33,7 +34,7 @@ def _is_release(text: str) -> bool:
 
 
 def _meant(name: str) -> str | None:
-    """The environment for a name as pip, conda or prose would spell it."""
+    """Return the environment for a name as pip, conda or prose would spell it."""
     for framework in FRAMEWORKS.values():
         if found := re.fullmatch(rf"(?:{framework.called})[-_=@:/ ]*v?([\w.]*)", name.strip().lower()):
             version = found[1] or "latest"

@@ -28,23 +28,27 @@ PLATFORM = f"{sys.platform}-{platform.machine()}"
 
 @dataclass(frozen=True)
 class Release:
+    """A published version of a framework, in one edition, with the Python that it is installed on."""
+
     framework: str
     version: str
     distribution: str
-    python: str | None  # None: no build for this platform
-    uploaded: datetime | None
-    yanked: bool
+    python: str | None = None  # None: no build for this platform
+    uploaded: datetime | None = None
+    yanked: bool = False
     edition: str = ""
     wheels: Mapping[str, str] = field(default_factory=dict, compare=False)  # on the project's own site, by Python
     local: str = ""  # the local part of their version
 
     @property
     def name(self) -> str:
-        return f"{self.framework}-{self.version}{f'+{self.edition}' if self.edition else ''}"
+        """Its folder in the cache, such as torch-2.4.1+cu121."""
+        plain = f"{self.framework}-{self.version}"
+        return f"{plain}+{self.edition}" if self.edition else plain
 
 
 def published(name: str, label: str = "") -> list[Release]:
-    """Every release, oldest first. Those that only the project's own page has are left out if that is `unreachable`."""
+    """Return every release, oldest first. Those only on the project's own page are missing if it is `unreachable`."""
     indexed = _indexed(name, label)
     if label or not FRAMEWORKS[name].later_links or unreachable(name):
         return indexed
@@ -53,7 +57,7 @@ def published(name: str, label: str = "") -> list[Release]:
 
 @functools.cache
 def unreachable(name: str) -> str | None:
-    """Why the page of a framework's later releases could not be read, if it has one and it could not."""
+    """Say why the page of a framework's later releases could not be read, if it has one and it could not."""
     try:
         _later(name)
     except Broken as error:
@@ -63,6 +67,7 @@ def unreachable(name: str) -> str | None:
 
 @functools.cache
 def _indexed(name: str, label: str) -> list[Release]:
+    """Return the releases of an edition, from the index or the page that its recipe names."""
     edition = FRAMEWORKS[name].edition(label)
     found = _listed(FRAMEWORKS[name], edition)
     if not (found or label.startswith("cu")):  # which toolkits a project builds for is its own affair
@@ -73,6 +78,7 @@ def _indexed(name: str, label: str) -> list[Release]:
 
 @functools.cache
 def _later(name: str) -> list[Release]:
+    """Return the releases that came after the framework's last on the package index."""
     framework = FRAMEWORKS[name]
     if not framework.later_links:
         return []
@@ -109,13 +115,16 @@ def _listed(framework: Framework, edition: Edition) -> list[Release]:
 
 
 def is_final(name: str, version: str) -> bool:
-    """A project that has moved to its own page publishes only dated builds there, and those are its releases."""
+    """Whether a version is a release, and no pre-release or nightly build.
+
+    A project that has moved to its own page publishes only dated builds there, and those are its releases.
+    """
     dated = built_on(version) is not None
     return bool(FRAMEWORKS[name].later_links) if dated else not Version(version).is_prerelease
 
 
 def final(name: str, edition: str = "") -> list[Release]:
-    """The final releases that have a build for this platform, oldest first. Every nightly build counts as one."""
+    """Return the final releases that have a build for this platform, oldest first. Each nightly build counts as one."""
     usable = [release for release in published(name, edition) if release.python and not release.yanked]
     if edition.startswith("nightly"):
         return sorted(usable, key=lambda release: built_on(release.version) or date.min)
@@ -129,6 +138,7 @@ def latest(name: str, edition: str = "") -> Release:
 
 
 def find(name: str, version: str, edition: str = "") -> Release:
+    """Return the release of this version. Raises UsageError if there is none, and NotRun if the edition lacks it."""
     indexed = _indexed(name, edition)
     if release := _named(indexed, version):
         return release
@@ -143,7 +153,7 @@ def find(name: str, version: str, edition: str = "") -> Release:
 
 
 def _named(choices: Iterable[Release], version: str) -> Release | None:
-    """A release that exists only as dated builds is the last of them."""
+    """Return the release of this version. One that exists only as dated builds is the last of them."""
     dated = None
     for release in choices:
         if Version(release.version) == Version(version):
@@ -155,33 +165,45 @@ def _named(choices: Iterable[Release], version: str) -> Release | None:
 
 
 def _own_release(framework: Framework, distribution: str, version: str, files: list["File"]) -> Release:
-    """It is installed by its address. Of several builds, the highest is for the newest of what it builds on."""
-    oldest = Version(framework.recipe(version).python).minor
-    minors = [*range(oldest, oldest + 20), *range(oldest - 1, 6, -1)]
+    """Return the release that these files on a project's own site make up. It is installed by its address.
+
+    Of several builds the highest is taken, which is for the newest of what it builds on.
+    """
+    recommended, older = _pythons(framework, version)
+    minors = [*recommended, *older]
     wheels = [file for file in files if file.name.endswith(".whl") and file.url]
     for build in sorted({Version(file.version) for file in wheels}, reverse=True):
         alike = [file for file in wheels if Version(file.version) == build]
         usable = {f"3.{minor}": file for minor in minors for file in alike if _installable(file, minor)}
-        for python, file in usable.items():
-            urls = {python: str(each.url) for python, each in usable.items()}
-            facts = python, file.uploaded, file.yanked
-            return Release(framework.name, version, distribution, *facts, wheels=urls, local=build.local or "")
-    return Release(framework.name, version, distribution, None, None, False)
+        if usable:
+            python, first = next(iter(usable.items()))
+            release = Release(framework.name, version, distribution, python, first.uploaded, first.yanked)
+            urls = {each: str(file.url) for each, file in usable.items()}
+            return replace(release, wheels=urls, local=build.local or "")
+    return Release(framework.name, version, distribution)
 
 
 def _release(framework: Framework, distribution: str, version: str, files: list["File"]) -> Release:
-    oldest = Version(framework.recipe(version).python).minor
-    supported = not framework.platforms or PLATFORM in framework.platforms
+    """Return the release that these files on the package index make up, with the first Python that it installs on."""
+    if framework.platforms and PLATFORM not in framework.platforms:
+        return Release(framework.name, version, distribution)
+    recommended, older = _pythons(framework, version)
     # uv prefers a build such as +cpu, which the user has gone out of their way to offer, but only if Python fits it.
     special = [file for file in files if Version(file.version).local]
-    minors = range(oldest, oldest + 20)
-    attempts = [*((special, minor) for minor in (*minors, *range(oldest - 1, 6, -1))), *((files, m) for m in minors)]
-    for candidates, minor in attempts if supported else ():
+    attempts = [(special, minor) for minor in (*recommended, *older)]
+    attempts += [(files, minor) for minor in recommended]
+    for candidates, minor in attempts:
         if usable := [file for file in candidates if _installable(file, minor)]:
             dates = [file.uploaded for file in usable if file.uploaded]
             yanked = all(file.yanked for file in usable)
             return Release(framework.name, version, distribution, f"3.{minor}", max(dates, default=None), yanked)
-    return Release(framework.name, version, distribution, None, None, False)
+    return Release(framework.name, version, distribution)
+
+
+def _pythons(framework: Framework, version: str) -> tuple[range, range]:
+    """Return minor versions of Python 3, best first: those from the recipe's up, and the older ones down to 3.7."""
+    oldest = Version(framework.recipe(version).python).minor
+    return range(oldest, oldest + 20), range(oldest - 1, 6, -1)
 
 
 def _installable(file: "File", minor: int) -> bool:

@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable
 
 from tensorcase.errors import Broken, NotRun
 from tensorcase.runtime.environments import releases
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.runtime.environments.releases import Release
+from tensorcase.streams import Progress
 
 
-def of(release: Release, progress: Callable[[str], None]) -> list[str]:
+def of(release: Release, progress: Progress) -> list[str]:
+    """Return the requirements of the release, of its recipe, and of each framework that it builds on."""
     framework = FRAMEWORKS[release.framework]
     lines = [_pin(release, str(release.python), progress), *framework.recipe(release.version).pip]
     for name in framework.builds_on:
@@ -22,22 +23,24 @@ def of(release: Release, progress: Callable[[str], None]) -> list[str]:
 
 
 def _base(name: str, version: str, edition: str) -> Release:
-    """An extension refuses a base that was built for another CUDA than its own."""
+    """Return the release that an extension builds on, in the edition for its CUDA, since it refuses any other."""
     plain = [f"cu{each.toolkit}".replace(".", "") for each in FRAMEWORKS[name].cuda_builds(version) if not each.edition]
     if edition and edition not in plain:
         return releases.find(name, version, edition)
-    return Release(name, version, FRAMEWORKS[name].distributions[0], None, None, False)
+    return Release(name, version, FRAMEWORKS[name].distributions[0])
 
 
-def _pin(release: Release, python: str, progress: Callable[[str], None], *, for_cpu: bool = True) -> str:
-    """A build from the project's own site goes by its address, so that all else still comes from the package index."""
+def _pin(release: Release, python: str, progress: Progress, *, for_cpu: bool = True) -> str:
+    """Return the requirement for exactly this release.
+
+    A build from the project's own site goes by its address, so that all else still comes from the package index.
+    """
     framework = FRAMEWORKS[release.framework]
     wants_cpu = "cpu" in framework.editions and os.environ.get(framework.backend_variable) == "cpu"
     if for_cpu and wants_cpu and not release.edition:
         try:
-            return (
-                f"{release.distribution} @ {_wheel(releases.find(release.framework, release.version, 'cpu'), python)}"
-            )
+            cpu_release = releases.find(release.framework, release.version, "cpu")
+            return f"{release.distribution} @ {_wheel(cpu_release, python)}"
         except (Broken, NotRun) as reason:
             progress(f"{release.name}: using the package index's build, not the one for the CPU alone: {reason}")
     if release.wheels or release.edition.startswith("cu1"):

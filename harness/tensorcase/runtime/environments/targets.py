@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import Version
@@ -44,7 +45,7 @@ def check_extras(extras: Sequence[str]) -> None:
 
 
 def edition_for(framework: str, device: str, *, nightly: bool = False) -> str:
-    """Raises NotRun where there is no such build."""
+    """Return the label of the edition for this device. Raises NotRun where there is no such build."""
     editions = FRAMEWORKS[framework].editions
     if not nightly:
         return "cuda" if device == "cuda" and device in editions else ""
@@ -55,7 +56,7 @@ def edition_for(framework: str, device: str, *, nightly: bool = False) -> str:
 
 
 def cached_name(framework: str, version: str, edition: str = "") -> str | None:
-    """The cache's folder for a release, however its version was spelt."""
+    """Return the name of the cache's folder for a release, however its version was spelt."""
     for root in cache.entries():
         name, _, spelling = root.name.partition("-")
         if name == framework and Version(spelling) == Version(f"{version}+{edition}".rstrip("+")):
@@ -82,13 +83,20 @@ def gigabytes(target: Target) -> float:
 
 
 def effort(target: Target) -> tuple[bool, float]:
-    """Orders targets by how soon each can give a verdict."""
-    return (bool(FRAMEWORKS[target.framework].compiles), gigabytes(target)) if needs_build(target) else (False, 0)
+    """Return a key that orders targets by how soon each can give a verdict."""
+    if not needs_build(target):
+        return False, 0
+    return bool(FRAMEWORKS[target.framework].compiles), gigabytes(target)
 
 
 def last_latest(framework: str, edition: str = "") -> str | None:
-    note = cache_folder("latest") / f"{framework}{edition}"
+    """Return the version that `latest` or `nightly` meant when the index was last reached."""
+    note = _note_of_latest(framework, edition)
     return note.read_text("utf-8") if note.exists() else None
+
+
+def _note_of_latest(framework: str, edition: str) -> Path:
+    return cache_folder("latest") / f"{framework}{edition}"
 
 
 def resolve(
@@ -101,7 +109,9 @@ def resolve(
         target = replace(target, edition=edition_for(framework, device, nightly=label == "nightly"))
         if label in MOVING:
             target = _newest(target, device)
-            for remark in filter(None, [target.notice, label == "nightly" and staleness(str(target.version))]):
+            if target.notice:
+                progress(f"{name}: {target.notice}")
+            if label == "nightly" and (remark := staleness(str(target.version))):
                 progress(f"{name}: {remark}")
         elif verify and not is_cached(target, device):
             target = _verified(target, device)
@@ -120,6 +130,7 @@ def is_cached(target: Target, device: str) -> bool:
 
 
 def _verified(target: Target, device: str) -> Target:
+    """Return the target with its version as the index spells it. Raises UsageError if there is no such release."""
     framework, version = target.framework, str(target.version)
     for edition in _own_pages(framework, version) if device == "cuda" else ():
         with suppress(NotRun):
@@ -135,15 +146,18 @@ def _verified(target: Target, device: str) -> Target:
 
 
 def _own_pages(framework: str, version: str) -> list[str]:
-    """The editions for this GPU, of a framework whose builds for CUDA have other dates than those for the CPU."""
+    """Return the editions for this GPU, of a framework whose builds for CUDA have other dates than its CPU builds."""
     builds = FRAMEWORKS[framework].cuda_builds(version) if FRAMEWORKS[framework].cuda_links else []
     return [each.edition for each in builds if each.edition and gpus.suits(each)]
 
 
 def _newest(target: Target, device: str) -> Target:
+    """Return the target with the newest version, or with the last one seen and a notice if that cannot be learnt."""
     framework, is_nightly = target.framework, target.edition.startswith("nightly")
     editions = _own_pages(framework, FAR_FUTURE) if device == "cuda" and not is_nightly else []
-    source = target.edition if is_nightly else "cuda" if editions else ""
+    source = "cuda" if editions else ""
+    if is_nightly:
+        source = target.edition
     last, notice = last_latest(framework, source), None
     try:
         plain = releases.latest(framework, target.edition if is_nightly else "")
@@ -158,15 +172,16 @@ def _newest(target: Target, device: str) -> Target:
         found, failure = [plain], str(error)
     version = max((release.version for release in found), key=Version)
     if failure:
-        is_later = last and Version(last) > Version(version) and is_cached(replace(target, version=last), device)
-        version, which = (str(last), "the last one seen") if is_later else (version, "the package index's newest")
+        which = "the package index's newest"
+        if last and Version(last) > Version(version) and is_cached(replace(target, version=last), device):
+            version, which = last, "the last one seen"
         notice = f"{framework}'s own wheel pages cannot be reached; using {version}, {which}\n{failure}"
-    write_whole(cache_folder("latest") / f"{framework}{source}", version.encode())
+    write_whole(_note_of_latest(framework, source), version.encode())
     return replace(target, version=version, notice=notice)
 
 
 def for_gpu(target: Target) -> Target:
-    """The target with the edition that has kernels for this machine's GPU. Raises NotRun if there is none."""
+    """Return the target with the edition that has kernels for this machine's GPU. Raises NotRun if there is none."""
     builds, gpu = FRAMEWORKS[target.framework].cuda_builds(str(target.version)), gpus.to_build_for()
     choices = [replace(target, edition=each.edition) for each in builds if gpus.suits(each)]
     if not builds or gpu is None:  # with no GPU, nothing will be built

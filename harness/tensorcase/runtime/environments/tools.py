@@ -20,7 +20,10 @@ PUBLIC_TAIL = re.compile(r"(/simple(/[\w.-]*)?/?|/[^/]+\.(whl|gz|conda|bz2|zst|j
 
 
 def redact(text: str) -> str:
-    """Messages end up in results, and an index's address may carry a token: in its user, its path or its query."""
+    """Return the text without the user, the private path or the query of any address in it.
+
+    Messages end up in results, and an index's address may carry a token in any of the three.
+    """
     return ADDRESS.sub(_redacted, text)
 
 
@@ -30,16 +33,24 @@ def _redacted(address: re.Match[str]) -> str:
     host, slash, path = place.partition("/")
     public = PUBLIC_TAIL.search(slash + path)
     assert public is not None
-    return f"{address[1]}{'***@' * bool(at)}{host}{'/***' * bool(public.start())}{public[0]}{'?***' * bool(mark)}"
+    user = "***@" if at else ""
+    private_path = "/***" if public.start() else ""
+    query = "?***" if mark else ""
+    return f"{address[1]}{user}{host}{private_path}{public[0]}{query}"
 
 
 def shareable(requirement: str) -> str:
-    """For a script or a command. An address with no user or query is left whole, so that it still installs."""
+    """Return a requirement that is safe to put in a script or a command.
+
+    An address with no user or query is left whole, so that it still installs.
+    """
     return redact(requirement) if re.search(r"https?://([^/\s]*@|\S*\?)", requirement) else requirement
 
 
 @dataclass(frozen=True)
 class Tools:
+    """The installers that one build runs."""
+
     folder: Path  # deleted after the build: uv hard-links from its cache, which would otherwise keep the disk full
     ignore_variables: Sequence[str] = ()
     heartbeat: Callable[[float], None] = lambda seconds: None
@@ -49,7 +60,7 @@ class Tools:
 
     @contextmanager
     def uv_meanwhile(self, *arguments: str | Path) -> Iterator[None]:
-        """Beside the block, and only to fill uv's cache: if it fails, the step that needs those files will say why."""
+        """Run uv beside the block, only to fill its cache. If it fails, the step that needs those files says why."""
         quiet = subprocess.DEVNULL
         with guarded(self._uv(arguments), env=self._variables(), stdout=quiet, stderr=quiet) as process:
             yield
@@ -82,6 +93,7 @@ class Tools:
                 self.heartbeat(time.monotonic() - started)
 
     def run(self, tool: str, command: list[str | Path]) -> str:
+        """Run a command and return its output. Raises Broken, in the name of `tool`, if it fails."""
         with (
             tempfile.TemporaryFile("w+", dir=self.folder, errors="replace") as out,
             tempfile.TemporaryFile("w+", dir=self.folder, errors="replace") as err,

@@ -19,6 +19,7 @@ CREDENTIAL_VALUE = re.compile(r"://[^/\s]*@|(?=[A-Za-z]*\d)[A-Za-z\d]{20}")  # i
 
 
 def problem(name: str, value: str) -> str | None:
+    """Say why a variable cannot be set to this value, if it cannot."""
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
         return f"{name!r} is not a variable's name"
     if name in RESERVED:
@@ -29,6 +30,7 @@ def problem(name: str, value: str) -> str | None:
 
 
 def from_options(settings: Sequence[str]) -> dict[str, str]:
+    """Return the variables that `--variable NAME=VALUE` options set."""
     found = {}
     for name, equals, value in (setting.partition("=") for setting in settings):
         if why := (problem(name, value) if equals else f"{name!r} should be NAME=VALUE"):
@@ -38,17 +40,18 @@ def from_options(settings: Sequence[str]) -> dict[str, str]:
 
 
 def credentials(variables: Mapping[str, str]) -> dict[str, str]:
-    """Those that look like one. The framework gets them, but nothing that we write does."""
+    """Return the variables that look like credentials. The framework gets them, but nothing that we write does."""
     found = {name: value for name, value in variables.items() if len(value) >= SHORTEST_CREDENTIAL}
     return {name: each for name, each in found.items() if CREDENTIAL_NAME.search(name) or CREDENTIAL_VALUE.search(each)}
 
 
 def shown(variables: Mapping[str, str]) -> dict[str, str]:
+    """Return the variables with the value of each credential withheld."""
     return {**variables, **dict.fromkeys(credentials(variables), WITHHELD)}
 
 
 def left_behind(given: Mapping[str, str]) -> list[str]:
-    """The user's own settings that they may well expect to apply."""
+    """Return the names of the user's own settings that change results, and do not reach the framework."""
     return sorted(name for name in os.environ if CHANGE_RESULTS.fullmatch(name) and name not in given)
 
 

@@ -11,12 +11,12 @@ STALE_DAYS = 7
 
 @functools.cache
 def public(version: str) -> Version:
-    """Versions compare by PEP 440, without `+local`."""
+    """Return a version without its `+local` part, which is how releases are compared."""
     return Version(Version(version).public)
 
 
 def built_on(version: str) -> date | None:
-    """The date in a version such as 2.17.0.dev20261224."""
+    """Return the date in a version such as 2.17.0.dev20261224."""
     found = re.search(r"(?:dev|post)(\d{8})(?!\d)", version)
     try:
         return date.fromisoformat(found[1]) if found else None
@@ -25,7 +25,7 @@ def built_on(version: str) -> date | None:
 
 
 def staleness(version: str, today: date | None = None) -> str | None:
-    """What to say of a nightly build whose project has stopped publishing them."""
+    """Return a warning if a nightly build is so old that its project must have stopped publishing them."""
     built, today = built_on(version), today or datetime.now(UTC).date()
     if built is None or (today - built).days <= STALE_DAYS:
         return None

@@ -16,7 +16,10 @@ Answer = TypeVar("Answer")
 
 
 def ask(request: Callable[[requests.Session], Answer]) -> Answer:
-    """Raises OSError, as requests' own errors are. urllib3's retries would not cover a page that breaks off."""
+    """Make a request, and again after a passing fault. Raises OSError, as requests' own errors are.
+
+    urllib3's retries would not cover a page that breaks off.
+    """
     if os.environ.get("UV_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
         raise OSError("UV_OFFLINE is set")
     with requests.Session() as session:

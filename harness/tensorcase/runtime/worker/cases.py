@@ -10,13 +10,13 @@ from ...model.case_messages import CaseEnding, CaseLaunch, CaseReport, Entered, 
 from ...model.messages import Limits
 from . import child
 from .exceptions import UNSUPPORTED, clip
-from .scripts import folder, strays
+from .scripts import failure_log, folder
 from .scripts.runner import run_case, run_script
 from .step_limit import StepLimit
 
 
 def run(adapter: Adapter, request: RunCase, limits: Limits) -> CaseReport:
-    """Run it in a child, in a folder with copies of the files that it names."""
+    """Run a case or a script in a child, in a folder with copies of the files that it names."""
     left_out = folder.fill(limits.scratch, request.source, request.origins, request.plain)
     with tempfile.TemporaryDirectory() as aside:
         launch = CaseLaunch(request, _file_of(request, aside), aside)
@@ -29,9 +29,9 @@ def run(adapter: Adapter, request: RunCase, limits: Limits) -> CaseReport:
             return process.late_output if is_late else process.early_output
 
         ending = _own_ending(process, request.plain, limits.timeout)
-        stray = strays.first(aside, output, ending)
-        if stray and _yields_to(ending, stray, request.plain):
-            ending = stray
+        logged = failure_log.first(aside, output, ending)
+        if logged and _yields_to(ending, logged, request.plain):
+            ending = logged
     message = _message(adapter, ending, output(ending.stage))
     fault = ending.fault or ending.idle
     if ending.outcome != "pass" and not fault:
@@ -41,7 +41,7 @@ def run(adapter: Adapter, request: RunCase, limits: Limits) -> CaseReport:
 
 
 def _file_of(request: RunCase, aside: str) -> str:
-    """The file to run. A notebook's code is written to one, since TorchScript and tracebacks read it from there."""
+    """Return the file to run. A notebook's code is written to one, for TorchScript and tracebacks to read."""
     if not request.notebook:
         return request.path
     path = os.path.join(aside, "notebook.py")
@@ -51,7 +51,7 @@ def _file_of(request: RunCase, aside: str) -> str:
 
 
 def _own_ending(process: child.Ending[Entered | CaseEnding], plain: bool, timeout: float) -> CaseEnding:
-    """How the case's main line ended: as its process reported, or else as that process died."""
+    """Return how the case's main line ended: as its process reported, or else as that process died."""
     ending = CaseEnding()
     for report in process.reports:
         if isinstance(report, Entered):
@@ -70,13 +70,13 @@ def _own_ending(process: child.Ending[Entered | CaseEnding], plain: bool, timeou
     return ending
 
 
-def _yields_to(own: CaseEnding, stray: CaseEnding, plain: bool) -> bool:
-    """Whether a stray failure is the one to report.
+def _yields_to(own: CaseEnding, logged: CaseEnding, plain: bool) -> bool:
+    """Whether a failure outside the script's main line is the one to report.
 
-    The script's own failure stands, unless it only passes the stray one on, or waits for what that left undone.
+    The script's own failure stands, unless it only passes the other on, or waits for what that left undone.
     """
     passes_on = plain and (own.exception == "SystemExit" or own.outcome == "timeout")
-    return own.outcome == "pass" or passes_on or stray.stage != own.stage
+    return own.outcome == "pass" or passes_on or logged.stage != own.stage
 
 
 def _message(adapter: Adapter, ending: CaseEnding, output: str) -> str:

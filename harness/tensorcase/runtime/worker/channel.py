@@ -17,6 +17,6 @@ def line_of(record: object) -> bytes:
 
 
 def write(descriptor: int, data: bytes) -> None:
-    """Write all of it, though a signal may cut a write short."""
+    """Write all the data, though a signal may cut a write short."""
     while data:
         data = data[os.write(descriptor, data) :]

@@ -42,7 +42,7 @@ class Ending(Generic[Report]):
     exceeded: float | None = None  # the memory limit, if it was killed for that
 
     def describe(self, timeout: float) -> str:
-        """How it ended, in words."""
+        """Say how it ended."""
         if self.code is None:
             return f"still running after {timeout:g} s"
         if self.exceeded:
@@ -50,12 +50,12 @@ class Ending(Generic[Report]):
         return describe_exit(self.code)
 
     def error(self, wording: str, limits: Limits) -> Error:
-        """The reply for a child that should have reported more. `wording` has a `{}` for how it ended."""
+        """Return the reply for a child that should have reported more. `wording` has a `{}` for how it ended."""
         return Error(f"{wording.format(self.describe(limits.timeout))}\n{self.early_output}")
 
 
 def describe_exit(code: int) -> str:
-    """An exit status, or minus a signal, in words."""
+    """Put an exit status, or minus a signal, into words."""
     if code < 0:
         names = {int(number): number.name for number in signal.Signals}
         return f"killed by {names.get(-code, f'signal {-code}')}"
@@ -63,10 +63,12 @@ def describe_exit(code: int) -> str:
 
 
 class _TooLarge(Exception):
-    pass
+    """A process has exceeded the memory limit."""
 
 
 class _Child(NamedTuple):
+    """A running child, as the worker holds it."""
+
     pid: int
     pipes: Pipes
     spare: set[int]  # the worker's other children: Jittor keeps a pool of compiler processes
@@ -104,8 +106,9 @@ def run(
     else:
         child = _fork(task, adapter, request, limits, fresh)
     pipes = child.pipes
+    exceeded = None
     try:
-        code, exceeded = _wait(child.pid, pipes, limits.timeout, limits.memory, step), None
+        code = _wait(child.pid, pipes, limits.timeout, limits.memory, step)
     except _TooLarge:
         code, exceeded = -signal.SIGKILL, limits.memory
     if code == 0 and pipes.waiting:
@@ -116,7 +119,7 @@ def run(
 
 
 def requests(first: Request, limits: Limits, reporter: Reporter[Report]) -> Iterator[tuple[Request, Limits]]:
-    """Each request of a task that can be resumed. The worker kills its child when it has no further use for it."""
+    """Yield each request of a task that can be resumed. The worker kills its child when it has no more use for it."""
     yield first, limits
     for path in iter(reporter.wait, ""):
         request, limits = _unfiled(path)
@@ -148,6 +151,7 @@ def _fork(
 
 
 def _isolate(scratch: str) -> None:
+    """Give a new child its own session, signals and working folder."""
     os.setsid()
     for number in signal.SIGALRM, signal.SIGTERM:  # the worker's handlers are not for its child
         signal.signal(number, signal.SIG_DFL)
@@ -169,13 +173,14 @@ def _start_interpreter(task: Task[Request, Report], adapter: frameworks.Adapter,
 
 
 def _filed(request: object, limits: Limits) -> str:
-    """The path of a file with a request. A batch is too long for an argument, or for a pipe that nobody is reading."""
+    """Write a request to a file, and return its path. A batch is too long for an argument or an unread pipe."""
     with tempfile.NamedTemporaryFile("w", dir=limits.scratch, delete=False) as file:
         file.write(wire.dumps([request, limits]))
     return file.name
 
 
 def _unfiled(path: str) -> tuple[Any, Limits]:
+    """Read a request from its file, and remove the file."""
     with open(path) as file:
         request, limits = wire.loads(file.read())
     os.remove(path)
@@ -190,7 +195,10 @@ def main(module: str, task: str, framework: str, device: str, request_file: str)
 
 
 def _wait(pid: int, pipes: Pipes, timeout: float, memory: float, step: StepLimit | None) -> int | None:
-    """Drain the pipes until the child ends, or waits. Their closing is no sign of that: grandchildren inherit them."""
+    """Drain the pipes until the child ends or waits. Returns its status, or None if it ran out of time.
+
+    That the pipes close is no sign of either, since grandchildren inherit them.
+    """
     watch = Stopwatch()
     weighed = watch.read_at
     while True:
@@ -214,7 +222,7 @@ def _wait(pid: int, pipes: Pipes, timeout: float, memory: float, step: StepLimit
 
 
 def _largest(pid: int) -> int:
-    """The most resident bytes of any one process in this tree. A limit on addresses instead would break CUDA."""
+    """Return the most resident bytes of any one process in this tree. A limit on addresses would break CUDA."""
     sizes = [0]
     with suppress(OSError):  # it has just ended
         with open(f"/proc/{pid}/statm") as file:

@@ -21,11 +21,13 @@ NO_KERNELS = re.compile(
 
 
 def runs_on(architectures: Sequence[str], gpu: int) -> bool:
-    """sm_80 runs on later GPUs of the same major version. The driver compiles compute_90 for any later GPU at all."""
+    """Whether a build for these architectures runs on this GPU.
+
+    sm_80 runs on later GPUs of the same major version. The driver compiles compute_90 for any later GPU at all.
+    """
     numbers = [(name.startswith("compute"), int(re.sub(r"\D", "", name))) for name in architectures]
     newest = max(number for _, number in numbers)
+    has_binary = any(number <= gpu and number // 10 == gpu // 10 for _, number in numbers)
+    has_source = any(is_source and number == newest for is_source, number in numbers)
     # An old build's compute_37 takes the driver many minutes, and its libraries still have no kernels.
-    return any(
-        number <= gpu and (number // 10 == gpu // 10 or (is_source and number == newest >= 80))
-        for is_source, number in numbers
-    )
+    return has_binary or (has_source and 80 <= newest <= gpu)

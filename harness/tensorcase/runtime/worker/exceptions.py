@@ -20,7 +20,7 @@ WITHHELD = "[withheld]"  # in a message, in place of what may be a secret
 
 
 def describe(error: BaseException, path: str) -> CaseEnding:
-    """The ending that an exception makes for the script at `path`. The traceback starts at that script's code."""
+    """Return the ending that an exception makes for the script at `path`. Its traceback starts at that script."""
     if isinstance(error, SystemExit) and error.code == UNSUPPORTED:
         return CaseEnding("pass", unsupported=True, text=clip(str(error.__context__ or "")))
     trace = error.__traceback__
@@ -45,7 +45,7 @@ def clip(text: str) -> str:
 
 
 def _missing_package(error: BaseException) -> str | None:
-    """The package that is not installed. A missing submodule of one that is, is a missing API instead."""
+    """Return the package that is not installed. A missing submodule of one that is, is a missing API instead."""
     if isinstance(error, ModuleNotFoundError) and error.name:
         top = error.name.partition(".")[0]
         if sys.modules.get(top) is None and importlib.util.find_spec(top) is None:
@@ -54,7 +54,7 @@ def _missing_package(error: BaseException) -> str | None:
 
 
 def _is_own_assertion(error: BaseException, path: str) -> bool:
-    """Frameworks refuse with AssertionError too, so it matters whose line raised it."""
+    """Whether the script's own check raised this. Frameworks refuse with AssertionError too."""
     if not (isinstance(error, AssertionError) and error.__traceback__):
         return False
     frames = []
@@ -72,12 +72,13 @@ def _is_own_assertion(error: BaseException, path: str) -> bool:
 
 
 def _is_wrapper(frame: types.FrameType) -> bool:
-    """A decorator's, which only hands its arguments on. NumPy 2.1 has one around `assert_array_equal`."""
+    """Whether a frame is a decorator's, which only hands its arguments on, as around `assert_array_equal`."""
     code = frame.f_code
     return bool(code.co_freevars and code.co_flags & inspect.CO_VARARGS and not code.co_argcount)
 
 
 def is_beside(frame: types.FrameType, path: str) -> bool:
+    """Whether a frame's code is in the same folder as the script at `path`."""
     return os.path.dirname(frame.f_code.co_filename) == os.path.dirname(path)
 
 

@@ -25,7 +25,7 @@ GRADIENT = [[231.0, -86.0], [282.0, -101.5], [-387.0, 165.0]]  # of sum((X @ W) 
 
 
 def run(adapter: Adapter, request: CheckHealth, limits: Limits) -> Health:
-    """The health that a child reports. CUDA's own word that it lacks kernels is no fault of the environment's."""
+    """Return the health that a child reports. CUDA's word that it lacks kernels is no fault of the environment's."""
     ending = child.run(examine, adapter, request, limits)
     installation = next((each for each in ending.reports if isinstance(each, Installation)), None)
     death = Health(ending.error("the health check {}", limits).text)
@@ -38,7 +38,7 @@ def run(adapter: Adapter, request: CheckHealth, limits: Limits) -> Health:
 
 
 def examine(adapter: Adapter, request: CheckHealth, limits: Limits, reporter: Reporter[Installation | Health]) -> None:
-    """The child's task. It describes the environment first, since computing may kill it."""
+    """Check the health, as the child's task. It describes the environment first, since computing may kill it."""
     try:
         adapter.load(choose_device=False)
         reporter.send(_installation(adapter))
@@ -66,7 +66,7 @@ def _installation(adapter: Adapter) -> Installation:
 
 
 def _obstacle(adapter: Adapter, request: CheckHealth) -> str | None:
-    """Why this build cannot use the GPU. On one that it has no kernels for, Paddle gives zeros without a word."""
+    """Say why this build cannot use the GPU. On one that it has no kernels for, Paddle silently gives zeros."""
     architectures = adapter.architectures()
     if request.gpu and architectures and not cuda.runs_on(architectures, request.architecture):
         return f"this {adapter.name} build has kernels for {', '.join(architectures)}, and none for {request.gpu}"
@@ -74,6 +74,7 @@ def _obstacle(adapter: Adapter, request: CheckHealth) -> str | None:
 
 
 def _wrong_numbers(adapter: Adapter) -> str | None:
+    """Say what the framework gets wrong of a small product and its gradient, if anything."""
     import numpy as np
 
     product, gradient = adapter.product_and_gradient(np.array(X, "float32"), np.array(W, "float32"))
@@ -85,7 +86,7 @@ def _wrong_numbers(adapter: Adapter) -> str | None:
 
 
 def computes_in_a_fork(adapter: Adapter) -> bool:
-    """An import that has run a backward pass, or has started the GPU, spoils every later child."""
+    """Whether a fork can still compute. An import that has run backward, or started the GPU, spoils every fork."""
 
     def compute() -> bool:
         import numpy as np
@@ -97,6 +98,7 @@ def computes_in_a_fork(adapter: Adapter) -> bool:
 
 
 def holds_in_a_fork(test: Callable[[], bool]) -> bool:
+    """Whether a test returns true in a fork, without dying or hanging."""
     pid = os.fork()
     if pid == 0:
         try:
@@ -109,7 +111,10 @@ def holds_in_a_fork(test: Callable[[], bool]) -> bool:
 
 
 def _distribution_folders() -> list[Path]:
-    """Python 3.7 has no importlib.metadata. Where a name is installed twice, the first on the path counts."""
+    """Return each installed package's .dist-info folder, since Python 3.7 has no importlib.metadata.
+
+    Where a name is installed twice, the first on the path counts.
+    """
     found = {}
     for entry in reversed(sys.path):
         for file in Path(entry).glob("*.dist-info/METADATA"):
@@ -124,6 +129,6 @@ def _name_and_version(folder: Path) -> tuple[str, str]:
 
 def _built_from_source(folder: Path, framework: str) -> bool:
     origin = folder / "direct_url.json"
-    return (
-        folder.name.startswith(framework) and origin.exists() and "archive_info" not in json.loads(origin.read_bytes())
-    )
+    if not (folder.name.startswith(framework) and origin.exists()):
+        return False
+    return "archive_info" not in json.loads(origin.read_bytes())

@@ -20,8 +20,9 @@ def load(name: str) -> ModuleType:
 
 
 def import_own(package: str, name: str) -> ModuleType:
-    """With its bytecode saved. A worker saves no other, or a user's folders would fill with it."""
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+    """Import a module of ours, and save its bytecode. A worker saves no other, or a user's folders would fill."""
+    before = sys.dont_write_bytecode
+    sys.dont_write_bytecode = False
     try:
         return importlib.import_module(name, package)
     finally:

@@ -102,7 +102,7 @@ def _lacks_attribute(error: AttributeError, source: str) -> bool:
 
 
 def _owners(error: AttributeError, name: str) -> list[type]:
-    """The class that lacks the attribute. Before Python 3.10 only its name is known, which several may have."""
+    """Return the classes that may lack the attribute. Before Python 3.10 only a name is known, which several share."""
     owner = getattr(error, "obj", None)
     kind = owner if isinstance(owner, type) else type(owner)
     return [kind] if kind.__name__ == name else [each for each in _classes() if each.__name__ == name]
@@ -114,7 +114,7 @@ def _holds_data(kind: type) -> bool:
 
 
 def _classes() -> Iterator[type]:
-    """Every class in the process."""
+    """Yield every class in the process."""
     seen: set[int] = set()
     pending: list[type] = [object]
     while pending:
@@ -156,11 +156,12 @@ def _keywords(call: ast.Call, frame: types.FrameType) -> Iterator[str]:
             yield keyword.arg
         else:
             unpacked = _value(keyword.value, frame)
-            yield from unpacked if isinstance(unpacked, dict) else ()
+            if isinstance(unpacked, dict):
+                yield from unpacked
 
 
 def _refused(message: str, keywords: set[str]) -> set[str]:
-    """Those of the keywords that no signature takes."""
+    """Return those of the keywords that no signature takes."""
     listed = SIGNATURES.search(message)
     if listed:  # each signature may complain of a keyword that another has
         signatures = re.sub("didn't match because.*", "", listed.group(1) or listed.group(2))
@@ -185,11 +186,12 @@ def _calls_framework(callee: ast.expr, frame: types.FrameType, source: str) -> b
 
 
 def _value(node: ast.expr, frame: types.FrameType) -> Any:
-    """The value of a dotted name. None for any other expression, which is never run again."""
+    """Return the value of a dotted name, or None for any other expression, which is never run again."""
     if isinstance(node, ast.Name):
         return frame.f_locals.get(node.id, frame.f_globals.get(node.id))
-    owner = _value(node.value, frame) if isinstance(node, ast.Attribute) else None
-    if isinstance(node, ast.Attribute) and owner is not None:
-        with suppress(Exception):
-            return getattr(owner, node.attr)
+    if isinstance(node, ast.Attribute):
+        owner = _value(node.value, frame)
+        if owner is not None:
+            with suppress(Exception):
+                return getattr(owner, node.attr)
     return None

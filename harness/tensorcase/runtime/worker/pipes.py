@@ -33,6 +33,7 @@ class Reporter(Generic[Report]):
         self._inodes = {each: os.fstat(each).st_ino for each in (FIRST_PRIVATE_FD, FIRST_PRIVATE_FD + 1)}
 
     def _pipe(self, descriptor: int) -> int:
+        """Return a descriptor for one of the pipes, which is opened again if the case has closed it."""
         with suppress(OSError):
             if os.fstat(descriptor).st_ino == self._inodes[descriptor]:
                 return descriptor
@@ -63,6 +64,7 @@ class Reporter(Generic[Report]):
 
 
 def flush() -> None:
+    """Flush Python's standard streams and C's."""
     for stream in sys.stdout, sys.stderr:
         with suppress(Exception):  # the case may have closed or replaced it
             stream.flush()
@@ -88,10 +90,11 @@ class Excerpt:
 
 
 class Pipes:
-    """Made before the fork, after which each side takes its own ends."""
+    """The pipes of one child. They are made before the fork, after which each side takes its own ends."""
 
     def __init__(self) -> None:
-        self._reports, self.early, self.late = bytearray(), Excerpt(), Excerpt()
+        self._reports = bytearray()
+        self.early, self.late = Excerpt(), Excerpt()
         self._sinks: dict[int, bytearray | Excerpt] = {}
         self._writers = []
         for descriptor, sink in enumerate((self._reports, self.late, self.early), FIRST_PRIVATE_FD):
@@ -114,17 +117,24 @@ class Pipes:
             os.close(writer)
 
     def hand_over(self, path: str) -> None:
+        """Give a waiting child the path of its next request."""
         os.write(self._requests[1], os.fsencode(path))
 
     def read(self, timeout: float) -> bool:
-        """Returns whether anything came. With no writer left the child is probably ending, so the wait is short."""
+        """Read what the child has written, and return whether anything came.
+
+        With no writer left the child is probably ending, so the wait is short.
+        """
         select.select(list(self._written_to), [], [], timeout if self._written_to else min(timeout, 0.001))
         before, came = len(self._reports), False
         for descriptor in select.select(list(self._sinks), [], [], 0)[0]:
             data = os.read(descriptor, 1 << 20)
             self._sinks[descriptor].extend(data)
-            (self._written_to.add if data else self._written_to.discard)(descriptor)
-            came |= bool(data)
+            if data:
+                self._written_to.add(descriptor)
+                came = True
+            else:
+                self._written_to.discard(descriptor)
         if timeout and 0 < len(self._reports) - before < TRICKLE < before:
             time.sleep(0.01)  # to be woken by each of a sweep's reports would cost a tenth of its time
         return came
@@ -140,7 +150,7 @@ class Pipes:
         return self._reports.endswith(WAITING)
 
     def reports(self) -> list[Any]:
-        """The reports since this was last asked. One that the child's death has cut short is dropped."""
+        """Return the reports since this was last asked. One that the child's death has cut short is dropped."""
         lines = self._reports.split(b"\n")[:-1]
         self._reports.clear()
         return [wire.loads(line) for line in lines if line + b"\n" not in (FINISHED, WAITING)]

@@ -34,7 +34,7 @@ SHORTEST_VARIABLE = 6  # characters of a value that is looked for in a message
 
 
 def is_a_librarys_word(text: str, modules: Collection[ModuleType]) -> bool:
-    """Whether one of them has something of that name, or quotes it in its source or its functions' documentation."""
+    """Whether one of the modules has something of this name, or quotes it in its source or its documentation."""
     if not text or text in dtypes.ALL:
         return True
     if AXES.fullmatch(text) and not any(text in value for value in os.environ.values()):
@@ -60,7 +60,7 @@ def _words_of(module: ModuleType) -> str:
 
 @functools.lru_cache(maxsize=64)
 def literals_in(file: str) -> frozenset[str]:
-    """The string constants of a file, less its docstrings."""
+    """Return the string constants of a file, less its docstrings."""
     try:
         nodes = list(ast.walk(ast.parse("".join(linecache.getlines(file)))))
     except (SyntaxError, ValueError):
@@ -71,7 +71,7 @@ def literals_in(file: str) -> frozenset[str]:
 
 
 def message_of(error: BaseException, text: str, known: Iterable[str] = ()) -> str:
-    """An exception's text, less what the user's code may have put into it from elsewhere than its source."""
+    """Return an exception's text, less what the user's code may have put into it from elsewhere than its source."""
     for value in sorted(os.environ.values(), key=len, reverse=True):
         if len(value) >= SHORTEST_VARIABLE and not (value.startswith(os.sep) or HARMLESS.fullmatch(value)):
             text = text.replace(value, WITHHELD)
@@ -90,7 +90,7 @@ def message_of(error: BaseException, text: str, known: Iterable[str] = ()) -> st
 
 
 def traceback_of(error: BaseException) -> list[str]:
-    """Its traceback's lines, with such a message."""
+    """Return the lines of an exception's traceback, ending with what `message_of` leaves of its text."""
     last = f"{type(error).__name__}: {message_of(error, str(error))}\n"
     return ["Traceback (most recent call last):\n", *traceback.format_tb(error.__traceback__), last]
 
@@ -104,11 +104,11 @@ def _steps(trace: TracebackType | None) -> list[TracebackType]:
 
 
 def _spelt(frame: FrameType) -> Iterable[str]:
-    """The texts that this frame's source spells out. At the top of a copy, constants are values from elsewhere."""
+    """Return the texts that a frame's source spells out. At the top of a copy, constants came from elsewhere."""
     code = frame.f_code
     own = [] if code.co_name == "<module>" else [each for each in code.co_consts if isinstance(each, str)]
-    is_our_own = is_ours(code.co_filename)
-    return [*own, *code.co_names, *(() if is_our_own else literals_in(code.co_filename))]
+    in_file = () if is_ours(code.co_filename) else literals_in(code.co_filename)
+    return [*own, *code.co_names, *in_file]
 
 
 def files_on_the_stack() -> set[str]:

@@ -32,6 +32,7 @@ def adopt_orphans() -> None:
 
 
 def children() -> set[int]:
+    """Return the ids of this process's children."""
     found: set[int] = set()
     try:
         if sys.platform == "linux":
@@ -67,11 +68,12 @@ def kill_children(spare: AbstractSet[int] = frozenset()) -> None:
 
 
 def exit_code(status: int) -> int:
-    """A wait status as subprocess gives it: the exit status, or minus the signal."""
+    """Return a wait status as subprocess gives it: the exit status, or minus the signal."""
     return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
 
 
 def guard(lifeline: int, command: list[str]) -> int:
+    """Run a command until it ends or the lifeline closes, then kill all that it started. Returns a shell's status."""
     adopt_orphans()
     with suppress(OSError), open("/proc/self/autogroup", "w") as group:  # a new session would lose its niceness
         group.write(str(os.nice(0)))

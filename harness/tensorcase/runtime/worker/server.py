@@ -15,17 +15,18 @@ from .. import confinement
 from . import channel, reaper
 from .main import import_own
 
-PULSE_SECONDS = 1
+HEARTBEAT_SECONDS = 1
 
 
 def main(
     requests_fd: str, replies_fd: str, framework: str, device: str, prepare: Callable[[], None] = lambda: None
 ) -> None:
-    """`prepare` is called once the worker is confined, since it may start a thread."""
+    """Serve requests until their pipe closes. `prepare` may start a thread, so it is called after confinement."""
     requests, replies = int(requests_fd), int(replies_fd)
     for descriptor in requests, replies:
         os.set_inheritable(descriptor, False)
-    adapter, lines = frameworks.create(framework, device), os.fdopen(requests)
+    adapter = frameworks.create(framework, device)
+    lines = os.fdopen(requests)
     try:
         confined = _confine(adapter, wire.loads(lines.readline()))
         prepare()
@@ -39,17 +40,17 @@ def main(
     reaper.adopt_orphans()
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every object of the framework
     signal.signal(signal.SIGTERM, _end)
-    signal.signal(signal.SIGALRM, lambda *_: os.write(replies, b" "))  # a pulse, which JSON reads as white space
+    signal.signal(signal.SIGALRM, lambda *_: os.write(replies, b" "))  # a heartbeat, which JSON reads as white space
     channel.send(replies, Started(confined))
     for line in lines:
-        signal.setitimer(signal.ITIMER_REAL, PULSE_SECONDS, PULSE_SECONDS)
+        signal.setitimer(signal.ITIMER_REAL, HEARTBEAT_SECONDS, HEARTBEAT_SECONDS)
         reply = _answer(adapter, line)
         signal.setitimer(signal.ITIMER_REAL, 0)
         channel.send(replies, reply)
 
 
 def _answer(adapter: frameworks.Adapter, line: str) -> object:
-    """The reply to one line: the name of a handler, then its request and limits.
+    """Return the reply to one line: the name of a handler, then its request and limits.
 
     The handler is imported only now, since a case must not pay for a sweep. It brings its request's records with it.
     """

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import functools
 import importlib
+import itertools
 import threading
-from typing import Any, Callable
+from typing import Any, Callable, Generic, TypeVar
 
 MOST_UNREAD = 100
 DESCRIBING_SECONDS = 5
-TICKET = "_tensorcase_ticket"
+TICKET = "_tensorcase_ticket"  # an attribute that we give a future or a result
+
+Note = TypeVar("Note")
+
+_tickets = itertools.count()
 
 
 def intercept(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
@@ -34,6 +39,8 @@ def watch_run(task: Any, on_failure: Callable[[BaseException], None]) -> None:
 
 
 def watch_threads(on_failure: Callable[[BaseException], None]) -> None:
+    """Tell of an exception that ends any thread which is started from now on."""
+
     def start(original: Callable[[threading.Thread], None], thread: threading.Thread) -> None:
         watch_run(thread, on_failure)
         original(thread)
@@ -41,12 +48,12 @@ def watch_threads(on_failure: Callable[[BaseException], None]) -> None:
     intercept(threading.Thread, "start", start)
 
 
-class UnreadResults:
+class UnreadResults(Generic[Note]):
     """The errors in futures and in a pool's results. Each is described at once, since it keeps its frames alive."""
 
-    def __init__(self, describe: Callable[[BaseException], Any]) -> None:
+    def __init__(self, describe: Callable[[BaseException], Note]) -> None:
         self._describe = describe
-        self._unread: dict[object, tuple[type, Any]] = {}  # by the ticket that its future or result holds
+        self._unread: dict[int, tuple[type, Note]] = {}  # by the ticket that its future or result holds
         self._read: set[type] = set()
         self._described = threading.Event()  # it is clear while another thread is describing an error
         self._described.set()
@@ -60,8 +67,11 @@ class UnreadResults:
         for kind in pool.ApplyResult, pool.MapResult, pool.IMapIterator, pool.IMapUnorderedIterator:
             intercept(kind, "_set", self._on_result)
 
-    def take(self) -> list[Any]:
-        """A program that has seen one such error has dealt with its likes, as when it leaves a `map` at the first."""
+    def take(self) -> list[Note]:
+        """Return and forget the descriptions of the errors that nobody has read.
+
+        A program that has seen one error has dealt with its likes, as when it leaves a `map` at the first.
+        """
         self._described.wait(DESCRIBING_SECONDS)
         unread, self._unread = self._unread, {}
         return [description for kind, description in unread.values() if kind not in self._read]
@@ -70,7 +80,7 @@ class UnreadResults:
         try:
             return original(holder, *arguments, **options)
         finally:
-            kept = self._unread.pop(vars(holder).get(TICKET), None)
+            kept = self._unread.pop(vars(holder).get(TICKET, -1), None)
             if kept:
                 self._read.add(kept[0])
 
@@ -86,5 +96,6 @@ class UnreadResults:
     def _keep(self, holder: Any, error: Any) -> None:
         if isinstance(error, BaseException) and type(error) not in self._read and len(self._unread) < MOST_UNREAD:
             self._described.clear()
-            self._unread.setdefault(vars(holder).setdefault(TICKET, object()), (type(error), self._describe(error)))
+            ticket = vars(holder).setdefault(TICKET, next(_tickets))
+            self._unread.setdefault(ticket, (type(error), self._describe(error)))
             self._described.set()

@@ -11,8 +11,9 @@ FILE_BYTES = 16
 
 
 class StepLimit:
+    """One side's view of the limit. The child and the worker each make one, with the same folder."""
+
     def __init__(self, folder: str) -> None:
-        """The child and the worker each make one, with the same folder."""
         with open(os.path.join(folder, "limit"), "a+b") as file:
             file.truncate(FILE_BYTES)
             self._shared = memoryview(mmap.mmap(file.fileno(), FILE_BYTES)).cast("d")

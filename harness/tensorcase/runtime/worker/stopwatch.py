@@ -48,7 +48,7 @@ class Stopwatch:
 def without_waiting(
     elapsed: float, before: Mapping[int, ThreadUsage], after: Mapping[int, ThreadUsage], cores: int
 ) -> float:
-    """The seconds between two readings, less those in which a thread waited for a core.
+    """Return the seconds between two readings, less those in which a thread waited for a core.
 
     Threads may wait at the same time, or for each other's core. So it is never less than their work would need on
     an idle machine, which is also how a busy hang in many threads reaches its limit.
@@ -66,7 +66,7 @@ def without_waiting(
 
 
 def usage(pid: int) -> dict[int, ThreadUsage]:
-    """The counts of each thread of a process and of its descendants, by the thread's id."""
+    """Return the counts of each thread of a process and of its descendants, by the thread's id."""
     found: dict[int, ThreadUsage] = {}
     if not is_counted():
         return found

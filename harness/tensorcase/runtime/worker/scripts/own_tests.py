@@ -8,11 +8,11 @@ import inspect
 import os
 import types
 import unittest
-from typing import Any
+from typing import Any, Callable
 
 from ..silent_failures import intercept
+from .failure_log import FailureLog
 from .outline import Outline
-from .strays import Strays
 
 # The user's options may name plugins that are not here, and the checkout's conftest.py names ours.
 PYTEST_OPTIONS = ("-x", "-q", "-s", "-o", "addopts=", "-p", "no:cacheprovider", "-p", "no:tensorcase.plugin")
@@ -20,10 +20,13 @@ NO_TESTS = 5
 
 
 class Tests:
-    """Failures go to `strays`, since a runner's exit status is often dropped."""
+    """The tests of one script, counted whichever runner runs them. It is also the plugin that pytest is given.
 
-    def __init__(self, path: str, source: str, strays: Strays) -> None:
-        self._path, self._strays = path, strays
+    Their failures go to the failure log, since a runner's exit status is often dropped.
+    """
+
+    def __init__(self, path: str, source: str, failures: FailureLog) -> None:
+        self._path, self._failures = path, failures
         self.runners: set[str] = set()
         self.was_asked = False  # whether a runner was started to look for tests
         self.passed = 0
@@ -34,7 +37,7 @@ class Tests:
             self._watch_doctest()
 
     def run_with_unittest(self, module: types.ModuleType, shape: Outline) -> None:
-        """Also those that the source does not show: tests that are inherited, or made in a loop."""
+        """Run the tests that no runner has, also those that the source does not show: inherited, or made in a loop."""
         own = {name: each for name, each in vars(module).items() if type(each) in (type, types.FunctionType)}
         own = {name: each for name, each in own.items() if each.__module__ == module.__name__}
         suite = unittest.TestSuite()
@@ -46,13 +49,17 @@ class Tests:
             for name, each in own.items()
             if name.startswith("test_") and name not in shape.defined and _takes_nothing(each)
         ]
-        for function in (getattr(module, name) for name in [*shape.test_functions, *made] if hasattr(module, name)):
-            suite.addTest(unittest.FunctionTestCase(functools.wraps(function)(functools.partial(call, function))))
+        functions = [getattr(module, name) for name in [*shape.test_functions, *made] if hasattr(module, name)]
+        for function in functions:
+            test = functools.wraps(function)(functools.partial(call, function))
+            suite.addTest(unittest.FunctionTestCase(test))
         result = unittest.TestResult()
         result.failfast = True
         suite.run(result)
 
     def watch_pytest(self) -> None:
+        """Make `pytest.main` run this script, with our options and with this object as a plugin."""
+
         def main(original: Any, args: Any = None, plugins: Any = None) -> Any:
             self.runners.add("pytest")
             self.was_asked = True
@@ -79,9 +86,9 @@ class Tests:
             cause = error.__cause__ or error.__context__
             self.fault = f"pytest could not collect it: {cause or error}"
             if cause and type(cause).__name__ == "ModuleNotFoundError":
-                self._strays.note(cause, node.name)
+                self._failures.note(cause, node.name)
         else:
-            self._strays.note(error, node.name)
+            self._failures.note(error, node.name)
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.skipped:
@@ -97,7 +104,7 @@ class Tests:
         def failed(original: Any, result: Any, test: Any, *details: Any) -> None:
             self.runners.add("unittest")
             if details[-1]:  # a subtest that passes has none
-                self._strays.note(details[-1][1], test.id().partition(" ")[0].rpartition(".")[2])
+                self._failures.note(details[-1][1], test.id().partition(" ")[0].rpartition(".")[2])
             original(result, test, *details)
 
         def passed(original: Any, result: Any, test: Any) -> None:
@@ -114,7 +121,7 @@ class Tests:
             self.was_asked = True
             original(result)
 
-        hooks: dict[Any, tuple[str, ...]] = {
+        hooks: dict[Callable[..., None], tuple[str, ...]] = {
             started: ("startTestRun",),
             failed: ("addError", "addFailure", "addSubTest"),
             passed: ("addSuccess", "addUnexpectedSuccess"),
@@ -130,7 +137,7 @@ class Tests:
         def run(original: Any, runner: Any, test: Any, *arguments: Any, **options: Any) -> Any:
             counts = original(runner, test, *arguments, **options)
             if counts.failed:
-                self._strays.note(AssertionError(f"{counts.failed} of its examples fail"), test.name)
+                self._failures.note(AssertionError(f"{counts.failed} of its examples fail"), test.name)
             return counts
 
         intercept(doctest.DocTestRunner, "run", run)
@@ -142,11 +149,12 @@ def _takes_nothing(function: Any) -> bool:
 
 
 def call(function: Any, *arguments: Any) -> None:
-    """To its end, also if it is a coroutine or a generator."""
+    """Call a function and run it to its end, also if it is a coroutine or a generator."""
     finish(function(*arguments))
 
 
 def finish(result: Any) -> None:
+    """Run a coroutine or a generator to its end. Any other result is left alone."""
     if inspect.iscoroutine(result):
         importlib.import_module("asyncio").run(result)
     elif inspect.isgenerator(result):

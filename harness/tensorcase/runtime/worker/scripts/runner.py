@@ -21,18 +21,20 @@ from ..exceptions import describe
 from ..pipes import Reporter, flush
 from ..step_limit import StepLimit
 from . import idleness, outline
+from .failure_log import FailureLog
 from .own_tests import NO_TESTS, Tests, call, finish
-from .strays import Strays
 
 MARKER = "_tensorcase_reached"
 PATIENCE = 5.0  # seconds for a case's threads and processes to end, after each of its functions
 
 
 class RunningScript:
+    """The case or script that this process runs, with the stage that it has reached."""
+
     def __init__(self, launch: CaseLaunch, reporter: Reporter[Entered | CaseEnding]) -> None:
         request = launch.request
         self.path, self._reporter = launch.file, reporter
-        self.strays = Strays(self.path, launch.aside, request.source)
+        self.failures = FailureLog(self.path, launch.aside, request.source)
         sys.path.insert(0, os.path.dirname(request.path))
         sys.argv = [self.path]
         if request.notebook:
@@ -42,12 +44,15 @@ class RunningScript:
         self.enter("import")
 
     def enter(self, stage: str) -> None:
-        self.strays.stage = stage
+        self.failures.stage = stage
         self._reporter.send(Entered(stage))
 
     @contextmanager
     def own_code(self) -> Iterator[None]:
-        """What is raised in here is the script's failure, and ends it. What is raised elsewhere is ours."""
+        """Mark a block as the script's: what it raises is the script's failure, and ends the process.
+
+        What is raised elsewhere is ours.
+        """
         try:
             yield
         except BaseException as error:
@@ -57,7 +62,7 @@ class RunningScript:
                 flush()
                 os._exit(error.code if isinstance(error.code, int) else int(error.code is not None))
             else:
-                self.strays.note(error, "a child process")
+                self.failures.note(error, "a child process")
             os._exit(1)
 
     def compile(self, flags: int = 0, tree: ast.Module | None = None) -> Any:
@@ -65,6 +70,7 @@ class RunningScript:
             return compile(tree or file.read(), self.path, "exec", flags | self._flags, dont_inherit=True)
 
     def module(self, name: str) -> types.ModuleType:
+        """Return an empty module for the script to run in, which also becomes `__main__`."""
         module = sys.modules[name] = sys.modules["__main__"] = types.ModuleType(name)
         module.__file__ = self.path
         return module
@@ -77,6 +83,7 @@ def _display(*values: Any, **options: Any) -> None:
 
 @contextmanager
 def _our_faults(reporter: Reporter[Entered | CaseEnding]) -> Iterator[None]:
+    """Report an exception as tensorcase's own fault, and end the process."""
     try:
         yield
     except Exception:
@@ -85,6 +92,7 @@ def _our_faults(reporter: Reporter[Entered | CaseEnding]) -> Iterator[None]:
 
 
 def run_case(adapter: Adapter, launch: CaseLaunch, limits: Limits, reporter: Reporter[Entered | CaseEnding]) -> None:
+    """Import a case, then call its control and its trigger."""
     with _our_faults(reporter):
         script = RunningScript(launch, reporter)
         code = script.compile()
@@ -101,19 +109,21 @@ def run_case(adapter: Adapter, launch: CaseLaunch, limits: Limits, reporter: Rep
             with script.own_code():
                 getattr(module, stage)(adapter.device)
                 adapter.synchronize()
-            script.strays.settle(PATIENCE)
+            script.failures.settle(PATIENCE)
         reporter.finish(CaseEnding("pass"))
     os._exit(0)
 
 
 def run_script(adapter: Adapter, launch: CaseLaunch, limits: Limits, reporter: Reporter[Entered | CaseEnding]) -> None:
+    """Run a plain script as `python` would, and then whatever tests or trigger it has left uncalled."""
     with _our_faults(reporter):
         is_fork = adapter.module is not None
         if is_fork:
             adapter.reseed()
         script = RunningScript(launch, reporter)
         tree = script.compile(ast.PyCF_ONLY_AST)
-        shape, tests = outline.of(tree, script.path), Tests(script.path, launch.request.source, script.strays)
+        shape = outline.of(tree, script.path)
+        tests = Tests(script.path, launch.request.source, script.failures)
         reached: set[tuple[int, int]] = set()
         vars(builtins)[MARKER] = reached.add
         code = script.compile(tree=idleness.marked(tree, MARKER))
@@ -130,11 +140,12 @@ def run_script(adapter: Adapter, launch: CaseLaunch, limits: Limits, reporter: R
             if exited and launch.request.notebook and tests.was_asked:
                 tests.fault = "its test runner exits, which ends the notebook. Give it exit=False."
         for stage in shape.pair:
-            script.strays.settle(PATIENCE)
+            script.failures.settle(PATIENCE)
             script.enter(stage)
             with script.own_code():
                 function = getattr(module, stage)
-                call(function, *[adapter.device][: len(inspect.signature(function).parameters)])
+                arguments = [adapter.device] if inspect.signature(function).parameters else []
+                call(function, *arguments)
         if by_pytest and "pytest" not in tests.runners:
             importlib.import_module("pytest").main()
         elif not by_pytest:
@@ -142,7 +153,7 @@ def run_script(adapter: Adapter, launch: CaseLaunch, limits: Limits, reporter: R
         ending = _ending(shape, tests, idleness.why_cut_short(tree, reached))
 
     def end() -> None:
-        script.strays.settle(limits.timeout)
+        script.failures.settle(limits.timeout)
         reporter.finish(ending)
 
     if is_fork:  # the handlers that it has inherited are the worker's
@@ -151,7 +162,7 @@ def run_script(adapter: Adapter, launch: CaseLaunch, limits: Limits, reporter: R
 
 
 def _run_as_main(code: types.CodeType, module: types.ModuleType, tests: Tests) -> bool:
-    """Whether it chose to exit."""
+    """Run the script's top level, and return whether it chose to exit."""
     try:
         finish(eval(code, vars(module)))
     except SystemExit as error:
@@ -162,6 +173,7 @@ def _run_as_main(code: types.CodeType, module: types.ModuleType, tests: Tests) -
 
 
 def _ending(shape: outline.Outline, tests: Tests, cut_short: str | None) -> CaseEnding:
+    """Return the ending of a script that raised nothing, which says so if it also tested nothing."""
     if tests.fault:
         return CaseEnding("pass", idle=tests.fault)
     if tests.skipped and not tests.passed:

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from tensorcase.errors import Broken, NotRun, UsageError
-from tensorcase.files import disk_usage, readable_size, write_whole
+from tensorcase.files import disk_usage, readable_size
 from tensorcase.runtime.environments import build, cache, environment, extras, inventory, releases, targets
 from tensorcase.runtime.environments.environment import Environment
 from tensorcase.runtime.environments.home import cache_folder
@@ -22,7 +22,7 @@ from tensorcase.streams import Detail, Progress
 
 @contextmanager
 def provide(target: Target, check: Callable[[Environment], None], progress: Progress) -> Iterator[Environment]:
-    """The environment, safe from removal until the block ends. A build counts only once `check` accepts it."""
+    """Yield the environment, safe from removal until the block ends. A build counts only once `check` accepts it."""
     if target.broken:
         raise Broken(target.broken)
     if target.not_run:
@@ -36,11 +36,12 @@ def provide(target: Target, check: Callable[[Environment], None], progress: Prog
     base = layer = cache_folder("envs") / name
 
     def ensure(root: Path, fill: Callable[[], None]) -> None:
-        stamp = {"recipe": _fingerprint(target), "root": str(root)}  # a venv does not survive a move
-        if cache.marker(root) == stamp and not inventory.vanished(root):
+        """Have `fill` make this folder, unless it is already whole and up to date."""
+        marker = cache.Marker(_fingerprint(target), str(root))
+        if cache.marker(root) == marker and not inventory.vanished(root):
             return
         with cache.building(name, progress):
-            if cache.marker(root) == stamp:
+            if cache.marker(root) == marker:
                 if not (root / inventory.FILE).exists():  # built by a release that took none
                     with suppress(Broken):
                         check(environment.built(framework, version, base, root))
@@ -57,7 +58,7 @@ def provide(target: Target, check: Callable[[Environment], None], progress: Prog
                 progress(Detail(f"{name}: checking that it computes correctly"))
                 check(environment.built(framework, version, base, root))
                 inventory.take(root)
-                write_whole(root / cache.MARKER, json.dumps(stamp).encode())
+                cache.write_record(root / cache.MARKER, marker)
             except OSError as error:
                 raise Broken(f"cannot build {name}: {error}") from None
             finally:
@@ -90,7 +91,7 @@ def _release(target: Target) -> releases.Release:
 
 
 def _fingerprint(target: Target) -> str:
-    """Changes when the recipe would build something else."""
+    """Return a digest that changes when the recipe would build something else."""
     framework = FRAMEWORKS[target.framework]
     recipe = asdict(framework.recipe(str(target.version), target.edition)) | {"versions": None, "gigabytes": None}
     return _digest([recipe, framework.variables])

@@ -1,6 +1,6 @@
 """Build a run's later environments while its first are in use.
 
-`python -m tensorcase.runtime.build_ahead TARGETS LANE DEVICE verbose|brief` is one lane of that work.
+`python -m tensorcase.runtime.background_builds TARGETS LANE DEVICE verbose|brief` is one lane of that work.
 """
 
 import json
@@ -13,6 +13,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
+
+import msgspec
 
 from tensorcase import signals, streams
 from tensorcase.errors import Broken, NotRun
@@ -31,7 +33,10 @@ HEAD_START = 40  # the most seconds for which the first build is spared the othe
 
 @contextmanager
 def building(order: Sequence[Target], device: str, *, verbose: bool) -> Iterator[None]:
-    """`order` is the run's. A build that fails here is tried again in its turn, which gives its cases the reason."""
+    """Build the later targets of a run's `order` in the background, until the block ends.
+
+    A build that fails here is tried again in its turn, which gives its cases the reason.
+    """
     later = _that_fit(order)
     later.sort(key=lambda target: not FRAMEWORKS[target.framework].compiles)  # those take longest, so they start first
     listing = json.dumps([asdict(target) for target in (*order[:1], *later)])
@@ -45,12 +50,13 @@ def building(order: Sequence[Target], device: str, *, verbose: bool) -> Iterator
 
 
 def _that_fit(order: Sequence[Target]) -> list[Target]:
-    """The unbuilt ones after the first, for as long as none of them would evict another."""
+    """Return the unbuilt targets after the first, for as long as none of them would evict another."""
     unbuilt = [target for target in order if targets.needs_build(target)]
     if unbuilt in ([], order[:1]):
         return []
     used = sum(map(disk_usage, cache.entries())) if cache.cap() < math.inf else 0
-    room, fitting = min(cache.cap() - used, shutil.disk_usage(cache_folder()).free), []
+    room = min(cache.cap() - used, shutil.disk_usage(cache_folder()).free)
+    fitting = []
     for target in unbuilt:
         room -= targets.gigabytes(target) * 1e9
         if room > 0 and target != order[0]:
@@ -65,7 +71,7 @@ def _stop(lane: subprocess.Popen[bytes]) -> None:
 
 
 def _clear_up(later: Sequence[Target]) -> None:
-    """On a busy machine a lane, with its low priority, may not have had the time."""
+    """Remove what is half built. On a busy machine a lane, with its low priority, may not have had the time."""
     prefixes = tuple(f"{target.framework}-{target.version}" for target in later)
     for root in cache.entries():
         if root.name.startswith(prefixes) and not cache.marker(root):
@@ -73,8 +79,9 @@ def _clear_up(later: Sequence[Target]) -> None:
 
 
 def main(listing: str, lane: str, device: str, manner: str) -> None:
+    """Build each target that no other lane has taken. The first in `listing` is the run's own to build."""
     os.nice(NICENESS)
-    first, *later = (Target(**fields) for fields in json.loads(listing))
+    first, *later = msgspec.convert(json.loads(listing), list[Target])
     deadline = time.monotonic() + HEAD_START
     is_longest = FRAMEWORKS[later[int(lane)].framework].compiles  # the run would end by waiting for it
     while not is_longest and targets.needs_build(first) and time.monotonic() < deadline:

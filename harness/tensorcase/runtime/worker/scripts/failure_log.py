@@ -1,4 +1,4 @@
-"""Failures that would leave the exit status at 0: in a thread, a child process, a future or a test runner.
+"""The log of failures that would leave the exit status at 0: in a thread, a child process, a future or a test runner.
 
 Any process of the script notes them in a file, which the worker reads once they have all ended.
 """
@@ -12,7 +12,7 @@ import re
 import subprocess
 import sys
 import threading
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from ....frameworks.adapter import FATAL_SIGNALS
 from ....model import wire
@@ -29,12 +29,23 @@ TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(?
 UNCAUGHT = re.compile(r"^(Exception in thread .*|Process \S+|Error in atexit._run_exitfuncs):\n(?=Traceback)", re.M)
 
 
-class Strays:
+class Subprocess(NamedTuple):
+    """A process that the script has started."""
+
+    poll: Callable[[], int | None]  # gives its status, once it has ended
+    strict: bool = False  # any status but 0 is a failure, even with no traceback
+
+
+class FailureLog:
+    """Watches a script's threads, processes and tasks, and notes each failure outside its main line."""
+
     def __init__(self, path: str, aside: str, source: str) -> None:
         self.stage = "import"
-        self._path, self._notes, self._pid = path, os.path.join(aside, NOTES), os.getpid()
+        self._path = path
+        self._notes = os.path.join(aside, NOTES)
+        self._pid = os.getpid()
         self._started: list[Any] = []  # threads and processes
-        self._children: list[tuple[Callable[[], int | None], bool]] = []  # its status; whether any but 0 is a failure
+        self._children: list[Subprocess] = []
         self._unread = UnreadResults(lambda error: describe(error, path))
         self._reads_exitcode = "exitcode" in source
         self._watch_threads()
@@ -96,37 +107,36 @@ class Strays:
     def _watch_children(self) -> None:
         def start(original: Any, process: Any) -> None:
             original(process)
-            self._children.append((process._popen.poll, not self._reads_exitcode))
+            self._children.append(Subprocess(process._popen.poll, strict=not self._reads_exitcode))
             if not process.daemon and "concurrent" not in sys._getframe(2).f_code.co_filename:
                 self._started.append(process)
 
         def popen(original: Any, process: Any, *arguments: Any, **options: Any) -> None:
             original(process, *arguments, **options)
             if self._is_the_scripts_own():
-                self._children.append((process.poll, False))
+                self._children.append(Subprocess(process.poll))
 
         def system(original: Any, command: Any) -> Any:
             status = original(command)
             if self._is_the_scripts_own():
-                self._children.append((lambda: exit_code(status), False))
+                self._children.append(Subprocess(lambda: exit_code(status)))
             return status
-
-        intercept(multiprocessing.process.BaseProcess, "start", start)
-        intercept(subprocess.Popen, "__init__", popen)
 
         def wait(original: Any, *arguments: Any) -> Any:
             pid, status = original(*arguments)
             if pid and is_beside(sys._getframe(2), self._path):
-                self._children.append((lambda: exit_code(status), False))
+                self._children.append(Subprocess(lambda: exit_code(status)))
             return pid, status
 
+        intercept(multiprocessing.process.BaseProcess, "start", start)
+        intercept(subprocess.Popen, "__init__", popen)
         for name in "wait", "waitpid":
             intercept(os, name, wait)
         intercept(os, "system", system)
         vars(sys.modules["posix"])["system"] = os.system  # where pickle looks for it
 
     def _is_the_scripts_own(self) -> bool:
-        """Libraries run commands that are allowed to fail."""
+        """Whether the script itself started the present command. Libraries run commands that are allowed to fail."""
         frame: Any = sys._getframe()
         while frame.f_code.co_filename in (__file__, silent_failures.__file__, subprocess.__file__):
             frame = frame.f_back
@@ -144,7 +154,7 @@ class Strays:
 
 
 def first(aside: str, outputs: Callable[[str], str], own: CaseEnding) -> CaseEnding | None:
-    """The first failure that was noted. What its note does not tell is taken from the script's `own` ending.
+    """Return the first failure that was noted. What its note does not tell is taken from the script's `own` ending.
 
     `outputs` gives what a stage printed, which is all that a child leaves.
     """
@@ -161,12 +171,14 @@ def first(aside: str, outputs: Callable[[str], str], own: CaseEnding) -> CaseEnd
                 return failure
     # A spawned process has none of our hooks, but Python's own words show what nobody caught.
     uncaught = None if lines else UNCAUGHT.search(outputs("trigger"))
+    if not uncaught:
+        return None
     unseen = ChildExit("trigger", 1, strict=False, where="a thread, a child process or an exit handler")
-    return _of_child(unseen, uncaught.string[uncaught.end() :], own) if uncaught else None
+    return _of_child(unseen, uncaught.string[uncaught.end() :], own)
 
 
 def _of_child(note: ChildExit, output: str, own: CaseEnding) -> CaseEnding | None:
-    """The failure that a process's status and printed traceback show, if they show one."""
+    """Return the failure that a process's status and printed traceback show, if they show one."""
     code = 128 - note.code if note.code - 128 in FATAL_SIGNALS else note.code  # as a shell gives a signal
     ending = own._replace(stage=note.stage, where=note.where, idle=None, unsupported=False)
     printed = list(TRACEBACK.finditer(output))
