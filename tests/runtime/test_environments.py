@@ -151,7 +151,7 @@ def three_cached(tmp_path, monkeypatch):
     for number in 1, 2, 3:
         root = cache_folder("envs", f"torch-{number}")
         (root / "data").write_bytes(os.urandom(1_000_000))
-        (root / cache.MARKER).write_text('{"whole": true}')
+        cache.write_record(root / cache.MARKER, cache.Marker("a recipe", str(root)))
         os.utime(root / cache.MARKER, (number, number))
 
 
