@@ -20,7 +20,7 @@ SYSTEMS = {
 }
 CONFINED = """
 import contextlib, json, os, pathlib, shutil, socket, subprocess, sys
-from tensorcase.worker import confinement
+from tensorcase.runtime import confinement
 own, shared, port, service = sys.argv[1:5]
 kind, worked = confinement.confine(own), []
 for attempt in sys.argv[5:]:
@@ -95,7 +95,7 @@ def test_a_system_that_offers_neither_mechanism_says_so(tmp_path):
 FORK = """
 import json, mmap, multiprocessing, os, sys
 from multiprocessing import shared_memory
-from tensorcase.worker.confinement import inheritance
+from tensorcase.runtime.confinement import inheritance
 named, value = shared_memory.SharedMemory(create=True, size=8), multiprocessing.Value("i", 1)
 anonymous = mmap.mmap(-1, 8)
 with open("mapped", "r+b") as file:

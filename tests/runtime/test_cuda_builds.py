@@ -15,7 +15,7 @@ pytestmark = pytest.mark.extended
 
 RESOLVE = """
 import dataclasses, json, sys
-from tensorcase.envs import releases, requirements, targets
+from tensorcase.runtime.environments import releases, requirements, targets
 target = targets.resolve(sys.argv[1], lambda line: None, device="cuda")
 wanted = []
 if not (target.not_run or target.broken):
