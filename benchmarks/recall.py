@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measuring import COMMAND, HERE, cost
-from tensorcase.known_bugs import history, index
+from tensorcase.known_bugs import index, timeline
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 SECONDS = {"jittor": 60}  # it compiles each kernel
@@ -38,7 +38,7 @@ def swept(framework: str, version: str, operators: str, mode: str) -> dict[str, 
 
 def is_found(row: dict[str, str]) -> bool:
     case = CASES[row["case"]]
-    version, _ = history.last_seen(case)
+    version, _ = timeline.last_seen(case)
     findings = swept(case.framework, version, row["operators"], row["mode"]) if row["operators"] else {}
     found = not findings.keys().isdisjoint(row["findings"].split())
     lines = [f"{case.id} on {version}: {'found' if found else 'missed'}"]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tensorcase.known_bugs import history, index, query
+from tensorcase.known_bugs import index, query, timeline
 from tensorcase.known_bugs.bug import Bug, bare
 from tensorcase.report.markdown import prose
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
@@ -43,7 +43,7 @@ def files() -> dict[str, str]:
             upstream = f"[report]({first.report})" if first.report else "none found" * bool(first.searched)
             cells = (
                 f"[{first.id}]({name})",
-                history.last_seen(first)[0],
+                timeline.last_seen(first)[0],
                 prose(first.summary),
                 len(rest) or "",
                 upstream,
@@ -54,7 +54,7 @@ def files() -> dict[str, str]:
 
 
 def _is_still_on_the_cpu(bug: Bug) -> bool:
-    return "cpu" in bug.affected_devices and not history.is_fixed({"cpu": bug.observed["cpu"]})
+    return "cpu" in bug.affected_devices and not timeline.is_fixed({"cpu": bug.observed["cpu"]})
 
 
 def _one_for_each_operator(groups: list[list[Bug]]) -> list[list[Bug]]:

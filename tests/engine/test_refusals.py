@@ -8,8 +8,7 @@ from declarations import declare
 from helpers import CHECKOUT, NEWEST, SMALL_TORCH, at_most, call, run, sweep, tensorcase
 from tensorcase.engine import refusals
 from tensorcase.engine.executor import Raised
-from tensorcase.known_bugs import known
-from tensorcase.known_bugs.findings import migration
+from tensorcase.known_bugs.findings import migration, store
 from test_modes import BODY, OPERATORS
 
 MIXED = RuntimeError("expected scalar type Double but found Float")
@@ -55,14 +54,14 @@ def test_any_other_error_goes_through(seen, other):
 
 
 def test_every_stored_script_of_a_missing_refusal_says_which_it_expects():
-    stored = [each for path in (CHECKOUT / "cases/findings").glob("*.jsonl") for each in known.load(path)]
+    stored = [each for path in (CHECKOUT / "cases/findings").glob("*.jsonl") for each in store.load(path)]
     scripts = [each.script for each in stored if each.script and each.finding.failure.rule == "mode-refuses"]
     assert scripts
     assert not [each for each in scripts if "assert_raises(Exception)" in each or " as error:" not in each]
 
 
 def test_a_stored_script_fails_under_plain_python_where_the_mode_is_missing(tmp_path):
-    stored = known.load(CHECKOUT / "cases/findings/torch.jsonl")
+    stored = store.load(CHECKOUT / "cases/findings/torch.jsonl")
     (script,) = [
         each.script for each in stored if (each.finding.op, each.finding.failure.rule) == ("mm", "mode-refuses")
     ]
@@ -83,9 +82,9 @@ def test_recording_replaces_a_users_stored_script_that_takes_any_error(tmp_path)
     outdated = json.loads(line)
     outdated["script"] = outdated["script"].replace("    try:", f"    {migration.ANY_ERROR}\n        pass\n    try:")
     path.write_text(f"{schema}\n{json.dumps(outdated)}\n")
-    assert known.load(path)[0].sound_script is None
+    assert store.load(path)[0].sound_script is None
     sweep(*options, "--replay")
-    assert known.load(path)[0].script == json.loads(line)["script"]
+    assert store.load(path)[0].script == json.loads(line)["script"]
 
 
 @pytest.mark.extended

@@ -7,10 +7,10 @@ import pytest
 
 import mistakes
 from helpers import COMMAND, NEWEST, SMALL_TORCH, extended, tensorcase, with_json
-from tensorcase.known_bugs import history, index
+from tensorcase.known_bugs import index, timeline
 from tensorcase.known_bugs.bug import scripts_of
 from tensorcase.known_bugs.cases import verdicts
-from tensorcase.known_bugs.triage import assessment, pasted
+from tensorcase.known_bugs.triage import assessment, paste
 from tensorcase.runtime.selection import select
 from tensorcase.runtime.session import Session
 
@@ -19,7 +19,7 @@ OTHERS = ["torch-1.2.0", "paddle-2.5.1", "jittor-1.3.8.5", *NEWEST.values()]
 
 
 def triaged(text):
-    return assessment.of(pasted.read(text), BUGS)
+    return assessment.of(paste.read(text), BUGS)
 
 
 def outputs(env, texts):
@@ -68,7 +68,7 @@ def test_the_real_output_of_a_finding_that_raises_finds_its_group(env):
         if (bug.kind, bug.framework, bug.outcome, bug.mode) == ("finding", framework, "exception", "eager")
     ]
     chosen = {
-        bug.group: bug for bug in raising if history.last_seen(bug)[0] == version and not bug.varies_with
+        bug.group: bug for bug in raising if timeline.last_seen(bug)[0] == version and not bug.varies_with
     }.values()
     texts = scripts_of(chosen)
     printed = outputs(env, texts)

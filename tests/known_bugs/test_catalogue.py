@@ -25,9 +25,10 @@ from helpers import (
     with_json,
     write_case,
 )
-from tensorcase.known_bugs import history, known
+from tensorcase.known_bugs import timeline
 from tensorcase.known_bugs.bug import Bug, scripts_of
 from tensorcase.known_bugs.cases import corpus, header, reader
+from tensorcase.known_bugs.findings import store
 
 BUGS = api.bugs()
 NORM = "0a3b71ab"  # instance_norm's gradient, from torch 1.12.1 on
@@ -42,7 +43,7 @@ def listed(*arguments, **options):
 
 def test_list_has_every_case_and_finding_once_and_a_row_for_each_group():
     bugs, out = listed()
-    recorded = sum(len(known.load(path)) for path in (corpus.ROOT / "findings").glob("*.jsonl"))
+    recorded = sum(len(store.load(path)) for path in (corpus.ROOT / "findings").glob("*.jsonl"))
     assert len({bug["id"] for bug in bugs}) == len(bugs) == len(corpus.paths()) + recorded
     assert all(bug.keys() >= KEYS and bug["op"] for bug in bugs)
     assert len(out.partition("\n\n")[0].splitlines()) - 1 == len({bug["group"] for bug in bugs})
@@ -134,7 +135,7 @@ def test_each_finding_has_a_script_that_is_a_case_unless_it_comes_and_goes():
 @pytest.mark.extended
 def test_run_takes_findings_and_a_refusal_that_mended_one_is_ok():
     refused = next(
-        bug for bug in api.bugs(op="conv2d", framework="torch", outcome="exception") if history.is_fixed(bug.observed)
+        bug for bug in api.bugs(op="conv2d", framework="torch", outcome="exception") if timeline.is_fixed(bug.observed)
     )
     done = api.run(NORM, refused.id, env=["torch-1.12.1", "torch-2.16.0"])
     verdicts = {(each.case, each.version.partition("+")[0]): (each.verdict, each.expected) for each in done.results}
@@ -209,7 +210,7 @@ def test_a_case_shares_the_row_of_a_finding_with_its_report(own):
 
 @pytest.mark.extended
 def test_a_finding_of_the_first_release_gains_its_script_and_is_run_and_recorded_by_id(own):
-    (name,) = (each.finding.id for each in known.load(own / "mine.findings.jsonl"))
+    (name,) = (each.finding.id for each in store.load(own / "mine.findings.jsonl"))
     assert "Its sweep stores one" in tensorcase("run", name, "--catalogue", own).err
     assert sweep("--env", TORCH, "--operators", own / "mine.py", *at_most(100), "--record").status == 0
     done = run(name, "--catalogue", own, "--env", "torch-1.12.1", "--record")
@@ -231,7 +232,7 @@ def test_a_damaged_index_or_a_cache_that_cannot_be_made_changes_nothing(tmp_path
 def test_a_finding_that_a_published_release_loses_is_marked_as_depending_on_the_machine(tmp_path, monkeypatch):
     monkeypatch.setattr(corpus, "ROOT", tmp_path)
     path = shutil.copy(CHECKOUT / "tests/released/mine.findings.jsonl", tmp_path / "torch.jsonl")
-    known.record(path, [(known.load(path)[0].finding, "ok", None)], "1.2.0", "cpu")
+    store.record(path, [(store.load(path)[0].finding, "ok", None)], "1.2.0", "cpu")
     line = json.loads(path.read_text().splitlines()[1])
     assert (line["by_machine"], line["observed"]) == (True, {"cpu": {"1.2.0": "reproduced"}})
 
@@ -281,4 +282,4 @@ def test_that_a_bug_passes_on_one_device_is_no_fix_on_another():
     on_cuda = on_cpu._replace(observed={"cuda": {"2.11.0": "reproduced"}, "cpu": {"2.16.0": "ok"}})
     verdicts = {bug.expected(version) for bug in (on_cpu, on_cuda) for version in ("2.11.0", "2.16.0")}
     assert verdicts == {"reproduced"}
-    assert (on_cuda.releases, len(history.told(on_cuda))) == ({"2.11.0": "reproduced"}, 1)
+    assert (on_cuda.releases, len(timeline.told(on_cuda))) == ({"2.11.0": "reproduced"}, 1)

@@ -8,9 +8,8 @@ import pytest
 import tensorcase as api
 from helpers import CHECKOUT
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import reader
-from tensorcase.known_bugs.findings import ids
+from tensorcase.known_bugs.findings import ids, store
 from tensorcase.model import wire
 from tensorcase.model.cause import KINDS, Condition, names_of, of_form, of_layout
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
@@ -41,20 +40,20 @@ def old(tmp_path):
 
 @pytest.fixture
 def current(old):
-    known.write(old, known.load(old))
+    store.write(old, store.load(old))
     return old
 
 
 @each_sample
 def test_a_released_finding_keeps_the_id_and_group_that_its_release_gave_it(path):
     given = json.loads(path.with_name("ids.json").read_text())[path.stem]
-    for each, wanted in zip(known.load(path), given, strict=True):
+    for each, wanted in zip(store.load(path), given, strict=True):
         assert {key: getattr(each.finding, key) for key in wanted} == wanted
 
 
 @each_sample
 def test_a_released_line_opens_whole(path):
-    for each, line in zip(known.load(path), lines_of(path), strict=True):
+    for each, line in zip(store.load(path), lines_of(path), strict=True):
         assert (each.observed, each.script, each.report) == (line["observed"], line.get("script"), line.get("report"))
         for finding, stored in zip((each.finding, *each.variants), (line, *line.get("variants", ())), strict=True):
             assert (finding.message, names_of(finding.cause)) == (stored["message"], stored["cause"])
@@ -64,14 +63,14 @@ def test_a_released_line_opens_whole(path):
 
 
 def test_the_released_samples_have_every_kind_of_condition_that_was_ever_stored_in_words():
-    causes = [each.finding.cause for path in SAMPLES for each in known.load(path)]
+    causes = [each.finding.cause for path in SAMPLES for each in store.load(path)]
     assert {each.kind for cause in causes for each in cause} == KINDS.keys() - {"slight", "number"}
 
 
 @each_sample
 def test_a_released_file_loses_nothing_when_it_is_rewritten(tmp_path, path):
-    known.write(tmp_path / path.name, known.load(path))
-    assert known.load(tmp_path / path.name) == known.load(path)
+    store.write(tmp_path / path.name, store.load(path))
+    assert store.load(tmp_path / path.name) == store.load(path)
     assert all("id" in line and "message" not in line for line in lines_of(tmp_path / path.name))
 
 
@@ -99,29 +98,29 @@ def test_a_released_case_opens_and_has_no_cause(commit):
     ],
 )
 def test_a_name_in_words_becomes_its_condition(old, name, condition):
-    (each,) = known.load(edited(old, cause=[name]))
+    (each,) = store.load(edited(old, cause=[name]))
     assert (each.finding.cause, condition.name) == ({condition}, name)
 
 
 def test_a_colon_among_the_circumstances_stays_there(old):
-    (each,) = known.load(edited(old, message="when f is 'lambda x: x': result holds 1, but should hold 2"))
+    (each,) = store.load(edited(old, message="when f is 'lambda x: x': result holds 1, but should hold 2"))
     assert each.finding.circumstances == "when f is 'lambda x: x'"
 
 
 def test_an_error_in_float64s_last_digits_is_slight_though_its_release_did_not_say_so():
-    failures = [each.finding.failure for path in SAMPLES for each in known.load(path)]
+    failures = [each.finding.failure for path in SAMPLES for each in store.load(path)]
     assert {each.slight for each in failures if each.rule == "float64"} == {True}
 
 
 def test_a_script_that_takes_any_error_stays_unsound_when_its_file_is_rewritten(tmp_path):
-    outdated = [each for path in SAMPLES for each in known.load(path) if each.script and not each.sound_script]
-    known.write(tmp_path / "torch.jsonl", outdated)
-    assert {each.sound_script for each in known.load(tmp_path / "torch.jsonl")} == {None}
+    outdated = [each for path in SAMPLES for each in store.load(path) if each.script and not each.sound_script]
+    store.write(tmp_path / "torch.jsonl", outdated)
+    assert {each.sound_script for each in store.load(tmp_path / "torch.jsonl")} == {None}
 
 
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_a_fresh_sweep_would_give_each_recorded_finding_its_stored_id_and_group(framework):
-    for each in known.load(known.path_for(framework, None)):
+    for each in store.load(store.path_for(framework, None)):
         assert ids.assigned(each.finding._replace(id="", group="")) == each.finding
 
 
@@ -131,14 +130,14 @@ def test_a_stored_id_and_group_win_over_derived_ones(current):
 
 
 def test_recording_a_fresh_finding_keeps_the_stored_id(current):
-    (fresh,) = known.load(current)
-    known.record(edited(current, id="0123abcd"), [(fresh.finding, "reproduced", None)], "1.12.1", "cpu")
+    (fresh,) = store.load(current)
+    store.record(edited(current, id="0123abcd"), [(fresh.finding, "reproduced", None)], "1.12.1", "cpu")
     (line,) = lines_of(current)
     assert (line["id"], list(line["observed"]["cpu"])) == ("0123abcd", ["1.2.0", "1.12.1"])
 
 
 def test_a_finding_travels_between_processes_as_itself(old):
-    (each,) = known.load(old)
+    (each,) = store.load(old)
     assert wire.loads(wire.dumps(each.finding)) == each.finding
 
 
@@ -157,10 +156,10 @@ def test_a_finding_travels_between_processes_as_itself(old):
 )
 def test_a_malformed_line_is_refused_with_its_file_line_and_key(current, keys, complaint):
     with pytest.raises(UsageError, match=rf"torch\.jsonl:2: not a known finding: .*{complaint}"):
-        known.load(edited(current, **keys))
+        store.load(edited(current, **keys))
 
 
 def test_a_later_schema_is_refused(tmp_path):
     (tmp_path / "torch.jsonl").write_text('{"schema": 3}\n')
     with pytest.raises(UsageError, match=r"torch\.jsonl:1: .*the first line should be"):
-        known.load(tmp_path / "torch.jsonl")
+        store.load(tmp_path / "torch.jsonl")

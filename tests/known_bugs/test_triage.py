@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from helpers import COMMAND, SMALL_TORCH, run, tensorcase, with_json
 from tensorcase.known_bugs import index
 from tensorcase.known_bugs.cases import corpus
-from tensorcase.known_bugs.triage import matcher, pasted
+from tensorcase.known_bugs.triage import matcher, paste
 
 CASES, BUGS = corpus.find([]), index.load()
 ERROR = "RuntimeError: expected scalar type Long but found Int"
@@ -25,13 +25,13 @@ WRAPPED = "RuntimeError: Caught RuntimeError in DataLoader worker process 0.\nOr
 
 
 def triaged(text):
-    report = pasted.read(text)
+    report = paste.read(text)
     return report, [bug.id for bug in matcher.among(report, BUGS) if bug.kind == "case"]
 
 
 def test_cases_can_be_matched_without_the_catalogue():
-    report = pasted.read(TRACEBACK)
-    assert [case.id for case in matcher.in_corpus(report)] == triaged(TRACEBACK)[1] != []
+    report = paste.read(TRACEBACK)
+    assert [case.id for case in matcher.matches(report, corpus.find([]))] == triaged(TRACEBACK)[1] != []
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_report_as_people_paste_it_gives_the_root_error_and_its_case(text):
     ],
 )
 def test_the_release_is_the_frameworks_own(dump, framework, version):
-    report = pasted.read(dump)
+    report = paste.read(dump)
     assert (report.framework, report.version) == (framework, version)
 
 
@@ -87,7 +87,7 @@ def test_the_release_is_the_frameworks_own(dump, framework, version):
     ],
 )
 def test_the_device_is_the_one_in_use_not_the_one_installed(text, device):
-    assert pasted.read(text).device == device
+    assert paste.read(text).device == device
 
 
 @pytest.mark.parametrize(

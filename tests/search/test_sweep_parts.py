@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from helpers import CHECKOUT
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import known
+from tensorcase.known_bugs.findings import store
 from tensorcase.model import dtypes, values
 from tensorcase.model.program import Operand, Program
 from tensorcase.operators.choices import answering
@@ -108,7 +108,7 @@ def test_a_seed_repeats_its_round_and_another_seed_does_not():
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_the_recorded_findings_load_and_name_catalogued_operators(framework):
     names = {each.name for several in Settings(1).operators(framework).values() for each in several}
-    recorded = [each.finding for each in known.load(known.path_for(framework, None))]
+    recorded = [each.finding for each in store.load(store.path_for(framework, None))]
     assert {finding.op for finding in recorded} <= names
     assert len({finding.id for finding in recorded}) == len(recorded) > 0
 
@@ -116,4 +116,4 @@ def test_the_recorded_findings_load_and_name_catalogued_operators(framework):
 def test_a_damaged_file_of_findings_is_refused_by_line(tmp_path):
     (tmp_path / "known.jsonl").write_text('{"schema": 1}\n{"op": "add"')
     with pytest.raises(UsageError, match=r"known\.jsonl:2: not a known finding"):
-        known.load(tmp_path / "known.jsonl")
+        store.load(tmp_path / "known.jsonl")

@@ -9,7 +9,7 @@ from tensorcase.errors import UsageError
 from tensorcase.known_bugs import entries
 from tensorcase.known_bugs.cases import corpus, header
 from tensorcase.known_bugs.cases import reader as reading
-from tensorcase.known_bugs.triage import matcher, pasted
+from tensorcase.known_bugs.triage import matcher, paste
 from tensorcase.report import changes, history, night, site
 from tensorcase.report import reader as results
 
@@ -30,7 +30,7 @@ def read_results(data):
 
 
 def read_report(data):
-    return matcher.among(pasted.read(data.decode(errors="replace")), BUGS)
+    return matcher.among(paste.read(data.decode(errors="replace")), BUGS)
 
 
 def answer(reader, data):

@@ -4,10 +4,9 @@ import traceback
 
 from tensorcase.api.arguments import Names, Paths, listed
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import index
-from tensorcase.known_bugs import query as search
+from tensorcase.known_bugs import index, query
 from tensorcase.known_bugs.bug import Bug
-from tensorcase.known_bugs.triage import assessment, pasted
+from tensorcase.known_bugs.triage import assessment, paste
 from tensorcase.known_bugs.triage.assessment import Triage
 from tensorcase.runtime.environments.recipes import check_framework
 
@@ -21,8 +20,9 @@ def bugs(
     catalogue: Paths = (),
 ) -> list[Bug]:
     """The known cases and findings, as `tensorcase list` chooses them: by group, worst and most ordinary first."""
-    query = search.Query(words, listed(env), framework, listed(op), listed(outcome))
-    return [bug for group in search.grouped(search.select(index.load(listed(catalogue)), query).bugs) for bug in group]
+    wanted = query.Query(words, listed(env), framework, listed(op), listed(outcome))
+    selection = query.select(index.load(listed(catalogue)), wanted)
+    return [bug for group in query.grouped(selection.bugs) for bug in group]
 
 
 def triage(report: str | BaseException, *, framework: str | None = None, catalogue: Paths = ()) -> Triage:
@@ -36,6 +36,6 @@ def triage(report: str | BaseException, *, framework: str | None = None, catalog
         )
     if not report.strip():
         raise UsageError("the report is empty")
-    if len(report) > pasted.MAX_BYTES:
-        raise UsageError(f"the report is over {pasted.MAX_BYTES // 1_000_000} MB. Keep the part around the error.")
-    return assessment.of(pasted.read(report.removeprefix("\ufeff"), framework), index.load(listed(catalogue)))
+    if len(report) > paste.MAX_BYTES:
+        raise UsageError(f"the report is over {paste.MAX_BYTES // 1_000_000} MB. Keep the part around the error.")
+    return assessment.of(paste.read(report.removeprefix("\ufeff"), framework), index.load(listed(catalogue)))

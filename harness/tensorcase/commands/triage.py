@@ -10,9 +10,8 @@ from tensorcase.known_bugs import index
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.cases import writer
 from tensorcase.known_bugs.index import Folders
-from tensorcase.known_bugs.triage import assessment, likeness, new_case, pasted
-from tensorcase.known_bugs.triage.pasted import MAX_BYTES as MAX_BYTES
-from tensorcase.known_bugs.triage.pasted import Report
+from tensorcase.known_bugs.triage import assessment, likeness, new_case, paste
+from tensorcase.known_bugs.triage.paste import Report
 from tensorcase.report import bug_text
 from tensorcase.runtime.environments.recipes import check_framework
 from tensorcase.text import WIDTH, printable
@@ -31,7 +30,7 @@ def triage(
         from tensorcase.report import documents, results_file  # late: only --json needs msgspec
 
         results_file.check_writable(json_file, inputs=[Path(source), *([save] if save else [])])
-    report, bugs = pasted.read(_text(source), framework), index.load(catalogue)
+    report, bugs = paste.read(_text(source), framework), index.load(catalogue)
     found = assessment.of(report, bugs)
     facts = {name: getattr(found, name) for name in ("framework", "version", "device", "error")}
     if json_file:
@@ -97,12 +96,12 @@ def _match(bug: Bug, bugs: list[Bug], report: Report) -> str:
 def _text(source: str) -> str:
     try:
         with open(sys.stdin.fileno() if source == "-" else source, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(paste.MAX_BYTES + 1)
     except OSError as error:
         raise UsageError(f"{source}: {error.strerror}") from None
     name = "standard input" if source == "-" else source
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{name} is over {MAX_BYTES // 1_000_000} MB. Keep the part around the error.")
+    if len(data) > paste.MAX_BYTES:
+        raise UsageError(f"{name} is over {paste.MAX_BYTES // 1_000_000} MB. Keep the part around the error.")
     if b"\0" in data[:200]:
         raise UsageError(f"{name} is not UTF-8 text. Save it as UTF-8; PowerShell's `>` writes UTF-16.")
     if not data.strip():

@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import known, ranking
+from tensorcase.known_bugs import ranking
 from tensorcase.known_bugs.bug import Bug, Clues
 from tensorcase.known_bugs.cases import header, reader
 from tensorcase.known_bugs.cases.case import Case
+from tensorcase.known_bugs.findings import store
 from tensorcase.model.finding import NO_WORKAROUND
 from tensorcase.operators.built_in import BUILT_IN
 from tensorcase.operators.specification import short_name
@@ -21,7 +22,7 @@ SPELLINGS = {(name, each.named_for(name).name): text for each in BUILT_IN for na
 def read(path: Path) -> list[Bug]:
     """A file's bugs. A plain script or a file that declares operators has none, and a malformed case is refused."""
     if path.suffix == ".jsonl":
-        lines = known.by_line(path)
+        lines = store.by_line(path)
         framework = _framework_of(path, [each.script for each in lines.values() if each.script]) if lines else ""
         return [from_known(each, framework)._replace(path=str(path), line=number) for number, each in lines.items()]
     text = path.read_text("utf-8-sig", errors="replace").splitlines()
@@ -66,7 +67,7 @@ def _likely_op(case: Case, calls: list[str]) -> str:
     return next((word for word in words if word in calls or f"{word}_" in calls), "")
 
 
-def from_known(stored: known.Known, framework: str) -> Bug:
+def from_known(stored: store.Known, framework: str) -> Bug:
     finding, failure, observed = stored.finding, stored.finding.failure, stored.observed
     calls = re.findall(r"\.(\w+)\(", SPELLINGS.get((framework, finding.op), ""))
     text = "" if failure.outcome == "wrong-result" else failure.text

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import index, known, query
+from tensorcase.known_bugs import index, query
 from tensorcase.known_bugs.bug import Bug, bare, why_no_script
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
+from tensorcase.known_bugs.findings import store
 from tensorcase.runtime.environments import cache
 from tensorcase.streams import Progress
 
@@ -77,4 +78,4 @@ def _keep(bug: Bug, before: Case, after: Case) -> None:
         if news := {
             str(each): verdict for each, verdict in seen.items() if before.observed[device].get(each) != verdict
         }:
-            known.observe(Path(bug.path), bare(bug.id, bug.framework), device, news)
+            store.observe(Path(bug.path), bare(bug.id, bug.framework), device, news)

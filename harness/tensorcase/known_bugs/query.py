@@ -29,13 +29,13 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Selection:
     bugs: list[Bug]
     unknown: int  # others that match, but whose records say nothing of the chosen releases
     notes: Sequence[str] = ()  # one for each name that is no known operator's
 
 
-def select(bugs: Sequence[Bug], query: Query) -> Answer:
+def select(bugs: Sequence[Bug], query: Query) -> Selection:
     check_framework(query.framework)
     if wrong := [each for each in query.outcomes if each not in FAILURES]:
         raise UsageError(f"--outcome is {wrong[0]!r}, but should be one of {', '.join(FAILURES)}")
@@ -46,9 +46,9 @@ def select(bugs: Sequence[Bug], query: Query) -> Answer:
     notes: list[str] = []
     of_operators = bugs
     if query.ops:
-        from tensorcase.known_bugs import by_operator  # late: no other search needs the sweep's operators
+        from tensorcase.known_bugs import operator_filter  # late: no other search needs the sweep's operators
 
-        of_operators, notes = by_operator.select(bugs, query.ops)
+        of_operators, notes = operator_filter.select(bugs, query.ops)
     releases = [_release(env, bugs) for env in query.envs]
     chosen = [
         bug
@@ -59,10 +59,10 @@ def select(bugs: Sequence[Bug], query: Query) -> Answer:
     ]
     chosen.sort(key=lambda bug: bug.op.lower() not in words)
     if not releases:
-        return Answer(chosen, 0, notes)
+        return Selection(chosen, 0, notes)
     verdicts = [_verdicts(bug, releases) for bug in chosen]
     present = [bug for bug, own in zip(chosen, verdicts, strict=True) if "reproduced" in own]
-    return Answer(present, sum(None in own and "reproduced" not in own for own in verdicts), notes)
+    return Selection(present, sum(None in own and "reproduced" not in own for own in verdicts), notes)
 
 
 def error_of(bug: Bug) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from tensorcase.known_bugs.cases.case import Case
-from tensorcase.known_bugs.history import is_fixed
+from tensorcase.known_bugs.timeline import is_fixed
 from tensorcase.model import dtypes
 from tensorcase.model.finding import Finding
 from tensorcase.operators.families import fft, linalg, namesakes, sparse, special

@@ -13,9 +13,9 @@ import pytest
 
 from tensorcase import streams
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import corpus
 from tensorcase.known_bugs.cases.case import DEVICES
+from tensorcase.known_bugs.findings import store
 from tensorcase.report.results_file import check_folder, check_writable
 from tensorcase.runtime.environments import variables
 from tensorcase.runtime.environments.targets import Target, effort
@@ -72,8 +72,8 @@ def with_sweep(plan: Plan, settings: Settings, against: str | None, progress: Pr
     frameworks = {target.framework for target in plan.targets}
     settings.check(frameworks)
     for framework in frameworks:
-        path = known.path_for(framework, settings.operators_file)
-        known.load(path)
+        path = store.path_for(framework, settings.operators_file)
+        store.load(path)
         if plan.record and corpus.is_installed(path):
             raise UsageError("--record does not write into the installed findings. Run it in a checkout.")
     if settings.save:

@@ -14,8 +14,8 @@ from typing import Any
 import pytest
 
 from tensorcase.errors import Broken, NotRun, UsageError
-from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import corpus
+from tensorcase.known_bugs.findings import store
 from tensorcase.plugin.payloads import PAYLOAD, SweepPayload
 from tensorcase.plugin.plan import plan_of, progress, sessions_of
 from tensorcase.runtime.environments.home import cache_folder
@@ -106,11 +106,11 @@ class LazySweep:
             needs_script=self._needs_script,
             on_new=self._first_finding.announce,
         )
-        recorded = [] if settings.fresh else known.load(known.path_for(framework, settings.operators_file))
+        recorded = [] if settings.fresh else store.load(store.path_for(framework, settings.operators_file))
         self.stages = Stages(checker, operators, settings, recorded, findings, self._tell, self._first_finding)
         return self.stages
 
-    def _needs_script(self, recorded: known.Known) -> bool:
+    def _needs_script(self, recorded: store.Known) -> bool:
         return bool(self._settings.save) or (self._plan.record and not recorded.sound_script)
 
     def _tell(self, line: str) -> None:

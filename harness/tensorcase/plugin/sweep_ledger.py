@@ -8,8 +8,8 @@ import pytest
 from msgspec import structs
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import writer
+from tensorcase.known_bugs.findings import store
 from tensorcase.operators.specification import short_name
 from tensorcase.plugin.ledger import Ledger
 from tensorcase.plugin.payloads import Payload, SweepPayload
@@ -92,8 +92,8 @@ class SweepLedger(Ledger):
             # A difference between two releases is a fact about neither alone.
             entries = [entry for entry in outcome.entries if entry.finding.failure.rule != "release"]
             seen = [(each.finding, VERDICTS[each.status], each.script) for each in entries]
-            path = known.path_for(facts.framework, plan.sweep.operators_file)
-            if seen and known.record(path, seen, str(public(str(facts.version))), plan.device):
+            path = store.path_for(facts.framework, plan.sweep.operators_file)
+            if seen and store.record(path, seen, str(public(str(facts.version))), plan.device):
                 self.notes.append(f"{name}: recorded in {path}")
             self._accepted |= {(name, entry.finding.id) for entry in entries}
 

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from tensorcase.known_bugs import history
+from tensorcase.known_bugs import timeline
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.text import WIDTH, printable
 
@@ -29,11 +29,11 @@ def _cells(group: Sequence[Bug]) -> tuple[str, ...]:
 
 
 def _seen_on(bug: Bug) -> str:
-    if not (seen := history.last_seen(bug)):
+    if not (seen := timeline.last_seen(bug)):
         return f"{bug.framework}, not seen"
     release, device = seen
     place = " (CUDA)" if device == "cuda" else ""
-    return f"{bug.framework} {release}{place}{', fixed' if history.is_fixed(bug.observed) else ''}"
+    return f"{bug.framework} {release}{place}{', fixed' if timeline.is_fixed(bug.observed) else ''}"
 
 
 def describe(bug: Bug, notes: Sequence[str] = ()) -> str:

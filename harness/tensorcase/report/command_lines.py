@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from tensorcase.known_bugs import history
+from tensorcase.known_bugs import timeline
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.index import Folders
 from tensorcase.runtime.environments.variables import as_options
@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # `show` uses this module, and must start quickly
 
 def to_run(bug: Bug, folders: Folders = ()) -> str:
     """Return the command that runs a bug on the newest release that is known to have it."""
-    version, device = history.last_seen(bug) or ("latest", bug.devices[0])
+    version, device = timeline.last_seen(bug) or ("latest", bug.devices[0])
     where = ["--env", f"{bug.framework}-{version}", *(["--device", device] if device != "cpu" else [])]
     return command_line(
         ["tensorcase", "run", bug.id, *where, *(word for each in folders for word in ("--catalogue", os.fspath(each)))]

@@ -315,13 +315,13 @@ class StoredHistory(Struct):
     spells: list[tuple[str, str, str, list[Spell]]]  # each after its case, environment and device
 
 
-class BriefEnvironment(Struct):
-    """An environment of a `Brief`."""
+class SynopsisEnvironment(Struct):
+    """An environment of a `Synopsis`."""
 
     name: str
 
 
-class BriefResult(Struct):
+class SynopsisResult(Struct):
     """A case that could not run."""
 
     case: str
@@ -330,8 +330,8 @@ class BriefResult(Struct):
     verdict: Literal["not-run"]
 
 
-class BriefFinding(Struct, kw_only=True, omit_defaults=True):
-    """A finding of a `Brief`."""
+class SynopsisFinding(Struct, kw_only=True, omit_defaults=True):
+    """A finding of a `Synopsis`."""
 
     id: str = ""
     op: str
@@ -342,14 +342,14 @@ class BriefFinding(Struct, kw_only=True, omit_defaults=True):
     status: str = ""
 
 
-class Brief(Struct, omit_defaults=True):
+class Synopsis(Struct, omit_defaults=True):
     """An entry of a site's `before`: a results file, cut down to what the next night is compared with."""
 
-    environments: list[BriefEnvironment]
+    environments: list[SynopsisEnvironment]
     device: str | None = None
-    results: list[BriefResult] | None = None
-    findings: list[BriefFinding] | None = None
-    gone: list[BriefFinding] | None = None
+    results: list[SynopsisResult] | None = None
+    findings: list[SynopsisFinding] | None = None
+    gone: list[SynopsisFinding] | None = None
 
 
 class SiteData(Struct, kw_only=True):
@@ -359,5 +359,5 @@ class SiteData(Struct, kw_only=True):
     command: str = "report"
     documents: list[Any]  # the night's results files, as they came: a later release's have keys that we do not know
     history: StoredHistory | None = None  # None if it is damaged
-    before: list[Brief] = []
+    before: list[Synopsis] = []
     files: list[str] | None = None  # that the report wrote. The first release kept no list

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tensorcase.errors import UsageError
-from tensorcase.report import night as nights
 from tensorcase.report.documents import NightTotals, Spell, StoredHistory
-from tensorcase.report.night import Night
+from tensorcase.report.night import Night, merge
 from tensorcase.report.reader import ResultsFile
 
 MOST_NIGHTS = 90
@@ -82,7 +81,7 @@ def from_previous(files: Sequence[ResultsFile]) -> tuple[Night | None, History]:
     """Return the night before, and the history up to it. Plain results files are a history of one night."""
     if not files:
         return None, History()
-    night = nights.merge(files)
+    night = merge(files)
     for file in files:
         if file.site:
             if (stored := file.site.history) is None:

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-from tensorcase.known_bugs.cases.bisection import Bisection, Change
+from tensorcase.known_bugs.cases.bisection import Bisection, VerdictChange
 from tensorcase.known_bugs.cases.result import Result
 from tensorcase.report import comparison, reach
 from tensorcase.report.changes import GROUPS, Item, compared_nothing
@@ -103,7 +103,7 @@ def bisection(found: Bisection, framework: str, command: Sequence[str]) -> str:
     return "\n\n".join([*blocks, *_open_ends(found, framework)])
 
 
-def _sentence(change: Change, framework: str) -> str:
+def _sentence(change: VerdictChange, framework: str) -> str:
     before, after = (end.env.partition("-")[2] for end in (change.before, change.after))
     sentence = f"{WORDS[change.after.kind, change.after.verdict]} between {framework} **{before}** and **{after}**."
     if change.between:

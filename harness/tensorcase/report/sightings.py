@@ -21,7 +21,7 @@ from tensorcase.search.sweep.records import FindingEntry
 UNRANKED = 100  # after every bug that has a rank
 
 
-class Release(NamedTuple):
+class ListedRelease(NamedTuple):
     name: str  # as an environment. `latest` goes by its number
     framework: str
     version: Version | None
@@ -123,19 +123,19 @@ def _expected(record: tuple[tuple[Version, str], ...], version: Version) -> bool
     return expectation(dict(record), str(version)) == "reproduced"
 
 
-def _release(shard: Shard, version: str | None) -> Release:
+def _release(shard: Shard, version: str | None) -> ListedRelease:
     """The record says nothing of a user's own build, whatever number it has."""
     label = shard.env.partition("-")[2]
     try:
         number = public(version or label)
     except ValueError:
-        return Release(shard.env, shard.framework, None)
+        return ListedRelease(shard.env, shard.framework, None)
     if label.startswith("local") or label == "nightly":
-        return Release(shard.env, shard.framework, number if label == "nightly" else None)
-    return Release(f"{shard.framework}-{number}", shard.framework, number)
+        return ListedRelease(shard.env, shard.framework, number if label == "nightly" else None)
+    return ListedRelease(f"{shard.framework}-{number}", shard.framework, number)
 
 
-def _oldest_first(release: Release) -> tuple[str, bool, Version, str]:
+def _oldest_first(release: ListedRelease) -> tuple[str, bool, Version, str]:
     return release.framework, release.version is None, release.version or Version("0"), release.name
 
 

@@ -10,15 +10,14 @@ import jinja2
 import msgspec
 from packaging.version import Version
 
-from tensorcase.known_bugs import history as records
-from tensorcase.known_bugs import index, query
+from tensorcase.known_bugs import index, query, timeline
 from tensorcase.known_bugs.bug import Bug, why_no_script
 from tensorcase.known_bugs.cases.case import FAILURES
 from tensorcase.known_bugs.cases.result import VERDICTS, Result
 from tensorcase.known_bugs.index import Folders
 from tensorcase.report import addresses, charts, command_lines, markdown, out_folder, reach
 from tensorcase.report.changes import GROUPS, Item
-from tensorcase.report.documents import Brief, EnvironmentEntry, SiteData
+from tensorcase.report.documents import EnvironmentEntry, SiteData, Synopsis
 from tensorcase.report.history import MOST_NIGHTS, History
 from tensorcase.report.night import Night, Shard, merge
 from tensorcase.report.reader import ResultsFile
@@ -47,7 +46,7 @@ def write(
     items: Sequence[Item],
     *,
     compared: bool,
-    before: Sequence[Brief] = (),
+    before: Sequence[Synopsis] = (),
     replaces: Collection[str] = (),
     catalogue: Folders = (),
 ) -> None:
@@ -124,11 +123,11 @@ class Pages:
         )
         self._templates.globals.update(
             addresses=addresses,
-            records=records,
+            timeline=timeline,
             reach=reach,
-            search=query,
+            query=query,
             why_no_script=why_no_script,
-            commands=command_lines,
+            command_lines=command_lines,
         )
         self._templates.globals.update(night=night, bugs=self._bugs, groups=self._groups)
         self._templates.globals.update(marks=MARKS, meanings=MEANINGS, verdicts=VERDICTS, outcomes=FAILURES)

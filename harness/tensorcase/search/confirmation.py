@@ -69,7 +69,9 @@ def as_case(
     return writer.script(
         variables=facts.variables,
         dependencies=[checker.operators[op].emitter.distribution, "numpy", *extras],
-        fields={"op": short_name(op), "workaround": workaround, "devices": [device]},
+        op=short_name(op),
+        workaround=workaround,
+        devices=[device],
         symptom=writer.symptom(failure.outcome, failure.type, failure.text),
         summary=summary,
         code=code.text,

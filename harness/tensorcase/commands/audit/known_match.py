@@ -8,10 +8,10 @@ from packaging.version import Version
 
 from tensorcase.commands.audit import expectations
 from tensorcase.commands.audit.subject import AuditSubject
-from tensorcase.known_bugs import known
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.cases.stated_cause import StatedCause
+from tensorcase.known_bugs.findings import store
 from tensorcase.model import dtypes
 from tensorcase.model.cause import SCALAR, SLIGHT, Cause, Condition, of_dtype, of_form, with_gaps
 from tensorcase.model.finding import Finding
@@ -128,8 +128,8 @@ def _free(observed: Mapping[str, str]) -> list[str]:
 
 
 @functools.cache
-def _findings(framework: str) -> list[known.Known]:
-    return known.load(known.path_for(framework, None))
+def _findings(framework: str) -> list[store.Known]:
+    return store.load(store.path_for(framework, None))
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from tensorcase.known_bugs import index
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
-from tensorcase.known_bugs.triage import matcher, pasted
+from tensorcase.known_bugs.triage import matcher, paste
 from tensorcase.model.recorded_call import FailedCall, RecordedArray
 from tensorcase.recorder.agent.request import Watch
 from tensorcase.recorder.launch import Launch
@@ -70,6 +70,6 @@ def _outline(operand: RecordedArray | None) -> object:
 
 def known_findings(reduced: Reduced, framework: str) -> list[Bug]:
     """Those of the same operator that its case's own failure matches."""
-    report = pasted.read(reduced.result.output + reduced.result.traceback, framework)
+    report = paste.read(reduced.result.output + reduced.result.traceback, framework)
     own = [bug for bug in index.load() if (bug.kind, bug.op) == ("finding", reduced.call.op)]
     return matcher.among(report, own)

@@ -27,7 +27,7 @@ def _raised_in_a_framework(result: Result) -> bool:
 
 
 @dataclass(frozen=True)
-class Change:
+class VerdictChange:
     before: Result
     after: Result
     between: Sequence[str]  # releases that gave no verdict on the bug. With any, the boundary is a range
@@ -73,11 +73,13 @@ class Bisection:
         self._symptom = self._symptom or (result.outcome, result.exception)
         return result if self._symptom == (result.outcome, result.exception) else replace(result, verdict="changed")
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[VerdictChange]:
         found = boundaries.boundaries(self.verdicts)
         ran = [each for each in found if each.before in self.results and each.after in self.results]
         return [
-            Change(self.results[each.before], self.results[each.after], self.versions[each.before + 1 : each.after])
+            VerdictChange(
+                self.results[each.before], self.results[each.after], self.versions[each.before + 1 : each.after]
+            )
             for each in ran
         ]
 

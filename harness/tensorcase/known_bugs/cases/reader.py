@@ -10,10 +10,9 @@ from pathlib import Path
 from packaging.version import Version
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs.cases import header as headers
-from tensorcase.known_bugs.cases import stated_cause
+from tensorcase.known_bugs.cases import header, stated_cause
 from tensorcase.known_bugs.cases.case import DEVICES, FAILURES, KINDS, RECORDABLE, Case, Symptom
-from tensorcase.known_bugs.cases.header import Field, Header
+from tensorcase.known_bugs.cases.header import OPENING, Field, Header
 from tensorcase.runtime.environments import variables
 from tensorcase.runtime.environments.recipes import FRAMEWORKS, outermost
 from tensorcase.runtime.environments.versions import public
@@ -27,63 +26,63 @@ DISTRIBUTIONS = {name: each.name for each in FRAMEWORKS.values() for name in (ea
 
 
 def read(path: Path) -> Case:
-    return from_header(headers.read(path))
+    return from_header(header.read(path))
 
 
 def is_meant_as_case(path: Path, lines: Sequence[str]) -> bool:
     """Whether a script's block holds a case, however that is written, or what can only be a failed attempt at one."""
-    if headers.OPENING not in map(str.rstrip, lines):
+    if OPENING not in map(str.rstrip, lines):
         return False
     try:
-        header = headers.read(path)
+        block = header.read(path)
     except UsageError:
         return any(SYMPTOM_LINE.match(line) for line in lines)
-    if header.get(OURS) is not None:
-        return header.get((*OURS, "operators")) is None
+    if block.get(OURS) is not None:
+        return block.get((*OURS, "operators")) is None
     try:
-        _refuse_misplaced_fields(header)
+        _refuse_misplaced_fields(block)
     except UsageError:
         return True
     return False
 
 
-def from_header(header: Header) -> Case:
-    if not header.source.strip():
-        raise UsageError(f"{header.path} is empty, so it would pass without testing anything")
-    named, extras = dependencies(header)
-    if header.get(OURS) is None:
-        _refuse_misplaced_fields(header)
-        if re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', header.source):
-            raise UsageError(f"{header.path} is a notebook. End its name in .ipynb.")
-        named = named or _imported(header.source)
-        if "test" in header.source.lower() and (shape := outline_of(header.source, header.path)) and shape.needs_pytest:
+def from_header(block: Header) -> Case:
+    if not block.source.strip():
+        raise UsageError(f"{block.path} is empty, so it would pass without testing anything")
+    named, extras = dependencies(block)
+    if block.get(OURS) is None:
+        _refuse_misplaced_fields(block)
+        if re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', block.source):
+            raise UsageError(f"{block.path} is a notebook. End its name in .ipynb.")
+        named = named or _imported(block.source)
+        if "test" in block.source.lower() and (shape := outline_of(block.source, block.path)) and shape.needs_pytest:
             extras.append("pytest")
         return Case(
-            header.path, named.pop() if len(named) == 1 else None, extras, plain=True, fresh=True, source=header.source
+            block.path, named.pop() if len(named) == 1 else None, extras, plain=True, fresh=True, source=block.source
         )
-    framework = only_framework(header, named)
-    table = header.table(OURS, FIELDS)
-    devices = header.texts((*OURS, "devices"), DEVICES) if "devices" in table else list(DEVICES)
+    framework = only_framework(block, named)
+    table = block.table(OURS, FIELDS)
+    devices = block.texts((*OURS, "devices"), DEVICES) if "devices" in table else list(DEVICES)
     if not devices:
-        raise header.error((*OURS, "devices"), "is empty, so the case could never run")
-    header.table((*OURS, "observed"), devices)
+        raise block.error((*OURS, "devices"), "is empty, so the case could never run")
+    block.table((*OURS, "observed"), devices)
     return Case(
-        header.path,
+        block.path,
         framework,
         extras,
-        fresh="environ" in header.source,  # a variable that it sets must precede the framework's import
-        report=header.text((*OURS, "report")),
-        op=header.text((*OURS, "op")),
-        cause=stated_cause.read(header, (*OURS, "cause")),
-        kind=header.text((*OURS, "kind"), KINDS) or "bug",
-        workaround=header.text((*OURS, "workaround")),
+        fresh="environ" in block.source,  # a variable that it sets must precede the framework's import
+        report=block.text((*OURS, "report")),
+        op=block.text((*OURS, "op")),
+        cause=stated_cause.read(block, (*OURS, "cause")),
+        kind=block.text((*OURS, "kind"), KINDS) or "bug",
+        workaround=block.text((*OURS, "workaround")),
         devices=devices,
-        cpu_flags=header.texts((*OURS, "cpu-flags")),
-        variables=_variables(header),
-        symptoms={device: _symptom(header, device) for device in devices},
-        observed={device: _observed(header, device) for device in devices},
-        source=header.source,
-        summary=" ".join((ast.get_docstring(_code(header)) or "").split()),
+        cpu_flags=block.texts((*OURS, "cpu-flags")),
+        variables=_variables(block),
+        symptoms={device: _symptom(block, device) for device in devices},
+        observed={device: _observed(block, device) for device in devices},
+        source=block.source,
+        summary=" ".join((ast.get_docstring(_code(block)) or "").split()),
     )
 
 
@@ -96,14 +95,14 @@ def outline_of(source: str, path: Path) -> outline.Outline | None:
         return None
 
 
-def dependencies(header: Header) -> tuple[set[str], list[str]]:
+def dependencies(block: Header) -> tuple[set[str], list[str]]:
     """The frameworks, whose releases the run chooses, and the other packages."""
     named, extras = set(), []
-    for text in header.texts(("dependencies",)):
+    for text in block.texts(("dependencies",)):
         try:
             name = text if text in DISTRIBUTIONS else _distribution(text)
         except (ValueError, RecursionError):
-            raise header.error(("dependencies",), f"{text!r} is not a requirement") from None
+            raise block.error(("dependencies",), f"{text!r} is not a requirement") from None
         if name in DISTRIBUTIONS:
             named.add(DISTRIBUTIONS[name])
         elif text.lower() != "numpy":  # every environment has it
@@ -118,9 +117,9 @@ def _distribution(requirement: str) -> str:
     return canonicalize_name(Requirement(requirement).name)
 
 
-def only_framework(header: Header, named: set[str]) -> str:
+def only_framework(block: Header, named: set[str]) -> str:
     if len(named) != 1:
-        raise header.error(("dependencies",), f"should name exactly one of {', '.join(FRAMEWORKS)}")
+        raise block.error(("dependencies",), f"should name exactly one of {', '.join(FRAMEWORKS)}")
     return next(iter(named))
 
 
@@ -136,95 +135,95 @@ def imports(source: str) -> set[str]:
     return names
 
 
-def _refuse_misplaced_fields(header: Header) -> None:
+def _refuse_misplaced_fields(block: Header) -> None:
     """A case whose table is missing or misspelt must not pass for a plain script."""
-    outer = _tables(header, ())
-    tables = [*outer, *(inner for place in outer for inner in _tables(header, place))]
+    outer = _tables(block, ())
+    tables = [*outer, *(inner for place in outer for inner in _tables(block, place))]
     for field in [("symptom",), ("variables",), *((*place, "symptom") for place in tables)]:
-        if header.get(field) is not None:
-            raise header.error(field, "belongs under [tool.tensorcase]")
+        if block.get(field) is not None:
+            raise block.error(field, "belongs under [tool.tensorcase]")
     for place in tables:
         if difflib.get_close_matches(place[-1][:50].lower(), OURS[-1:], cutoff=0.85):
-            raise header.error(place, "no such table. Did you mean [tool.tensorcase]?")
+            raise block.error(place, "no such table. Did you mean [tool.tensorcase]?")
 
 
-def _tables(header: Header, place: Field) -> list[Field]:
-    return [(*place, key) for key, value in header.get(place).items() if isinstance(value, dict)]
+def _tables(block: Header, place: Field) -> list[Field]:
+    return [(*place, key) for key, value in block.get(place).items() if isinstance(value, dict)]
 
 
-def _variables(header: Header) -> dict[str, str]:
+def _variables(block: Header) -> dict[str, str]:
     field = (*OURS, "variables")
-    found = {name: str(header.text((*field, name))) for name in header.table(field)}
+    found = {name: str(block.text((*field, name))) for name in block.table(field)}
     for name, value in found.items():
         if problem := variables.problem(name, value):
-            raise header.error((*field, name), problem)
+            raise block.error((*field, name), problem)
     return found
 
 
-def _symptom(header: Header, device: str) -> Symptom:
+def _symptom(block: Header, device: str) -> Symptom:
     base: Field = (*OURS, "symptom")
     override = (*base, "cuda")
-    general = header.table(base, (*SYMPTOM_FIELDS, "cuda"))
-    specific = header.table(override, SYMPTOM_FIELDS)
+    general = block.table(base, (*SYMPTOM_FIELDS, "cuda"))
+    specific = block.table(override, SYMPTOM_FIELDS)
     if not general:
-        raise header.error(base, 'is missing. Say how the trigger fails, as in symptom = { outcome = "wrong-result" }')
+        raise block.error(base, 'is missing. Say how the trigger fails, as in symptom = { outcome = "wrong-result" }')
 
     def field(key: str) -> Field:
         return (*override, key) if device == "cuda" and (key in specific or "outcome" in specific) else (*base, key)
 
-    outcome = header.text(field("outcome"), FAILURES)
+    outcome = block.text(field("outcome"), FAILURES)
     if outcome is None:
-        raise header.error(field("outcome"), f"is missing, and should be one of {', '.join(FAILURES)}")
-    types, patterns = header.texts(field("type")), header.texts(field("patterns"))
+        raise block.error(field("outcome"), f"is missing, and should be one of {', '.join(FAILURES)}")
+    types, patterns = block.texts(field("type")), block.texts(field("patterns"))
     for key, values in ("type", types), ("patterns", patterns):
         if outcome == "exception" and not values:
-            raise header.error(field(key), "is missing. Without it, an unrelated exception would count as the bug.")
+            raise block.error(field(key), "is missing. Without it, an unrelated exception would count as the bug.")
     if types and outcome in ("crash", "timeout"):
-        raise header.error(field("type"), f"a {outcome} has no exception type")
+        raise block.error(field("type"), f"a {outcome} has no exception type")
     for pattern in patterns:
         try:
             if re.search(pattern, "") and re.search(pattern, "\0"):
-                raise header.error(field("patterns"), f"{pattern!r} matches any message")
+                raise block.error(field("patterns"), f"{pattern!r} matches any message")
         except (re.error, ValueError, OverflowError, RecursionError) as error:
-            raise header.error(field("patterns"), f"{pattern!r} is not a regular expression: {error}") from None
+            raise block.error(field("patterns"), f"{pattern!r} is not a regular expression: {error}") from None
     return Symptom(outcome, [name.rpartition(".")[2] for name in types], patterns)
 
 
-def _observed(header: Header, device: str) -> dict[Version, str]:
+def _observed(block: Header, device: str) -> dict[Version, str]:
     seen: dict[Version, str] = {}
-    for verdict in header.table((*OURS, "observed", device), RECORDABLE):
+    for verdict in block.table((*OURS, "observed", device), RECORDABLE):
         field = (*OURS, "observed", device, verdict)
-        for text in header.texts(field):
+        for text in block.texts(field):
             try:
                 version = public(text)
             except ValueError:
-                raise header.error(field, f"{text!r} is not a release number") from None
+                raise block.error(field, f"{text!r} is not a release number") from None
             if seen.setdefault(version, verdict) != verdict:
-                raise header.error(field, f"{text} is also listed as {seen[version]}")
+                raise block.error(field, f"{text} is also listed as {seen[version]}")
     return seen
 
 
-def parse_python(header: Header) -> ast.Module:
+def parse_python(block: Header) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(header.source)
+            return ast.parse(block.source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line = getattr(error, "lineno", None) or 1
-        raise UsageError(f"{header.path}:{line}: not valid Python: {getattr(error, 'msg', error)}") from None
+        raise UsageError(f"{block.path}:{line}: not valid Python: {getattr(error, 'msg', error)}") from None
 
 
-def _code(header: Header) -> ast.Module:
-    module = parse_python(header)
+def _code(block: Header) -> ast.Module:
+    module = parse_python(block)
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
     for name in "trigger", "control":
         if name not in functions:
-            raise UsageError(f"{header.path}:{header.first}: {name}: is missing. A case has a `def {name}(device)`.")
+            raise UsageError(f"{block.path}:{block.first}: {name}: is missing. A case has a `def {name}(device)`.")
         node = functions[name]
         arguments = [*node.args.posonlyargs, *node.args.args]
         if not arguments or len(arguments) - len(node.args.defaults) > 1:
-            raise UsageError(f"{header.path}:{node.lineno}: {name}: should take one argument, the device")
-        if "yield" in header.source and _yields(node):
-            raise UsageError(f"{header.path}:{node.lineno}: {name}: yields, so calling it would run nothing")
+            raise UsageError(f"{block.path}:{node.lineno}: {name}: should take one argument, the device")
+        if "yield" in block.source and _yields(node):
+            raise UsageError(f"{block.path}:{node.lineno}: {name}: yields, so calling it would run nothing")
     return module
 
 

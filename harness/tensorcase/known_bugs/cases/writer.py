@@ -35,16 +35,21 @@ def symptom(outcome: str, exception: str | None = None, message: str = "") -> st
 def script(
     *,
     dependencies: Sequence[str],
-    fields: Mapping[str, object],
     symptom: str,
     summary: str,
     code: str,
+    report: str | None = None,
+    op: str | None = None,
+    workaround: str | None = None,
+    devices: list[str] | None = None,
     reproduced: tuple[str, str] | None = None,
     variables: Mapping[str, str] | None = None,
 ) -> str:
     """`reproduced` is the device and the release on which it has been run."""
     header = ["/// script", f"dependencies = {_toml(list(dependencies))}", "", "[tool.tensorcase]"]
-    header += [*(f"{key} = {_toml(value)}" for key, value in fields.items()), f"symptom = {symptom}"]
+    fields = {"report": report, "op": op, "workaround": workaround, "devices": devices}
+    header += [f"{key} = {_toml(value)}" for key, value in fields.items() if value is not None]
+    header.append(f"symptom = {symptom}")
     variables = {name: value for name, value in (variables or {}).items() if value != WITHHELD}
     if variables:  # in the code too, for plain `python`
         header += [f"variables.{name} = {_toml(value)}" for name, value in variables.items()]

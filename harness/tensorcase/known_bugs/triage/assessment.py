@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tensorcase.frameworks.advice import Advice
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.triage import matcher, mistakes
-from tensorcase.known_bugs.triage.pasted import Report
+from tensorcase.known_bugs.triage.paste import Report
 from tensorcase.text import command_line
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tensorcase.frameworks import phrases
 from tensorcase.known_bugs.bug import Bug
-from tensorcase.known_bugs.triage.pasted import Report
+from tensorcase.known_bugs.triage.paste import Report
 from tensorcase.model.wording import DTYPE_NAMES, MOST_TEXT, first_line, gist
 
 MOST_CHARACTERS = 20_000  # from the end of a log

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from tensorcase.known_bugs import query
 from tensorcase.known_bugs.bug import Bug
-from tensorcase.known_bugs.cases import corpus
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.triage import likeness, mistakes
 from tensorcase.known_bugs.triage.mistakes import frameworks
-from tensorcase.known_bugs.triage.pasted import Report
+from tensorcase.known_bugs.triage.paste import Report
 
 COMMON_SHARE = 0.08  # a call that more of the cases make than this says nothing about any one
 ALWAYS_TELLING = {"backward", "grad"}
@@ -30,10 +29,6 @@ def among(report: Report, bugs: Sequence[Bug]) -> list[Bug]:
         (bug for bug in bugs if bug.id in scores), key=lambda bug: (*scores[bug.id], bug.kind == "case"), reverse=True
     )
     return [first for first, *_ in query.grouped(found)]
-
-
-def in_corpus(report: Report) -> list[Case]:
-    return matches(report, corpus.find([]))
 
 
 def matches(report: Report, cases: Sequence[Case]) -> list[Case]:

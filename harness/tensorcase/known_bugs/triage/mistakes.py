@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from tensorcase.frameworks import advice
 from tensorcase.frameworks.advice import Advice
-from tensorcase.known_bugs.triage.pasted import Report
+from tensorcase.known_bugs.triage.paste import Report
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 

@@ -4,7 +4,7 @@ import re
 
 from tensorcase import frameworks
 from tensorcase.known_bugs.cases import writer
-from tensorcase.known_bugs.triage.pasted import Report
+from tensorcase.known_bugs.triage.paste import Report
 
 BODY = """def trigger(device):
     raise NotImplementedError("write the smallest call that fails as the report says")
@@ -24,7 +24,7 @@ def started_case(report: Report, framework: str) -> str:
     seen = f"Reported on {framework} {report.version or '(release not stated)'}, {report.device or 'device not stated'}"
     return writer.script(
         dependencies=[emitter.distribution],
-        fields={"report": link[0]} if link else {},
+        report=link[0] if link else None,
         symptom=symptom,
         summary=f"Say here what the real cause is. {seen}: {(report.error or 'no error was quoted')[:300]}",
         code=emitter.module_source([BODY], report.device or "cpu", setup=next(iter(emitter.imports.values()))),

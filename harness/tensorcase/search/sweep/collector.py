@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from tensorcase.known_bugs.findings import ids
-from tensorcase.known_bugs.known import Known
+from tensorcase.known_bugs.findings.store import Known
 from tensorcase.model import modes, wording
 from tensorcase.model.cause import Cause
 from tensorcase.model.finding import Finding

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from tensorcase.known_bugs.cases import header, reader
-from tensorcase.known_bugs.known import Known
+from tensorcase.known_bugs.findings.store import Known
 from tensorcase.model.finding import Finding
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.runtime.environments.versions import public

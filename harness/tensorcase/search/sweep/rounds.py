@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from tensorcase.known_bugs.known import Known
+from tensorcase.known_bugs.findings.store import Known
 from tensorcase.model.judgement import Trial
 from tensorcase.operators.choices import answering
 from tensorcase.search import causes, grid

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from tensorcase.known_bugs.known import Known
+from tensorcase.known_bugs.findings.store import Known
 from tensorcase.model.modes import EVERY, MODES
 from tensorcase.operators.specification import short_name
 from tensorcase.search.bound import BoundOperator

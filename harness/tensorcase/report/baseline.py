@@ -10,7 +10,14 @@ import msgspec
 from tensorcase.errors import UsageError
 from tensorcase.known_bugs.cases.result import Result
 from tensorcase.report import history, reader
-from tensorcase.report.documents import Brief, BriefEnvironment, BriefFinding, BriefResult, RunResults, SweepResults
+from tensorcase.report.documents import (
+    RunResults,
+    SweepResults,
+    Synopsis,
+    SynopsisEnvironment,
+    SynopsisFinding,
+    SynopsisResult,
+)
 from tensorcase.report.history import History
 from tensorcase.report.night import Night
 from tensorcase.report.reader import ResultsFile
@@ -19,12 +26,12 @@ LATE = timedelta(hours=16)
 
 
 @dataclass
-class Previous:
+class Baseline:
     """The earlier nights. Only what tonight needs is kept, so that two nights' files are never in memory together."""
 
     history: History = field(default_factory=History)  # up to and with the last night
-    last: list[Brief] = field(default_factory=list)  # that night, in brief
-    before_last: list[Brief] = field(default_factory=list)
+    last: list[Synopsis] = field(default_factory=list)  # that night, in brief
+    before_last: list[Synopsis] = field(default_factory=list)
     digests: frozenset[str] = frozenset()  # of the last night's results files
     site: Path | None = None  # the report.json that all this is from
 
@@ -38,32 +45,32 @@ class Previous:
         )
 
     def last_night(self) -> Night | None:
-        """Return the last night, as far as its briefs tell it."""
+        """Return the last night, as far as its synopses tell it."""
         if not self.last:
             return None
         night = Night()
-        for brief in self.last:
-            night.add(_as_results(brief))
+        for synopsis in self.last:
+            night.add(_as_results(synopsis))
         return night
 
-    def without_last(self) -> "Previous":
+    def without_last(self) -> "Baseline":
         """Return what the last night was itself compared with."""
-        return Previous(self.history.without_last(), self.before_last)
+        return Baseline(self.history.without_last(), self.before_last)
 
 
-def of(files: Sequence[ResultsFile]) -> Previous:
+def of(files: Sequence[ResultsFile]) -> Baseline:
     """Keep what tonight needs of an earlier site's data, or of earlier results files."""
     night, past = history.from_previous(files)
     if night is None:
-        return Previous()
-    previous = Previous(past, _briefs(night), digests=frozenset(night.documents))
+        return Baseline()
+    previous = Baseline(past, _synopses(night), digests=frozenset(night.documents))
     for file in files:
         if file.site:
             return replace(previous, before_last=file.site.before, site=file.path)
     return previous
 
 
-def named(paths: Sequence[Path]) -> Previous:
+def named(paths: Sequence[Path]) -> Baseline:
     """Read what `--previous` names."""
     files = reader.read_all(paths, sites=True)
     if not files:
@@ -71,24 +78,24 @@ def named(paths: Sequence[Path]) -> Previous:
     return of(files)
 
 
-def _briefs(night: Night) -> list[Brief]:
+def _synopses(night: Night) -> list[Synopsis]:
     """Return what the next night is compared with, beyond the history: the findings, and the cases that did not run."""
-    idle = [BriefResult(*key, "not-run") for key, result in night.results.items() if result.verdict == "not-run"]
-    briefs = [Brief([], results=idle)]
+    idle = [SynopsisResult(*key, "not-run") for key, result in night.results.items() if result.verdict == "not-run"]
+    synopses = [Synopsis([], results=idle)]
     for shard, swept in night.sweeps.items():
         findings, gone = (
-            msgspec.convert(list(found.values()), list[BriefFinding], from_attributes=True)
+            msgspec.convert(list(found.values()), list[SynopsisFinding], from_attributes=True)
             for found in (swept.findings, swept.gone)
         )
-        briefs.append(Brief([BriefEnvironment(shard.env)], shard.device, findings=findings, gone=gone))
-    return briefs
+        synopses.append(Synopsis([SynopsisEnvironment(shard.env)], shard.device, findings=findings, gone=gone))
+    return synopses
 
 
-def _as_results(brief: Brief) -> RunResults | SweepResults:
-    """Return a brief as the results file that it was cut down from."""
-    if brief.findings is not None:
-        return msgspec.convert(msgspec.to_builtins(brief), SweepResults)
-    results = [Result(each.case, each.env, each.device, None, each.verdict) for each in brief.results or ()]
+def _as_results(synopsis: Synopsis) -> RunResults | SweepResults:
+    """Return a synopsis as the results file that it was cut down from."""
+    if synopsis.findings is not None:
+        return msgspec.convert(msgspec.to_builtins(synopsis), SweepResults)
+    results = [Result(each.case, each.env, each.device, None, each.verdict) for each in synopsis.results or ()]
     return RunResults(environments=[], results=results)
 
 

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from tensorcase.errors import UsageError
-from tensorcase.known_bugs import history
+from tensorcase.known_bugs import timeline
 from tensorcase.known_bugs.bug import Bug, why_no_script
 from tensorcase.report.markdown import fenced, prose
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
@@ -36,7 +36,7 @@ def issue(bug: Bug, group: Sequence[Bug]) -> str:
         fenced(_without_header(script), "python"),
         versions,
         _environment(bug),
-        " ".join([*history.told(bug), *([f"It comes and goes with {bug.varies_with}."] if bug.varies_with else [])]),
+        " ".join([*timeline.told(bug), *([f"It comes and goes with {bug.varies_with}."] if bug.varies_with else [])]),
         _table(bug),
     ]
     return "\n\n".join(block for block in blocks if block)
@@ -47,7 +47,7 @@ def advice(bug: Bug) -> list[str]:
     notes = [f"Search {FRAMEWORKS[bug.framework].tracker} before you file this."]
     if bug.report:
         notes.append(f"It has been reported already: {bug.report}")
-    if history.is_fixed(bug.observed):
+    if timeline.is_fixed(bug.observed):
         notes.append("The newest release that it was run on is free of it.")
     if bug.misuse:
         notes.append("This is a misuse: the framework is right to refuse it.")
@@ -68,7 +68,7 @@ def _without_header(script: str) -> str:
 
 
 def _environment(bug: Bug) -> str:
-    if not (seen := history.last_seen(bug)):
+    if not (seen := timeline.last_seen(bug)):
         return ""
     (version, device), framework = seen, FRAMEWORKS[bug.framework]
     recipe = framework.recipe(version)
