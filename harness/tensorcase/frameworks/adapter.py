@@ -8,7 +8,7 @@ import random
 import re
 import signal
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from .check_support import CheckSupport
 from .emitter import Emitter
@@ -26,8 +26,16 @@ NOT_OPERATORS = re.compile(
 )
 
 
+class Operators(NamedTuple):
+    """The operators of one module or class."""
+
+    owner: Any
+    prefix: str  # how a script spells the owner; empty for methods
+    names: list[str]
+
+
 def operator_names(owner: Any, *, private: bool = False) -> list[str]:
-    """The functions or methods of a module or class that may compute on tensors."""
+    """Return the names of the functions or methods of a module or class that may compute on tensors."""
     names = [name for name in dir(owner) if name in OPERATOR_METHODS or not name.startswith("_")]
     statics = {name: inspect.getattr_static(owner, name, None) for name in names}
     return [
@@ -36,6 +44,11 @@ def operator_names(owner: Any, *, private: bool = False) -> list[str]:
         if inspect.isroutine(each) and callable(each) and not isinstance(each, (staticmethod, classmethod))
         if private or not NOT_OPERATORS.match(name)
     ]
+
+
+def exported(module: Any, prefix: str) -> Operators:
+    """Return the operators that a module lists in `__all__`."""
+    return Operators(module, prefix, [name for name in operator_names(module) if name in module.__all__])
 
 
 class Adapter(ABC):
@@ -138,15 +151,18 @@ class Adapter(ABC):
         """
 
     @abstractmethod
-    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
-        """(an owner, how a script spells it or nothing for methods, and the names of its operators)."""
+    def operators_to_watch(self) -> list[Operators]:
+        """Return the operators that the recorder hears, by their owners."""
 
-    def public_functions(self) -> list[tuple[Any, str, list[str]]]:
-        """(an owner, what its functions' usual names begin with, and their names). Empty if it has no such list."""
+    def public_functions(self) -> list[Operators]:
+        """Return its public functions by their owners, or none if it has no such list.
+
+        Each prefix is what the usual names of that owner's functions begin with.
+        """
         return []
 
     def source_for(self, value: Any) -> str | None:
-        """An expression for an argument that is neither an operand nor a literal, such as a dtype."""
+        """Return source for an argument that is neither an operand nor a literal, such as a dtype; or None."""
         return None
 
     def own_health_comparisons(self) -> list[tuple[str, Any, Any]]:

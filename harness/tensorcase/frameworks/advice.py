@@ -12,6 +12,8 @@ MOST_MESSAGE = 3000
 
 
 class Advice(NamedTuple):
+    """The everyday mistake behind an error, and how to mend it."""
+
     cause: str
     fix: str
 
@@ -92,7 +94,7 @@ def told(*sentences: str | None) -> str:
 
 
 class Adviser:
-    """Writes advice in one framework's spelling. Each method takes dtypes as the message has them."""
+    """A writer of advice in one framework's spelling. Each method takes dtypes as the message has them."""
 
     def __init__(self, cast: Callable[[str], str]) -> None:
         self._cast = cast
@@ -170,9 +172,11 @@ class Adviser:
 
     def differing(self, names: Iterable[str], error: PastedError) -> Advice | None:
         """Advise on a message that says only that dtypes differ. `names` are the words in it that may be dtypes."""
+        if error.backward:
+            return None
         found = list(dict.fromkeys(filter(None, map(dtype, names))))
-        if error.backward or len(found) == 2:
-            return None if error.backward else self.mismatch(found[0], found[1], error)
+        if len(found) == 2:
+            return self.mismatch(found[0], found[1], error)
         cause = "This call's operands must have one dtype, and they do not. Most often one is float64."
         return Advice(
             told(cause, SOURCES["float64"]),

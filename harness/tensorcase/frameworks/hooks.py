@@ -21,9 +21,9 @@ from types import FunctionType, ModuleType
 from typing import Any, Callable, ClassVar, Iterable, Iterator, Mapping, Sequence
 
 from .. import frameworks
-from . import wrapping
-from .adapter import Adapter
-from .wrapping import Callee, Handler, Keywords, Operators
+from . import wrappers
+from .adapter import Adapter, Operators
+from .wrappers import Callee, Handler, Keywords
 
 MOST_READ = 1 << 20  # elements of a tensor
 WRITES = re.compile(r"_?[a-z]\w*[^_]_|__(setitem|i(add|sub|mul|truediv|floordiv|mod|pow|matmul|and|or|xor))__")
@@ -62,19 +62,24 @@ class CodeCopier(ABC):
     is_local: Callable[[str], bool]  # whether a module's definitions are copied rather than imported
 
     @abstractmethod
-    def add(self, objects: Mapping[str, object]) -> None: ...
+    def add(self, objects: Mapping[str, object]) -> None:
+        """Bind these objects to exactly these names. Raises Uncopyable."""
 
     @abstractmethod
-    def add_decorated(self, function: FunctionType) -> str: ...
+    def add_decorated(self, function: FunctionType) -> str:
+        """Copy the definition in which this function was decorated, and return the name of the result."""
 
     @abstractmethod
-    def add_effect(self, source: str) -> None: ...
+    def add_effect(self, source: str) -> None:
+        """Add a statement that the script always keeps."""
 
     @abstractmethod
-    def add_import(self, module: ModuleType) -> None: ...
+    def add_import(self, module: ModuleType) -> None:
+        """Import a module for what it registers."""
 
     @abstractmethod
-    def name_for(self, hint: str, value: Any) -> str: ...
+    def name_for(self, hint: str, value: Any) -> str:
+        """Return the script's name for an object, which is bound if it is new."""
 
 
 class ThreadState(threading.local):
@@ -120,6 +125,7 @@ class Hooks(ABC):
             loader.__iter__ = _without_workers(loader.__iter__)
 
     def _install_unobtrusively(self, receiver: Receiver) -> None:
+        """Start to deliver calls without changing how the program runs."""
         self._wrap_operators(self.adapter.operators_to_watch(), receiver.on_call)
         self._wrap_backward(receiver)
 
@@ -163,7 +169,7 @@ class Hooks(ABC):
                 if tracer:
                     sys.settrace(tracer)
 
-        wrapping.wrap(places, outermost)
+        wrappers.wrap(places, outermost)
 
     def _wrap_custom(self, base: Any, receiver: Receiver) -> None:
         """Deliver each subclass's `apply` as a call. The framework's own, such as a checkpoint, only run others."""
@@ -171,7 +177,7 @@ class Hooks(ABC):
 
         def apply(kind: Any, *arguments: Any, **keywords: Any) -> Any:
             function = inherited.__get__(None, kind)
-            if self._is_being_compiled() or self.thread.busy or wrapping.is_a_frameworks(kind):
+            if self._is_being_compiled() or self.thread.busy or wrappers.is_a_frameworks(kind):
                 return function(*arguments, **keywords)
             return receiver.on_call(Callee(function, kind.__name__, "apply", kind), arguments, keywords)
 
@@ -181,7 +187,9 @@ class Hooks(ABC):
         return False
 
     def _wrap_backward(self, receiver: Receiver) -> None:
-        wrapping.wrap([(owner, "", [name]) for owner, name in self._backward_functions()], receiver.on_backward)
+        """Deliver each call that runs a backward pass."""
+        places = [Operators(owner, "", [name]) for owner, name in self._backward_functions()]
+        wrappers.wrap(places, receiver.on_backward)
 
     # The framework's state. An audit asks at every call, so these are kept cheap.
 

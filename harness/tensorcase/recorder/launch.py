@@ -17,6 +17,8 @@ from tensorcase.recorder.location import Location
 
 @dataclass(frozen=True)
 class Launch:
+    """What `python` is asked to run: a script or a module, with its arguments."""
+
     script: Path | None
     arguments: Sequence[str] = ()
     module: str | None = None
@@ -51,6 +53,7 @@ class Launch:
 
 
 def from_command_line(words: Sequence[str], module: str | None) -> Launch:
+    """Return the program that the words after a command's options name. Raises UsageError."""
     if module is not None:
         if not all(part.isidentifier() for part in module.split(".")):
             raise UsageError(f"-m {module}: that is not a module's name")

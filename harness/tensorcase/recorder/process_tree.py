@@ -23,6 +23,8 @@ def descendants(pid: int) -> list[int]:
 
 
 class Census:
+    """A search of a program's processes for those that the recorder could not follow."""
+
     def __init__(self, folder: Path) -> None:
         self._mark = os.fsencode((folder / REQUEST).resolve())  # the recorder maps this file
         self._variable = os.fsencode(f"{FOLDER_VARIABLE}={folder}\0")
@@ -31,6 +33,7 @@ class Census:
         self.unwatched: dict[str, None] = {}
 
     def look(self, program: int) -> None:
+        """Note each of the program's processes that has loaded a framework, and has no agent in it."""
         for pid in program, *descendants(program):
             words = _read(pid, "cmdline")
             if (pid, words) in self._settled:
@@ -63,7 +66,7 @@ def _read(pid: int, name: str) -> bytes:
 
 
 def _name(command_line: bytes) -> str:
-    """Its program and script. Its other arguments may hold a secret."""
+    """Return a process's program and script, without its other arguments, which may hold a secret."""
     program, *arguments = os.fsdecode(command_line).split("\0")
     scripts = [word for word in arguments if word.endswith(".py") and word.split() == [word]]
     return " ".join(os.path.basename(word) for word in [program.partition(" ")[0], *scripts[:1]])

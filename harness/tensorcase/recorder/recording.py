@@ -23,7 +23,7 @@ class Interpreter:
 
     @staticmethod
     def of(session: Session) -> "Interpreter":
-        """Return a session's. A cached environment is started, so that it is held and checked before the program is."""
+        """Return a session's interpreter. A cached environment is started, so that it is held and checked first."""
         target = session.target
         if not target.interpreter:
             session.start()

@@ -21,7 +21,10 @@ DO_NOT_BLOCK = 2  # a flag of tee
 
 
 class StandardInput:
-    """A file is read again, and what came through a pipe is kept. A terminal's input cannot be had twice."""
+    """The input for a program's two runs.
+
+    A file is read again, and what came through a pipe is kept. A terminal's input cannot be had twice.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._again, self._position, self._is_pipe = Path(os.devnull), 0, False
@@ -37,7 +40,7 @@ class StandardInput:
 
     @contextmanager
     def first(self) -> Iterator[int | None]:
-        """The descriptor for the first run, or None for our own."""
+        """Yield the descriptor for the first run, or None if it inherits our own."""
         if not self._is_pipe:
             yield None
             return
@@ -54,12 +57,16 @@ class StandardInput:
 
     @contextmanager
     def again(self) -> Iterator[IO[bytes]]:
+        """Yield the same input for the second run."""
         with self._again.open("rb", buffering=0) as file:
             file.seek(self._position)
             yield file
 
     def _relay(self, reader: int, writer: int, ended: threading.Event) -> None:
-        """Bytes are taken from our pipe only once the program has read them, so the next command gets the rest."""
+        """Pass our pipe on to the program's, and keep a copy.
+
+        Bytes are taken from ours only once the program has read them, so the next command gets the rest.
+        """
         with open(writer, "wb"):
             while not ended.is_set():
                 if not select.select([0], [], [], 0.05)[0]:
@@ -77,7 +84,7 @@ class StandardInput:
                 self._keep(os.read(0, offered - _waiting_in(reader)))
 
     def _keep(self, data: bytes) -> None:
-        """A copy that fails must not end the real run's input."""
+        """Append to the copy. If that fails the copy is given up, since the real run's input must go on."""
         if self.is_whole:
             try:
                 with self._again.open("ab") as kept:

@@ -50,6 +50,8 @@ def running(
 
 
 class RunningProgram:
+    """A program that has been started, with a thread that passes signals on to it and keeps its budget."""
+
     def __init__(self, folder: Path, progress: Progress, budget: float | None) -> None:
         self._folder, self._progress, self._budget = folder, progress, budget
         self._signals: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -69,7 +71,7 @@ class RunningProgram:
 
     @property
     def status(self) -> int | None:
-        """As a shell gives it; None while it runs."""
+        """Its exit status as a shell gives it, or None while it runs."""
         if self._supervisor.is_alive():
             return None
         code = self._process.poll()
@@ -89,7 +91,7 @@ class RunningProgram:
         self._signals.put(number)
 
     def _supervise(self) -> None:
-        """In a thread, since the caller's checks can take a long time."""
+        """Look after the program until it ends. This has a thread, since the caller's checks can take long."""
         while self._process.poll() is None:
             with suppress(queue.Empty):
                 self._pass_on(self._signals.get(timeout=POLL_SECONDS))
@@ -100,7 +102,10 @@ class RunningProgram:
         self._census.look_for_survivors()
 
     def _pass_on(self, first: int) -> None:
-        """Only if it was sent to us alone. A second SIGINT would cut the program's saving short."""
+        """Send the program the signals that were sent to us alone.
+
+        It has had those that went to the group, and a second SIGINT would cut its saving short.
+        """
         try:
             self._witness.wait(POLL_SECONDS)
         except subprocess.TimeoutExpired:
@@ -117,7 +122,7 @@ class RunningProgram:
                 self._send(number)
 
     def _send(self, number: int) -> None:
-        """SIGINT also goes where Ctrl-C would: to those of its descendants that have not left the group."""
+        """Send the program a signal. SIGINT also goes, as Ctrl-C would, to its descendants in our group."""
         others = process_tree.descendants(self._process.pid) if number == signal.SIGINT else []
         self._process.send_signal(number)
         for pid in others:
@@ -126,6 +131,7 @@ class RunningProgram:
                     os.kill(pid, number)
 
     def _keep_budget(self, budget: float) -> None:
+        """Send SIGINT once the budget has ended, and SIGTERM if the program is still running long after."""
         now = time.monotonic()
         if (self._folder / IMPORTED).exists() or self._census.unwatched:
             self._clock_start = min(self._clock_start, now)
@@ -142,5 +148,5 @@ class RunningProgram:
 
 
 def _witness() -> subprocess.Popen[bytes]:
-    """An idle process in our group, whose death shows that a signal was sent to the whole group."""
+    """Start an idle process in our group, whose death shows that a signal was sent to the whole group."""
     return subprocess.Popen(["/bin/sh", "-c", "read line"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)

@@ -35,17 +35,22 @@ class Affected:
 
 
 class Unconfirmed(Exception):
-    pass
+    """A check has failed, but no script of its own shows that."""
 
 
 class Alarms:
+    """The findings of one audit so far. A failure that one of them explains is not investigated again."""
+
     def __init__(self) -> None:
         self.affected: list[Affected] = []
 
     def examine(
         self, checker: Checker, subject: AuditSubject, check: Check, judgement: Judgement, failure: Failure
     ) -> Affected | None:
-        """None if the call is right at its real size. Raises Unconfirmed if no script shows the failure."""
+        """Return the finding that a failed check belongs to, or None if the call is right at its real size.
+
+        Raises Unconfirmed if no script shows the failure.
+        """
         largest = self._at_real_size(checker, subject, check, failure) or judgement
         if passes(largest, failure) and not subject.call.record.custom:
             return None
@@ -75,7 +80,7 @@ class Alarms:
     def _at_real_size(
         self, checker: Checker, subject: AuditSubject, check: Check, failure: Failure
     ) -> Judgement | None:
-        """Or as near to it as is affordable. None if that is the size already tried."""
+        """Judge a call at its real size, or as near to it as is affordable. None if that size has been tried."""
         for candidate in sizes.candidates(subject.call, sizes.VERIFIED):
             larger = subject.check(check.program.op, candidate)
             if larger and larger.answers == check.answers:
@@ -87,7 +92,7 @@ class Alarms:
         return None
 
     def _confirmed(self, checker: Checker, check: Check, failure: Failure) -> tuple[Finding, str]:
-        """The finding and its script. Raises Unconfirmed."""
+        """Investigate a failure, and return its finding and script. Raises Unconfirmed."""
         checker.last_script = ""
         if is_steady(checker, check.program, failure):
             _, finding, script = investigate(checker, check, failure)
@@ -99,4 +104,5 @@ class Alarms:
 
 
 def _covers(finding: Finding, features: Cause) -> bool:
+    """Whether a check with these features meets all the conditions of a finding."""
     return known_match.asked(finding.cause) <= features

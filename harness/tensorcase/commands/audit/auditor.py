@@ -1,4 +1,4 @@
-"""Turn the recorder's events into checks, and keep the account of what was and was not checked."""
+"""The auditor, which turns the recorder's events into checks."""
 
 import itertools
 from collections import Counter, defaultdict
@@ -32,8 +32,10 @@ OUT_OF_TIME = "the time ran out"
 
 @dataclass(eq=False)
 class AuditTask:
-    name: str
-    kind: str
+    """One stage of one kind of call that is to be checked, with the checks that are left to try."""
+
+    name: str  # of its operator in the checker
+    kind: str  # the id that the recorder gave it
     subject: AuditSubject
     attempts: Iterator[Check]
     places: list[CallSite] = field(default_factory=list)
@@ -41,8 +43,10 @@ class AuditTask:
 
 
 class Auditor:
+    """The queue of calls to check, and the account of what was and was not checked."""
+
     def __init__(self, checker_for: Callable[[str, str], Checker | None]) -> None:
-        """`checker_for` takes a framework and a device."""
+        """Start with nothing seen. `checker_for` gives the checker for a framework and a device, if there is one."""
         self._checker_for = checker_for
         self._subjects: dict[str, AuditSubject] = {}
         self._tasks: dict[tuple[Any, ...], AuditTask] = {}
@@ -63,7 +67,7 @@ class Auditor:
 
     @property
     def checked(self) -> int:
-        """Kinds of call, in one stage or both."""
+        """The number of kinds of call that were checked, in one stage or both."""
         return len(self._checked)
 
     @property
@@ -71,6 +75,7 @@ class Auditor:
         return len(self._pending)
 
     def note(self, event: Event) -> None:
+        """Take in one event of the recorder's."""
         match event:
             case NewKind(kind, call) if kind not in self._subjects:
                 try:
@@ -101,13 +106,14 @@ class Auditor:
         self._tasks[key].places.append(event.place)
 
     def work(self) -> None:
-        """One batch of what is waiting."""
-        where = self._pending[0].subject.framework, self._pending[0].subject.device
-        tasks = [task for task in self._pending if (task.subject.framework, task.subject.device) == where][:BATCH]
-        checker = self._checker_for(*where)
+        """Check one batch of the calls that are waiting."""
+        framework, device = self._pending[0].subject.framework, self._pending[0].subject.device
+        alike = [task for task in self._pending if (task.subject.framework, task.subject.device) == (framework, device)]
+        tasks = alike[:BATCH]
+        checker = self._checker_for(framework, device)
         if checker is None:
             for task in tasks:
-                self._leave(task, f"{where[0]} was not the chosen framework")
+                self._leave(task, f"{framework} was not the chosen framework")
             return
         checker.session.start()
         tried = []
@@ -133,7 +139,10 @@ class Auditor:
                 self._fault(task, str(error))
 
     def _judge(self, checker: Checker, tried: list[tuple[AuditTask, Check]]) -> list[Judgement | Broken | None]:
-        """None for those that there was no time for. A backward check is often the forward one again."""
+        """Return a judgement of each check, or None for one that there was no time for.
+
+        Judgements are remembered, since a backward check is often the forward one again.
+        """
         keys = [
             repr((checker.operators[task.name].description, check.program._replace(op=""))) for task, check in tried
         ]
@@ -151,6 +160,7 @@ class Auditor:
         return [self._judged.get(key) for key in keys]
 
     def _conclude(self, checker: Checker, task: AuditTask, check: Check, judgement: Judgement) -> None:
+        """Count a task as checked or unchecked by its judgement, or leave it waiting for its next attempt."""
         subject, is_backward = task.subject, task.subject.gradient is not None
         wrong = [each for each in judgement.failures if each.outcome == "wrong-result"]
         if judgement.status == "inconclusive" or len(wrong) < len(judgement.failures):
@@ -181,6 +191,7 @@ class Auditor:
             self._leave(task, "it is contiguous, and has no wider dtype to be compared with")
 
     def _fault(self, task: AuditTask, text: str) -> None:
+        """Give up a task whose check raised. That is a fault of ours, unless it came from the user's copied code."""
         if 'File "<setup>"' in text and task.subject.setup:
             error = text.partition("\nThe check was")[0].strip().splitlines()[-1]
             self._leave(task, f"its code cannot be run apart: {error}")
@@ -189,24 +200,29 @@ class Auditor:
             self._leave(task, "tensorcase itself failed")
 
     def _leave(self, task: AuditTask, reason: str) -> None:
+        """Count a task as unchecked, for this reason."""
         self._pending.remove(task)
-        self.unchecked[reason][task.subject.op + " (backward)" * (task.subject.gradient is not None)] += 1
+        op = task.subject.op if task.subject.gradient is None else f"{task.subject.op} (backward)"
+        self.unchecked[reason][op] += 1
 
     def give_up(self) -> None:
+        """Count all that is still waiting as unchecked."""
         for task in list(self._pending):
             self._leave(task, OUT_OF_TIME)
 
 
 def _is_of_backward(failure: Failure) -> bool:
-    """A gradient that is missing never arrives, so it is the forward call that shows it."""
+    """Whether a failure belongs to a call's backward stage. A missing gradient never arrives, so it does not."""
     return failure.is_backward and failure.rule != "has-gradient"
 
 
 def _has_met_slopes(judgement: Judgement) -> bool:
+    """Whether a gradient was compared with finite differences."""
     return any(rule == "differences" for rule, _ in judgement.judged)
 
 
 def _attempts(name: str, subject: AuditSubject) -> Iterator[Check]:
+    """Yield the checks to try for a call, until one is accepted: at each size, and then with modest integers."""
     has_integers = any(dtypes.rank(each.dtype) == 1 for each in subject.call.operands.values())
     for candidate in sizes.candidates(subject.call, sizes.CHECKED):
         for modest in (False, True) if has_integers else (False,):

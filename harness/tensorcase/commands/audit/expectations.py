@@ -1,4 +1,4 @@
-"""What a user's call promises, and so which rules it can be held to. The catalogue knows that of most operators."""
+"""What may be expected of a user's call, and so which rules it is held to. For most operators the catalogue says."""
 
 import functools
 import re
@@ -32,28 +32,33 @@ DTYPE = re.compile(
 # With one of these, an operator's gradient is by design not its slope.
 OWN_GRADIENT = ("padding_idx", "scale_grad_by_freq", "max_norm", "sparse", "hermitian", "rtol", "atol", "rcond")
 STRICT = {"elementwise"}  # traits that hold only if every signature has them
-LENIENT = {"compound", "selects", "truncates", "casts", "by-dtype", "own-gradient", "stores"}
-ALWAYS = ("surroundings", "layout-form", "contiguous", "wider", "gradient-form", "other-operands", "differences")
+LENIENT = {"compound", "selects", "truncates", "casts", "by-dtype", "own-gradient", "stores"}  # and if any has
+ALWAYS = (  # the rules that every call is held to
+    "surroundings", "layout-form", "contiguous", "wider", "gradient-form", "other-operands", "differences",
+    "form", "cpu", "numpy", "float64",
+)  # fmt: skip
 
 
 class Uncheckable(Exception):
-    """Says why, in a few words."""
+    """A call cannot be checked. The message says why, in a few words."""
 
 
 @dataclass(frozen=True)
 class Expectations:
+    """What a right answer to one call is like."""
+
     traits: frozenset[str]
     rules: Sequence[str]
     indices: frozenset[str]  # the operands that are indices or masks, and keep their dtype in a wider call
     overwrites: bool  # what a repeated index leaves is undefined
-    catalogued: bool
-    precision: float
-    numpy: str | None
+    catalogued: bool  # the catalogue has an operator of its name
+    precision: float  # as an operator's specification has it
+    numpy: str | None  # the same call in NumPy, if that is known
 
 
 @functools.cache
 def _index(framework: str) -> Mapping[str, list[Operator]]:
-    """By every name that it has. The framework's own entries stand for the others'."""
+    """Return the catalogue's operators by every name that they have. The framework's own hide the others'."""
     own: dict[str, list[Operator]] = defaultdict(list)
     others: dict[str, list[Operator]] = defaultdict(list)
     for operator in GENERAL:
@@ -65,56 +70,87 @@ def _index(framework: str) -> Mapping[str, list[Operator]]:
 
 
 def catalogue_names(framework: str, op: str) -> set[str]:
-    """Under which a sweep would report this operator."""
+    """Return the names under which a sweep would report this operator."""
     return {op, *(short_name(each.named_for(framework).name) for each in _entries(framework, op))}
 
 
 def _entries(framework: str, op: str) -> list[Operator]:
+    """Return the catalogue's entries for an operator that a program has called."""
     return _index(framework).get("to" if CASTS.fullmatch(op) else re.sub("_(with_indices|ex)$", "", op), [])
 
 
 def literals(call: NamedCall) -> dict[str, str]:
-    """The source of each argument that is one literal, by its parameter's name."""
+    """Return the source of each argument that is one literal, by its parameter's name."""
     record = call.record
     given = [*zip(record.parameters, record.arguments, strict=False), *record.keywords.items()]
     return {name: node.source for name, node in given if isinstance(node, Literal)}
 
 
 def of(call: NamedCall) -> Expectations:
+    """Return what may be expected of a call. Raises Uncheckable."""
     record, options = call.record, literals(call)
     entries = [] if record.custom and record.name == "apply" else _entries(record.framework, call.op)
     names_a_dtype = bool(DTYPE.search(calls.spelling(call)))
     _refuse(call, options, names_a_dtype)
-    each_has = [{*each.traits, *["elementwise"] * ("exact" in each.traits)} for each in entries]
-    traits = {trait for trait in STRICT if each_has and all(trait in each for each in each_has)}
-    traits |= LENIENT.intersection(trait for each in each_has for trait in each)
-    if all(dtypes.rank(each.dtype) > 1 for each in call.operands.values()):
-        traits -= {"by-dtype"} if any("by-dtype" not in each for each in each_has) else set()  # only its integers are
+    traits = _catalogued_traits(call, entries) | _own_traits(call, options, catalogued=bool(entries))
+    indices = _indices(call, entries, traits, names_a_dtype)
+    if indices == call.operands.keys():
+        traits -= {"selects", "stores"}
+    accumulates = re.search("add|reduce", call.op) or options.get("accumulate") == "True" or "reduce" in options
+    stores = not traits.isdisjoint(("assigns", "stores")) or "unpool" in call.op
+    return Expectations(
+        traits=frozenset(traits),
+        rules=_rules(call, entries, names_a_dtype),
+        indices=indices,
+        overwrites=stores and not accumulates,
+        catalogued=bool(entries),
+        precision=max((each.precision for each in entries), default=0.0),
+        numpy=_numpy(call, entries, indices),
+    )
+
+
+def _catalogued_traits(call: NamedCall, entries: Sequence[Operator]) -> set[str]:
+    """Return the strict traits that every entry has, and the lenient ones that any has."""
+    if not entries:
+        return set()
+    each_has = [set(each.traits) for each in entries]
+    for own in each_has:
+        if "exact" in own:
+            own.add("elementwise")
+    shared = set.intersection(*each_has)
+    traits = (STRICT & shared) | (LENIENT & set.union(*each_has))
+    has_only_floats = all(dtypes.rank(each.dtype) > 1 for each in call.operands.values())
+    if has_only_floats and "by-dtype" not in shared:  # it is only its entry for integers that has the trait
+        traits.discard("by-dtype")
+    return traits
+
+
+def _own_traits(call: NamedCall, options: Mapping[str, str], *, catalogued: bool) -> set[str]:
+    """Return the traits that the call itself shows."""
+    record, traits = call.record, set()
     if record.writes or "out" in record.keywords:
         traits.add("assigns")
-    if not entries and any(dtypes.rank(each.dtype) < 2 for each in record.results):
+    if not catalogued and any(dtypes.rank(each.dtype) < 2 for each in record.results):
         traits.add("selects")
     if any(name in call.operands or options.get(name, "None") not in ("None", "False") for name in OWN_GRADIENT):
         traits.add("own-gradient")
     if LENDS_ITS_DTYPE.fullmatch(call.op) or (CASTS.fullmatch(call.op) and len(call.operands) > 1):
         traits.add("by-dtype")
-    indices = _indices(call, entries, traits, names_a_dtype)
-    if indices == call.operands.keys():
-        traits -= {"selects", "stores"}
-    rules = [*ALWAYS, "form", "cpu", "numpy", "float64"]
+    return traits
+
+
+def _rules(call: NamedCall, entries: Sequence[Operator], names_a_dtype: bool) -> list[str]:
+    """Return the rules that a call is held to."""
+    record, rules = call.record, list(ALWAYS)
     if record.custom or (entries and not any("grad=False" in each.arguments for each in entries)):
         rules.append("has-gradient")
     if entries and not (names_a_dtype or record.autocast or any(each.raw for each in call.operands.values())):
         rules.append("keeps-dtype")
-    accumulates = re.search("add|reduce", call.op) or options.get("accumulate") == "True" or "reduce" in options
-    overwrites = not accumulates and (not traits.isdisjoint(("assigns", "stores")) or "unpool" in call.op)
-    precision = max((each.precision for each in entries), default=0.0)
-    return Expectations(
-        frozenset(traits), rules, indices, overwrites, bool(entries), precision, _numpy(call, entries, indices)
-    )
+    return rules
 
 
 def _refuse(call: NamedCall, options: Mapping[str, str], names_a_dtype: bool) -> None:
+    """Raise Uncheckable if no reference can speak for a call, or its arguments cannot be made up."""
     record = call.record
     for reason, pattern in UNCHECKABLE.items():
         if record.name != "apply" and (re.fullmatch(pattern, call.op) or re.fullmatch(pattern, record.name)):
@@ -138,7 +174,10 @@ def _refuse(call: NamedCall, options: Mapping[str, str], names_a_dtype: bool) ->
 
 
 def _indices(call: NamedCall, entries: Sequence[Operator], traits: set[str], names_a_dtype: bool) -> frozenset[str]:
-    """Integers are numbers, to be compared with floats, only where the catalogue says so and no cast is asked for."""
+    """Return the operands that are indices or masks.
+
+    Integers are numbers, to be compared with floats, only where the catalogue says so and no cast is asked for.
+    """
     whole = {name for name, each in call.operands.items() if dtypes.rank(each.dtype) < 2}
     takes_fractions = any(re.search(r"scalar=True|\d\.\d", each.arguments) for each in entries)
     stores = "assigns" in traits or "stores" in traits or call.op == "pad"
@@ -150,17 +189,15 @@ def _indices(call: NamedCall, entries: Sequence[Operator], traits: set[str], nam
 
 
 def _numpy(call: NamedCall, entries: Sequence[Operator], indices: frozenset[str]) -> str | None:
-    """Of an elementwise function, if it is called just as the catalogue calls it."""
+    """Return the NumPy source of an elementwise function that is called just as the catalogue calls it, or None."""
     record, operands = call.record, iter(call.operands)
     given = [f"({each.source})" if isinstance(each, Literal) else next(operands, "") for each in record.arguments]
     if indices or record.keywords or len(entries) != 1 or any(isinstance(each, Items) for each in record.arguments):
         return None
-    (entry,), parameters = entries, "xy"[: len(given)]
+    entry, parameters = entries[0], "xy"[: len(given)]
     is_alike = re.fullmatch(rf"[\w.]+\({', '.join(parameters)}\)", entry.spellings.get(record.framework, ""))
-    if (
-        not (is_alike and len(given) <= 2 and entry.numpy and "elementwise" in entry.traits)
-        or "by-dtype" in entry.traits
-    ):
+    is_plain = "elementwise" in entry.traits and "by-dtype" not in entry.traits
+    if not (is_alike and is_plain and len(given) <= 2 and entry.numpy):
         return None
     is_reversed = record.name == f"__r{record.name[3:]}" and record.name[3:-2] in calls.SYMBOLS
     return names.renamed(entry.numpy, dict(zip(parameters, given[::-1] if is_reversed else given, strict=True)))

@@ -16,7 +16,10 @@ UNKNOWN = ValueSummary()
 
 
 def of(argument: RecordedArray, shape: Sequence[int], sizes: Mapping[int, int], *, catalogued: bool) -> str:
-    """In the engine's language, where U is between 0 and 1. `sizes` maps each real size to the one that is tried."""
+    """Return the formula of an operand's values, in the engine's language, where U is between 0 and 1.
+
+    `sizes` maps each real size to the one that is tried. Raises Impossible if a table has lost some of its columns.
+    """
     summary, is_float = argument.summary, dtypes.rank(argument.dtype) > 1
     if argument.dtype == "bool":
         return "U > 0.4"
@@ -41,15 +44,21 @@ def of(argument: RecordedArray, shape: Sequence[int], sizes: Mapping[int, int], 
 
 
 def numbers(argument: RecordedArray) -> str:
-    """Integers that index nothing. A few of them must still differ, so their range is never narrow."""
+    """Return the formula of integers that index nothing. Even a few must differ, so the range is never narrow."""
     summary = argument.summary or UNKNOWN
     top = max(LEAST_TOP, _highest(int(max(summary.high, -summary.low)), {}))
     low = -top if summary.low < 0 else min(1, summary.low)
-    return f"np.floor({top - low + 1} * U){f' + {low}' if low else ''}"
+    return _between(low, top)
+
+
+def _between(low: float, high: int) -> str:
+    """Return the formula of integers from `low` to `high`."""
+    spread = f"np.floor({high - low + 1} * U)"
+    return f"{spread} + {low}" if low else spread
 
 
 def without_repeats(argument: RecordedArray, shape: Sequence[int], sizes: Mapping[int, int], axis: int | None) -> str:
-    """Places to write to, none of them twice: along one axis, or at all."""
+    """Return the formula of places to write to, none of them twice: along one axis, or at all."""
     if argument.dtype == "bool":  # as many as there are values to write
         count = argument.summary and tuple(shape) == tuple(argument.shape) and argument.summary.true_count
         return f"np.argsort(U, None).reshape({tuple(shape)}) < {count}" if count else "U > 0.4"
@@ -63,29 +72,41 @@ def without_repeats(argument: RecordedArray, shape: Sequence[int], sizes: Mappin
 
 
 def _floats(summary: ValueSummary) -> str:
-    """They keep clear of 0 and 1 where the real ones stayed on one side, since functions have their poles there."""
+    """Return the formula of floats.
+
+    They keep clear of 0 and 1 where the real ones stayed on one side, since functions have their poles there.
+    """
     low, high = summary.low, summary.high
     peak = max(-low, high)
     if peak <= 1:
-        return "0.125 + 0.75 * U" if low >= 0 else "-0.125 - 0.75 * U" if high <= 0 else "1.75 * U - 0.875"
+        if low >= 0:
+            return "0.125 + 0.75 * U"
+        return "-0.125 - 0.75 * U" if high <= 0 else "1.75 * U - 0.875"
     top = max(USUAL_TOP, 2 ** math.floor(math.log2(max(1, min(2 * summary.typical, peak)))))
-    if low >= 0 or high <= 0:
-        return f"{'-' * (high <= 0)}(0.25 + {top - 0.25} * U)"
+    if high <= 0:
+        return f"-(0.25 + {top - 0.25} * U)"
+    if low >= 0:
+        return f"(0.25 + {top - 0.25} * U)"
     return f"{2 * top} * U - {top}"
 
 
 def _integers(summary: ValueSummary, sizes: Mapping[int, int]) -> str:
+    """Return the formula of integers that are valid as indices wherever the real ones were."""
     low, high = int(summary.low), _highest(int(summary.high), sizes)
     if low in IGNORED and high > 1:
         return f"np.where(V > 0.2, np.floor({high + 1} * U), {low})"
     low = min(low, 1, high) if low >= 0 else min(high, -_highest(-low, sizes))
-    spread = f"np.floor({high - low + 1} * U){f' + {low}' if low else ''}"
-    return f"np.round(np.linspace({low}, {high}, len(U)))" if summary.sorted else spread
+    return f"np.round(np.linspace({low}, {high}, len(U)))" if summary.sorted else _between(low, high)
 
 
 def _highest(real: int, sizes: Mapping[int, int], *, rounded: bool = True) -> int:
-    """It may index any axis that it fitted, or be a length along one. Otherwise only its magnitude is kept."""
-    bounds = [tried - (size > real) for size, tried in sizes.items() if size >= real]
+    """Return the highest index to try in place of a real one.
+
+    It may index any axis that it fitted, or be a length along one. Otherwise only its magnitude is kept.
+    """
+    if real < 0:
+        return -1
+    bounds = [tried - 1 if size > real else tried for size, tried in sizes.items() if size >= real]
     is_a_size = real in sizes or real + 1 in sizes
     magnitude = real if is_a_size or not rounded or real < 3 else 2 ** int(math.log2(real + 1)) - 1
-    return min(magnitude, *bounds, 2**31 - 1) if real >= 0 else -1
+    return min(magnitude, *bounds, 2**31 - 1)

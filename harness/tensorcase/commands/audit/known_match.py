@@ -39,7 +39,7 @@ class Match:
 
 
 def match(subject: AuditSubject, check: Check, finding: Finding, version: str) -> Match | None:
-    """The known bug that a finding is. `check` is the call as it was made, and `finding` what that shrank to."""
+    """Return the known bug that a finding is, or None. `check` is the call as it was made, before it shrank."""
     if subject.call.record.custom and not subject.expected.catalogued:
         return None
     ops, device = expectations.catalogue_names(subject.framework, subject.op), subject.device
@@ -60,12 +60,12 @@ def match(subject: AuditSubject, check: Check, finding: Finding, version: str) -
 
 
 def asked(cause: Cause) -> Cause:
-    """The conditions of a cause that the check of a real call can be held to."""
+    """Return the conditions of a cause that the check of a real call can be held to."""
     return frozenset(each for each in cause if each.kind not in UNASKED)
 
 
 def _features(subject: AuditSubject, check: Check) -> Cause:
-    """The conditions that the real call meets. Its spelling decides some, so its check does not ask about them."""
+    """Return the conditions that the real call meets, with those that its spelling decides and no check asks about."""
     call, features = subject.call, set(causes.features(check))
     if call.record.writes:
         features.add(IN_PLACE)
@@ -112,18 +112,18 @@ def has_cause(stated: StatedCause | None, finding: Finding, program: Program, fe
 
 
 def _renamed(cause: Cause, operands: Mapping[str, str]) -> Cause:
-    """The cause with these other names for its operands."""
+    """Return the cause with these other names for its operands."""
     return frozenset(each._replace(subject=operands.get(each.operand, each.subject)) for each in cause)
 
 
 def _coarse(condition: Condition) -> Condition:
-    """A case's condition as a finding would have it, with a dtype's group for the dtype."""
+    """Return a case's condition as a finding would have it, with a dtype's group for the dtype."""
     is_one_dtype = condition.kind == "dtype" and condition.detail in dtypes.ALL
     return of_dtype(dtypes.group(condition.detail)) if is_one_dtype else condition
 
 
 def _free(observed: Mapping[str, str]) -> list[str]:
-    """The releases that are free of a bug, oldest first."""
+    """Return the releases that are free of a bug, oldest first."""
     return sorted((release for release, verdict in observed.items() if verdict == "ok"), key=Version)
 
 

@@ -36,17 +36,20 @@ class AuditRun:
         self._told_at, self._told = time.monotonic(), (-1, 0, 0)
 
     def _checker(self, framework: str, device: str) -> Checker | None:
+        """Return the checker for a framework and a device, or None if no chosen environment has that framework."""
         able = [name for name in self._targets if framework in FRAMEWORKS[name].builds_on]
         chosen = framework if framework in self._targets else next(iter(able), None)
         if chosen and (chosen, device) not in self._checkers:
             session = Session(self._targets[chosen], device, self._progress, confined=True)
-            self._checkers[chosen, device] = Checker(
-                self._stack.enter_context(closing(session)), None, self._timeout, {}
-            )
+            self._stack.enter_context(closing(session))
+            self._checkers[chosen, device] = Checker(session, None, self._timeout, {})
         return self._checkers[chosen, device] if chosen else None
 
     def perform(self, launch: Launch, budget: float | None) -> None:
-        """Raises KeyboardInterrupt, once the program has ended, if tensorcase was asked to stop."""
+        """Run the program and check its calls.
+
+        Raises KeyboardInterrupt, once the program has ended, if tensorcase was asked to stop.
+        """
         request = launch.request("audit")._replace(has_budget=bool(budget))
         with self._stack, prepared(self._interpreter(), request) as recording:
             started = user_program.running(recording.command, recording.folder, self._progress, budget=budget)
@@ -96,11 +99,13 @@ class AuditRun:
             self.failures.append(f"{kind} in {where}")
 
     def _work(self) -> None:
+        """Check one batch, and show progress now and then."""
         self.auditor.work()
-        counts = self.auditor.checked, self.auditor.waiting, len(self.auditor.affected)
+        checked, waiting, found = self.auditor.checked, self.auditor.waiting, len(self.auditor.affected)
+        counts = checked, waiting, found
         if time.monotonic() - self._told_at > PROGRESS_SECONDS and counts != self._told:
-            kinds, found = counted(counts[0], "kind"), counted(counts[2], "finding")
-            self._progress(f"audit: {kinds} of call checked, {counts[1]} waiting, {found}")
+            kinds, findings = counted(checked, "kind"), counted(found, "finding")
+            self._progress(f"audit: {kinds} of call checked, {waiting} waiting, {findings}")
             self._told_at, self._told = time.monotonic(), counts
 
 

@@ -14,7 +14,10 @@ MOST_TRIES = 8
 
 
 def candidates(call: NamedCall, elements: int) -> Iterator[Sizes]:
-    """The sizes to try, for tensors of about this many elements. All are cut first; then all but one; then each."""
+    """Return the sizes to try, for tensors of about this many elements.
+
+    All the large sizes are cut first, then all but one, and then each alone.
+    """
     large = sorted((size for size in call.sizes if size > CAPS[-1]), reverse=True)
     groups = [large, *([size for size in large if size != kept] for kept in large), *([size] for size in large), []]
     found: list[Sizes] = []
@@ -29,11 +32,13 @@ def candidates(call: NamedCall, elements: int) -> Iterator[Sizes]:
 
 
 def _cut(size: int, cap: float) -> int:
+    """Return the largest size up to the cap that has the same remainder."""
     period = PERIOD if cap > PERIOD else PERIOD // 2
     return size if size <= cap else int(cap) - (int(cap) - size) % period
 
 
 def _largest(call: NamedCall, sizes: Sizes) -> int:
+    """Return the number of elements in the call's largest operand or result, at these sizes."""
     shapes: list[Sequence[int]] = [each.shape for each in call.operands.values()]
     shapes += [each.shape for each in call.record.results]
     return max(math.prod(sizes.get(size, size) for size in shape) for shape in shapes)

@@ -39,7 +39,7 @@ class AuditSubject:
 
     @staticmethod
     def of(record: RecordedCall) -> "AuditSubject":
-        """Raises Uncheckable."""
+        """Return the forward stage of a recorded call. Raises Uncheckable."""
         call = calls.from_record(record)
         expected, copy = expectations.of(call), record.copy
         try:
@@ -69,6 +69,7 @@ class AuditSubject:
 
     @property
     def _clones(self) -> bool:
+        """Whether the check writes to a clone of the first operand, which needs a gradient."""
         return bool(self.gradient and self.call.record.writes and next(iter(self.call.operands.values())).grad)
 
     @property
@@ -79,7 +80,7 @@ class AuditSubject:
         return bool(record.autocast and not record.writes and (record.custom or len(given & {*dtypes.FLOATS}) > 1))
 
     def checkable(self, name: str, framework: str) -> Checkable:
-        """The call as the engine runs it. `framework` is the environment's, which may build on the call's."""
+        """Return the call as the engine runs it. `framework` is the environment's, which may build on the call's."""
         call, record, traits = self.call, self.call.record, self.expected.traits
         text = calls.spelling(call, call.sizes)
         indices = [each.number for each in record.results if dtypes.rank(each.dtype) < 2]
@@ -108,7 +109,7 @@ class AuditSubject:
         return Checkable(name, description, frameworks.adapter_class(framework).emitter_class())
 
     def check(self, name: str, sizes: Sizes, *, modest: bool = False) -> Check | None:
-        """The call as it was made, but for its sizes and values. None if it cannot be made at these sizes.
+        """Return the call as it was made, but for its sizes and values. None if it cannot be made at these sizes.
 
         With `modest`, its integers are small ones, whatever the program's were.
         """
@@ -129,7 +130,7 @@ class AuditSubject:
         ).as_made()
 
     def _options(self, key: str, call_dtype: str, modest: bool) -> OperandOptions:
-        """For each choice: what is most often right, and then what the program had."""
+        """Return what may vary about an operand. Each choice has the usual option, and then the program's own."""
         array = self.call.operands[key]
         index_dtype = self._usual(array) if key in self.expected.indices else None
         own = SAME if array.dtype == call_dtype and not index_dtype else array.dtype
@@ -142,14 +143,14 @@ class AuditSubject:
         )
 
     def _usual(self, index: RecordedArray) -> str:
-        """The dtype that an index or a mask most often has."""
+        """Return the dtype that an index or a mask most often has."""
         takes_int64 = frameworks.adapter_class(self.framework).emitter_class.index_dtype == "int64"
         is_narrow = index.dtype in ("int32", "int16") and takes_int64
         takes_indices = self.expected.catalogued and len(self.expected.indices) < len(self.call.operands)
         return "int64" if is_narrow and takes_indices and self.target is None else index.dtype
 
     def _formula(self, key: str, modest: bool, shape: tuple[int, ...], sizes: Sizes) -> str:
-        """The formula of an operand's made-up values."""
+        """Return the formula of an operand's made-up values."""
         call, each = self.call, self.call.operands[key]
         every = {**{size: size for one in call.operands.values() for size in one.shape}, **sizes}
         _, *others = call.operands
@@ -165,8 +166,10 @@ class AuditSubject:
         return formulas.of(each, shape, every, catalogued=self.expected.catalogued)
 
     def in_backward(self, gradient: Gradient) -> "AuditSubject":
+        """Return the backward stage of the same call, for a gradient that arrived as this one did."""
         return replace(self, gradient=real_layouts.name_of(gradient.array), result=gradient.result)
 
 
 def name_of(record: RecordedCall) -> str:
+    """Return the name by which a call is reported. For a custom function that is its class's."""
     return record.prefix if record.custom and record.name == "apply" else calls.op_of(record)

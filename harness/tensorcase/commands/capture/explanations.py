@@ -14,7 +14,7 @@ LIMITS = {
 
 
 def no_failure(first: RunEnding, has_framework: bool) -> str | None:
-    """The answer, where it takes no second run."""
+    """Return why the first run gives no case, or None if a second run has to tell."""
     raised = first.raised
     if not first.failed:
         return _with_unwatched("The script succeeded, so there is nothing to capture.", first)
@@ -37,7 +37,7 @@ def not_recordable(framework: str) -> str:
 
 
 def no_call(first: RunEnding, second: RunEnding, watch: Watch, *, rerun: bool) -> str:
-    """Why the second run names no call. Raises Broken if watching may have disturbed it."""
+    """Return why the second run names no call. Raises Broken if watching may have disturbed it."""
     if not (rerun or second.confinement):
         return f"It was not run again, since {confinement.UNAVAILABLE}. {ASK_TO_RERUN}"
     limits = f"\n{LIMITS[second.confinement]} {ASK_TO_RERUN}" if second.confinement else ""
@@ -62,7 +62,10 @@ def no_call(first: RunEnding, second: RunEnding, watch: Watch, *, rerun: bool) -
 
 
 def another_error(first: RunEnding, second: RunEnding) -> str | None:
-    """A loader or a compiler wraps errors in its own, and neither is used in the second run."""
+    """Return a remark if the two runs failed with different errors, or None.
+
+    A loader or a compiler wraps errors in its own, and neither is used in the second run.
+    """
     if _how(second) in {_how(first), *(each.kind for each in first.failures)}:
         return None
     return f"It first failed with {_how(first)}; watched, with {_how(second)}."
@@ -77,6 +80,7 @@ def _with_unwatched(answer: str, ending: RunEnding) -> str:
 
 
 def _how(ending: RunEnding) -> str:
+    """Return what ended a run, in a word or two."""
     if ending.raised:
         return ending.raised.kind
     return "an exit" if ending.orderly else "a crash"

@@ -21,7 +21,7 @@ class Fault:
 
 
 def candidates(call: NamedCall) -> Iterator[Fault]:
-    """The faults that a call may have, the likeliest first."""
+    """Yield the faults that a call may have, the likeliest first."""
     yield from _layouts(call)
     yield from _dtypes(call)
     yield from _shared_dtypes(call)
@@ -37,7 +37,7 @@ def _layouts(call: NamedCall) -> Iterator[Fault]:
 
 
 def _dtypes(call: NamedCall) -> Iterator[Fault]:
-    """Casts of one operand. Those to the usual dtypes come first, which tell the odd one from its neighbours."""
+    """Yield casts of one operand. Those to the usual dtypes come first, which tell the odd one from its neighbours."""
     present = [each.dtype for each in call.operands.values()]
     if call.has_float:  # a Python float asks for a float operand
         present.insert(0, "float32")
@@ -51,7 +51,7 @@ def _dtypes(call: NamedCall) -> Iterator[Fault]:
 
 
 def _shared_dtypes(call: NamedCall) -> Iterator[Fault]:
-    """Casts of several operands: a layer's weight and bias, or all the operands, may be wrong together."""
+    """Yield casts of several operands: a layer's weight and bias, or all the operands, may be wrong together."""
     operands = call.operands
     for dtype in dict.fromkeys(each.dtype for each in operands.values()):
         alike = [name for name, each in operands.items() if each.dtype == dtype]
@@ -61,7 +61,7 @@ def _shared_dtypes(call: NamedCall) -> Iterator[Fault]:
 
 
 def _shapes(call: NamedCall) -> Iterator[Fault]:
-    """Changes of one axis, to a size that another has."""
+    """Yield changes of one axis, to a size that another has."""
     sizes = sorted({size for each in call.operands.values() for size in each.shape})
     for name, operand in call.operands.items():
         for axis, old in enumerate(operand.shape if name != GRADIENT else ()):

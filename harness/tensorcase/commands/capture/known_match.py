@@ -22,7 +22,10 @@ SAME_KERNEL = {"cross_entropy": "nll_loss"}
 def known_cases(
     reduced: Reduced, failed: FailedCall, framework: str, run: Callable[[Launch, Watch], RunEnding]
 ) -> list[Case]:
-    """Those with its symptom whose own trigger, watched in the same environment, fails in the same kind of call."""
+    """Return the known cases that a captured failure is.
+
+    Each has its symptom, and has a trigger that fails in the same kind of call when `run` watches it.
+    """
     result, same = reduced.result, []
     for path in corpus.paths():
         if path.parent.name not in (framework, *FRAMEWORKS[framework].builds_on):
@@ -45,6 +48,7 @@ def _error_type(failed: FailedCall) -> str | None:
 
 
 def _is_same(reduced: Reduced, theirs: NamedCall) -> bool:
+    """Whether a case's call is of the same operator and stage, and has the same fault."""
     ours, fault = reduced.call, reduced.fault
     if SAME_KERNEL.get(ours.op, ours.op) != SAME_KERNEL.get(theirs.op, theirs.op):
         return False
@@ -59,17 +63,18 @@ def _is_same(reduced: Reduced, theirs: NamedCall) -> bool:
 
 
 def _counterpart(name: str, ours: NamedCall, theirs: NamedCall) -> RecordedArray | None:
-    """A method and its symbol name their operands differently."""
+    """Return their operand that stands for one of ours. A method and its symbol name their operands differently."""
     by_place = dict(zip(ours.operands, theirs.operands.values(), strict=False))
     return theirs.operands.get(name) or by_place.get(name)
 
 
 def _outline(operand: RecordedArray | None) -> object:
+    """Return an operand's dtype, and which of its axes are empty."""
     return operand and (operand.dtype, [min(size, 1) for size in operand.shape])
 
 
 def known_findings(reduced: Reduced, framework: str) -> list[Bug]:
-    """Those of the same operator that its case's own failure matches."""
+    """Return the known findings of the same operator that the case's own failure matches."""
     report = paste.read(reduced.result.output + reduced.result.traceback, framework)
     own = [bug for bug in index.load() if (bug.kind, bug.op) == ("finding", reduced.call.op)]
     return matcher.among(report, own)

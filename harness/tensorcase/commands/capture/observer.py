@@ -63,6 +63,7 @@ class RunEnding:
 
     @property
     def call(self) -> FailedCall | None:
+        """The call in which it failed, if that is known."""
         return self.raised.call if self.raised else self.last_call
 
 
@@ -78,7 +79,7 @@ def watch_after(first: RunEnding, framework: str) -> Watch:
 
 @dataclass(frozen=True)
 class Observer:
-    """It runs programs in one interpreter."""
+    """The runner of programs in one interpreter, which returns how each run ended."""
 
     interpreter: Interpreter
     progress: Progress
@@ -134,7 +135,7 @@ class Observer:
 
 
 class _Follower:
-    """It reads the journal of one run, and makes an ending of it."""
+    """The reader of one run's journal, which makes an ending of it."""
 
     def __init__(
         self, recording: Recording, launch: Launch, progress: Progress | None, patience: float = math.inf
@@ -158,7 +159,8 @@ class _Follower:
                 self.ending.stalled = since_a_call.read() > self._patience
             if self._progress and seconds > next_pulse:
                 next_pulse = seconds + min(max(PULSE_SECONDS, seconds / 4), 60)
-                self._progress(f"  {seconds:.0f} s: {counted(count, 'call') + ' watched' if count else 'no call yet'}")
+                so_far = f"{counted(count, 'call')} watched" if count else "no call yet"
+                self._progress(f"  {seconds:.0f} s: {so_far}")
         self.ending.status, self.ending.seconds = status or 0, time.monotonic() - started
 
     def finished(self) -> RunEnding:

@@ -52,7 +52,7 @@ class _Passes(NoCase):
 
 
 def reduce(session: Session, failed: FailedCall, timeout: float) -> Reduced:
-    """The minimal case of a failed call. Raises NoCase.
+    """Return the minimal case of a failed call. Raises NoCase.
 
     A call over lists of parameters is tried on one parameter at a time, and autocast is kept only if it matters.
     """
@@ -83,7 +83,7 @@ class _Reducer:
         self._checker = Checker(session, None, timeout, {call.op: checkable})
 
     def reduce(self) -> Reduced:
-        """Raises NoCase."""
+        """Find the fault, shrink the call, and return its case. Raises NoCase."""
         check, failure = self._reproduce()
         fault = next((each for each in faults.candidates(self._call) if self._mends(each, check, failure)), None)
         if fault is None:
@@ -92,7 +92,7 @@ class _Reducer:
         return self._finish(*(least or (check, failure)), fault)
 
     def _reproduce(self) -> tuple[Check, Failure]:
-        """The call at its real size, with the first integers that make it fail as it did. Raises _Passes."""
+        """Return the call at its real size, with the first integers that make it fail as it did. Raises _Passes."""
         for integers in INTEGERS:
             self._integers = integers
             check = self._builder(self._call).as_made()
@@ -101,7 +101,7 @@ class _Reducer:
         raise _Passes
 
     def _builder(self, call: NamedCall) -> Builder:
-        """Only sizes and layouts vary."""
+        """Return the builder of a call's programs, in which only sizes and layouts vary."""
         gradient = call.operands.get(calls.GRADIENT)
         operands = {
             name: OperandOptions(
@@ -117,14 +117,14 @@ class _Reducer:
         return Builder(call.op, call, operands, {size: size for size in call.sizes}, SMALLER_SIZES, gradients=gradients)
 
     def _control(self, fault: Fault, check: Check) -> Program:
-        """The check's program, with the fault repaired."""
+        """Return the check's program, with the fault repaired."""
         return self._builder(fault.control).program(Choices(answering(check.answers)))
 
     def _judge(self, program: Program) -> Judgement:
         return self._checker.run([Trial(program, ["accepts"])], seconds=0)[0]
 
     def _as_captured(self, judgement: Judgement) -> Failure | None:
-        """The judgement's failure, if it is the one that the program had."""
+        """Return the judgement's failure, if it is the one that the program had."""
         error = self._error
         for failure in judgement.failures:
             if error is None:
@@ -135,6 +135,7 @@ class _Reducer:
         return None
 
     def _mends(self, fault: Fault, check: Check, failure: Failure) -> bool:
+        """Whether the check passes once the fault is repaired."""
         return passes(self._judge(self._control(fault, check)), failure)
 
     def _finish(self, check: Check, failure: Failure, fault: Fault) -> Reduced:
@@ -150,7 +151,7 @@ class _Reducer:
 
 
 def _require_reproducible(call: NamedCall) -> None:
-    """Raises NoCase unless a script can make all its arguments."""
+    """Raise NoCase unless a script can make all of a call's arguments."""
     if call.opaque:
         raise NoCase(f"one of its arguments ({call.opaque[0]}) cannot be written into a script")
     if strange := [each.dtype for each in call.operands.values() if not (each.raw or each.dtype in dtypes.ALL)]:
@@ -170,9 +171,10 @@ def _description(call: NamedCall, autocast: bool) -> Description:
 
 
 def _repeated(values: str, shape: tuple[int, ...], sizes: Sizes) -> str:
+    """Return the formula that fills a shape with these values, over and over."""
     return f"np.resize({values}, {shape})"
 
 
 def _gist(text: str, most: int | None = 12) -> str:
-    """A message's first words, without the sizes in it. Dtypes stay."""
+    """Return a message's first words, without the sizes in it. Dtypes stay."""
     return " ".join(re.findall(r"[A-Za-z_]\w*", re.sub(r"\b\d+(x\d+)*\b", "", text))[:most])

@@ -1,4 +1,4 @@
-"""`tensorcase.check`."""
+"""The function `tensorcase.check`, and the validation of its arguments."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -52,6 +52,7 @@ def check(
 
 
 def _sweep(call: Call, options: Options) -> Checked:
+    """Check a call in a fork of this process, or in a new interpreter if a fork does not work."""
     try:
         with subject.started(call, options, forked=True) as forked:
             return CheckRun(forked).run()

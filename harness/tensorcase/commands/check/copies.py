@@ -20,13 +20,14 @@ from tensorcase.runtime.environments.home import cache_folder
 
 
 class Copies:
+    """The maker of copies of one call's objects, which also keeps the files of their large arrays."""
+
     def __init__(self, call: Call, folder: Path) -> None:
-        """Large arrays are kept in `folder`, which goes when the check ends."""
+        """Find the caller's own modules. Large arrays are kept in `folder`, which goes when the check ends."""
         self._call, self._folder = call, folder
         self._stored: set[Path] = set()
-        callers = filter(
-            None, (sys.modules.get(str(each.frame.f_globals.get("__name__"))) for each in inspect.stack(0))
-        )
+        names = [str(each.frame.f_globals.get("__name__")) for each in inspect.stack(0)]
+        callers = filter(None, map(sys.modules.get, names))
         own = [each for each in callers if not is_installed(getattr(each, "__file__", None) or "")]
         # To import one of these would run this check again.
         self._unfinished = {each.__name__ for each in own if getattr(each.__spec__, "_initializing", False)}
@@ -35,12 +36,13 @@ class Copies:
         self.homes = list(dict.fromkeys(frozenset({*each, *MAIN}) for each in (own_names, self._unfinished)))
 
     def of(self, local: frozenset[str], more: Mapping[str, Any] | None = None) -> Copy:
-        """Raises Uncopyable."""
+        """Copy the call's objects and `more`, with what the `local` modules define. Raises Uncopyable."""
         copier = Copier(self._call.framework.adapter, local.__contains__, self._store, self._unfinished)
         copier.add({**self._call.objects, **(more or {})})
         return copier.result()
 
     def _store(self, array: Any) -> str:
+        """Save an array, and return an expression that loads it."""
         data = io.BytesIO()
         np.save(data, array)
         path = self._folder / f"{hashlib.sha256(data.getbuffer()).hexdigest()[:16]}.npy"

@@ -17,6 +17,7 @@ OF_WIDENING = {
 
 
 def of_state(state: Mapping[str, Sequence[str]], unsteady: Sequence[str]) -> Iterator[str]:
+    """Yield the notes on the module's state that the call writes to."""
     if paths := [path for each in state.values() for path in each]:
         yield f"it writes to its module's {_listed(paths)}, which was compared as a result"
     if unsteady:
@@ -24,12 +25,16 @@ def of_state(state: Mapping[str, Sequence[str]], unsteady: Sequence[str]) -> Ite
 
 
 def of_unread(unread: Mapping[str, str]) -> Iterator[str]:
+    """Yield a note on the results that could not be compared."""
     if hidden := [f"{name} is {kind}" for name, kind in unread.items() if kind not in WITHOUT_NUMBERS]:
         yield f"it gives what shows no tensor or number, and was not compared: {_listed(hidden)}"
 
 
 def of_widening(widening: Widening | None, call: Call) -> Iterator[str]:
-    """An index in int32 that may not be in int64 is listed among the refusals already."""
+    """Yield a note on what the call does with its integers widened, unless it gives the same.
+
+    An index in int32 that may not be in int64 gets none, since it is listed among the refusals.
+    """
     if widening is None or widening.outcome == "same":
         return
     if widening.outcome != "refused" or any(call.examples[name].dtype != "int32" for name in widening.operands):

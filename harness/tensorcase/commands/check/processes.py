@@ -36,7 +36,7 @@ class Unfit(Broken):
 
 
 class CallersSession(Session):
-    """With the caller's interpreter, variables and framework."""
+    """A session whose worker has the caller's interpreter, variables and framework."""
 
     def __init__(self, framework: CallersFramework, *, forked: bool, confined: bool) -> None:
         target = Target(framework.name, framework.name, interpreter=sys.executable)
@@ -67,10 +67,11 @@ class CallersSession(Session):
 
 
 class _Fork(Worker):
-    """It has all that the caller has, and needs no import."""
+    """A worker that is a fork of the caller. It has all that the caller has, and needs no import."""
 
     def __init__(self, environment: Environment, framework: CallersFramework, *, confined: bool) -> None:
-        self._framework, self._kept = framework, list[object]()
+        self._framework = framework
+        self._kept: list[object] = []  # what `after_fork` makes, which lasts only while it is alive
         super().__init__(environment, "cpu", lambda seconds: None, confined=confined)
         self._memory += int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
@@ -97,7 +98,7 @@ class _Fork(Worker):
                     time.sleep(0.005)
 
     def _serve(self, environment: Environment, folder: Path, ends: tuple[int, int]) -> NoReturn:
-        """It must never return into the caller's code."""
+        """Be the worker, in the child. This must never return into the caller's code."""
         try:
             signal.signal(signal.SIGTERM, lambda *_: os._exit(0))  # Jittor ends a process whose child is killed
             os.setsid()
@@ -122,11 +123,14 @@ class _Fork(Worker):
         os.register_at_fork(after_in_child=self._prepare)
 
     def _prepare(self) -> None:
-        """In each child too, or torch's autograd threads race to replace the pool that a fork spoils, and abort."""
+        """Undo what a fork inherits from a process that has been computing.
+
+        Each child does so too, or torch's autograd threads race to replace the pool that a fork spoils, and abort.
+        """
         self._kept.append(self._framework.evaluate(self._framework.support.after_fork))
 
     def _leave_the_caller(self) -> None:
-        """Its streams, which pytest and notebooks replace, and its debugger or coverage."""
+        """Let go of the caller's streams, which pytest and notebooks replace, and of its debugger or coverage."""
         os.close(self._requests)
         os.close(self._replies)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -141,7 +145,7 @@ class _Fork(Worker):
 
 
 def _one_thread() -> None:
-    """OpenMP would wait for ever for its threads, which a fork does not have."""
+    """Limit OpenMP to one thread. It would wait for ever for its others, which a fork does not have."""
     maps = Path("/proc/self/maps").read_text(errors="replace")
     for library in set(re.findall(r"/.*/lib[gi]?omp[^/\s]*\.so[.\d]*$", maps, re.MULTILINE)):
         with suppress(OSError, AttributeError):

@@ -33,6 +33,7 @@ class Programs:
     wrapping: Collection[str] = ()  # the integer operands whose answer in int64 is the true one, and another
 
     def check(self, changes: Answers) -> Check | None:
+        """Return the example with these changes, or None if they make no valid call."""
         return produce(self._builder.program, answering(changes))
 
     @property
@@ -57,10 +58,11 @@ class Programs:
         )
 
     def _options(self, name: str, example: Example, families: frozenset[str]) -> OperandOptions:
+        index_dtype = WIDEST if name in self.wrapping else example.dtype
         options = OperandOptions(
             values=[lambda shape, sizes: self.stored[name]],
             dtypes=self._dtypes(name, example),
-            index_dtype=None if example.is_data else WIDEST if name in self.wrapping else example.dtype,
+            index_dtype=None if example.is_data else index_dtype,
         )
         if example.is_parameter:  # the module decides its shape, layout and values
             return options._replace(grads=[name in self.graded], is_fixed=True)
@@ -75,7 +77,7 @@ class Programs:
         return options._replace(families=families, any_strides=bool(families))
 
     def _dtypes(self, name: str, example: Example) -> list[str]:
-        """Those that an operand may have, its example's first."""
+        """Return the dtypes that an operand may have, its example's first."""
         if example.dtype in INDEX_DTYPES:
             return [example.dtype, *(each for each in INDEX_DTYPES if _fits(example.values, each))]
         if example.dtype != self.call.dtype:
@@ -85,7 +87,7 @@ class Programs:
         return [SAME, *(each for each in self.dtypes if dtypes.group(each) != "half")]
 
     def as_given(self) -> Answers:
-        """The changes that give each operand its example's own strides."""
+        """Return the changes that give each operand its example's own strides."""
         changes: dict[str, Value] = {}
         for name, example in self.call.examples.items():
             shape, strides = example.values.shape, example.strides
@@ -99,7 +101,7 @@ class Programs:
         return changes
 
     def essential(self) -> Iterator[Answers]:
-        """What a small budget does not cut: every dtype, and all operands at once in each main layout."""
+        """Yield the variations that no budget cuts: every dtype, and all operands at once in each main layout."""
         yield {}
         yield self.as_given()
         if all(len(np.unique(each.values)) <= 1 for each in self.call.examples.values() if not each.is_parameter):
@@ -109,7 +111,7 @@ class Programs:
         yield from self._each({}, "dtype")
 
     def further(self) -> Iterator[Answers]:
-        """The other variations. Those that find most come first."""
+        """Yield the other variations. Those that find most come first."""
         values: list[Answers] = [self._drawn, {}]
         forward = self._all("grad", False)
         for base in values:
@@ -126,20 +128,21 @@ class Programs:
 
     @property
     def _drawn(self) -> Answers:
-        """Distinct values for each example that might well be the same if it were read in the wrong order."""
+        """The changes that generate values for each example that might be the same if it were read out of order."""
         data = {name: each for name, each in self.call.examples.items() if each.is_data and not each.is_parameter}
         dull = (name for name, each in data.items() if each.is_symmetric or _has_few_values(each))
         return {f"{name}.source": DRAWN for name in dull}
 
     def _all(self, kind: str, answer: Value) -> Answers:
+        """Return the changes that give every choice of this kind the same answer."""
         return {name: answer for name, each in self.example.questions.items() if each.kind == kind}
 
     def _together(self, base: Answers) -> Iterator[Answers]:
-        """All the operands at once in each main layout."""
+        """Yield `base` with all the operands at once in each main layout."""
         return ({**base, **self._all("layout", layout)} for layout in MAIN_LAYOUTS)
 
     def _each(self, base: Answers, kind: str, only: Sequence[str] | None = None) -> Iterator[Answers]:
-        """One change at a time: each option of each choice of this kind."""
+        """Yield `base` with one change at a time: each option of each choice of this kind."""
         questions = [each for each in self.example.questions.values() if each.kind == kind]
         for option in only or dict.fromkeys(option for each in questions for option in each.options):
             offering = (each for each in questions if option in each.options and option != each.usual)
@@ -147,7 +150,7 @@ class Programs:
 
 
 def usual_dtypes(call: Call) -> list[str]:
-    """The example's, and the others of its kind that hold its values."""
+    """Return the example's dtype, and the others of its kind that hold its values."""
     kind = dtypes.COMPLEX if call.dtype in dtypes.COMPLEX else dtypes.FLOATS
     following = [each.values for each in call.examples.values() if each.dtype == call.dtype]
     offered = [each for each in kind if each in call.framework.adapter.emitter_class.dtypes]
@@ -162,10 +165,10 @@ def _fits(values: Any, dtype: str) -> bool:
 
 
 def _domain(values: Any) -> str:
-    """The domain from which to generate values that a function of these will take."""
-    if values.dtype.kind == "c" or not (values >= 0).all():
+    """Return the domain from which to generate values that a function of these will take."""
+    if values.dtype.kind == "c" or not (values >= 0).all() or not values.any():
         return "real"
-    return "U" if values.any() and (values <= 1).all() else "positive" if values.any() else "real"
+    return "U" if (values <= 1).all() else "positive"
 
 
 def has_drawn_values(check: Check) -> bool:
@@ -178,7 +181,7 @@ def _has_few_values(example: Example) -> bool:
 
 
 def jittered(program: Program, seed: int) -> Program:
-    """The program with each stored value a few percent nearer to 0, so that it rounds otherwise."""
+    """Return the program with each stored value a few percent nearer to 0, so that it rounds otherwise."""
     moved = {
         name: each._replace(stored=each.stored._replace(jittered=True))
         for name, each in program.data.items()

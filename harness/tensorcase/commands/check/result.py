@@ -14,6 +14,8 @@ COMPARISONS = ("contiguous", "wider", "differences")
 
 @dataclass(frozen=True)
 class Checked:
+    """What a check that passed has covered. As a string, it is a summary of a few lines."""
+
     name: str
     checks: int  # that passed; a refused or excused one is not counted
     operands: tuple[str, ...]
@@ -36,12 +38,12 @@ class Checked:
 
 
 def compared(judgement: Judgement, rules: Sequence[str] = COMPARISONS) -> list[str]:
-    """The answers that were held to a reference."""
+    """Return the answers that these rules held to a reference."""
     return [target for rule, target in judgement.judged if rule in rules]
 
 
 def summed(name: str, judged: Sequence[tuple[Program, Judgement]], notes: Iterable[str], *, complete: bool) -> Checked:
-    """The first program is the example."""
+    """Sum up the judged programs of a check, of which the first is the example."""
     example, statuses = judged[0][0], Counter(each.status for _, each in judged)
     excused = Counter(each.excuses[0] for _, each in judged if each.status == "excused")
     passed = [pair for pair in judged if _has_a_right_answer(pair[1])]
@@ -59,19 +61,29 @@ def summed(name: str, judged: Sequence[tuple[Program, Judgement]], notes: Iterab
             if judgement.status == "refused" and what and what not in (*dtypes, *names):
                 refused.setdefault(what, first_line(judgement.text or ""))
     gradients = tuple(each for each in example.operands if f"{each}.grad" in targets)
-    covered = tuple(example.operands), dtypes, names, gradients
-    return Checked(name, statuses["passed"], *covered, refused, tuple(notes), complete, dict(excused.most_common()))
+    return Checked(
+        name=name,
+        checks=statuses["passed"],
+        operands=tuple(example.operands),
+        dtypes=dtypes,
+        layouts=names,
+        gradients=gradients,
+        refused=refused,
+        notes=tuple(notes),
+        complete=complete,
+        excused=dict(excused.most_common()),
+    )
 
 
 def _has_a_right_answer(judgement: Judgement) -> bool:
-    """An excuse for one answer, such as a gradient, leaves the others judged."""
+    """Whether any answer was found right. An excuse for one, such as a gradient, leaves the others judged."""
     if judgement.status == "excused":
         return bool(compared(judgement)) or list(judgement.excuses) == [excuses.NO_DERIVATIVE]
     return judgement.status == "passed"
 
 
 def _dtype(program: Program, example: Program) -> str:
-    """That of the data; without any, that of the indices. Empty for a mix."""
+    """Return the dtype of a program's data, or without any that of its indices. It is empty for a mix."""
     first = next(iter(example.data or example.operands))
     alike = [name for name, each in example.operands.items() if each.dtype == example.operands[first].dtype]
     found = {program.operands[name].dtype for name in alike}

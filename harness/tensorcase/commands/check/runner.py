@@ -1,4 +1,4 @@
-"""Run a subject's programs until one fails, and shrink that one."""
+"""The run of a check: its programs are judged until one fails, and that one is investigated."""
 
 import math
 import re
@@ -32,6 +32,8 @@ NO_BACKWARD = re.compile(r"not ?(implemented|support)|kernel.{0,200}not (found|r
 
 
 class CheckRun:
+    """One run through a subject's programs, with the judgements so far."""
+
     def __init__(self, subject: CheckSubject) -> None:
         self._subject, self._checker, self._title = subject, subject.checker, subject.call.title
         self._judged: list[tuple[Program, Judgement]] = []
@@ -44,7 +46,7 @@ class CheckRun:
         self._rules: list[str] = []
 
     def run(self) -> Checked:
-        """Raises Failed for the first failure."""
+        """Run the programs, and return what they covered. Raises Failed for the first failure."""
         subject = self._subject
         subject.observe()
         if subject.behaviour.death:
@@ -60,19 +62,20 @@ class CheckRun:
         self._note_drawn_values()
         checked = result.summed(self._title, self._judged, dict.fromkeys(subject.notes), complete=complete)
         if not (checked.layouts or len(checked.dtypes) > 1):
-            reason = next((f" It raised {each.text}" for _, each in self._judged if each.text), "")
-            reason = reason if complete else " Raise sweep_budget."
+            reason = " Raise sweep_budget."
+            if complete:
+                reason = next((f" It raised {each.text}" for _, each in self._judged if each.text), "")
             raise ValueError(f"{self._title} could be compared in no other layout or dtype than its example's.{reason}")
         return checked
 
     def _note_drawn_values(self) -> None:
-        """An example with few distinct values shows little, so say if no others were accepted."""
+        """Add a note if no values but the example's were accepted, since those may show little."""
         refusals = [each.text for each in self._of_drawn_values if each.status == "refused"]
         if refusals and len(refusals) == len(self._of_drawn_values):
             self._subject.notes.append(f"it takes no values but its example's: {wording.first_line(refusals[0] or '')}")
 
     def _run(self, plan: Iterable[Answers], deadline: float) -> bool:
-        """Returns whether there was time for all."""
+        """Judge each new variation in the plan, and return whether there was time for all."""
         pending = [check for check in map(self._subject.programs.check, plan) if check and self._is_new(check)]
         while pending := [each for each in pending if self._slow.isdisjoint(each.program.dtypes)]:
             seconds = min(BATCH_SECONDS, deadline - time.monotonic())
@@ -85,12 +88,19 @@ class CheckRun:
         return True
 
     def _is_new(self, check: Check) -> bool:
-        count = len(self._seen)
-        self._seen.add(repr(check.program))
-        return len(self._seen) > count
+        """Whether a check's program is met for the first time. It is remembered."""
+        program = repr(check.program)
+        if program in self._seen:
+            return False
+        self._seen.add(program)
+        return True
 
     def _trial(self, check: Check) -> Trial:
-        """As in the grid, a layout meets only the cheap rules. Differences are in float64 whatever the dtype."""
+        """Return a check's program with the rules that are worth their cost for it.
+
+        As in the grid, a layout meets only the cheap rules. Finite differences are taken in float64 whatever the dtype,
+        so few programs need them.
+        """
         program, usual = check.program, self._subject.programs.example.program
         if program.strided:
             return Trial(program, [name for name in self._rules if name in LAYOUT_RULES])
@@ -99,7 +109,7 @@ class CheckRun:
         return Trial(program, [name for name in self._rules if name not in left_out])
 
     def _excused(self, program: Program, judgement: Judgement) -> Judgement:
-        """Less the failures that would be bugs in an operator, and are none in a function of the user's."""
+        """Return a judgement less the failures that would be bugs in an operator, but not in a user's function."""
         failures, excused = [], list(judgement.excuses)
         for failure in judgement.failures:
             told = f"{failure.type}: {failure.text}"
@@ -144,24 +154,27 @@ class CheckRun:
         is_half = any(dtypes.group(each) == "half" for each in program.dtypes)
         if not (program.data and (failure.rule == "wider" or (is_half and failure.rule == "contiguous"))):
             return False
-        if (
-            is_half
-            and failure.rule == "wider"
-            and (failure.text.startswith("has shape") or failure.target in self._subject.behaviour.discrete)
-        ):
+        is_a_choice = failure.text.startswith("has shape") or failure.target in self._subject.behaviour.discrete
+        if is_half and failure.rule == "wider" and is_a_choice:
             return True  # among many choices, half precision nearly always changes one
         trials = [Trial(jittered(program, seed), [failure.rule]) for seed in JITTERS]
         return any(passes(each, failure) for each in self._checker.run(trials, seconds=BATCH_SECONDS))
 
     def _may_be_slow(self, program: Program) -> set[str]:
-        """Where a processor lacks half precision, a large call in it can take a thousand times as long."""
+        """Return the half-precision dtypes that may be why a program ran out of time.
+
+        Where a processor lacks one, a large call in it can take a thousand times as long.
+        """
         elements = sum(math.prod(each.shape) for each in program.operands.values())
         is_large = self._subject.call.modules or elements > MOST_HANGING_ELEMENTS
         others = program.dtypes - self._subject.programs.example.program.dtypes
         return {each for each in others if dtypes.group(each) == "half" and is_large}
 
     def _is_meant(self, program: Program, failure: Failure) -> bool:
-        """A result without a gradient, such as a count or a constant, need not follow the operands either."""
+        """Whether a result is meant to have another dtype than the operands.
+
+        Besides a cast on purpose, that holds of a result without a gradient, such as a count or a constant.
+        """
         (dtype,) = program.dtypes
         if dtype not in self._casts:
             self._casts[dtype] = self._subject.casts_on_purpose(program)
@@ -170,6 +183,7 @@ class CheckRun:
         return self._casts[dtype] or failure.target not in self._subject.behaviour.flowing
 
     def _examine(self, check: Check, judgement: Judgement) -> None:
+        """Keep a judgement, and investigate its failures."""
         self._judged.append((check.program, judgement))
         if has_drawn_values(check):
             self._of_drawn_values.append(judgement)
@@ -180,6 +194,7 @@ class CheckRun:
             self._explain(check, causes.same(judgement.failures, failure) or failure)
 
     def _explain(self, check: Check, failure: Failure) -> None:
+        """Investigate a failure, and raise Failed if a script shows it. Otherwise it is left open."""
         hangs = failure.outcome == "timeout"  # waiting again is left to the script
         self._checker.deadline = time.monotonic() + SHRINKING_SECONDS + 2 * self._checker.limit
         if hangs or is_steady(self._checker, check.program, failure):
@@ -194,23 +209,25 @@ class CheckRun:
             self._open.append(f"for {_told(check)}, {failure.target} {wording.first_line(failure.text)}")
 
     def _report_death(self, failure: Failure) -> None:
-        """Of the example itself, which leaves nothing to shrink towards."""
+        """Raise for a crash or a hang of the example itself, which leaves nothing to shrink towards."""
         programs = self._subject.programs
         data = [name for name, each in self._subject.call.examples.items() if each.is_data]
-        check = programs.example if not failure.is_backward else replace(programs, graded=data).example
-        finding = findings.from_shrunk(Shrunk(check, failure, frozenset(), [], None))
+        if failure.is_backward:
+            programs = replace(programs, graded=data)
+        finding = findings.from_shrunk(Shrunk(programs.example, failure, cause=frozenset(), phrases=[], neighbour=None))
         if confirmed := confirmation.confirm(self._checker, finding, ()):
             raise scripts.error(self._subject, *confirmed)
         self._died = True
         self._give_up(f"for the example, {failure.target} {failure.text}")
 
     def _give_up(self, told: str) -> NoReturn:
+        """Raise for a failure that no script shows: Unfit if a new interpreter may do better, and otherwise Failed."""
         if self._died and self._subject.session.forked:  # which may be the fork's doing
             raise Unfit(told)
         raise scripts.Failed(f"{self._title} failed, but no script shows it steadily: {told}")
 
     def _require_example(self) -> None:
-        """It must work as it was given: in its own strides, and backward if the example needs a gradient."""
+        """Raise ValueError unless the example works as given: in its own strides, and backward if it asks to."""
         subject = self._subject
         given = subject.programs.check(subject.programs.as_given())
         examples: Sequence[Program] = [subject.programs.example.program, *([given.program] if given else [])]
@@ -224,4 +241,5 @@ class CheckRun:
 
 
 def _told(check: Check) -> str:
+    """Return in words how a check differs from the usual one."""
     return ", ".join(phrase for each in causes.aspects(check).values() for phrase in each.phrases) or "the example"

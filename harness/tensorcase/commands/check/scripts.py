@@ -25,7 +25,7 @@ HINTS = {  # by rule, the trait that waives it
 
 
 class Failed(Exception):
-    """It becomes the caller's AssertionError. One of our own must not pass for that."""
+    """A check has failed. It becomes the caller's AssertionError, for which one of our own must not pass."""
 
     def __init__(self, message: str, script: str | None = None) -> None:
         super().__init__(message if script is None else f"{message}\n\n{script}")
@@ -33,7 +33,10 @@ class Failed(Exception):
 
 
 def error(subject: CheckSubject, finding: Finding, script: str) -> Failed:
-    """A hang may be the fork's doing: Unfit is raised if a new interpreter lacks it, or ValueError if none can tell."""
+    """Save a finding's script, and return the error that tells of it.
+
+    A hang may be the fork's doing. So Unfit is raised if a new interpreter lacks it, and ValueError if none can tell.
+    """
     script = subject.copies.with_lasting_files(_standalone(subject, finding, script))
     name = re.sub(r"\W+", "_", subject.call.title).strip("_")
     path = cache_folder("checks") / f"{name}-{hashlib.sha256(script.encode()).hexdigest()[:8]}.py"
@@ -51,7 +54,10 @@ def error(subject: CheckSubject, finding: Finding, script: str) -> Failed:
 
 
 def _with_each_symptom(finding: Finding, script: str) -> list[str]:
-    """A case's own failed assertion is a wrong result, and a library's is an exception. The user's may be either."""
+    """Return the script with each symptom that its failure may have when it is run as a case.
+
+    A case's own failed assertion is a wrong result, and a library's is an exception. The user's may be either.
+    """
     if finding.failure.type != "AssertionError":
         return [script]
     own = re.sub(r"(?m)^# symptom = .*$", f"# symptom = {writer.symptom('wrong-result')}", script, count=1)
@@ -59,7 +65,7 @@ def _with_each_symptom(finding: Finding, script: str) -> list[str]:
 
 
 def _standalone(subject: CheckSubject, finding: Finding, script: str) -> str:
-    """The first that fails in a new interpreter. Failing that, one that says what it lacks."""
+    """Return the first form of the script that fails in a new interpreter, or else one that says what it lacks."""
     hangs = finding.failure.outcome == "timeout"
     limit = subject.checker.hang_seconds(subject.call.title)
     examples = {}

@@ -48,6 +48,8 @@ CONFINED = (
 
 @dataclass(frozen=True)
 class Options:
+    """The `sweep_` arguments of `check`, which explains them."""
+
     dtypes: Sequence[str] | None
     traits: Sequence[str]
     budget: float
@@ -56,18 +58,23 @@ class Options:
 
 
 class _Checker(Checker):
+    """A checker whose scripts need the caller's live objects."""
+
     def reproduces(self, op: str, script: str, *, hangs: bool, fresh: bool) -> bool:
-        """In a fork, which has the objects. The script that stands alone is tried later."""
+        """Whether a script fails in a fork, which has the objects. The one that stands alone is tried later."""
         return super().reproduces(op, script, hangs=hangs, fresh=False)
 
 
 class CheckSubject:
+    """The call that is being checked, with its worker, its programs and its behaviour on the example."""
+
     def __init__(self, call: Call, options: Options, session: CallersSession, folder: Path) -> None:
-        """Raises Uncopyable, if the session is no fork and cannot be given the call's objects."""
+        """Make the call an operator. Raises Uncopyable if the session is no fork and cannot have its objects."""
         self.call, self.options, self.session = call, options, session
         self.copies = Copies(call, folder)
         self.checker = _Checker(session, None, options.timeout or EXAMPLE_SECONDS, {})
-        self.behaviour, self.notes = Behaviour(), list[str]()
+        self.behaviour = Behaviour()
+        self.notes: list[str] = []
         self.dropout = True
         self._written: Sequence[str] = ()  # these two are among the call's results
         self._state: Mapping[str, Sequence[str]] = {}
@@ -173,7 +180,7 @@ class CheckSubject:
         self.notes += notes.of_state(self._state, unsteady)
 
     def _require_an_answer(self) -> None:
-        """Raises ValueError unless the example has one, and the same each time."""
+        """Raise ValueError unless the example has an answer, and the same one each time."""
         seen, title = self.behaviour, self.call.title
         if seen.problem:
             raise ValueError(f"{title} {seen.problem}{CONFINED if confinement.BLOCKED.search(seen.problem) else ''}")
@@ -197,7 +204,10 @@ class CheckSubject:
         )
 
     def _graded(self) -> list[str]:
-        """Those that get a gradient, and those that need one in the example unless it may be left out on purpose."""
+        """Return the operands that are to need a gradient.
+
+        They are those that get one, and those that need one in the example unless it may be left out on purpose.
+        """
         seen = self.behaviour
         insists = not (seen.cuts and seen.receiving)
         wanted = {name for name, each in self.call.examples.items() if each.needs_grad and insists}
@@ -209,15 +219,20 @@ class CheckSubject:
         return [name for name in self.call.examples if name in graded and name not in frozen]
 
     def rules(self) -> list[str]:
-        """Those that hold of this function, if it is right."""
+        """Return the rules that hold of this function, if it is right."""
         left_out = {"inputs"} if self.behaviour.written else set()
         if (why := self._why_no_differences()) is not None:
             left_out.add("differences")
-            self.notes += [f"its gradient was not held to finite differences, since {why}"] if why else []
+            if why:
+                self.notes.append(f"its gradient was not held to finite differences, since {why}")
         return [name for name in rules.RULES if name not in left_out]
 
     def _why_no_differences(self) -> str | None:
-        """Empty where they would test only the framework's own formulas, some of which differ from them by design."""
+        """Return why its gradient is not held to finite differences, or None if it is.
+
+        The reason is empty where they would test only the framework's own formulas, some of which differ from them by
+        design.
+        """
         seen, call = self.behaviour, self.call
         inputs = [each for each in call.examples.values() if each.is_data and not each.is_parameter]
         if not (seen.own_backward or (any(each.needs_grad for each in inputs) and not call.modules)):
@@ -231,7 +246,10 @@ class CheckSubject:
         return None
 
     def casts_on_purpose(self, program: Program) -> bool:
-        """Not if it keeps its dtype once that is the default: then it made a tensor without saying which."""
+        """Whether it means to give another dtype than the program's.
+
+        It does not if it keeps that dtype once it is the default: then it made a tensor without saying which.
+        """
         trial = Trial(program.with_grads([])._replace(op=f"{program.op}/default"), ["keeps-dtype"])
         return self.checker.run([trial], seconds=0)[0].status != "passed"
 
@@ -249,7 +267,9 @@ def _store(path: Path, values: Any) -> Stored:
 
 @contextmanager
 def started(call: Call, options: Options, *, forked: bool) -> Iterator[CheckSubject]:
-    """In a fork, or with a copy in a new interpreter. Raises ValueError if it cannot be confined."""
+    """Yield a call's subject in a fork, or with a copy in a new interpreter. Raises ValueError if it cannot be
+    confined.
+    """
     LIVE[id(call)] = call.objects
     try:
         session = CallersSession(call.framework, forked=forked, confined=options.confined)

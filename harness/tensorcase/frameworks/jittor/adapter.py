@@ -9,12 +9,14 @@ import sys
 from contextlib import suppress
 from typing import Any, ClassVar
 
-from ..adapter import Adapter, operator_names
+from ..adapter import Adapter, Operators, operator_names
 from .check_support import CHECK_SUPPORT
 from .emitter import JittorEmitter
 
 
 class Jittor(Adapter):
+    """The adapter for Jittor, which compiles each kernel when it is first used."""
+
     name = "jittor"
     title = "Jittor"
     emitter_class = JittorEmitter
@@ -64,18 +66,21 @@ class Jittor(Adapter):
     def seed(self, number: int) -> None:
         self.module.set_seed(number)
 
-    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+    def operators_to_watch(self) -> list[Operators]:
         jt = self.module
-        top = [
-            name
-            for name in operator_names(jt)
-            if hasattr(jt.Var, name) or name in ("array", "concat", "stack", "ternary")
+        without_a_method = "array", "concat", "stack", "ternary"
+        top = [name for name in operator_names(jt) if hasattr(jt.Var, name) or name in without_a_method]
+        return [
+            Operators(jt, "jt", top),
+            Operators(jt.nn, "nn", operator_names(jt.nn)),
+            Operators(jt.Var, "", operator_names(jt.Var)),
         ]
-        return [(jt, "jt", top), (jt.nn, "nn", operator_names(jt.nn)), (jt.Var, "", operator_names(jt.Var))]
 
     def source_for(self, value: Any) -> str | None:
         kind = type(value).__name__
-        return repr(str(value)) if kind == "NanoString" else str(value) if kind == "NanoVector" else None
+        if kind == "NanoString":
+            return repr(str(value))
+        return str(value) if kind == "NanoVector" else None
 
     def has_cuda(self) -> bool:
         return bool(self.module.has_cuda)

@@ -8,6 +8,8 @@ from ..emitter import BackwardPass, Emitter
 
 
 class JittorEmitter(Emitter):
+    """The emitter for Jittor. It has no views, so a layout is that of the NumPy array which a Var is made from."""
+
     distribution = "jittor"
     imports: ClassVar = {"jt": "import jittor as jt", "nn": "from jittor import nn"}
     layer = "jt.Module"

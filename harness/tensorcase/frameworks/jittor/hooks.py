@@ -8,10 +8,12 @@ from typing import Any, Iterable, Sequence
 
 from ..adapter import Adapter
 from ..hooks import MOST_READ, Hooks, Interception, Receiver, element_count
-from ..wrapping import Callee
+from ..wrappers import Callee
 
 
 class JittorHooks(Hooks):
+    """The hooks for Jittor, whose results are computed lazily."""
+
     helper_packages = ("jittor_utils",)
 
     def __init__(self, adapter: Adapter, interception: Interception) -> None:
@@ -38,7 +40,7 @@ class JittorHooks(Hooks):
         return tuple(tensor.uncertain_shape), (), False, str(tensor.dtype)
 
     def values(self, tensor: Any, *, partly: bool) -> Any:
-        """Reading a Var changes how its kernels are fused, so floats are read only where they are cast."""
+        """Return a Var's values. Reading changes how kernels are fused, so floats are read only for a cast."""
         is_float = "float" in self.emitter.dtype(tensor)
         return None if (is_float and partly) or element_count(tuple(tensor.shape)) > MOST_READ else tensor.numpy()
 

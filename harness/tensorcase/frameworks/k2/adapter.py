@@ -6,13 +6,13 @@ import importlib
 import re
 from typing import Any, ClassVar
 
-from ..adapter import operator_names
+from ..adapter import Operators, operator_names
 from ..torch.adapter import Torch
 from .emitter import K2Emitter
 
 
 class K2(Torch):
-    """k2 is an extension of torch, so `module` is k2 and its tensors are `torch`'s."""
+    """The adapter for k2. It is an extension of torch, so `module` is k2 and its tensors are `torch`'s."""
 
     name = "k2"
     title = "k2"
@@ -26,22 +26,21 @@ class K2(Torch):
         # Not every release has k2.__version__.
         return str(importlib.import_module("_k2").version.__version__)
 
-    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
-        scores = [
-            name for name in operator_names(self.module.Fsa, private=True) if re.match("get_.*(scores|post)$", name)
-        ]
-        functions = [name for name in operator_names(self.module, private=True) if not name.startswith("create_")]
-        return [*super().operators_to_watch(), (self.module, "k2", functions), (self.module.Fsa, "", scores)]
+    def operators_to_watch(self) -> list[Operators]:
+        k2 = self.module
+        scores = [name for name in operator_names(k2.Fsa, private=True) if re.match("get_.*(scores|post)$", name)]
+        functions = [name for name in operator_names(k2, private=True) if not name.startswith("create_")]
+        return [*super().operators_to_watch(), Operators(k2, "k2", functions), Operators(k2.Fsa, "", scores)]
 
     def source_for(self, value: Any) -> str | None:
         if not isinstance(value, self.module.Fsa):
             return super().source_for(value)
         fsa = r'k2.Fsa.from_str("0 1 1 0.5\n0 1 2 2.0\n1 2 -1 0.25\n2")'  # a small graph in place of the user's
-        return (f"k2.create_fsa_vec([{fsa}])" if len(value.shape) == 3 else fsa) + ".requires_grad_(True)" * bool(
-            value.requires_grad
-        )
+        if len(value.shape) == 3:
+            fsa = f"k2.create_fsa_vec([{fsa}])"
+        return f"{fsa}.requires_grad_(True)" if value.requires_grad else fsa
 
-    def public_functions(self) -> list[tuple[Any, str, list[str]]]:
+    def public_functions(self) -> list[Operators]:
         return []  # torch's are not k2's, and most of its own take graphs rather than tensors
 
     def has_cuda(self) -> bool:

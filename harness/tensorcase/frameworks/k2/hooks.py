@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from .. import wrapping
+from .. import wrappers
 from ..hooks import Receiver
 from ..torch.hooks import TorchHooks
 
 
 class K2Hooks(TorchHooks):
+    """The hooks for k2, which are torch's with k2's own functions wrapped."""
+
     hangs_at_exit = True  # 1.14 can
 
     def _install_unobtrusively(self, receiver: Receiver) -> None:
         """Wrap only k2's own functions. torch has hooks of its own, which also hear what those functions call."""
-        places = [place for place in self.adapter.operators_to_watch() if place[0] in (self.module, self.module.Fsa)]
-        wrapping.wrap(places, receiver.on_call)
+        places = [each for each in self.adapter.operators_to_watch() if each.owner in (self.module, self.module.Fsa)]
+        wrappers.wrap(places, receiver.on_call)
 
 
 HOOKS = K2Hooks

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from typing import Any, ClassVar
 
-from ..adapter import Adapter, operator_names
+from ..adapter import Adapter, Operators, exported, operator_names
 from .check_support import CHECK_SUPPORT
 from .emitter import PaddleEmitter
 
 
 class Paddle(Adapter):
+    """The adapter for PaddlePaddle."""
+
     name = "paddle"
     title = "Paddle"
     emitter_class = PaddleEmitter
@@ -26,27 +28,28 @@ class Paddle(Adapter):
     def after_import(self) -> None:
         self.module.set_device("gpu" if self.device == "cuda" else "cpu")
 
-    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+    def operators_to_watch(self) -> list[Operators]:
         paddle = self.module
         homes = {name: getattr(getattr(paddle, name), "__module__", None) for name in operator_names(paddle)}
         # From 3.2 on, many are native functions, which belong to no module.
         top = [name for name, home in homes.items() if (home or "paddle.tensor").startswith("paddle.tensor")]
-        # Layers such as Conv2D go to the native operators through no public function.
-        places = [(paddle.nn.functional, "F"), (paddle.linalg, "paddle.linalg"), (paddle._C_ops, "paddle._C_ops")]
-        return [
-            (paddle, "paddle", top),
-            *((owner, prefix, operator_names(owner)) for owner, prefix in (*places, (paddle.Tensor, ""))),
+        owners = [
+            (paddle.nn.functional, "F"),
+            (paddle.linalg, "paddle.linalg"),
+            (paddle._C_ops, "paddle._C_ops"),  # layers such as Conv2D go to these through no public function
+            (paddle.Tensor, ""),
         ]
+        others = [Operators(owner, prefix, operator_names(owner)) for owner, prefix in owners]
+        return [Operators(paddle, "paddle", top), *others]
 
-    def public_functions(self) -> list[tuple[Any, str, list[str]]]:
+    def public_functions(self) -> list[Operators]:
         paddle = self.module
         top, functional, *_ = self.operators_to_watch()
-        owners = [(getattr(paddle, name), f"{name}.") for name in ("linalg", "fft", "signal", "sparse")]
         return [
-            (paddle, "", [name for name in top[2] if name in paddle.__all__]),
-            (functional[0], "", functional[2]),
-            *((owner, prefix, [n for n in operator_names(owner) if n in owner.__all__]) for owner, prefix in owners),
-            (paddle.Tensor, "", operator_names(paddle.Tensor)),
+            Operators(paddle, "", [name for name in top.names if name in paddle.__all__]),
+            functional._replace(prefix=""),
+            *(exported(getattr(paddle, name), f"{name}.") for name in ("linalg", "fft", "signal", "sparse")),
+            Operators(paddle.Tensor, "", operator_names(paddle.Tensor)),
         ]
 
     def source_for(self, value: Any) -> str | None:

@@ -21,6 +21,8 @@ SEND = '''def send(result, gradient):
 
 
 class PaddleEmitter(Emitter):
+    """The emitter for Paddle."""
+
     distribution = "paddlepaddle"
     imports: ClassVar = {"paddle": "import paddle", "F": "import paddle.nn.functional as F"}
     layer = "paddle.nn.Layer"
@@ -36,10 +38,14 @@ class PaddleEmitter(Emitter):
         if re.fullmatch(r"(paddle[\w.]*|F)\.\w+\(.*\)", spelling):
             forms["out"] = f"{spelling[:-1]}, out=out)"
         called = re.fullmatch(rf"((?:paddle|F)\.\w+(?=\({first}[,)])|{first}\.\w+)(\(.*\))", spelling)
-        if called and called.group(1).startswith("paddle."):
-            forms["in-place"] = f"{first}.{called.group(1)[7:]}_({called.group(2)[len(first) + 1 :].lstrip(', ')}"
-        elif called:
-            forms["in-place"] = f"{called.group(1)}_{called.group(2)}"
+        if not called:
+            return forms
+        function, arguments = called.groups()
+        if function.startswith("paddle."):  # its in-place form is a method of the first operand
+            others = arguments[len(f"({first}") :].lstrip(", ")
+            forms["in-place"] = f"{first}.{function.partition('.')[2]}_({others}"
+        else:
+            forms["in-place"] = f"{function}_{arguments}"
         return forms
 
     def preamble(self, device: str) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..adapter import Adapter, operator_names
+from ..adapter import Adapter, exported
 from ..hooks import MOST_READ, Hooks, Interception, Receiver, corner, element_count
 from ..torch.hooks import CONSTRUCTORS
 
@@ -14,6 +14,8 @@ OPTIMIZER_STEPS = re.compile(r"(merged_)?(\w?ada(m|g|d)\w*|momentum|rmsprop|lamb
 
 
 class PaddleHooks(Hooks):
+    """The hooks for Paddle, which wrap its functions."""
+
     constructors = CONSTRUCTORS  # newer releases offer torch's
     over_lists = "merged_"
     label_parameter = "name"
@@ -29,8 +31,11 @@ class PaddleHooks(Hooks):
     def _install_unobtrusively(self, receiver: Receiver) -> None:
         super()._install_unobtrusively(receiver)
         paddle = self.module
-        more = [(paddle.fft, "paddle.fft"), (paddle.signal, "paddle.signal"), (paddle.vision.ops, "paddle.vision.ops")]
-        places = [(owner, prefix, [n for n in operator_names(owner) if n in owner.__all__]) for owner, prefix in more]
+        places = [
+            exported(paddle.fft, "paddle.fft"),
+            exported(paddle.signal, "paddle.signal"),
+            exported(paddle.vision.ops, "paddle.vision.ops"),
+        ]
         self._wrap_operators(places, receiver.on_call)
         self._wrap_custom(paddle.autograd.PyLayer, receiver)
 

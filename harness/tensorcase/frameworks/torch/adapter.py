@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from typing import Any, ClassVar
 
-from ..adapter import Adapter, operator_names
+from ..adapter import Adapter, Operators, exported, operator_names
 from ..check_support import CheckSupport
 from ..emitter import Emitter
 from .check_support import CHECK_SUPPORT
@@ -17,6 +17,8 @@ from .emitter import TorchEmitter
 
 
 class Torch(Adapter):
+    """The adapter for PyTorch."""
+
     name = "torch"
     title = "torch"
     emitter_class = TorchEmitter
@@ -49,34 +51,33 @@ class Torch(Adapter):
     def emitter(self) -> Emitter:
         return self.emitter_class(self.torch)
 
-    def operators_to_watch(self) -> list[tuple[Any, str, list[str]]]:
+    def operators_to_watch(self) -> list[Operators]:
         torch, native = self.torch, set(dir(self.torch._C._VariableFunctions))
         top = [name for name in operator_names(torch) if name in native or name in torch.functional.__all__]
         places = [(torch.nn.functional, "F"), (torch.Tensor, "")]
         places += [(vars(torch)[name], f"torch.{name}") for name in ("linalg", "special") if name in vars(torch)]
-        places += [(sys.modules["torch.fft"], "torch.fft")] if "torch.fft" in sys.modules else []
-        recurrent = [(getattr(torch, "_VF", None), "torch", ["lstm", "gru", "rnn_tanh", "rnn_relu"])]
-        own = [
-            (owner, prefix, [n for n in operator_names(owner) if "torch_function" not in n]) for owner, prefix in places
-        ]
-        return [(torch, "torch", [*top, "from_numpy"]), *own, *recurrent]
+        if "torch.fft" in sys.modules:
+            places.append((sys.modules["torch.fft"], "torch.fft"))
+        watched = [Operators(torch, "torch", [*top, "from_numpy"])]
+        for owner, prefix in places:
+            names = [name for name in operator_names(owner) if "torch_function" not in name]
+            watched.append(Operators(owner, prefix, names))
+        if hasattr(torch, "_VF"):
+            watched.append(Operators(torch._VF, "torch", ["lstm", "gru", "rnn_tanh", "rnn_relu"]))
+        return watched
 
-    def public_functions(self) -> list[tuple[Any, str, list[str]]]:
-        watched = [(owner, prefix, names) for owner, prefix, names in self.operators_to_watch() if owner is not None]
-        sparse = [name for name in operator_names(self.torch.sparse) if name in self.torch.sparse.__all__]
-        return [
-            *((owner, f"{prefix[6:]}." if "." in prefix else "", names) for owner, prefix, names in watched),
-            (self.torch.sparse, "sparse.", sparse),
-        ]
+    def public_functions(self) -> list[Operators]:
+        public = []
+        for each in self.operators_to_watch():
+            submodule = each.prefix.partition(".")[2]
+            public.append(each._replace(prefix=f"{submodule}." if submodule else ""))
+        return [*public, exported(self.torch.sparse, "sparse.")]
 
     def source_for(self, value: Any) -> str | None:
         if isinstance(value, self.torch.device):
             return repr(value.type)
-        return (
-            str(value)
-            if type(value).__name__ in ("dtype", "memory_format", "layout") and "torch" in str(value)
-            else None
-        )
+        is_an_option = type(value).__name__ in ("dtype", "memory_format", "layout") and "torch" in str(value)
+        return str(value) if is_an_option else None
 
     def has_cuda(self) -> bool:
         return bool(self.torch.cuda.is_available())

@@ -111,14 +111,10 @@ def _needs_float(found: Match[str], error: PastedError) -> Advice:
     """Explain a call that takes only floats, with the dtype that it got if the message has it."""
     given = re.search(rf"(?:[Gg]ot:?|found) {T}", error.message)
     has = given and dtype(given[1])
-    return (
-        SAY.needs("The input is", "float32", has)
-        if has
-        else Advice(
-            "The input holds integers or bools, but this call needs floating point.",
-            f"Cast it before the call: {SAY.line('x', 'float32')}",
-        )
-    )
+    if has:
+        return SAY.needs("The input is", "float32", has)
+    cause = "The input holds integers or bools, but this call needs floating point."
+    return Advice(cause, f"Cast it before the call: {SAY.line('x', 'float32')}")
 
 
 def _attention(found: Match[str], error: PastedError) -> Advice:
@@ -126,8 +122,8 @@ def _attention(found: Match[str], error: PastedError) -> Advice:
     query, key, value = map(dtype, found.groups())
     cause = f"The query is {query}, the key is {key} and the value is {value}, but they must have one dtype."
     odd = next((each for each in (query, key, value) if each != "float32"), None)
-    wanted = str(query if query in (key, value) else key if key == value else query)
-    name = "query" if query != wanted else "key" if key != wanted else "value"
+    wanted = str(key if key == value else query)
+    name = next((name for name, has in (("query", query), ("key", key)) if has != wanted), "value")
     return Advice(told(cause, SOURCES.get(str(odd))), f"Cast the odd one: {SAY.line(name, wanted)}")
 
 

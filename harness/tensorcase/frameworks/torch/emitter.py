@@ -15,6 +15,8 @@ MOST_LISTED = 1000  # elements of a tensor that is read as a list
 
 
 class TorchEmitter(Emitter):
+    """The emitter for torch."""
+
     distribution = "torch"
     imports: ClassVar = {"torch": "import torch", "F": "import torch.nn.functional as F"}
     layer = "torch.nn.Module"

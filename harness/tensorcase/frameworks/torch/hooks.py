@@ -16,9 +16,9 @@ import threading
 from contextlib import contextmanager
 from typing import Any, Callable, Iterator
 
-from ..adapter import Adapter
+from ..adapter import Adapter, Operators
 from ..hooks import MOST_READ, CodeCopier, Hooks, Interception, Receiver, corner, positional_parameters
-from ..wrapping import Callee, Operators
+from ..wrappers import Callee
 
 CONSTRUCTORS = {
     "Tensor": "float32",
@@ -35,6 +35,8 @@ CONSTRUCTORS = {
 
 
 class TorchHooks(Hooks):
+    """The hooks for torch. They use a function mode in a program's real run, and wrappers otherwise."""
+
     constructors = CONSTRUCTORS
     over_lists = "_foreach_|_fused_"
 
@@ -47,10 +49,9 @@ class TorchHooks(Hooks):
         self._plain = torch.Tensor, torch.nn.Parameter
         self._is_compiling = getattr(getattr(torch, "compiler", None), "is_dynamo_compiling", bool)
         self._is_transforming = getattr(torch._C, "_are_functorch_transforms_active", bool)
-        has_is_cpu = hasattr(torch.Tensor, "is_cpu")  # which is several times quicker
-        self._is_on_cpu: Any = (
-            operator.attrgetter("is_cpu") if has_is_cpu else lambda tensor: tensor.device.type == "cpu"
-        )
+        self._is_on_cpu: Callable[[Any], bool] = lambda tensor: tensor.device.type == "cpu"
+        if hasattr(torch.Tensor, "is_cpu"):  # which is several times quicker
+            self._is_on_cpu = operator.attrgetter("is_cpu")
         self._has_autocast = hasattr(torch, "get_autocast_cpu_dtype")
         self._has_autocast_by_device = hasattr(torch, "get_autocast_dtype")  # from 2.4, which warns of the older way
         self._callees: dict[Any, Callee | None] = {}
@@ -63,7 +64,10 @@ class TorchHooks(Hooks):
     def _private_operators(self) -> list[Operators]:
         native = [name for name in dir(self.torch._C._VariableFunctions) if re.match("_[a-z]", name)]
         kernels = [name for name in native if name in vars(self.torch) and self.declared_parameters(name, 1)]
-        return [(self.torch, "torch", kernels), (self.torch.Tensor, "torch.Tensor", ["_make_subclass"])]
+        return [
+            Operators(self.torch, "torch", kernels),
+            Operators(self.torch.Tensor, "torch.Tensor", ["_make_subclass"]),
+        ]
 
     def _backward_functions(self) -> list[tuple[Any, str]]:
         return [(self.torch.autograd, "backward"), (self.torch.autograd, "grad")]
@@ -73,11 +77,11 @@ class TorchHooks(Hooks):
 
     def _install_unobtrusively(self, receiver: Receiver) -> None:
         torch = self.torch
-        if not hasattr(torch.overrides if hasattr(torch, "overrides") else None, "TorchFunctionMode"):
+        if not hasattr(getattr(torch, "overrides", None), "TorchFunctionMode"):
             receiver.on_unseen(f"every call, since torch {torch.__version__} is older than 1.12")
             return
         for owner, prefix, names in self.adapter.operators_to_watch():
-            for name in names if owner else ():
+            for name in names:
                 function = getattr(owner, name)
                 self._callees.setdefault(function, Callee(function, prefix, name))
         self._entered = threading.local()  # it keeps each thread's context alive
@@ -86,12 +90,13 @@ class TorchHooks(Hooks):
         threading.setprofile(self._enter_in_thread)
         self._wrap_custom(torch.autograd.Function, receiver)
         if torch.__version__.startswith("1.12."):  # its mode is not told of an assignment
-            self._wrap_operators([(torch.Tensor, "", ["__setitem__"])], receiver.on_call)
+            self._wrap_operators([Operators(torch.Tensor, "", ["__setitem__"])], receiver.on_call)
         self._keep_fast_paths()
         if hasattr(torch, "compile"):
             torch.compile = self._compiling(torch.compile, receiver)
 
     def _make_mode(self, receiver: Receiver) -> Any:
+        """Return the class of the function mode that delivers each call."""
         callees, thread, is_compiling = self._callees, self.thread, self._is_compiling
         backward = self.torch.Tensor.backward, self.torch.autograd.backward
 
@@ -118,11 +123,13 @@ class TorchHooks(Hooks):
             space, _, name = getattr(function, "overloadpacket", function)._qualified_op_name.partition("::")
             return Callee(function, f"torch.ops.{space}", name, None if space == "aten" else f"{space}::{name}")
         homes = {"torch._C._nn": self.torch._C._nn}
-        homes.update({"torch": self.torch._C._VariableFunctions} if name.startswith("_") else {})
+        if name.startswith("_"):
+            homes["torch"] = self.torch._C._VariableFunctions
         prefix = next((prefix for prefix, home in homes.items() if getattr(home, name, None) is function), None)
         return Callee(function, prefix, name) if prefix else None
 
     def _enter(self) -> None:
+        """Enter the mode in this thread, and stay in it."""
         overrides = self.torch.overrides
         is_old = hasattr(overrides, "push_torch_function_mode")  # 1.12 makes the mode itself
         self._entered.context = overrides.push_torch_function_mode(self._mode) if is_old else self._mode()
@@ -171,6 +178,7 @@ class TorchHooks(Hooks):
 
     @contextmanager
     def _mode_off(self) -> Iterator[None]:
+        """Take our mode off this thread's stack meanwhile, and leave the program's own modes there."""
         native = self.torch._C
 
         def replace(modes: list[Any]) -> list[Any]:
@@ -212,9 +220,8 @@ class TorchHooks(Hooks):
             dtype = torch.is_autocast_cpu_enabled() and torch.get_autocast_cpu_dtype()
         if not dtype:
             return ""
-        keyword = (
-            "dtype=" if self.interception is Interception.THOROUGH else ""
-        )  # a case has it, a finding's script not
+        # A captured case names the argument, and a finding's script does not.
+        keyword = "dtype=" if self.interception is Interception.THOROUGH else ""
         return f'torch.autocast("{device}", {keyword}{dtype})'
 
     def facts(self, tensor: Any) -> tuple[Any, ...] | None:
@@ -226,7 +233,7 @@ class TorchHooks(Hooks):
         return tensor.shape, tensor.stride(), offset, tensor.dtype, tensor.requires_grad, tensor.is_cuda
 
     def values(self, tensor: Any, *, partly: bool) -> Any:
-        """A tensor that has lent its memory to NumPy can no longer be resized, so a clone does."""
+        """Return the values of a clone, since a tensor that has lent its memory to NumPy cannot be resized."""
         dtype = self.emitter.dtype(tensor)
         if dtype not in self.emitter.dtypes or (tensor.numel() > MOST_READ and not partly):
             return None
@@ -258,7 +265,7 @@ class TorchHooks(Hooks):
         return super().custom_parameters(custom)
 
     def copy_owner(self, owner: Any, copier: CodeCopier) -> None:
-        """The owner of an extension's operator is that operator's qualified name."""
+        """Give the copier a custom function, or an extension's operator, whose owner is its qualified name."""
         if not isinstance(owner, str):
             super().copy_owner(owner, copier)
             return

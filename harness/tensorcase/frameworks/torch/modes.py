@@ -41,7 +41,8 @@ def _compiled(call: WrappedCall, backend: str = "") -> list[str]:
 
     With `fullgraph` nothing falls back to eager. The reset makes it forget the shapes of earlier checks.
     """
-    options = "fullgraph=True" + (", dynamic=True" if call.variant == "dynamic" else "") + backend
+    dynamic = ", dynamic=True" if call.variant == "dynamic" else ""
+    options = f"fullgraph=True{dynamic}{backend}"
     lines = ["torch._dynamo.reset()", f"compiled = torch.compile(call, {options})"]
     if call.variant == "after-contiguous":
         lines.append(f"compiled({call.each(PACKED)})")
@@ -51,7 +52,8 @@ def _compiled(call: WrappedCall, backend: str = "") -> list[str]:
 def _exported(call: WrappedCall) -> list[str]:
     is_packed = call.variant == "after-contiguous"
     program = f"exported(call, {call.each(PACKED if is_packed else '{}')})"
-    program += ".run_decompositions()" if call.variant == "decomposed" else ""
+    if call.variant == "decomposed":
+        program += ".run_decompositions()"
     return [f"program = {program}", f"result = program.module()({call.each()})"]
 
 
@@ -67,9 +69,11 @@ def _batches(call: WrappedCall) -> list[str]:
 
 
 def _vmapped(call: WrappedCall) -> list[str]:
-    axes = tuple((-1 if call.variant == "last" else 0) if each in call.paired else None for each in call.arguments)
+    axis = -1 if call.variant == "last" else 0
+    axes = tuple(axis if each in call.paired else None for each in call.arguments)
+    mapped = f"torch.vmap(call, {axes})" if call.variant else "torch.vmap(call)"
     given = call.each_paired("{}_batch")
-    return [*_batches(call), f"result = torch.vmap(call{f', {axes}' if call.variant else ''})({given})"]
+    return [*_batches(call), f"result = {mapped}({given})"]
 
 
 def _looped(call: WrappedCall) -> list[str]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...frameworks import Emitter
 from ...frameworks.hooks import Hooks
-from ...frameworks.wrapping import Callee, Keywords
+from ...frameworks.wrappers import Callee, Keywords
 from ...model.code_copy import Uncopyable
 from ...model.recorded_call import Argument, Items, Literal, Opaque, RecordedArray, RecordedCall
 from . import callers
@@ -27,10 +27,13 @@ Spelling = Callable[[str], str]  # it gives the source for a text
 
 
 class CallWriter:
-    """It writes all of a record that is known before the call returns, but for its place."""
+    """The writer of all of a call's record that is known before the call returns, except its place."""
 
     def __init__(self, hooks: Hooks, describe: Callable[[Any], RecordedArray], *, declared_names: bool) -> None:
-        """With `declared_names`, the hooks are asked to name the parameters of an operator that has no signature."""
+        """Make a writer that has `describe` describe each array.
+
+        With `declared_names`, the hooks are asked to name the parameters of an operator that has no signature.
+        """
         self._hooks, self._adapter, self._emitter = hooks, hooks.adapter, hooks.emitter
         self._describe = describe
         self._declared = functools.lru_cache(maxsize=None)(hooks.declared_parameters) if declared_names else None
@@ -57,7 +60,11 @@ class CallWriter:
         names, defaults = _signature(callee, self._adapter.first_operand)
         names = names[: len(arguments)]
         # A layer passes every keyword on, and a script that did would not run on releases that lack one.
-        given = {k: v for k, v in keywords.items() if not (type(v) in LITERALS and (k, repr(v)) in defaults)}
+        given = {
+            key: value
+            for key, value in keywords.items()
+            if not (type(value) in LITERALS and (key, repr(value)) in defaults)
+        }
 
         def argument(name: str | None, value: Any) -> Argument:
             is_a_label = name and name == hooks.label_parameter and isinstance(value, str) and not callee.owner
@@ -87,6 +94,7 @@ class CallWriter:
         return [*names, *callers.names_for(arguments[len(names) :], len(names), frame, self._emitter)]
 
     def _value(self, value: Any, text: Spelling) -> Argument:
+        """Return the record of one argument."""
         if self._emitter.is_concrete(value) or isinstance(value, np.ndarray):
             return self._describe(value)
         if isinstance(value, (list, tuple)):
@@ -102,8 +110,10 @@ class CallWriter:
             return Literal(f"slice({', '.join(parts)})") if len(parts) == len(bounds) else Opaque("a slice of tensors")
         if isinstance(value, float):
             return Literal(_float(value))
-        if isinstance(value, (bool, type(None), type(...))) or (isinstance(value, str) and len(value) < LONGEST_OPTION):
-            return Literal(text(str.__str__(value)) if isinstance(value, str) else repr(value))
+        if isinstance(value, (bool, type(None), type(...))):
+            return Literal(repr(value))
+        if isinstance(value, str) and len(value) < LONGEST_OPTION:
+            return Literal(text(str.__str__(value)))  # a subclass may print in its own way
         if isinstance(value, int):  # it may be of an enumeration
             return Literal(repr(int(value)))
         source = self._adapter.source_for(value)
@@ -111,20 +121,23 @@ class CallWriter:
 
 
 def _float(value: float) -> str:
+    """Return a float's source, which for an infinity or a NaN is NumPy's name."""
     return re.sub("inf|nan", r"np.\g<0>", repr(float(value)))
 
 
 def describe_array(emitter: Emitter, array: Any) -> RecordedArray:
     """Describe an array's dtype, shape and strides, without its values."""
-    raw, shape = isinstance(array, np.ndarray), tuple(map(int, array.shape))
+    raw = isinstance(array, np.ndarray)
+    shape = tuple(map(int, array.shape))
     strides = _strides(emitter, array)
-    dense = list(itertools.accumulate((1, *shape[:0:-1]), operator.mul))[::-1]
+    contiguous = list(itertools.accumulate((1, *shape[:0:-1]), operator.mul))[::-1]
+    differs = any(size > 1 and own != usual for size, own, usual in zip(shape, strides or (), contiguous))
     place = "" if raw else str(getattr(array, "place", None) or getattr(array, "device", ""))
     return RecordedArray(
         dtype=emitter.dtype(array) if emitter.is_tensor(array) else str(array.dtype),
         shape=shape,
         strides=strides,
-        strided=any(size > 1 and a != b for size, a, b in zip(shape, strides or (), dense)) and 0 not in shape,
+        strided=differs and 0 not in shape,
         raw=raw,
         grad=emitter.is_tensor(array) and emitter.has_views and emitter.needs_grad(array),
         cuda="cuda" in place or "gpu" in place,
@@ -142,7 +155,10 @@ def _strides(emitter: Emitter, array: Any) -> list[int] | None:
 
 @functools.lru_cache(maxsize=None)
 def _signature(callee: Callee, first: str) -> tuple[list[str], set[tuple[str, str]]]:
-    """Return its positional parameters' names, and its literal defaults. A native function has only its docstring."""
+    """Return the names of a callee's positional parameters, and its literal defaults.
+
+    `first` is the name of a method's own tensor. A native function has no signature, so its docstring is read.
+    """
     function, defaults = inspect.unwrap(callee.function), set()
     if inspect.isfunction(function):
         parameters = inspect.signature(function).parameters.values()
@@ -150,9 +166,19 @@ def _signature(callee: Callee, first: str) -> tuple[list[str], set[tuple[str, st
         defaults = {(each.name, repr(each.default)) for each in parameters if type(each.default) in LITERALS}
         if names:
             return [first if name == "self" else name for name in names], defaults
-    stated = re.search(r"^\s*[\w.]+\((.*?)(\) *->|\)$|\*)", function.__doc__ or "", re.M)
-    names = re.findall(r"(?:^|,)\s*([A-Za-z_]\w*)", re.sub(r"\(.*?\)|\[.*?\]", "", stated.group(1))) if stated else []
-    names = [name for name in names if name != "self"]
     if callee.name.startswith("__"):
         names = ["index", "value"] if callee.name.endswith("item__") else ["other"]
-    return (names if callee.prefix or names[:1] == [first] else [first, *names]) or [first], defaults
+    else:
+        names = _documented_parameters(function.__doc__ or "")
+    if not callee.prefix and names[:1] != [first]:  # a method
+        names = [first, *names]
+    return names or [first], defaults
+
+
+def _documented_parameters(docstring: str) -> list[str]:
+    """Return the positional parameters of the signature that a native function's docstring states."""
+    stated = re.search(r"^\s*[\w.]+\((.*?)(\) *->|\)$|\*)", docstring, re.M)
+    if not stated:
+        return []
+    without_brackets = re.sub(r"\(.*?\)|\[.*?\]", "", stated.group(1))
+    return [name for name in re.findall(r"(?:^|,)\s*([A-Za-z_]\w*)", without_brackets) if name != "self"]

@@ -26,7 +26,9 @@ def _owner(code: CodeType, package: str) -> str | None:
     is_decorator = is_decorator and code.co_freevars != ("__class__",)
     if is_decorator or package in frameworks.NAMES or file.startswith("<") or is_ours(file):
         return None
-    return "library" if "-packages" + os.sep in file else None if is_installed(file) else "user"
+    if "-packages" + os.sep in file:
+        return "library"
+    return None if is_installed(file) else "user"
 
 
 def place_of(frame: FrameType | None, hooks: Hooks | None = None) -> CallSite:
@@ -47,7 +49,10 @@ def place_of(frame: FrameType | None, hooks: Hooks | None = None) -> CallSite:
 
 
 def _path(layers: list[Any], emitter: Emitter) -> str:
-    """Name the first of the layers on the stack, innermost first. One that is not its caller's child starts a model."""
+    """Return the path and class of the innermost of the layers on the stack, which are given innermost first.
+
+    A layer that is not its caller's child starts a model of its own.
+    """
     parts: list[str] = []
     for inner, outer in zip(layers, layers[1:]):
         name = "" if inner is outer else _name_in(outer, inner, emitter, DEEPEST_CHILD)
@@ -61,13 +66,14 @@ def _path(layers: list[Any], emitter: Emitter) -> str:
 def _name_in(parent: Any, layer: Any, emitter: Emitter, depth: int) -> str | None:
     """Return a layer's path in its parent. A list or dict of layers is never called, so it may lie some levels down."""
     children = vars(parent).get(emitter.layer_children) or {}
-    direct = next((name for name, child in children.items() if child is layer), None)
-    deeper = (
-        (name, _name_in(child, layer, emitter, depth - 1))
-        for name, child in children.items()
-        if depth and child is not None
-    )
-    return direct or next((f"{name}.{rest}" for name, rest in deeper if rest), None)
+    for name, child in children.items():
+        if child is layer:
+            return str(name)
+    for name, child in children.items():
+        rest = _name_in(child, layer, emitter, depth - 1) if depth and child is not None else None
+        if rest:
+            return f"{name}.{rest}"
+    return None
 
 
 def names_for(values: Sequence[Any], first: int, frame: FrameType | None, emitter: Emitter) -> list[str]:

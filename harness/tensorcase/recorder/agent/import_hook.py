@@ -9,7 +9,10 @@ from typing import Any, Callable
 
 
 def after_import(name: str, then: Callable[[ModuleType], None]) -> None:
-    """The program imports the module itself, since it may set variables or a path beforehand."""
+    """Call `then` with a module once it has been imported.
+
+    The import is left to the program, since it may set variables or a path beforehand.
+    """
     if name in sys.modules:
         then(sys.modules[name])
     else:
@@ -17,6 +20,8 @@ def after_import(name: str, then: Callable[[ModuleType], None]) -> None:
 
 
 class _Finder:
+    """An entry of `sys.meta_path` that finds one module as usual, and has its loader call back afterwards."""
+
     def __init__(self, name: str, then: Callable[[ModuleType], None]) -> None:
         self._name, self._then = name, then
         self._is_waiting = True

@@ -24,6 +24,7 @@ IGNORE_VARIABLES = ("-I", "-E")  # options of Python's with which the recorder c
 
 
 def main(folder: str) -> None:
+    """Set this process up as the request in the folder asks, and replace it with the program."""
     request = RunRequest.load(folder)
     if request.home:
         os.environ["HOME"] = request.home
@@ -42,7 +43,7 @@ def main(folder: str) -> None:
 
 
 def _confine(folder: str) -> None:
-    """The program is not started unless this works."""
+    """Confine this process, or exit: a program that should be confined is not started otherwise."""
     caches = [path for name in frameworks.NAMES for path in frameworks.create(name, "cpu").cache_folders()]
     journal, kind = Journal(folder), None
     with journal.own_work():

@@ -1,4 +1,4 @@
-"""Run a notebook's cells as the `__main__` of a watched program."""
+"""The runner of a notebook's cells, as the `__main__` of a watched program."""
 
 from __future__ import annotations
 

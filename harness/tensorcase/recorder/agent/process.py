@@ -54,7 +54,7 @@ class AgentJob(ABC):
 
 
 class Process:
-    """It tells a job of each framework's import, and notes each exception that nothing has caught."""
+    """The agent's state in one process. It tells a job of each framework's import, and notes uncaught exceptions."""
 
     def __init__(self, folder: str) -> None:
         self.request, self.journal = RunRequest.load(folder), Journal(folder)
@@ -76,6 +76,7 @@ class Process:
         return PROGRAM if self.is_first else CHILD
 
     def start(self, job: AgentJob) -> None:
+        """Start a job, and set the hooks through which it hears of the program."""
         self._job = job
         job.start()
         atexit.register(self._at_exit)  # the first to be registered is the last to run
@@ -86,6 +87,7 @@ class Process:
             after_import(framework, functools.partial(self._on_framework, framework))
 
     def note_failure(self, error: BaseException, where: str, *, test: str | None = None, exited: bool = False) -> None:
+        """Write an exception to the journal, unless it is an exit or an interrupt."""
         failure = self._described(error)
         if failure:
             self._write_failure(failure._replace(where=where, test=test, exited=exited))

@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any, Callable, Iterable
 
 from ...frameworks.hooks import Hooks, Interception, Receiver
-from ...frameworks.wrapping import Callee, Keywords
+from ...frameworks.wrappers import Callee, Keywords
 from ...model.events import Unseen
 from ...model.recorded_call import RecordedArray, RecordedCall
 from .call_writer import CallWriter
@@ -46,7 +46,7 @@ class Listener(ABC):
 
 
 class Recorder(Receiver):
-    """It stands between one framework's hooks and one listener, and keeps the listener's faults from the program."""
+    """The link between one framework's hooks and one listener. It keeps the listener's faults from the program."""
 
     def __init__(self, hooks: Hooks, journal: Journal) -> None:
         self.hooks, self.journal = hooks, journal
@@ -55,6 +55,7 @@ class Recorder(Receiver):
         self._unseen: set[str] = set()
 
     def start(self, listener: Listener) -> None:
+        """Install the hooks, and tell this listener of each call from now on."""
         self._listener = listener
         self._writer = CallWriter(self.hooks, listener.describe, declared_names=listener.asks_for_declared_names)
         self.hooks.install(self)

@@ -28,6 +28,8 @@ class Watch(NamedTuple):
 
 
 class RunRequest(NamedTuple):
+    """The program to run, and how to watch it."""
+
     job: str  # the folder here whose job.py runs in each process: audit or capture
     words: Sequence[str]  # what follows `python` on the command line
     cells: str | None = None  # if the first word is a notebook: its cells, as one script

@@ -31,11 +31,12 @@ MOST_CHARACTERS = 2_000_000
 
 
 def is_reserved(name: str) -> bool:
+    """Whether a name already means something in a script."""
     return bool(OURS.fullmatch(name)) or name in SCRIPTS_OWN or keyword.iskeyword(name)
 
 
 class Copier(CodeCopier, Namer):
-    """It gathers the imports, definitions and statements that make some live objects again."""
+    """A collector of the imports, definitions and statements that make some live objects again."""
 
     def __init__(
         self,
@@ -44,7 +45,11 @@ class Copier(CodeCopier, Namer):
         store: Store | None = None,
         unimportable: Collection[str] = (),
     ) -> None:
-        """What the modules that are local define is copied, as is all that has no name to be imported by."""
+        """Start an empty copy.
+
+        What a module that `is_local` defines is copied, as is all that has no name to be imported by. Without a
+        `store`, no tensor or array is.
+        """
         self.is_local = is_local
         self._imports = Imports(adapter, is_local, unimportable)
         self._at_hand = self._imports.at_hand
@@ -62,7 +67,6 @@ class Copier(CodeCopier, Namer):
         self._size = 0
 
     def add(self, objects: Mapping[str, object]) -> None:
-        """Bind these objects to exactly these names. Raises Uncopyable."""
         self._bound.update(objects)
         self._roots += objects
         for name, value in objects.items():
@@ -74,7 +78,6 @@ class Copier(CodeCopier, Namer):
             raise Uncopyable("it uses a container that holds itself") from None
 
     def add_decorated(self, function: FunctionType) -> str:
-        """Copy the definition that this function was decorated in, and give the name of the result."""
         found = definitions.find(function)
         self._roots.append(function.__name__)
         self._bound[function.__name__] = found.scope.get(function.__name__)
@@ -95,7 +98,7 @@ class Copier(CodeCopier, Namer):
         self._append(Statement(name, self._values.namespace(name, sources)))
 
     def _in_part(self, name: str, value: Any, paths: Sequence[Sequence[str]]) -> str | None:
-        """The name of a namespace, if this is a local module of which only some attributes are read."""
+        """Return the name of a stand-in for a local module of which only some attributes are read, or None."""
         is_local_module = isinstance(value, ModuleType) and self.is_local(value.__name__)
         if not (is_local_module and all(path and path[0] in vars(value) for path in paths)):
             return None
@@ -108,29 +111,39 @@ class Copier(CodeCopier, Namer):
         return self._namespaces[key]
 
     def add_effect(self, source: str) -> None:
-        """A statement that the script always keeps."""
         self._append(Statement(None, self.with_imports(source)))
 
     def add_import(self, module: ModuleType) -> None:
-        """Import a module for what it registers."""
         self._roots.append(self.name_for(module.__name__.rpartition(".")[2], module))
 
     def result(self) -> Copy:
+        """Return all that has been gathered."""
         marked = self._values.texts
         own_files = {*self._files, *(file for file in private_texts.files_on_the_stack() if not is_installed(file))}
-        spelt = {each for file in own_files for each in private_texts.literals_in(file)} if marked else set()
+        spelt: set[str] = set()
+        if marked:
+            spelt.update(each for file in own_files for each in private_texts.literals_in(file))
         options = sorted(each for each in marked if private_texts.is_a_librarys_word(each, self._libraries))
         literals = sorted((marked & spelt) - set(os.environ.values()))
         imports = list(self._imports.found.values())
-        return Copy(imports, self._blocks, self._files, self._roots, options, literals, sorted(self._quoted))
+        return Copy(
+            imports=imports,
+            blocks=self._blocks,
+            files=self._files,
+            roots=self._roots,
+            options=options,
+            literals=literals,
+            quoted_attributes=sorted(self._quoted),
+        )
 
     def name_for(self, hint: str, value: Any, home: ModuleType | None = None) -> str:
-        """The script's name for an object, which is bound if it is new. `home` has it under the name `hint`."""
+        """Return the script's name for an object, which is bound if it is new. `home` has it under the name `hint`."""
         name = self._names.get(id(value)) or self._new_name(hint, value)
         self._bind(name, value, Global(vars(home), hint) if home else None)
         return name
 
     def _new_name(self, hint: str, value: Any) -> str:
+        """Return a free name for an object: its own if it has one, and otherwise one like the hint."""
         own = str(getattr(value, "__name__", "")) if inspect.isclass(value) or inspect.isroutine(value) else ""
         stem = re.sub(r"\W", "_", own if own.isidentifier() else hint).strip("_") or "value"
         stem = stem if stem.isidentifier() else f"layer{stem}"
@@ -138,29 +151,28 @@ class Copier(CodeCopier, Namer):
         return next(each for each in names if self._is_free(each, value) and vars(builtins).get(each, value) is value)
 
     def with_imports(self, source: str) -> str:
-        """Note that this source, which is ours, may use NumPy and the framework."""
         for name in set(re.findall(r"(?<![\w.])(\w+)\.", source)).intersection(self._at_hand):
             self._bind(name, self._at_hand[name], None)
         return source
 
     def note_object(self, kind: type, attributes: Collection[str]) -> None:
-        """An object of this class is being copied, so the words of its library are known."""
         modules = (sys.modules.get(each.__module__) for each in kind.__mro__)
         libraries = [each for each in modules if each and not is_the_users(each.__name__)]
         self._libraries.update(libraries)
         self._quoted.update(each for each in attributes if private_texts.is_quoted_in(each, libraries))
 
     def unfinished(self, name: str, made: str) -> Callable[[], str]:
-        """Start on an object. Gives what stands for it at the end: `made`, or its name if a part has needed that."""
         self._unfinished[name] = made
         return lambda: self._unfinished.pop(name) or name
 
     def _is_free(self, name: str, value: Any) -> bool:
+        """Whether the script can have this object under this name."""
         if name in self._at_hand or name in SCRIPTS_OWN:
             return self._at_hand.get(name, sys.modules.get(name, MISSING)) is value
         return self._bound.get(name, value) is value and (isinstance(value, ModuleType) or not is_reserved(name))
 
     def _bind(self, name: str, value: Any, origin: Global | None) -> None:
+        """Make sure that the script binds this name to the object. Raises Uncopyable."""
         if name in self._failed:
             raise self._failed[name]
         made = self._unfinished.get(name)
@@ -172,6 +184,7 @@ class Copier(CodeCopier, Namer):
             self._write(name, value, origin)
 
     def _write(self, name: str, value: Any, origin: Global | None) -> None:
+        """Add what binds a new name: an import, another name for the same object, or a copy."""
         first = self._names.setdefault(id(value), name)
         if isinstance(value, ModuleType):
             self._imports.add(name, value.__name__)
@@ -220,6 +233,7 @@ class Copier(CodeCopier, Namer):
         self._blocks.append(statement)
 
     def _define(self, name: str, found: Found, value: Any = None) -> None:
+        """Add the definition of a function or class, after all that it needs."""
         self._files[found.file] = found.text
         bases, defaults = self._bases_out_of_scope(found, value), self._defaults(found)
         needs = found.needs
@@ -242,7 +256,7 @@ class Copier(CodeCopier, Namer):
         self._blocks.append(definition)
 
     def _given(self, name: str, value: Any, found: Found) -> str:
-        """The script's name for one of a definition's free names. It is the same unless that is taken."""
+        """Return the script's name for one of a definition's free names. It is the same unless that is taken."""
         part = self._in_part(name, value, found.paths_from(name)) if isinstance(value, ModuleType) else None
         if part:
             return part
@@ -252,7 +266,10 @@ class Copier(CodeCopier, Namer):
         return name
 
     def _defaults(self, found: Found) -> dict[str, str]:
-        """Their expressions may name what is long gone, or read the environment."""
+        """Return source for the value of each of a function's defaults.
+
+        Their own expressions may name what is long gone, or read the environment.
+        """
         function: Any = found.function
         if function is None:
             return {}
@@ -262,7 +279,10 @@ class Copier(CodeCopier, Namer):
         return {name: self._values.expression(value, name) for name, value in values.items()}
 
     def _bases_out_of_scope(self, found: Found, value: Any) -> dict[str, str]:
-        """A base that was imported inside a function is in no closure. They are given by their position."""
+        """Return, by position, the script's name for each base class that the class's scope lacks.
+
+        A base that was imported inside a function is in no closure.
+        """
         written = enumerate(zip(getattr(found.node, "bases", ()), getattr(value, "__bases__", ())))
         return {
             str(number): self.name_for(base.__name__, base)

@@ -19,28 +19,31 @@ PLAIN = (type(None), bool, int, float, str, bytes, tuple, list, dict)
 
 
 class Found(NamedTuple):
+    """The source of a function or class, with the scope in which it was defined."""
+
     file: str
     text: str  # of the whole file
-    position: int
+    position: int  # among `definitions_in` that file
     node: Any
     keeps_decorators: bool
-    scope: Mapping[str, Any]
-    enclosed: list[str]
+    scope: Mapping[str, Any]  # its globals, with its closure over them
+    enclosed: list[str]  # the names in its closure
     function: FunctionType | None = None  # if it is one, and has no decorator
     local_names: frozenset[str] = frozenset()
 
     @property
     def nodes(self) -> list[Any]:
-        """Those that a copy evaluates."""
+        """The nodes that a copy of it evaluates."""
         return list(_evaluated(self.node, self.keeps_decorators, own_defaults=self.function is None))
 
     @property
     def needs(self) -> dict[str, Any]:
+        """The objects that its free names stand for."""
         names = {each.id for each in self.nodes if isinstance(each, ast.Name)} - self.local_names
         return {name: self.scope[name] for name in sorted(names) if name in self.scope}
 
     def paths_from(self, name: str) -> list[list[str]]:
-        """The chain of attributes that it reads at each use of this name. An empty one uses the object as a whole."""
+        """Return the chain of attributes that it reads at each use of a name. An empty one uses the whole object."""
         nodes = self.nodes
         attributes = [each for each in nodes if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Load)]
         outer = {each.value: each for each in attributes}
@@ -55,22 +58,23 @@ class Found(NamedTuple):
 
 
 def find(value: Any) -> Found:
-    """Raises Uncopyable."""
+    """Find the source of a function or class. Raises Uncopyable."""
     return _of_class(value) if inspect.isclass(value) else _of_function(value)
 
 
 def find_decorated(scope: Mapping[str, Any], name: str) -> Found | None:
-    """The `def` that a decorator turned into this global, which may be no function any more."""
+    """Find the `def` that a decorator turned into this global, which may be no function any more."""
     file = str(scope.get("__file__"))
     text, nodes = _source(file)
     for position, node in enumerate(nodes):
         if isinstance(node, ast.FunctionDef) and node.name == name and not node.col_offset and is_decorated(node):
-            return Found(file, text, position, node, True, scope, [], None, _arguments(node))
+            names = _arguments(node)
+            return Found(file, text, position, node, keeps_decorators=True, scope=scope, enclosed=[], local_names=names)
     return None
 
 
 def changed_attributes(value: Any, found: Found) -> dict[str, Any]:
-    """Those of a class or function that its source may not give, since the program has set them."""
+    """Return the attributes of a class or function that the program has set, so that its source may not give them."""
     if inspect.isclass(value) and issubclass(value, (tuple, enum.Enum)):
         return {}
     body = found.node.body if inspect.isclass(value) else []
@@ -105,12 +109,21 @@ def _of_function(value: Any) -> Found:
         raise Uncopyable(f"{value.__qualname__} was wrapped after it was defined")
     closure = dict(_closure(inner))
     scope = {**inner.__globals__, **closure}
-    found = Found(file, text, positions[-1], node, inner is not value, scope, list(closure))
-    return found._replace(function=inner if inner is value else None, local_names=_locals([inner], node))
+    return Found(
+        file,
+        text,
+        positions[-1],
+        node,
+        keeps_decorators=inner is not value,
+        scope=scope,
+        enclosed=list(closure),
+        function=inner if inner is value else None,
+        local_names=_locals([inner], node),
+    )
 
 
 def _of_class(owner: type) -> Found:
-    """A method tells which of several classes of one name it is, and which cell of a notebook."""
+    """Find a class's source. A method tells which of several classes of one name it is, and in which cell."""
     methods, module = list(_methods(owner)), sys.modules.get(owner.__module__)
     file = methods[0].__code__.co_filename if methods else getattr(module, "__file__", "")
     text, nodes = _source(file)
@@ -125,10 +138,20 @@ def _of_class(owner: type) -> Found:
     closure = {name: each for method in methods for name, each in _closure(method)}
     scope = {**(methods[0].__globals__ if methods else vars(module)), **closure}
     node = nodes[positions[-1]]
-    return Found(file, text, positions[-1], node, True, scope, list(closure), None, _locals(methods, node))
+    return Found(
+        file,
+        text,
+        positions[-1],
+        node,
+        keeps_decorators=True,
+        scope=scope,
+        enclosed=list(closure),
+        local_names=_locals(methods, node),
+    )
 
 
 def _source(file: str) -> tuple[str, list[Any]]:
+    """Return a file's text, and the definitions in it."""
     text = "".join(linecache.getlines(file))
     return text, _parsed(text)
 
@@ -142,13 +165,17 @@ def _parsed(text: str) -> list[Any]:
 
 
 def _defines(node: Any, code: CodeType) -> bool:
+    """Whether a node has the name and the first line of this code."""
     if isinstance(node, ast.ClassDef) or getattr(node, "name", "<lambda>") != code.co_name:
         return False
     return bool(code.co_firstlineno == min(each.lineno for each in [node, *getattr(node, "decorator_list", ())]))
 
 
 def _has_this_body(node: Any, code: CodeType) -> bool:
-    """From Python 3.11, code knows its columns. Before, its names and constants must tell."""
+    """Whether a lambda's node is the source of this code.
+
+    From Python 3.11, code knows its columns. Before that, its names and constants must tell.
+    """
     if not hasattr(code, "co_positions"):
         compiled = compile(ast.Expression(node), "<lambda>", "eval")
         own = next(each for each in compiled.co_consts if isinstance(each, CodeType))
@@ -172,7 +199,7 @@ def _closure(function: FunctionType) -> Iterator[tuple[str, Any]]:
 
 
 def _methods(owner: type) -> Iterator[FunctionType]:
-    """Those that were written in its body, unlike a dataclass's __init__."""
+    """Yield the methods that were written in a class's body, as a dataclass's __init__ was not."""
     for each in vars(owner).values():
         function = getattr(each, "fget", None) or getattr(each, "__func__", each)
         function = inspect.unwrap(function) if isinstance(function, FunctionType) else None
@@ -183,7 +210,7 @@ def _methods(owner: type) -> Iterator[FunctionType]:
 
 
 def _locals(functions: list[FunctionType], node: Any) -> frozenset[str]:
-    """The names that are only ever local variables, and so need no global that happens to be called the same."""
+    """Return the names that are only ever local variables, and so need no global that is called the same."""
     codes = [function.__code__ for function in functions]
     outer = {name for code in codes for name in code.co_freevars}
     local: set[str] = set()
@@ -196,7 +223,7 @@ def _locals(functions: list[FunctionType], node: Any) -> frozenset[str]:
 
 
 def _outside_bodies(node: Any) -> Iterator[Any]:
-    """The nodes that are evaluated when it is defined."""
+    """Yield the nodes of a definition that are evaluated when it is defined."""
     yield node
     for child in _children(node, ["body"] if isinstance(node, (ast.FunctionDef, ast.Lambda)) else []):
         yield from _outside_bodies(child)
@@ -207,7 +234,10 @@ def _arguments(node: Any) -> frozenset[str]:
 
 
 def _evaluated(node: Any, decorators: bool, *, own_defaults: bool = True, annotations: bool = False) -> Iterator[Any]:
-    """A copy keeps annotations only below a decorator, and may be given its defaults as values."""
+    """Yield the nodes that a copy of a definition keeps.
+
+    It keeps annotations only below a decorator, and may be given its defaults as values.
+    """
     yield node
     if isinstance(node, ast.FunctionDef):
         annotations = decorators and is_decorated(node)
@@ -223,6 +253,7 @@ def _evaluated(node: Any, decorators: bool, *, own_defaults: bool = True, annota
 
 
 def _children(node: Any, left_out: Collection[str]) -> Iterator[Any]:
+    """Yield a node's children, except those in these fields."""
     values = (value for field, value in ast.iter_fields(node) if field not in left_out)
     for value in values:
         yield from (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, ast.AST))

@@ -20,7 +20,7 @@ MISSING = object()
 
 
 class Global(NamedTuple):
-    """The globals of a module that has an object, and its name there."""
+    """A global variable that holds an object: its module's globals, and its name there."""
 
     scope: Mapping[str, Any]
     name: str
@@ -38,6 +38,8 @@ def is_the_users(module: str) -> bool:
 
 
 class Imports:
+    """The import statements that a copy needs, as they are gathered."""
+
     def __init__(self, adapter: Adapter, is_local: Callable[[str], bool], unimportable: Collection[str]) -> None:
         self._is_local, self._unimportable = is_local, {*unimportable, *MAIN}
         self._usual_lines = {"np": "import numpy as np", **adapter.emitter_class.imports}
@@ -52,11 +54,12 @@ class Imports:
         return is_importable and scope.get("__spec__") is not None and scope.get(attribute, MISSING) is value
 
     def place_of(self, value: Any, origin: Global | None) -> tuple[str, str] | None:
-        """A module that is not local, and the name by which it offers this."""
+        """Return a module that is not local and the name by which it offers this object, or None."""
         own = getattr(value, "__name__", None) if callable(value) else None
         modules = [each.__name__ for each in self.at_hand.values()] + [getattr(value, "__module__", None)]
         places = [(str(module), str(own)) for module in modules] + [("os", "environ")]
-        places += [("typing", origin.name), (origin.module, origin.name)] if origin else []
+        if origin:
+            places += [("typing", origin.name), (origin.module, origin.name)]
         return next((each for each in places if self.offers(*each, value) and not self._is_local(each[0])), None)
 
     def add(self, name: str, module: str, attribute: str | None = None) -> None:
@@ -67,11 +70,16 @@ class Imports:
             line = self._usual_lines[name]
         else:
             line = f"from {module} import {attribute}" if attribute else f"import {module}"
-            line += "" if name == (attribute or module) else f" as {name}"
+            if name != (attribute or module):
+                line += f" as {name}"
         self.found[line] = Import(name, line, _folder_of(module))
 
     def add_implied(self, definition: Found) -> None:
-        """The folder of each module that it imports as it runs, and each submodule that it reaches as an attribute."""
+        """Add the imports that a definition needs and that none of its free names shows.
+
+        Those are the folder of each module that it imports as it runs, and each submodule that it reaches as an
+        attribute.
+        """
         for node in definition.nodes:
             if isinstance(node, ast.ImportFrom) and node.level:
                 raise Uncopyable("it has a relative import")
@@ -91,11 +99,13 @@ def _globals_of(module: str) -> Mapping[str, Any]:
 
 
 def _folder_of(module: str) -> str | None:
-    """What must be on the path, for a module that is not installed."""
+    """Return the folder that must be on the path to import a module, or None if it is installed."""
     file = _globals_of(module).get("__file__")
     if not isinstance(file, str) or is_installed(file) or module.partition(".")[0] in frameworks.NAMES:
         return None
     folder = os.path.abspath(file)
-    for _ in range(module.count(".") + 1 + os.path.basename(file).startswith("__init__.")):
+    if os.path.basename(file).startswith("__init__."):
+        folder = os.path.dirname(folder)
+    for _ in module.split("."):
         folder = os.path.dirname(folder)
     return folder

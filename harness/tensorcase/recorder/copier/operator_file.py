@@ -16,11 +16,13 @@ from .copier import Copier
 
 
 def run(adapter: Adapter, request: CopyOperators, limits: Limits) -> Copied | Error:
+    """Make the copy in a child, so that the worker does not import the user's file."""
     ending = child.run(copy, adapter, request, limits)
     return ending.reports[0] if ending.reports else Copied()
 
 
 def copy(adapter: Adapter, request: CopyOperators, limits: Limits, reporter: Reporter[Copied | Error]) -> None:
+    """Report a copy of the requested parts of the file, or an empty reply if they cannot be copied."""
     adapter.load()
     module = spelling.users_module(request.importer)
     try:

@@ -32,23 +32,30 @@ class Namer(ABC):
     """What gives a script's names to the objects that a value holds, which is the copier."""
 
     @abstractmethod
-    def name_for(self, hint: str, value: Any) -> str: ...
+    def name_for(self, hint: str, value: Any) -> str:
+        """Return the script's name for an object, which is bound if it is new."""
 
     @abstractmethod
-    def with_imports(self, source: str) -> str: ...
+    def with_imports(self, source: str) -> str:
+        """Add the imports of NumPy and the framework that some source of ours needs, and return that source."""
 
     @abstractmethod
-    def note_object(self, kind: type, attributes: Collection[str]) -> None: ...
+    def note_object(self, kind: type, attributes: Collection[str]) -> None:
+        """Note that an object of this class is being copied, so that its library's words are known."""
 
     @abstractmethod
-    def unfinished(self, name: str, made: str) -> Callable[[], str]: ...
+    def unfinished(self, name: str, made: str) -> Callable[[], str]:
+        """Start on an object that the source `made` creates, and return a function that finishes it.
+
+        That function returns what stands for the object: `made`, or its name if one of its parts has needed that.
+        """
 
 
 class ValueWriter:
-    """It writes the source of values, and keeps the texts that it has marked."""
+    """The writer of values' source. It keeps the texts that it has marked."""
 
     def __init__(self, namer: Namer, adapter: Adapter, store: Store | None) -> None:
-        """Without a `store`, no tensor or array is copied."""
+        """Make a writer that gives large arrays to `store`. Without one, no tensor or array is copied."""
         self._namer, self._store = namer, store
         self._adapter, self._emitter = adapter, adapter.emitter()
         self._members = (self._emitter.layer_children, *self._emitter.layer_tensors)
@@ -63,15 +70,20 @@ class ValueWriter:
         return is_simple or (not callable(value) and self._option(value) is not None)
 
     def _option(self, value: Any) -> str | None:
-        """The framework's own spelling of a dtype or the like. For a graph of k2's that would be another graph."""
+        """Return the framework's own spelling of a dtype or the like, or None.
+
+        A value with a shape has none, since for a graph of k2's it would be another graph.
+        """
         return None if hasattr(type(value), "shape") else self._adapter.source_for(value)
 
     def expression(self, value: Any, hint: str) -> str:
+        """Return an expression for a value. `hint` is what to call it, if it needs a name."""
         kind = type(value)
         if not self.is_inline(value):
             return self._namer.name_for(hint, value)
         if kind in (str, bytes):
-            self.texts.update([value] if kind is str else [])
+            if kind is str:
+                self.texts.add(value)
             return f"{TEXT}({value!a})"
         if kind in BRACKETS:
             items = ", ".join(self.expression(each, hint) for each in value)
@@ -90,13 +102,13 @@ class ValueWriter:
         return "{" + ", ".join(self._entry(key, each, hint) for key, each in entries) + "}"
 
     def _entry(self, key: Any, value: Any, hint: str) -> str:
-        """A layer's parameters and children are named by their attributes, or by their positions."""
+        """Return one entry of a dict. The name of a layer's parameter or child is code, so it is not marked."""
         if hint in self._members and not self._is_in_a_dict_layer:
             return f"{key!r}: {self.expression(value, key)}"
         return f"{self.expression(key, hint)}: {self.expression(value, hint)}"
 
     def statements(self, name: str, value: Any) -> list[str]:
-        """Those that bind a value to this name. Raises Uncopyable."""
+        """Return the statements that bind a value to this name. Raises Uncopyable."""
         if self.is_inline(value):
             return [f"{name} = {self.expression(value, name)}"]
         if self._emitter.is_tensor(value) or isinstance(value, np.ndarray):
@@ -119,6 +131,7 @@ class ValueWriter:
         return [self._namer.with_imports(line) for line in emitter.copied(name, numbers, value)]
 
     def _numbers(self, array: Any, store: Store) -> str:
+        """Return source for an array's numbers: a fill, a literal while there is room, or a load from the store."""
         first = array.flat[0] if array.size else 0
         if array.size != 1 and (array == first).all():
             return f'np.full({array.shape}, {transcript.literal(first)}, "{array.dtype}")'
@@ -128,7 +141,7 @@ class ValueWriter:
         return transcript.literal(array)
 
     def _object(self, name: str, value: Any) -> list[str]:
-        """What pickle would do, as lines that can be read."""
+        """Return the statements that make an object again as pickle would, but in lines that can be read."""
         kind = type(value)
         try:
             make, arguments, state, items, entries = (*value.__reduce_ex__(2), None, None, None)[:5]
@@ -148,7 +161,7 @@ class ValueWriter:
         if isinstance(state, dict) and all(isinstance(key, str) for key in state):
             outer, self._is_in_a_dict_layer = self._is_in_a_dict_layer, hasattr(kind, "keys")
             try:
-                attributes = self.keywords(self._unusual(value, state))
+                attributes = self._keywords(self._unusual(value, state))
             finally:
                 self._is_in_a_dict_layer = outer
             return [f"{name} = {RESTORED}({made()}, {attributes})", *more]
@@ -157,6 +170,7 @@ class ValueWriter:
         return [f"{name} = {made()}", *more]
 
     def _construction(self, kind: type, make: Any, arguments: tuple[Any, ...], hint: str) -> str:
+        """Return the call that makes an object without its state, from what `__reduce_ex__` gave."""
         if make is not NEW_OBJECT:
             listed = ", ".join(self.expression(each, hint) for each in arguments)
             return f"{self._namer.name_for(getattr(make, '__name__', 'make'), make)}({listed})"
@@ -169,21 +183,22 @@ class ValueWriter:
         return f"{BLANK}({owner})"
 
     def _unusual(self, value: Any, state: dict[str, Any]) -> dict[str, Any]:
-        """Of a layer's attributes, those that an empty layer does not have in the same way."""
+        """Return an object's attributes. Those that a layer has just as an empty layer does are left out."""
         layer = self._emitter.evaluate(self._emitter.layer)
         empty = _empty_state(layer) if isinstance(value, layer) else {}
         return {key: each for key, each in state.items() if key not in empty or not _is_as_new(each, empty[key])}
 
-    def keywords(self, attributes: Mapping[str, Any]) -> str:
-        def written(key: str, source: str) -> str:
-            return (
-                f"{key}={source}" if key.isidentifier() and not keyword.iskeyword(key) else f"**{{{key!r}: {source}}}"
-            )
-
-        return ", ".join(written(key, self.expression(each, key)) for key, each in attributes.items())
+    def _keywords(self, attributes: Mapping[str, Any]) -> str:
+        """Return the source of attributes as keyword arguments."""
+        written = []
+        for key, value in attributes.items():
+            source = self.expression(value, key)
+            is_a_name = key.isidentifier() and not keyword.iskeyword(key)
+            written.append(f"{key}={source}" if is_a_name else f"**{{{key!r}: {source}}}")
+        return ", ".join(written)
 
     def namespace(self, name: str, sources: Mapping[str, str]) -> str:
-        """A statement that gives an object these attributes, in place of a module."""
+        """Return a statement that makes an object with these attributes, to stand in for a module."""
         kind = self._namer.name_for("types", sys.modules[SimpleNamespace.__module__])
         return f"{name} = {kind}.SimpleNamespace({', '.join(f'{key}={each}' for key, each in sources.items())})"
 

@@ -41,6 +41,8 @@ Text = str | bytes
 
 @dataclass
 class Block:
+    """Statements of a copy that are kept or left out together."""
+
     name: str | None  # that it binds or changes; None if it is always needed
     statements: list[ast.stmt]
     is_the_users: bool = False  # a definition of theirs, and not a value that we wrote
@@ -48,23 +50,23 @@ class Block:
 
 
 def blocks_of(copy: Copy) -> list[Block]:
-    """Without comments, docstrings or annotations that nothing reads. Raises Uncopyable."""
-    helpers = [Block(name, ast.parse(source).body) for name, source in HELPERS.items()]
-    return helpers + [
-        _defined(each, copy.files[each.file])
-        if isinstance(each, Definition)
-        else Block(each.name, ast.parse(each.source).body)
-        for each in copy.blocks
-    ]
+    """Parse a copy, leaving out comments, docstrings and the annotations that nothing reads. Raises Uncopyable."""
+    blocks = [Block(name, ast.parse(source).body) for name, source in HELPERS.items()]
+    for each in copy.blocks:
+        if isinstance(each, Definition):
+            blocks.append(_defined(each, copy.files[each.file]))
+        else:
+            blocks.append(Block(each.name, ast.parse(each.source).body))
+    return blocks
 
 
 def private(copy: Copy) -> str:
-    """All of it, for checks that run on a copy. This must never be shown or saved."""
+    """Return the whole of a copy as source, for checks that run on it. This must never be shown or saved."""
     return written(copy.imports, blocks_of(copy))
 
 
 def written(imports: Sequence[Import], blocks: Sequence[Block], shown: Callable[[Text], Text] | None = None) -> str:
-    """`shown` gives what stands for each marked text. By default, that is itself."""
+    """Return the source of imports and blocks. `shown` gives what stands for each marked text; by default, itself."""
     folders = sorted({each.folder for each in imports if each.folder})
     lines = sorted({each.line for each in imports if each.line}, key=lambda line: (not line.startswith("import"), line))
     paths = ["import sys", *(f"sys.path.insert(0, {folder!a})" for folder in folders)] if folders else []
@@ -79,6 +81,7 @@ def written(imports: Sequence[Import], blocks: Sequence[Block], shown: Callable[
 
 
 def marked_text(node: ast.AST) -> Text | None:
+    """Return the text that a node marks as a value from run time, or None if it is no such mark."""
     match node:
         case ast.Call(ast.Name(name), [ast.Constant(str() | bytes() as text)]) if name == TEXT:
             return text
@@ -86,6 +89,8 @@ def marked_text(node: ast.AST) -> Text | None:
 
 
 class _Unmarked(ast.NodeTransformer):
+    """A transformer that replaces each marked text with the constant that may be shown for it."""
+
     def __init__(self, shown: Callable[[Text], Text]) -> None:
         self._shown = shown
 
@@ -103,6 +108,7 @@ def _parsed(text: str) -> ast.Module:
 
 
 def _defined(definition: Definition, text: str) -> Block:
+    """Return the block for a definition, from the text of its file."""
     tree = _parsed(text)
     node = deepcopy(list(definitions_in(tree))[definition.position])
     if not definition.keeps_decorators and not isinstance(node, ast.Lambda):
@@ -134,7 +140,7 @@ def _bound(name: str, node: ast.stmt | ast.Lambda) -> list[ast.stmt]:
 
 
 def _wrapped(definition: Definition, node: ast.stmt | ast.Lambda) -> list[ast.stmt]:
-    """Inside a function, which is passed the names that the script has for something else."""
+    """Return a definition inside a function, which is passed the names that the script has for something else."""
     name, own = definition.name, getattr(node, "name", "function")
     passed = {inner: outer for inner, outer in definition.passed.items() if inner != own and outer != name}
     lines = [f"def {name}({', '.join(passed)}): return {own}", f"{name} = {name}({', '.join(passed.values())})"]
@@ -145,7 +151,7 @@ def _wrapped(definition: Definition, node: ast.stmt | ast.Lambda) -> list[ast.st
 
 
 class _Detached(ast.NodeTransformer):
-    """Without what only means something where it was written."""
+    """A transformer that takes from a definition what only means something where it was written."""
 
     def __init__(self, made_global: set[str], has_lazy_annotations: bool) -> None:
         self._made_global, self._is_lazy = made_global, has_lazy_annotations
@@ -161,7 +167,7 @@ class _Detached(ast.NodeTransformer):
         return ast.Constant(ast.unparse(node)) if node and self._is_lazy else node
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
-        """A dataclass needs only that there is one, unless it marks a variable of the class."""
+        """Replace a variable's annotation. A dataclass needs only that there is one, and its marks."""
         marks = [each for each in ("ClassVar", "InitVar") if each in ast.unparse(node.annotation)]
         if marks[:1] == ["ClassVar"] and node.value:
             return self.generic_visit(ast.Assign([node.target], node.value))

@@ -1,4 +1,4 @@
-"""Take out of a copy all that a run of its script did not use."""
+"""The trimmer, which takes out of a copy all that a run of its script did not use."""
 
 import ast
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -14,6 +14,8 @@ LEFT_OUT = "raise NotImplementedError('these lines did not run, and were left ou
 
 
 class Trimmed(NamedTuple):
+    """What is left of a copy."""
+
     imports: list[Import]
     blocks: list[Block]
     roots: set[str]  # the names that the rest of the script needs
@@ -21,7 +23,7 @@ class Trimmed(NamedTuple):
 
 
 def trimmed(copy: Copy, used: Usage, rest: ast.Module) -> Trimmed:
-    """`rest` is the script without the copy."""
+    """Return a copy without what its script did not use. `rest` is that script without the copy."""
     blocks = source.blocks_of(copy)
     idle = _leave_out_what_did_not_run(blocks, used)
     others = [each for each in rest.body if not isinstance(each, ast.Expr)]  # less its docstring
@@ -44,7 +46,10 @@ def trimmed(copy: Copy, used: Usage, rest: ast.Module) -> Trimmed:
 
 
 def without_unknown_entries(kept: Trimmed, options: Collection[str]) -> Trimmed:
-    """Less each entry of a dict whose key is a text that nothing else has, so that no line can have asked for it."""
+    """Return a copy without the entries of dicts that no line can have asked for.
+
+    Their keys are texts that nothing else in the script has.
+    """
     blocks = deepcopy(kept.blocks)
     nodes = [node for statement in _statements(blocks) for node in ast.walk(statement)]
     tables = [node for node in nodes if isinstance(node, ast.Dict)]
@@ -76,12 +81,13 @@ def _sets_an_unused_attribute(block: Block, used: set[str]) -> bool:
 
 
 def _leave_out_what_did_not_run(blocks: Sequence[Block], used: Usage) -> list[ast.FunctionDef]:
-    """Returns the functions that were never called."""
+    """Replace each stretch that did not run with a `raise`, and return the functions that were never called."""
     idle = []
     for number, stretch in enumerate(usage.stretches(blocks)):
         if number not in used.ran and len(stretch.body) > stretch.start and not _is_left_out(stretch.body[-1]):
             stretch.body[stretch.start :] = ast.parse(LEFT_OUT).body
-            idle += [stretch.function] if stretch.function else []
+            if stretch.function:
+                idle.append(stretch.function)
     return idle
 
 
@@ -90,6 +96,7 @@ def _is_left_out(statement: ast.stmt) -> bool:
 
 
 def _needed(blocks: Sequence[Block], names: set[str]) -> list[Block]:
+    """Return the blocks that bind these names, and all that those need in turn."""
     needed: list[Block] = []
     pending = list(blocks)
     while found := [each for each in pending if each.name is None or each.name in names]:
@@ -105,6 +112,7 @@ def _names(statements: Iterable[ast.AST]) -> set[str]:
 
 
 def _words(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Yield each name, attribute and string that the nodes mention, except the marked texts."""
     for node in nodes:
         match node:
             case ast.Name(word, ast.Load()) | ast.Attribute(_, word) | ast.Constant(str(word)):
@@ -118,7 +126,7 @@ def _words(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def _trim(node: ast.AST, used: set[str], idle: Sequence[ast.FunctionDef], block: Block) -> None:
-    """`used` has the names that anything mentions or has read."""
+    """Take the unused members, defaults or attributes out of one node. `used` has every name mentioned or read."""
     match node:
         case ast.ClassDef():
             members = (_member(each, {*used, *block.abstract}, idle) for each in node.body)
@@ -131,7 +139,10 @@ def _trim(node: ast.AST, used: set[str], idle: Sequence[ast.FunctionDef], block:
 
 
 def _member(statement: ast.stmt, used: set[str], idle: Sequence[ast.FunctionDef]) -> ast.stmt | None:
-    """What is left of a statement in a class. A library may read a flag, so only one with text goes unasked."""
+    """Return what is left of a statement in a class, or None.
+
+    A library may read a flag unseen, so an attribute that nothing asked for goes only if it holds text.
+    """
     match statement:
         case ast.FunctionDef(name) if statement in idle and name not in used:
             return None
@@ -146,12 +157,12 @@ def _member(statement: ast.stmt, used: set[str], idle: Sequence[ast.FunctionDef]
 def _holds_text(value: ast.expr) -> bool:
     nodes = list(ast.walk(value))
     is_method = any(isinstance(each, ast.Lambda) for each in nodes) and "field" not in _words([value])
-    return not is_method and any(
-        isinstance(each, ast.Constant) and isinstance(each.value, str | bytes) for each in nodes
-    )
+    has_text = any(isinstance(each, ast.Constant) and isinstance(each.value, str | bytes) for each in nodes)
+    return has_text and not is_method
 
 
 def _clear_unused_defaults(function: ast.FunctionDef | ast.Lambda) -> None:
+    """Replace with None the default of each parameter that the function's body does not mention."""
     spec = function.args
     mentioned = _names(function.body if isinstance(function.body, list) else [function.body])
     positional = [*spec.posonlyargs, *spec.args]

@@ -39,8 +39,10 @@ class Stretch(NamedTuple):
 
 
 class Usage(NamedTuple):
+    """What one run used of a copy."""
+
     ran: set[int]  # the numbers of the stretches
-    read: set[str]
+    read: set[str]  # the names of the attributes
 
     @staticmethod
     def load(path: Path) -> "Usage":
@@ -49,7 +51,7 @@ class Usage(NamedTuple):
 
 
 def stretches(blocks: Sequence[Block]) -> list[Stretch]:
-    """Those of the user's functions, in a fixed order. A compiled function and what it calls have none."""
+    """Return the stretches of the user's functions, in a fixed order. A compiled function and its callees have none."""
     own = [statement for block in blocks if block.is_the_users for statement in block.statements]
     functions = [node for statement in own for node in ast.walk(statement) if isinstance(node, ast.FunctionDef)]
     compiled = [each for each in functions if any(map(_is_a_compiler, each.decorator_list))]
@@ -85,7 +87,7 @@ def _may_leave(statement: ast.stmt) -> bool:
 
 
 def instrumented(blocks: Sequence[Block], path: Path) -> list[Block]:
-    """The same, but they write to this file what they use."""
+    """Return a copy of the blocks that writes to this file what it uses."""
     noting = deepcopy(list(blocks))
     for number, stretch in reversed(list(enumerate(stretches(noting)))):
         stretch.body[stretch.start : stretch.start] = ast.parse(f"_note({number})").body

@@ -1,1 +1,1 @@
-"""What runs in the audited program's own process. It only takes notes: the checks are made in a worker."""
+"""Audit's part of the agent. It only takes notes in the program's process: the checks are made in a worker."""

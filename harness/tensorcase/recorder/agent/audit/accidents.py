@@ -8,7 +8,7 @@ from typing import Any, Sequence
 import numpy as np
 
 from ....frameworks.hooks import MOST_READ, Hooks, corner
-from ....frameworks.wrapping import Keywords
+from ....frameworks.wrappers import Keywords
 
 DIVISION = re.compile(r"_*i?(true_?|floor_?)?div(ide)?_*")
 CAST = re.compile(r"to|type|type_as|astype|cast_?|long|int|short|char|byte|u?int\d+|as_tensor|tensor|to_tensor")
@@ -25,7 +25,7 @@ def values_of(hooks: Hooks, array: Any, *, partly: bool = False) -> Any:
 
 
 def source_of(hooks: Hooks, name: str, arguments: Sequence[Any]) -> Any:
-    """Before the call: a copy of the values that it may wipe out, or None."""
+    """Return a copy of the values that a call may wipe out, or None. It is taken before the call is made."""
     if name in ASSIGNMENT and len(arguments) > 1 and _is_integer(hooks, arguments[0]):
         source = arguments[-1 if name == "__setitem__" else 1]
         return None if _is_integer(hooks, source) else values_of(hooks, source)
@@ -37,8 +37,10 @@ def source_of(hooks: Hooks, name: str, arguments: Sequence[Any]) -> Any:
 def wiped_out(
     hooks: Hooks, name: str, arguments: Sequence[Any], keywords: Keywords, source: Any, result: Any
 ) -> str | None:
+    """Return a warning if a cast, division or assignment to integers has turned all but the largest values into 0."""
     if name in ASSIGNMENT:
-        result, after = arguments[0], None if source is None else np.trunc(source.real + 0.0)
+        result = arguments[0]
+        after = None if source is None else np.trunc(source.real + 0.0)
     elif not (arguments and _is_integer(hooks, result)):
         return None
     elif CAST.fullmatch(name) and not _is_integer(hooks, arguments[0]):
@@ -63,7 +65,10 @@ def _is_integer(hooks: Hooks, value: Any) -> bool:
 
 
 def gradient_dtype(hooks: Hooks, parameter: Any, gradient: Any) -> str | None:
+    """Return a warning if a gradient's dtype is not its parameter's."""
     if not isinstance(gradient, hooks.tensor_class):
         return None
-    its, ours = map(hooks.emitter.dtype, (parameter, gradient))
-    return None if its == ours else f"the gradient of a {its} parameter of shape {tuple(parameter.shape)} is {ours}"
+    wanted, got = hooks.emitter.dtype(parameter), hooks.emitter.dtype(gradient)
+    if got == wanted:
+        return None
+    return f"the gradient of a {wanted} parameter of shape {tuple(parameter.shape)} is {got}"

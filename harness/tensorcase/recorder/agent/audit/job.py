@@ -10,6 +10,8 @@ from ..process import AgentJob
 
 
 class AuditJob(AgentJob):
+    """The job that starts a recorder, with an audit's listener, for each framework that the program imports."""
+
     def on_import(self, framework: str) -> None:
         # Late, as most processes import no framework. The program may also want to set NumPy's threads first.
         from ....frameworks import hooks

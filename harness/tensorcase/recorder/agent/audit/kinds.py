@@ -1,4 +1,4 @@
-"""Which calls are of one kind. This runs for every call of the program, so it is kept cheap."""
+"""The sorting of calls into kinds. It runs for every call of the program, so it is kept cheap."""
 
 from __future__ import annotations
 
@@ -12,11 +12,13 @@ from ..call_writer import LONGEST_OPTION, MOST_ITEMS
 
 
 class Kinds:
+    """The maker of keys that are equal for arguments which are likely to reach the same kernel in the same way."""
+
     def __init__(self, hooks: Hooks) -> None:
         self._hooks = hooks
 
     def of(self, values: Sequence[Any], arrays: list[Any]) -> Hashable:
-        """Adds the tensors and arrays among the values to `arrays`."""
+        """Return the key of some arguments, and add the tensors and arrays among them to `arrays`."""
         hooks, parts = self._hooks, []
         for value in values:
             kind = type(value)
@@ -45,13 +47,18 @@ class Kinds:
         return tuple(parts)
 
     def layout(self, tensor: Any) -> Hashable:
+        """Return the key of a tensor's layout alone, or None if it is no plain tensor."""
         facts = self._hooks.facts(tensor)
         return facts and _geometry(*facts[:3])[1]
 
 
 @functools.lru_cache(maxsize=8192)
 def _geometry(shape: tuple[int, ...], strides: tuple[int, ...], offset: bool) -> tuple[Hashable, Hashable]:
-    """The class of each size; and from the innermost axis out, how each stride stands to the axis within it."""
+    """Return the keys of a shape and of a layout.
+
+    The first has the magnitude of each size. The second says, from the innermost axis out, how each stride stands to
+    the extent of the axis within it.
+    """
     sizes = tuple(size if size < 2 else 2 + size.bit_length() // 3 for size in shape)
     steps, extent = [], 1
     for stride, size, axis in sorted(zip(map(abs, strides), shape, range(len(shape)))):

@@ -11,7 +11,7 @@ from typing import Any, Callable, Hashable, Iterable
 
 import numpy as np
 
-from ....frameworks.wrapping import Callee, Keywords
+from ....frameworks.wrappers import Callee, Keywords
 from ....model import wire
 from ....model.events import Accident, KindSeen, NewKind
 from ....model.recorded_call import CallSite, Gradient, RecordedArray, RecordedCall, RecordedResult
@@ -42,6 +42,8 @@ class Kind:
 
 
 class AuditListener(Listener):
+    """The listener that writes each new kind of call to the journal, and soon stops following a known one."""
+
     def __init__(self, recorder: Recorder) -> None:
         self._recorder, self._hooks, self._journal = recorder, recorder.hooks, recorder.journal
         self._sorter = Kinds(self._hooks)
@@ -70,13 +72,18 @@ class AuditListener(Listener):
             return None
         self._journal.calls += 1
         key = callee.prefix, callee.name, callee.owner, hooks.records_graph(), hooks.autocast(), form, *keywords
-        kind = self._kinds.get(key) or self._kinds.setdefault(key, Kind())
+        kind = self._kinds.get(key)
+        if kind is None:
+            kind = self._kinds.setdefault(key, Kind())  # another thread may have added it meanwhile
         return self._follow(kind, callee, arguments, keywords, arrays) if kind.followed else None
 
     def _follow(
         self, kind: Kind, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, arrays: list[Any]
     ) -> AfterCall | None:
-        """Take what must be known of the operands before the call, since it may write to them."""
+        """Record a call of a kind that is still followed, and return what deals with its result.
+
+        The operands are read before the call, since it may write to them.
+        """
         hooks = self._hooks
         with hooks.unwatched(), np.errstate(all="ignore"):
             plain = all(isinstance(each, np.ndarray) or hooks.facts(each) for each in arrays)
@@ -115,7 +122,8 @@ class AuditListener(Listener):
             for each in filter(hooks.is_parameter, arrays if records_graph else ()):
                 self._parameters.setdefault(id(each), (weakref.ref(each), place))
             kind.calls += 1
-            kind.followed = kind.gradients < MOST_PLACED and kind.calls < (MOST_FOLLOWED if flowing else MOST_PLACED)
+            most_calls = MOST_FOLLOWED if flowing else MOST_PLACED
+            kind.followed = kind.gradients < MOST_PLACED and kind.calls < most_calls
 
         return after_call
 
@@ -130,6 +138,7 @@ class AuditListener(Listener):
         self._journal.write(NewKind(kind.id, call._replace(place=place)))
 
     def _tell(self, kind: Kind, place: CallSite, layout: Hashable = None, gradient: Gradient | None = None) -> None:
+        """Write that a kind was seen at this place, or its gradient in this layout, unless that is known."""
         if (place, layout) not in kind.told:
             kind.told.add((place, layout))
             self._journal.write(KindSeen(kind.id, place, gradient))
@@ -160,6 +169,7 @@ class AuditListener(Listener):
                 self._warn("backward", place, accidents.gradient_dtype(self._hooks, parameter, parameter.grad))
 
     def _warn(self, op: str, place: CallSite, message: str | None) -> None:
+        """Write an accident, if there is one, once for each operator and line."""
         if message and (op, place.line) not in self._warned:
             self._warned.add((op, place.line))
             self._journal.write(Accident(op.strip("_"), place, message))

@@ -14,7 +14,7 @@ MASKING = 1e4  # from here on, a number stands for infinity
 
 
 def of(values: Any) -> ValueSummary | None:
-    """None where the values could not be read, or say nothing."""
+    """Summarise an operand's values. It is None if they could not be read, or are no real numbers."""
     if values is None or values.dtype.kind not in "biuf" or not values.size:
         return None
     if values.dtype == bool:
@@ -24,12 +24,15 @@ def of(values: Any) -> ValueSummary | None:
 
 
 def _range(values: Any) -> ValueSummary:
+    """Summarise values as a whole, leaving out those that stand for infinity."""
     flat = values.ravel()
     if flat.dtype.kind == "f":
         flat = flat[np.isfinite(flat)].astype("float64")
-        flat = flat[np.abs(flat) < MASKING] if flat.size and flat.min() <= -MASKING else flat
+        if flat.size and flat.min() <= -MASKING:
+            flat = flat[np.abs(flat) < MASKING]
         flat = np.clip(flat, -1e30, 1e30) if flat.size else np.zeros(1)
-    sample = flat[:: flat.size // MOST_SAMPLED | 1].astype("float64")
+    step = flat.size // MOST_SAMPLED | 1  # odd, so that it does not keep to one column
+    sample = flat[::step].astype("float64")
     return ValueSummary(
         low=flat.min().item(),
         high=flat.max().item(),

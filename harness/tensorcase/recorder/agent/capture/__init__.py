@@ -1,1 +1,1 @@
-"""Run a user's script in their own interpreter, and see how it fails."""
+"""Capture's part of the agent. It finds the call in which a program fails, and where its operands came from."""

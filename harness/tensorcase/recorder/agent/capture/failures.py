@@ -22,6 +22,7 @@ WORKER_DIED = re.compile(r"signal|unexpectedly|abruptly")
 
 
 def chain(error: BaseException) -> list[BaseException]:
+    """Return an exception, followed by each that it was raised from or during."""
     links: list[BaseException] = []
     link: BaseException | None = error
     while link is not None and link not in links:
@@ -49,6 +50,7 @@ def describe(error: BaseException, imported: Sequence[type[Hooks]]) -> Uncaught:
 
 
 def is_an_optimizers(frame: FrameType) -> bool:
+    """Whether a frame runs the code of a framework's optimizer."""
     return str(frame.f_globals.get("__name__")).startswith(OPTIMIZERS)
 
 
@@ -65,11 +67,12 @@ def _package(step: TracebackType) -> str:
 
 
 def _launches(step: TracebackType) -> bool:
+    """Whether a step of a traceback only starts the program or its test, and so is not worth showing."""
     return is_ours(step.tb_frame.f_code.co_filename) or _package(step) in ("runpy", "_pytest", "pluggy")
 
 
 def _ends_in_an_optimizer(error: BaseException) -> bool:
-    """And not in a closure that it calls."""
+    """Whether an optimizer's own code raised it, and not a closure that the optimizer called."""
     innermost = itertools.takewhile(lambda step: _package(step) in frameworks.NAMES, reversed(_steps(error)))
     return any(is_an_optimizers(step.tb_frame) for step in innermost)
 

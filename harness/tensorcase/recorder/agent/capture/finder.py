@@ -15,12 +15,14 @@ BARREN = (str, bytes, int, float, slice, type, type(None), ModuleType, FunctionT
 
 
 class Finder:
+    """The search for arrays inside values, which remembers what kind of value each class makes."""
+
     def __init__(self, emitter: Emitter) -> None:
         self._emitter = emitter
         self._kinds: dict[type, str] = {}
 
     def arrays(self, values: Iterable[Any], attributes: frozenset[str] = frozenset(), depth: int = 4) -> list[Any]:
-        """Of an object, only the `attributes` are looked at."""
+        """Return the arrays and tensors in these values. Of an object, only the `attributes` are looked at."""
         found = []
         for value in values:
             kind = self._kinds.get(type(value)) or self._classify(value)
@@ -33,20 +35,26 @@ class Finder:
         return found
 
     def _classify(self, value: Any) -> str:
+        """Return a value's kind: array, tensor, sequence, dict, object, or barren if it can hold no array."""
         cls = type(value)
         if issubclass(cls, (np.ndarray, np.generic)) or (cls.__name__ == "Series" and "pandas" in cls.__module__):
             kind = "array"
         elif self._emitter.is_tensor(value):
             kind = "tensor"
-        elif issubclass(cls, (list, tuple, dict)):
-            kind = "dict" if issubclass(cls, dict) else "sequence"
+        elif issubclass(cls, dict):
+            kind = "dict"
+        elif issubclass(cls, (list, tuple)):
+            kind = "sequence"
+        elif issubclass(cls, BARREN) or not cls.__dictoffset__:
+            kind = "barren"
         else:
-            kind = "barren" if issubclass(cls, BARREN) or not cls.__dictoffset__ else "object"
+            kind = "object"
         self._kinds[cls] = kind
         return kind
 
 
 def _members(value: Any, kind: str, attributes: frozenset[str]) -> list[Any]:
+    """Return the members of a container that are worth searching. Of a long one, those are at its ends."""
     if kind == "sequence":
         plain: Any = list if issubclass(type(value), list) else tuple  # a subclass may index in its own way
         size = plain.__len__(value)

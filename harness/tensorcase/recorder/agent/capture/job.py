@@ -27,6 +27,8 @@ EXIT_SECONDS = 10  # after the last exit handler, for a framework that can hang 
 
 
 class CaptureJob(AgentJob):
+    """The job that notes each failure of the program, and in the second run the call that it came from."""
+
     def __init__(self, process: Process) -> None:
         super().__init__(process)
         self._watch = process.request.watch
@@ -49,7 +51,7 @@ class CaptureJob(AgentJob):
             self._imported.append(hooks.class_for(framework))
 
     def _await_program(self, frame: FrameType, event: Any, argument: Any) -> Any:
-        """A tracer that starts the recorder before the program's first line, by when Python has set its path."""
+        """Trace until the program's first line, by when Python has set its path, and start the recorder there."""
         if frame.f_code.co_name != "<module>" or not self._is_the_programs(frame.f_code.co_filename) or _is_importing():
             return None
         sys.settrace(None)
@@ -87,6 +89,7 @@ class CaptureJob(AgentJob):
         return failures.describe(error, self._imported)._replace(call=culprit)
 
     def _note_test(self, error: BaseException, test: str) -> None:
+        """Note a test's failure. Once there are many, only those that have a call are kept."""
         if self.process.failures < MOST_FAILURES or (self._listener and self._listener.culprit(error)):
             self.process.note_failure(error, PROGRAM, test=test)
 

@@ -21,7 +21,7 @@ MOST_FORMS = 10_000
 
 
 def origin_at(frame: FrameType) -> ArrayOrigin | None:
-    """What a framework does is put down to the line that called it."""
+    """Return the origin of an array that is made in this frame. A framework's work is put down to its caller."""
     return origin_of(callers.place_of(frame))
 
 
@@ -32,6 +32,8 @@ def origin_of(place: CallSite) -> ArrayOrigin | None:
 
 
 class Label:
+    """What is known of one array: its form, and the origins of its dtype and its layout."""
+
     __slots__ = ("converted", "dtype", "dtype_origin", "form", "layout_origin", "shape", "strided", "uses", "version")
 
     def __init__(self, form: Form, strided: bool) -> None:
@@ -43,7 +45,10 @@ class Label:
         self.version: int | None = None  # of the tensor when it was hooked
 
     def inherit(self, inputs: Sequence[Label]) -> tuple[bool, bool]:
-        """From the inputs that had its dtype, or were not contiguous. Says which of the two origins it still lacks."""
+        """Take origins from the inputs that had its dtype, or were not contiguous either.
+
+        Return whether its dtype is new, and whether its layout is.
+        """
         alike = [each for each in inputs if each.dtype == self.dtype]
         strided = [each for each in inputs if each.strided] if self.strided else []
         if alike:
@@ -53,7 +58,7 @@ class Label:
         return not alike, self.strided and not strided
 
     def derive(self, inputs: Sequence[Label], here: ArrayOrigin | None) -> Label:
-        """What no input had, it took `here`."""
+        """Take origins from the inputs, and put what none of them had down to `here`. Return the label itself."""
         new_dtype, new_layout = self.inherit(inputs)
         if new_dtype:
             self.dtype_origin = here
@@ -62,6 +67,7 @@ class Label:
         return self
 
     def _likeliest(self, parents: list[Label], field: str) -> ArrayOrigin | None:
+        """Return the origin in this field of the parents whose shapes are most like its own."""
         shape = self.shape
         likely = (
             [each for each in parents if each.shape == shape]
@@ -73,11 +79,13 @@ class Label:
 
 
 def agreed(origins: Sequence[ArrayOrigin | None]) -> ArrayOrigin | None:
-    """Where those that are equally likely disagree, the origin cannot be told."""
+    """Return the origin on which equally likely ones agree. If they differ it cannot be told, and is None."""
     return origins[0] if len({each and each.line for each in origins}) == 1 else None
 
 
 class Labels:
+    """The label of each live array, by the array's identity."""
+
     def __init__(self, emitter: Emitter) -> None:
         self._emitter = emitter
         self._labels: dict[int, tuple[Any, Label]] = {}
@@ -94,19 +102,22 @@ class Labels:
         return self._emitter.dtype(array), tuple(array.shape), strides
 
     def blank(self, array: Any, form: Form) -> Label:
+        """Return a label without origins for an array of this form."""
         if form not in self._strided:
             if len(self._strided) > MOST_FORMS:
                 self._strided.clear()
-            strided = self._strided[form] = describe_array(self._emitter, array).strided
-            return Label(form, strided)
+            strided = describe_array(self._emitter, array).strided
+            self._strided[form] = strided
+            return Label(form, strided)  # not from the table, which another thread may have cleared
         return Label(form, self._strided[form])
 
     def last(self, array: Any) -> Label | None:
-        """It may have changed its form since."""
+        """Return the label that an array was last given, or None. The array may have changed its form since."""
         entry = self._labels.get(id(array))
         return entry[1] if entry and entry[0]() is array else None
 
     def remember(self, array: Any, label: Label) -> Label:
+        """Keep a label for as long as its array lives, and return it."""
         key, labels = id(array), self._labels
         try:
             reference: Any = weakref.ref(array, lambda _: labels.pop(key, None))
@@ -123,5 +134,5 @@ _NAMES: dict[Any, str] = {}
 
 
 def _name(dtype: Any) -> str:
-    """NumPy works a dtype's name out anew each time, which takes longer than all the rest."""
+    """Return a NumPy dtype's name. NumPy works it out anew each time, which takes longer than all the rest."""
     return _NAMES.get(dtype) or _NAMES.setdefault(dtype, str(dtype))

@@ -14,7 +14,7 @@ import threading
 from types import FrameType
 from typing import Any, Hashable, Iterable, NamedTuple
 
-from ....frameworks.wrapping import Callee, Keywords
+from ....frameworks.wrappers import Callee, Keywords
 from ....model import wire
 from ....model.recorded_call import CallError, FailedCall, Gradient, RecordedArray, RecordedCall
 from ....runtime.worker.exceptions import clip
@@ -43,6 +43,8 @@ class Suspect(NamedTuple):
 
 
 class CaptureListener(Listener):
+    """The listener that labels each call's results, and keeps the record of each call that raises."""
+
     asks_for_declared_names = True
 
     def __init__(self, recorder: Recorder, watch: Watch) -> None:
@@ -191,6 +193,7 @@ class CaptureListener(Listener):
         self._recorder.follow(tensor, entering)
 
     def _suspect(self, error: BaseException, failed: FailedCall) -> None:
+        """Keep a call that has raised, in case its exception ends the program."""
         told = CallError(type(error).__name__, clip(str(error)))
         failed = failed._replace(error=told, in_backward=bool(self._recorder.backward_passes))
         in_thread = threading.current_thread() is not threading.main_thread()

@@ -1,4 +1,4 @@
-"""Label each array when it is first seen.
+"""The origins of arrays' dtypes and layouts. Each array is labelled when it is first seen.
 
 If an input of the call or statement that made it already had its dtype, it inherits that input's origin; otherwise that
 line is the origin. The same goes for not being contiguous. That needs no knowledge of NumPy or OpenCV.
@@ -25,6 +25,7 @@ HALVES = ("float16", "bfloat16")
 CASTS = re.compile(r"to|type|type_as|half|bfloat16|cast|astype|as_tensor|tensor|new_\w+|\w+_like")
 PRODUCTS = re.compile(r"linear|conv\w*|\w*mm|_*r?matmul_*")  # which autocast lowers, whatever they are given
 MOST_SAMPLES = 200
+MOST_INPUTS = 40  # that a statement keeps of its earlier calls
 
 
 class Progress:
@@ -38,17 +39,20 @@ class Progress:
         self.matters = False  # whether it has dealt with an array that no watched operator made
 
     def add(self, labels: list[Label]) -> None:
-        self.inputs = [*self.inputs[-40:], *labels]
+        self.inputs = [*self.inputs[-MOST_INPUTS:], *labels]
 
     def origin(self, line: int | None = None) -> ArrayOrigin:
+        """Return the origin of an array that the statement makes, on its first line or on this one."""
         file = self.statement.file
         user = callers.place_of(self.frame).line if is_installed(file) else None
-        return ArrayOrigin(
-            SourceLine(file, line or self.statement.line), user if user and not is_installed(user.file) else None
-        )
+        if user and is_installed(user.file):
+            user = None
+        return ArrayOrigin(SourceLine(file, line or self.statement.line), user)
 
 
 class Origins:
+    """The labeller of arrays, which both the listener and the tracer tell of those that they meet."""
+
     def __init__(self, hooks: Hooks) -> None:
         self._hooks, self.emitter = hooks, hooks.emitter
         self.finder, self._labels = Finder(self.emitter), Labels(self.emitter)
@@ -56,13 +60,17 @@ class Origins:
         self.samples: deque[Label] = deque(maxlen=MOST_SAMPLES)  # what datasets have lately given
 
     def describe(self, array: Any, label: Label | None = None) -> RecordedArray:
+        """Describe an array, with the origins that its label has."""
         label = label or self.label(array, None)
         return describe_array(self.emitter, array)._replace(
             dtype_origin=label.dtype_origin, layout_origin=label.layout_origin
         )
 
     def label(self, array: Any, progress: Progress | None, outer: Progress | None = None) -> Label:
-        """If it is new, `progress` made it. `outer` is further up the stack, so it only may have."""
+        """Return an array's label, which is made if the array is new or has changed.
+
+        `progress` is then the statement that made it. `outer` is further up the stack, so it only may have.
+        """
         form, old = self._labels.form(array), self._labels.last(array)
         if old and old.form == form:
             return old
@@ -84,7 +92,7 @@ class Origins:
         return self._labels.remember(array, label)
 
     def after_call(self, name: str, caller: FrameType, inputs: list[Label], result: Any) -> list[Label]:
-        """An operator's inputs are known exactly."""
+        """Label the results of an operator's call, whose inputs are known exactly, and return the new labels."""
         made = []
         for array in self.finder.arrays((result,)):
             form, old = self._labels.form(array), self._labels.last(array)
@@ -94,8 +102,10 @@ class Origins:
             new_dtype, new_layout = label.inherit(inputs)
             if new_dtype or new_layout:
                 here = origin_at(caller)
-                label.dtype_origin = here if new_dtype else label.dtype_origin
-                label.layout_origin = here if new_layout else label.layout_origin
+                if new_dtype:
+                    label.dtype_origin = here
+                if new_layout:
+                    label.layout_origin = here
             if label.dtype in HALVES and self._is_autocasts(name, inputs, new_dtype):
                 line = callers.place_of(caller).line
                 label.dtype_origin = ArrayOrigin(line, autocast=True) if line else None
@@ -107,11 +117,15 @@ class Origins:
         return made
 
     def _is_autocasts(self, name: str, inputs: list[Label], is_new: bool) -> bool:
+        """Whether it was autocast that gave a call's result its half precision."""
         lowered = (is_new or PRODUCTS.fullmatch(name)) and any(each.dtype == "float32" for each in inputs)
         return bool(lowered and not CASTS.fullmatch(name) and self._hooks.autocast())
 
     def _explained(self, tensor: Any, form: Form, label: Label, progress: Progress | None) -> bool:
-        """A tensor that no watched operator made may be a gradient, or a view such as `x.T`."""
+        """Give origins to a tensor that no watched operator made, if it is a gradient or a view such as `x.T`.
+
+        Return whether it is one of those.
+        """
         flowing = self.gradients.flowing(tensor, form)
         if flowing:
             label.inherit([flowing])
@@ -121,14 +135,15 @@ class Origins:
         if parent is None or not self._labels.last(parent):
             return False
         source = self.label(parent, None)
-        named = [each for each in progress.inputs if each is source] if progress and owner is None else []
-        label.derive([source], progress.origin() if progress and named else None)
-        if progress and named:
+        if progress and owner is None and any(each is source for each in progress.inputs):  # the statement made it
+            label.derive([source], progress.origin())
             progress.matters = True
+        else:
+            label.derive([source], None)
         return True
 
     def _guess(self, label: Label, progress: Progress | None) -> None:
-        """Nothing watched made it. It may be a batch, which a loader put together out of sight."""
+        """Give origins to an array that nothing watched made, such as a batch that a loader has put together."""
         alike = [each for each in progress.inputs if each.dtype == label.dtype] if progress else []
         if progress and (alike or self._constructed(progress.statement) == label.dtype):
             label.derive(alike, progress.origin())
@@ -142,6 +157,7 @@ class Origins:
 
 
 def _made_by(progress: Progress, label: Label) -> None:
+    """Give origins to an array that is no tensor, and that a statement has made."""
     cast_line = progress.statement.cast_line
     new_dtype, new_layout = label.inherit(progress.inputs)
     casts = cast_line and any(each.dtype != label.dtype and each.shape == label.shape for each in progress.inputs)

@@ -10,6 +10,7 @@ from typing import Any
 
 
 def allow() -> None:
+    """Make `os.rename` and `os.replace` copy a folder that the kernel refuses to move."""
     for name in "rename", "replace":
         setattr(os, name, functools.partial(_rename, getattr(os, name)))  # old pathlib would bind a function
 

@@ -12,6 +12,8 @@ OnFailure = Callable[[BaseException, str], None]  # with the test's name
 
 
 def listen(on_failure: OnFailure, *, watched: bool) -> None:
+    """Have each test's exception passed to `on_failure`, if the program runs pytest or unittest."""
+
     def start_pytest(original: Any, manager: Any) -> None:
         original(manager)
         manager.register(_Plugin(on_failure, watched))
@@ -31,11 +33,16 @@ def listen(on_failure: OnFailure, *, watched: bool) -> None:
 
 
 class _Plugin:
+    """The pytest plugin that passes on each test's exception."""
+
     def __init__(self, on_failure: OnFailure, watched: bool) -> None:
         self._on_failure, self._watched = on_failure, watched
 
     def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Iterator[None]:
-        """When calls are watched, xdist's workers would only cost time, and coverage would displace our tracer."""
+        """Turn off xdist and coverage while calls are watched.
+
+        xdist's workers would only cost time, and coverage would displace our tracer.
+        """
         if self._watched and hasattr(early_config.known_args_namespace, "numprocesses"):
             args += ["-n", "0"]
         if self._watched and hasattr(early_config.known_args_namespace, "no_cov"):

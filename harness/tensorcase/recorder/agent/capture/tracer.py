@@ -1,4 +1,4 @@
-"""Follow the statements that deal with arrays which no watched operator makes, such as NumPy's.
+"""The tracer, which follows the statements that deal with arrays which no watched operator makes, such as NumPy's.
 
 Most of a program's statements never do. One that has not in its last few runs is passed over, until a variable that it
 reads is known to hold such an array. If it makes one after all, that array's origin cannot be told.
@@ -36,7 +36,7 @@ class Importing(threading.local):
 
 
 class TracedFunction:
-    """One that is traced."""
+    """A function that is traced, with how many more runs each of its statements is followed for."""
 
     def __init__(self, frame: FrameType) -> None:
         code = frame.f_code
@@ -46,6 +46,7 @@ class TracedFunction:
         self.patience[ENTRY] = PATIENCE  # a statement leaves this table when it is passed over
 
     def count(self, line: int, matters: bool) -> None:
+        """Count one run of a statement. One that matters has its patience renewed."""
         left = PATIENCE if matters else self.patience.get(line, 0) - 1
         if left > 0:
             self.patience[line] = left
@@ -90,6 +91,7 @@ class Tracer:
             return None
 
     def _meet(self, frame: FrameType) -> Any:
+        """Decide whether code that is running for the first time is traced, and return its frame's tracer."""
         code, module = frame.f_code, str(frame.f_globals.get("__name__"))
         file, installed = code.co_filename, "-packages" in code.co_filename
         if installed and code.co_name == "<module>" and module != "__main__":  # to trace an import would take minutes
@@ -108,7 +110,7 @@ class Tracer:
 
 
 class TracedFrame:
-    """One frame of a function."""
+    """The tracer of one frame, which labels the arrays that each statement reads and writes."""
 
     __slots__ = ("_function", "_holders", "_statement", "_tracer", "progress")
 
@@ -148,6 +150,7 @@ class TracedFrame:
         return statement.line in self._function.patience or not self._holders.isdisjoint(statement.read)
 
     def _enter(self, frame: FrameType) -> None:
+        """Label the arrays among the function's arguments."""
         caller = progress_of(frame.f_back)
         if frame.f_code.co_name != "<module>" and (caller or ENTRY in self._function.patience):
             origins, held = self._tracer.origins, len(self._holders)
@@ -158,11 +161,13 @@ class TracedFrame:
             self._function.count(ENTRY, len(self._holders) > held)
 
     def _begin(self, frame: FrameType, statement: TracedStatement) -> None:
+        """Start to follow a statement, with the arrays that it reads as its inputs."""
         origins, progress = self._tracer.origins, Progress(frame, statement)
         progress.inputs = [origins.label(array, None) for array in self._named(frame, statement.read, statement)]
         self.progress = progress
 
     def _finish(self, frame: FrameType, returned: Any = None) -> list[Label]:
+        """Label what the running statement has made, and return the labels of the arrays in `returned`."""
         progress, self.progress = self.progress, None
         origins = self._tracer.origins
         arrays = origins.finder.arrays((returned,))
@@ -175,6 +180,7 @@ class TracedFrame:
         return [origins.label(array, None) for array in arrays]
 
     def _leave(self, frame: FrameType, returned: Any) -> None:
+        """Pass the labels of what the function returns to its caller's statement."""
         caller, is_sample = progress_of(frame.f_back), frame.f_code.co_name in YIELDS_SAMPLES
         self._statement = None
         if self.progress or caller or is_sample:
@@ -188,12 +194,14 @@ class TracedFrame:
             outer._holders |= outer._statement.written
 
     def _hold(self, array: Any, names: frozenset[str] | set[str]) -> bool:
+        """Note that these variables hold the array, if it is no tensor. Return whether that is so."""
         is_unwatched = not self._tracer.origins.emitter.is_tensor(array)
         if is_unwatched:
             self._holders |= names
         return is_unwatched
 
     def _named(self, frame: FrameType, names: frozenset[str], statement: TracedStatement) -> list[Any]:
+        """Return the arrays that a statement can reach through these variables."""
         own = frame.f_locals
         values = [own[name] if name in own else frame.f_globals.get(name) for name in names]
         return self._tracer.origins.finder.arrays(values, statement.attributes)
@@ -205,12 +213,13 @@ def traced_frame(frame: FrameType | None) -> TracedFrame | None:
 
 
 def progress_of(frame: FrameType | None) -> Progress | None:
+    """Return the statement that is being followed in a frame, or None."""
     traced = traced_frame(frame)
     return traced.progress if traced else None
 
 
 def progress_around(frame: FrameType | None) -> Progress | None:
-    """That of the nearest frame that is traced, past the framework's own."""
+    """Return the statement that is being followed in the nearest traced frame, past the framework's own."""
     while frame and not frame.f_trace:
         frame = frame.f_back
     return progress_of(frame)

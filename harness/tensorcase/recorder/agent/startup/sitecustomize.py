@@ -1,4 +1,4 @@
-"""Python imports this as it starts, in a watched program and in each Python process that the program starts.
+"""The agent's way into a watched program, and into each of its Python processes. Python imports it as it starts.
 
 The launcher puts its folder on PYTHONPATH. Any interpreter may meet it, so at first it uses nothing new.
 """
@@ -23,6 +23,7 @@ def import_the_interpreters_own():  # type: () -> None
 
 
 def join():  # type: () -> None
+    """Load the agent, without putting tensorcase on the program's path, and start it."""
     import importlib.util
 
     path = os.path.join(HERE, "..", "..", "..", "runtime", "worker", "main.py")

@@ -1,4 +1,4 @@
-"""Put a handler between a program and a framework's operators, in such a way that they can still be pickled."""
+"""The wrappers that put a handler between a program and a framework's operators, which can still be pickled."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import functools
 import inspect
 from contextlib import suppress
 from types import CodeType, FunctionType
-from typing import Any, Callable, Iterable, List, Mapping, NamedTuple, Tuple
+from typing import Any, Callable, Iterable, Mapping, NamedTuple, Tuple
 
 from .. import frameworks
+from .adapter import Operators
 
 
 class Callee(NamedTuple):
@@ -22,7 +23,6 @@ class Callee(NamedTuple):
 
 
 Keywords = Mapping[str, object]  # of a program's call
-Operators = Tuple[Any, str, List[str]]  # an owner, its prefix, and the names of its operators
 Handler = Callable[[Callee, Tuple[Any, ...], Keywords], Any]  # it makes the call, and returns what that does
 
 # What a function's code is replaced with. It must have as many free variables as the function's closure has cells.
@@ -62,6 +62,7 @@ def _wrap_one(owner: Any, callee: Callee, handler: Handler) -> None:
 
 
 def is_a_frameworks(definition: Any) -> bool:
+    """Whether a function or class is a framework's own."""
     return str(definition.__module__).partition(".")[0] in frameworks.NAMES
 
 
