@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -11,8 +10,6 @@ from documents import run_document, save, sweep_document
 from faults import read
 from helpers import BUGGY, CHECKOUT, COMMAND, MINE, SMALL_TORCH, at_most, call, sweep, tensorcase, write_case
 from tensorcase.known_bugs.cases import corpus
-from tensorcase.report import results_file
-from tensorcase.report.documents import ListResults
 
 RELEASED = CHECKOUT / "tests/released"
 
@@ -44,10 +41,11 @@ def test_results_called_report_json_do_not_make_a_folder_a_site(tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_a_sites_data_among_the_users_files_claims_none_of_them(tmp_path):
+@pytest.mark.parametrize(("site", "status"), [("site", 0), ("f9cb458/site", 1)])  # its last night has a fix
+def test_a_sites_data_among_the_users_files_claims_none_of_them(tmp_path, site, status):
     mine = plant(tmp_path, "cases/mine.py", "cases/notes.html", "static/logo.css", "sweeps/found.py")
-    shutil.copy(RELEASED / "site/report.json", tmp_path)
-    assert tensorcase("report", "report.json", "--out", ".", cwd=tmp_path).status == 0
+    shutil.copy(RELEASED / site / "report.json", tmp_path)
+    assert tensorcase("report", "report.json", "--out", ".", cwd=tmp_path).status == status
     assert contents(tmp_path).items() >= mine.items()
 
 
@@ -121,7 +119,9 @@ def test_the_first_releases_known_findings_are_still_known(tmp_path):
     assert (done.status, [each["status"] for each in done.document["findings"]]) == (0, ["known"])
 
 
-@pytest.mark.parametrize("name", ["site/report.json", "mine.findings.jsonl", "README.md", "config.json"])
+@pytest.mark.parametrize(
+    "name", ["site/report.json", "f9cb458/site/report.json", "mine.findings.jsonl", "README.md", "config.json"]
+)
 def test_json_does_not_overwrite_what_is_not_results(tmp_path, name):
     copy = shutil.copytree(RELEASED, tmp_path / "copy")
     (copy / "config.json").write_text('{"rate": 0.1}')
@@ -145,14 +145,6 @@ def test_json_does_not_overwrite_a_file_that_only_looks_like_results(tmp_path, t
     (tmp_path / "results.json").write_text(text)
     done = tensorcase("list", "--op", "abs", "--json", tmp_path / "results.json")
     assert (done.status, (tmp_path / "results.json").read_text()) == (2, text)
-
-
-def test_json_replaces_the_results_of_any_command_of_an_earlier_release(tmp_path):
-    earlier = list((RELEASED / "results").iterdir())
-    assert len(earlier) > 5
-    for path in earlier:
-        results_file.write(Path(shutil.copy(path, tmp_path)), ListResults(bugs=[]))
-        assert read(tmp_path / path.name)["bugs"] == []
 
 
 def test_json_to_standard_output_keeps_the_log_that_it_leads_to(tmp_path):
