@@ -32,6 +32,7 @@ def test_each_key_gives_a_condition(tmp_path):
     [
         ("'x gapped'", "cause: is 'x gapped', but should be a table"),
         ("{ dtype = 'half' }", "cause.stage: is missing, and should be one of forward, backward"),
+        ("{ stage = 'forward', form = 'inplace' }", "cause.form: is 'inplace', but should be one of in-place"),
         ("{ stage = 'gradient' }", "cause.stage: is 'gradient', but should be one of"),
         ("{ stage = 'forward', layouts.x = 'gapped' }", "cause.layouts: no such field. Did you mean layout?"),
         ("{ stage = 'forward', layout = 'gapped' }", 'cause.layout: should say whose layout it is, as in layout.x = "'),

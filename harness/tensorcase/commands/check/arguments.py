@@ -53,7 +53,7 @@ class Call:
             keywords = {**function.keywords, **keywords}
             function = function.func
         if not callable(function):
-            raise TypeError(f"check() takes a function or a module first, but was given a {type(function).__name__}")
+            raise TypeError(f"check() takes a function or a module first, and no {type(function).__name__}")
         own = getattr(function, "__name__", None)  # on a module of Jittor, a method
         self.title = own if isinstance(own, str) else type(function).__name__
         if inspect.isclass(owner := getattr(function, "__self__", None)):

@@ -10,6 +10,7 @@ from tensorcase.model.cause import Cause, Condition, of_dtype, of_form, of_layou
 STAGES = ("forward", "backward")
 FAMILIES = tuple(dict.fromkeys(layouts.FAMILIES.values()))
 DTYPES = tuple(dict.fromkeys([*map(dtypes.group, dtypes.ALL), *dtypes.ALL]))
+FORMS = ("in-place", "out", "operator", "foreach", "fused")
 # The kinds of condition that are written with the names of operands or parameters, and those that are written `true`.
 NAMING = ("shared", "index-dtype", "parameter")
 FLAGS = ("mixed", "scalar", "wider-out", "zeros", "values", "no-gradient", "empty", "long", "shape", "rank", "number")
@@ -43,7 +44,7 @@ def _conditions(header: Header, field: Field) -> Iterator[Condition]:
         yield from (of_layout(operand, each) for each in header.texts((*layout, operand), FAMILIES))
     if dtype := header.text((*field, "dtype"), DTYPES):
         yield of_dtype(dtype)
-    if form := header.text((*field, "form")):
+    if form := header.text((*field, "form"), FORMS):
         yield of_form(form)
     for kind in NAMING:
         yield from (Condition(kind, name) for name in header.texts((*field, kind)))

@@ -19,6 +19,7 @@ from ...model import wire
 from ...model.messages import Error, Limits
 from ...model.source_files import ENTRY
 from . import reaper
+from .main import PACKAGE
 from .pipes import Pipes, Report, Reporter, flush
 from .step_limit import StepLimit
 from .stopwatch import Stopwatch
@@ -168,7 +169,8 @@ def _enter(scratch: str) -> None:
 
 
 def _start_interpreter(task: Task[Request, Report], adapter: frameworks.Adapter, request_file: str) -> None:
-    arguments = [task.__module__, task.__name__, adapter.name, adapter.device, request_file]
+    module = task.__module__.partition(".")[2]  # without our package, which has another name there
+    arguments = [module, task.__name__, adapter.name, adapter.device, request_file]
     os.execv(sys.executable, [sys.executable, ENTRY, "runtime.worker.child", *arguments])
 
 
@@ -190,7 +192,7 @@ def _unfiled(path: str) -> tuple[Any, Limits]:
 def main(module: str, task: str, framework: str, device: str, request_file: str) -> None:
     """Run a task, as the first thing that a fresh interpreter does."""
     request, limits = _unfiled(request_file)
-    function = getattr(importlib.import_module(module), task)
+    function = getattr(importlib.import_module(f"{PACKAGE}.{module}"), task)
     function(frameworks.create(framework, device), request, limits, Reporter())
 
 
