@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tensorcase.model import dtypes, layouts
-from tensorcase.model.layouts import CONTIGUOUS, STRIDED, Placement
+from tensorcase.model.layouts import CONTIGUOUS, STRIDED
 from tensorcase.model.program import Operand, Program, Stored
 from tensorcase.model.recorded_call import RecordedArray
 from tensorcase.operators.choices import Choices, Kind, Question
@@ -19,7 +19,6 @@ from tensorcase.search.calls import NamedCall
 from tensorcase.search.checks import Check, laid_out, produce
 
 SAME = "same"  # an operand's dtype, if it follows the call's
-OFFSET = 3  # elements, for an array that starts anywhere inside its storage
 
 Sizes = Mapping[int, int]  # from each real size to the one that is tried
 # It takes an operand's shape and all the sizes. It gives stored values, or a domain or formula to generate them from.
@@ -125,11 +124,8 @@ def _laid_out_like(
     choices: Choices, name: str, operand: Operand, array: RecordedArray, families: frozenset[str]
 ) -> Operand:
     """The operand with strides of the array's kind, or with a named layout of the same families or of these."""
-    if not array.strides or 0 in operand.shape:
-        return operand
-    strides, offset = real_layouts.placement_like(array, operand.shape)
-    own = Placement(strides, offset + OFFSET if array.offset else offset)
-    if layouts.is_plain(operand.shape, own):
+    own = real_layouts.kept_placement(array, operand.shape)
+    if own is None:
         return operand
     families |= layouts.families_of(operand.shape, own)
     named = [each for each in layouts.names(operand.shape, families) if layouts.families(each) <= families]

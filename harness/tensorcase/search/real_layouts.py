@@ -6,6 +6,8 @@ from tensorcase.model import layouts
 from tensorcase.model.layouts import CONTIGUOUS, Placement
 from tensorcase.model.recorded_call import RecordedArray
 
+OFFSET = 3  # elements, for an array that starts anywhere inside its storage
+
 
 def placement_like(array: RecordedArray, shape: Sequence[int]) -> Placement:
     """Strides of the array's kind for another shape: the same order of axes, zeros, signs, gaps and overlaps."""
@@ -19,6 +21,20 @@ def placement_like(array: RecordedArray, shape: Sequence[int]) -> Placement:
             real_extent = step * max(1, array.shape[axis])
             extent = new_step * max(1, shape[axis])
     return Placement(tuple(strides), -layouts.lowest(tuple(shape), Placement(tuple(strides), 0)))
+
+
+def kept_placement(array: RecordedArray, shape: tuple[int, ...]) -> Placement | None:
+    """Return the strides and offset that a program keeps of an array at this shape, or None if they are plain."""
+    if not array.strides or 0 in shape:
+        return None
+    strides, offset = placement_like(array, shape)
+    placement = Placement(strides, offset + OFFSET if array.offset else offset)
+    return None if layouts.is_plain(shape, placement) else placement
+
+
+def has_own_layout(array: RecordedArray) -> bool:
+    """Whether an operand differs from its contiguous copy, if only in the stride of an axis of size 1."""
+    return array.strided or kept_placement(array, tuple(array.shape)) is not None
 
 
 def name_of(gradient: RecordedArray) -> str:

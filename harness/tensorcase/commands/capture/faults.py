@@ -30,7 +30,8 @@ def candidates(call: NamedCall) -> Iterator[Fault]:
 
 def _layouts(call: NamedCall) -> Iterator[Fault]:
     for name, operand in call.operands.items():
-        if operand.strided:
+        # An incoming gradient takes the nearest named layout, and so loses an odd stride on an axis of size 1.
+        if operand.strided if name == GRADIENT else real_layouts.has_own_layout(operand):
             copied = call.changed(name, operand._replace(strided=False, strides=None))
             what = "the incoming gradient" if name == GRADIENT else name
             yield Fault(name, "layout", f"Use a contiguous copy of {what}.", copied)
@@ -67,6 +68,7 @@ def _shapes(call: NamedCall) -> Iterator[Fault]:
         for axis, old in enumerate(operand.shape if name != GRADIENT else ()):
             for size in (each for each in sizes if each != old):
                 shape = [*operand.shape[:axis], size, *operand.shape[axis + 1 :]]
-                strides = real_layouts.placement_like(operand, shape).strides if operand.strided else None
+                is_laid_out = real_layouts.has_own_layout(operand)
+                strides = real_layouts.placement_like(operand, shape).strides if is_laid_out else None
                 resized = call.changed(name, operand._replace(shape=shape, strides=strides))
                 yield Fault(name, "shape", f"Make axis {axis} of {name} match.", resized)

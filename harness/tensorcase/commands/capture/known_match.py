@@ -13,7 +13,7 @@ from tensorcase.model.recorded_call import FailedCall, RecordedArray
 from tensorcase.recorder.agent.request import Watch
 from tensorcase.recorder.launch import Launch
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
-from tensorcase.search import calls
+from tensorcase.search import calls, real_layouts
 from tensorcase.search.calls import NamedCall
 
 SAME_KERNEL = {"cross_entropy": "nll_loss"}
@@ -59,7 +59,9 @@ def _is_same(reduced: Reduced, theirs: NamedCall) -> bool:
     other = _counterpart(fault.operand, ours, theirs)
     if other is None:
         return False
-    return other.strided if fault.aspect == "layout" else other.dtype == ours.operands[fault.operand].dtype
+    if fault.aspect == "layout":
+        return real_layouts.has_own_layout(other)
+    return other.dtype == ours.operands[fault.operand].dtype
 
 
 def _counterpart(name: str, ours: NamedCall, theirs: NamedCall) -> RecordedArray | None:
