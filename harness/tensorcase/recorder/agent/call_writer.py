@@ -23,7 +23,7 @@ MOST_ITEMS = 16  # of a list among the arguments
 LONGEST_OPTION = 40  # a text of so many characters is data
 LITERALS = (type(None), bool, int, float, str)
 
-Spelling = Callable[[str], str]  # it gives the source for a text
+TextToSource = Callable[[str], str]  # it gives the source for a text
 
 
 class CallWriter:
@@ -54,7 +54,7 @@ class CallWriter:
         return call._replace(copy=copier.result())
 
     def _write(
-        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType, text: Spelling
+        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType, text: TextToSource
     ) -> RecordedCall:
         hooks = self._hooks
         names, defaults = _signature(callee, self._adapter.first_operand)
@@ -93,7 +93,7 @@ class CallWriter:
             names = self._declared(callee.name, len(arguments)) or names
         return [*names, *callers.names_for(arguments[len(names) :], len(names), frame, self._emitter)]
 
-    def _value(self, value: Any, text: Spelling) -> Argument:
+    def _value(self, value: Any, text: TextToSource) -> Argument:
         """Return the record of one argument."""
         if self._emitter.is_concrete(value) or isinstance(value, np.ndarray):
             return self._describe(value)

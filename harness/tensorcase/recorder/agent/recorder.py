@@ -95,7 +95,7 @@ class Recorder(Receiver):
             raise
         finally:
             self.backward_passes -= 1
-        self._tell(self._listener.after_backward, self.hooks.returned_gradients(arguments, result))
+        self._tell(lambda: self._listener.after_backward(self.hooks.returned_gradients(arguments, result)))
         return result
 
     def on_unseen(self, what: str) -> None:

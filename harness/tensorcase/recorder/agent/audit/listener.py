@@ -31,7 +31,7 @@ NOT_PLAIN = "calls on sparse, quantized, fake or subclassed tensors"
 
 
 @dataclass
-class Kind:
+class CallKind:
     """What has been seen of one kind of call."""
 
     id: str = ""  # empty until a call of it has returned
@@ -47,7 +47,7 @@ class AuditListener(Listener):
     def __init__(self, recorder: Recorder) -> None:
         self._recorder, self._hooks, self._journal = recorder, recorder.hooks, recorder.journal
         self._sorter = Kinds(self._hooks)
-        self._kinds: dict[Hashable, Kind] = {}
+        self._kinds: dict[Hashable, CallKind] = {}
         # By id: a weak reference, and the first use.
         self._parameters: dict[int, tuple[Callable[[], Any], CallSite]] = {}
         self._passes = 0
@@ -74,11 +74,11 @@ class AuditListener(Listener):
         key = callee.prefix, callee.name, callee.owner, hooks.records_graph(), hooks.autocast(), form, *keywords
         kind = self._kinds.get(key)
         if kind is None:
-            kind = self._kinds.setdefault(key, Kind())  # another thread may have added it meanwhile
+            kind = self._kinds.setdefault(key, CallKind())  # another thread may have added it meanwhile
         return self._follow(kind, callee, arguments, keywords, arrays) if kind.followed else None
 
     def _follow(
-        self, kind: Kind, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, arrays: list[Any]
+        self, kind: CallKind, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, arrays: list[Any]
     ) -> AfterCall | None:
         """Record a call of a kind that is still followed, and return what deals with its result.
 
@@ -132,18 +132,18 @@ class AuditListener(Listener):
         dtype = self._hooks.emitter.dtype
         return [RecordedResult(number, dtype(each), list(map(int, each.shape))) for number, each in results]
 
-    def _introduce(self, kind: Kind, call: RecordedCall, place: CallSite) -> None:
+    def _introduce(self, kind: CallKind, call: RecordedCall, place: CallSite) -> None:
         """Give a kind its id, which is the same in each process that makes the same call, wherever it does."""
         kind.id = hashlib.sha256(wire.dumps(call).encode()).hexdigest()[:16]
         self._journal.write(NewKind(kind.id, call._replace(place=place)))
 
-    def _tell(self, kind: Kind, place: CallSite, layout: Hashable = None, gradient: Gradient | None = None) -> None:
+    def _tell(self, kind: CallKind, place: CallSite, layout: Hashable = None, gradient: Gradient | None = None) -> None:
         """Write that a kind was seen at this place, or its gradient in this layout, unless that is known."""
         if (place, layout) not in kind.told:
             kind.told.add((place, layout))
             self._journal.write(KindSeen(kind.id, place, gradient))
 
-    def _receiver(self, kind: Kind, place: CallSite, number: int) -> Callable[[Any], None]:
+    def _receiver(self, kind: CallKind, place: CallSite, number: int) -> Callable[[Any], None]:
         """Return what notes the gradient of the result with this number."""
         hooks = self._hooks
 
