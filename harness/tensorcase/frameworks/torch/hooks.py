@@ -220,9 +220,7 @@ class TorchHooks(Hooks):
             dtype = torch.is_autocast_cpu_enabled() and torch.get_autocast_cpu_dtype()
         if not dtype:
             return ""
-        # A captured case names the argument, and a finding's script does not.
-        keyword = "dtype=" if self.interception is Interception.THOROUGH else ""
-        return f'torch.autocast("{device}", {keyword}{dtype})'
+        return f'torch.autocast("{device}", dtype={dtype})'
 
     def facts(self, tensor: Any) -> tuple[Any, ...] | None:
         if type(tensor) not in self._plain or tensor.layout != self.torch.strided:
