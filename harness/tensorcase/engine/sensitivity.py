@@ -39,7 +39,7 @@ def slacks(probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: 
     measures = _Measures(probe, name, want, tolerance, reference)
     if not (tolerance.separately or tolerance.extreme):
         yield Slack(measures.sums())
-        if "resamples" in probe.subject.spelling.traits or probe.subject.spelling.policy.makes_own_grid:
+        if "resamples" in probe.subject.spelling.traits or probe.subject.spelling.policy.may_resample:
             error = measures.positions()
             yield Slack(error, singular=error > measures.whole, scattered=True)
     exact = answer(probe.wide, name)
@@ -97,7 +97,8 @@ class _Measures:
         A kernel computes positions in float32 at least. A user's function hands it a grid in the operand's dtype.
         """
         longest = max([self._longest, *self._subject.values[self._name].shape])
-        has_a_grid = "resamples" in self._subject.spelling.traits and self._subject.spelling.policy.makes_own_grid
+        spelling = self._subject.spelling
+        has_a_grid = "resamples" in spelling.traits and spelling.policy.grid_has_operand_dtype
         unit = self._tolerance.unit if has_a_grid else self._tolerance.summing_unit
         return 2 * longest * unit * self._size.max()
 

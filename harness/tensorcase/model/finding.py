@@ -53,7 +53,8 @@ class Finding(NamedTuple):
 
         x[mask] and x[index] share their dtypes and their `out`, but each reads its operands in its own way.
         """
-        # An operand may be called `values`, as a condition is. Ids depend on this, so that counts too.
+        # `each.name` is a name collision: the condition `values` is taken for one about an operand called `values`.
+        # It is kept so that the ids of known findings stay the same.
         by_operand = any((each.operand or each.name) in self.check.operands for each in self.cause)
         return self.failure.outcome == "exception" or (bool(self.cause) and not by_operand)
 

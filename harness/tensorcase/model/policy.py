@@ -35,7 +35,8 @@ class Policy(NamedTuple):
 
     # Values.
     treats_positions_alike: bool = True  # a long operand must give what its short pieces do
-    makes_own_grid: bool = False  # it may compute positions to resample at, and in its operands' dtype
+    may_resample: bool = False  # it gets the slack of rounded positions, even without the trait "resamples"
+    grid_has_operand_dtype: bool = False  # if it has that trait, its positions are rounded in its operands' dtype
 
     imports_an_extension: bool = False  # the worker repeats what a child imported, so that the next child has it
 

@@ -38,7 +38,8 @@ def _seen_on(bug: Bug) -> str:
 
 def describe(bug: Bug, notes: Sequence[str] = ()) -> str:
     lines = [f"Cause: {bug.summary}", f"Workaround: {bug.workaround or 'none is known.'}", *_releases(bug), *notes]
-    lines += [f"A search of the tracker on {bug.searched} found no report of it."] * bool(bug.searched)
+    if bug.searched:
+        lines.append(f"A search of the tracker on {bug.searched} found no report of it.")
     wrapped = [
         part
         for line in lines

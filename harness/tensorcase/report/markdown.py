@@ -71,7 +71,8 @@ def nightly(night: Night, items: Sequence[Item], *, compared: bool) -> str:
     for group, (heading, _) in GROUPS.items():
         if members := [item for item in items if item.group == group]:
             blocks += [f"## {heading}", *map(_item, members[:MOST_ITEMS])]
-            blocks += [f"And {len(members) - MOST_ITEMS} more, in the site."] * (len(members) > MOST_ITEMS)
+            if len(members) > MOST_ITEMS:
+                blocks.append(f"And {len(members) - MOST_ITEMS} more, in the site.")
     rows = ["| environment | release | tonight |", "| --- | --- | --- |"]
     counts: dict[tuple[str, str], Counter[str]] = {shard[:2]: Counter() for shard in night.environments}
     for result in night.results.values():

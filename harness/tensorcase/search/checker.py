@@ -50,6 +50,7 @@ class Checker:
     share: int = 0  # which of a sweep's processes this is
     deadline: float = math.inf
     mode: str = "eager"  # of every finding that it confirms
+    scripts_need_a_fork: bool = False  # they use the caller's live objects, which a new interpreter lacks
     last_script: str = ""  # what came of the last one that was run
 
     @property
@@ -79,7 +80,7 @@ class Checker:
             explain=lambda error: f"nothing can run in the mode {mode}:\n{error[-2000:]}",
         ).present
 
-    def replay(
+    def first_replay_without(
         self,
         program: Program,
         failure: Failure,
@@ -89,7 +90,7 @@ class Checker:
         fresh: bool = False,
         resume: bool = False,
     ) -> Judgement | None:
-        """Run a program alone, this many times. Gives the first judgement without that failure, or None."""
+        """Run a program alone this many times, and return the first judgement that lacks the failure, if any does."""
         trials = [Trial(program, causes.rules_for(failure))]
         if times > 1 and not fresh and failure.rule != "survives":  # a fork costs as much as dozens of repeats
             repeats = self.run(trials * 2 * times, seconds=self.limit, limit=limit, resume=resume)
@@ -176,7 +177,8 @@ class Checker:
         return Code(text, script.control, script.problem == failure.text)
 
     def reproduces(self, op: str, script: str, *, hangs: bool, fresh: bool) -> bool:
-        return self.verdict(op, script, hangs=hangs, fresh=fresh) == "reproduced"
+        """Whether a script shows its symptom. `fresh` asks for a new interpreter, if the script can run in one."""
+        return self.verdict(op, script, hangs=hangs, fresh=fresh and not self.scripts_need_a_fork) == "reproduced"
 
     def with_copy(self, op: str, script: str, *, hangs: bool) -> str | None:
         """A script that imports a user's file, with a copy in place of that. None unless it then still fails."""

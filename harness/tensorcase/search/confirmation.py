@@ -1,6 +1,7 @@
 """Confirm a finding: its script must fail alone, after a passing control."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from tensorcase.known_bugs.cases import writer
 from tensorcase.model.finding import NO_WORKAROUND, Finding
@@ -18,6 +19,7 @@ STRAY = ("accepts-layout", "device-fault")  # their exceptions may come of a str
 def confirm(checker: Checker, finding: Finding, extras: Sequence[str]) -> tuple[Finding, str] | None:
     """The finding with its workaround, and its script, if that fails alone, in a process of its own."""
     outcome, checker.last_script = finding.failure.outcome, ""
+    hangs = outcome == "timeout"
     # Memory that a kernel leaves unwritten may still hold the control's answer, so a second try gives it other values.
     for reseed in (False, True) if outcome == "wrong-result" else (False,):
         code = checker.code(finding.check, finding.control, finding.failure, reseed=reseed)
@@ -26,12 +28,16 @@ def confirm(checker: Checker, finding: Finding, extras: Sequence[str]) -> tuple[
         # A fork is a new process, but its heap is laid out as the worker's is. So what may depend on stray memory
         # must also fail in a new interpreter, which costs a whole import.
         steady = code.same_numbers or (outcome == "exception" and finding.failure.rule not in STRAY)
-        runs = [False] if steady or outcome == "timeout" else [False, *[True] * FRESH_RUNS[outcome]]
+        forks = 1
+        interpreters = 0 if steady or hangs else FRESH_RUNS[outcome]
         finding, text = _with_script(checker, finding, extras, code)
         if checker.operators[finding.op].file:  # the worker has imported it already
-            copied = checker.with_copy(finding.op, text, hangs=outcome == "timeout")  # that takes the first run
-            text, runs = copied or text, [True] * (max(1, sum(runs)) - bool(copied))
-        if all(checker.reproduces(finding.op, text, hangs=outcome == "timeout", fresh=fresh) for fresh in runs):
+            forks, interpreters = 0, max(1, interpreters)
+            if copied := checker.with_copy(finding.op, text, hangs=hangs):  # that takes the first run
+                text, interpreters = copied, interpreters - 1
+        reproduces = partial(checker.reproduces, finding.op, text, hangs=hangs)
+        fails_in_forks = all(reproduces(fresh=False) for _ in range(forks))
+        if fails_in_forks and all(reproduces(fresh=True) for _ in range(interpreters)):
             return finding, text
     return None
 

@@ -45,7 +45,7 @@ class Investigated(NamedTuple):
 def is_steady(checker: Checker, program: Program, failure: Failure, *, resume: bool = False) -> bool:
     """Whether a program fails in the same way each time that it is run alone."""
     times = 1 if failure.outcome == "timeout" else REPLAYS
-    return checker.replay(program, failure, times, resume=resume) is None
+    return checker.first_replay_without(program, failure, times, resume=resume) is None
 
 
 def investigate(

@@ -122,7 +122,10 @@ class Shrinker:
         for number, judgement in enumerate(judgements):
             if self._same(judgement):
                 judgements[number] = (
-                    self._checker.replay(trials[number].program, self._failure, self._replays, limit=limit) or judgement
+                    self._checker.first_replay_without(
+                        trials[number].program, self._failure, self._replays, limit=limit
+                    )
+                    or judgement
                 )
         return judgements
 

@@ -201,7 +201,9 @@ class CheckRun:
             _, finding, script = investigate(self._checker, check, failure)
             if finding and script:
                 raise scripts.error(self._subject, finding, script)
-        if hangs and (again := self._checker.replay(check.program, failure, 1)):  # the machine had stalled
+        if hangs and (
+            again := self._checker.first_replay_without(check.program, failure, 1)
+        ):  # the machine had stalled
             self._judged.pop()
             self._examine(check, self._excused(check.program, again))
         else:

@@ -38,7 +38,8 @@ POLICY = policy.USERS._replace(
     has_assertions=True,
     docs_state_limits=False,
     checks_last_digits=False,
-    makes_own_grid=True,
+    may_resample=True,
+    grid_has_operand_dtype=True,
 )
 CONFINED = (
     "\nIt is called hundreds of times, so it has no network, and may be unable to write outside its temporary folder. "
@@ -57,14 +58,6 @@ class Options:
     confined: bool
 
 
-class _Checker(Checker):
-    """A checker whose scripts need the caller's live objects."""
-
-    def reproduces(self, op: str, script: str, *, hangs: bool, fresh: bool) -> bool:
-        """Whether a script fails in a fork, which has the objects. The one that stands alone is tried later."""
-        return super().reproduces(op, script, hangs=hangs, fresh=False)
-
-
 class CheckSubject:
     """The call that is being checked, with its worker, its programs and its behaviour on the example."""
 
@@ -72,7 +65,7 @@ class CheckSubject:
         """Make the call an operator. Raises Uncopyable if the session is no fork and cannot have its objects."""
         self.call, self.options, self.session = call, options, session
         self.copies = Copies(call, folder)
-        self.checker = _Checker(session, None, options.timeout or EXAMPLE_SECONDS, {})
+        self.checker = Checker(session, None, options.timeout or EXAMPLE_SECONDS, {}, scripts_need_a_fork=True)
         self.behaviour = Behaviour()
         self.notes: list[str] = []
         self.dropout = True

@@ -246,10 +246,10 @@ class Findings:
         key, is_own = (program.op, failure.signature), self._checker.operators[program.op].file
         passed: object = None
         if failure.outcome == "timeout":
-            passed = self._checker.replay(program, failure, 1, limit=PATIENCE * self._checker.limit)
+            passed = self._checker.first_replay_without(program, failure, 1, limit=PATIENCE * self._checker.limit)
             if passed:  # it may only be slow, and each one like it would cost as much
                 self._variants[key].append(cause)
-        passed = passed or self._checker.replay(program, failure, REPLAYS, fresh=not is_own)
+        passed = passed or self._checker.first_replay_without(program, failure, REPLAYS, fresh=not is_own)
         passed = passed or (not is_own and self._checker.reads_stray_memory(program, failure))
         if passed:
             self._flaky[*key, cause] += 1
