@@ -118,7 +118,7 @@ class AuditSubject:
         target_first = sorted(self.call.operands, key=lambda key: key != self.target)
         return Builder(
             name,
-            self.call,
+            self.call.operands,
             {key: self._options(key, dtype, modest) for key in target_first},
             largest=sizes,
             smaller=(*SMALL_SIZES[1:], *LONG_SIZES),
@@ -127,6 +127,7 @@ class AuditSubject:
             gradients=(CONTIGUOUS, self.gradient or CONTIGUOUS),
             forms=("call", "autocast") if self._is_autocast else ("call",),
             seeds=range(8),
+            sizes_in_source=self.call.sizes_in_source,
         ).as_made()
 
     def _options(self, key: str, call_dtype: str, modest: bool) -> OperandOptions:
@@ -136,7 +137,7 @@ class AuditSubject:
         own = SAME if array.dtype == call_dtype and not index_dtype else array.dtype
         needs_grad = array.grad and self.call.record.records_graph and key != self.target
         return OperandOptions(
-            values=[partial(self._formula, key, modest)],
+            generated=partial(self._formula, key, modest),
             dtypes=(index_dtype or SAME, own),
             index_dtype=index_dtype,
             grads=(False, True) if needs_grad else (False,),

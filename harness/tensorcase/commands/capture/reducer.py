@@ -105,7 +105,7 @@ class _Reducer:
         gradient = call.operands.get(calls.GRADIENT)
         operands = {
             name: OperandOptions(
-                values=[partial(_repeated, FLOATS if each.dtype in dtypes.INEXACT else self._integers)],
+                generated=partial(_repeated, FLOATS if each.dtype in dtypes.INEXACT else self._integers),
                 dtypes=[each.dtype],
                 grads=[each.grad and gradient is not None],
                 families=layouts.NUMPY_FAMILIES if each.raw else self._emitter.layout_families,
@@ -114,7 +114,15 @@ class _Reducer:
             if name != calls.GRADIENT
         }
         gradients = [real_layouts.name_of(gradient) if gradient else layouts.CONTIGUOUS]
-        return Builder(call.op, call, operands, {size: size for size in call.sizes}, SMALLER_SIZES, gradients=gradients)
+        return Builder(
+            call.op,
+            call.operands,
+            operands,
+            largest={size: size for size in call.sizes},
+            smaller=SMALLER_SIZES,
+            gradients=gradients,
+            sizes_in_source=call.sizes_in_source,
+        )
 
     def _control(self, fault: Fault, check: Check) -> Program:
         """Return the check's program, with the fault repaired."""

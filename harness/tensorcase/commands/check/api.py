@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorcase import system
 from tensorcase.commands.check import scripts, subject
-from tensorcase.commands.check.arguments import Call
+from tensorcase.commands.check.arguments import ExampleCall
 from tensorcase.commands.check.processes import Unfit
 from tensorcase.commands.check.result import Checked
 from tensorcase.commands.check.runner import CheckRun
@@ -38,7 +38,7 @@ def check(
     """
     __tracebackhide__ = True
     system.require_linux("check()")
-    call = Call(function_or_module, inputs, keywords)
+    call = ExampleCall(function_or_module, inputs, keywords)
     options = Options(sweep_dtypes, sweep_traits, sweep_budget, sweep_timeout, sweep_confined)
     _validate(options, call)
     try:
@@ -51,7 +51,7 @@ def check(
         raise Broken("tensorcase itself failed") from ours
 
 
-def _sweep(call: Call, options: Options) -> Checked:
+def _sweep(call: ExampleCall, options: Options) -> Checked:
     """Check a call in a fork of this process, or in a new interpreter if a fork does not work."""
     try:
         with subject.started(call, options, forked=True) as forked:
@@ -68,7 +68,7 @@ def _sweep(call: Call, options: Options) -> Checked:
         ) from None
 
 
-def _validate(options: Options, call: Call) -> None:
+def _validate(options: Options, call: ExampleCall) -> None:
     offered = call.framework.adapter.emitter_class.dtypes
     for name, given, allowed in ("dtypes", options.dtypes or (), offered), ("traits", options.traits, TRAITS):
         if isinstance(given, str) or not all(isinstance(each, str) and each in allowed for each in given):

@@ -15,9 +15,8 @@ import numpy as np
 from tensorcase.commands.check import callers_framework, modules
 from tensorcase.engine import transcript
 from tensorcase.model import dtypes
-from tensorcase.model.recorded_call import RecordedArray, RecordedCall
+from tensorcase.model.recorded_call import RecordedArray
 from tensorcase.recorder.copier.copier import is_reserved
-from tensorcase.search.calls import NamedCall
 
 MOST_LITERAL_ITEMS = 40
 
@@ -44,7 +43,7 @@ class Example:
         return is_square and np.allclose(values, values.swapaxes(-1, -2).conj())
 
 
-class Call:
+class ExampleCall:
     """A function with its example arguments, as one expression in named operands and objects."""
 
     def __init__(self, function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> None:
@@ -80,14 +79,12 @@ class Call:
         self._parameters = {name: self._take_parameters(module) for name, module in self.modules.items()}
 
     @property
-    def recorded(self) -> NamedCall:
-        """The call as a function of its operands alone, with its other arguments bound."""
-        arrays = {
+    def arrays(self) -> dict[str, RecordedArray]:
+        """Each operand's dtype, shape and strides."""
+        return {
             name: RecordedArray(each.dtype, each.values.shape, each.strides, grad=each.needs_grad)
             for name, each in self.examples.items()
         }
-        record = RecordedCall(self.framework.name, "", self.title, list(arrays), list(arrays.values()), custom=True)
-        return NamedCall(record, arrays, sizes={})
 
     @property
     def carrier(self) -> str | None:

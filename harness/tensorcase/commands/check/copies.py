@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorcase.commands.check.arguments import Call
+from tensorcase.commands.check.arguments import ExampleCall
 from tensorcase.files import write_whole
 from tensorcase.model.code_copy import Copy
 from tensorcase.model.source_files import is_installed
@@ -22,7 +22,7 @@ from tensorcase.runtime.environments.home import cache_folder
 class Copies:
     """The maker of copies of one call's objects, which also keeps the files of their large arrays."""
 
-    def __init__(self, call: Call, folder: Path) -> None:
+    def __init__(self, call: ExampleCall, folder: Path) -> None:
         """Find the caller's own modules. Large arrays are kept in `folder`, which goes when the check ends."""
         self._call, self._folder = call, folder
         self._stored: set[Path] = set()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from tensorcase.commands.check.arguments import Call
+from tensorcase.commands.check.arguments import ExampleCall
 from tensorcase.engine.overflow import WIDEST
 from tensorcase.engine.results import NONE
 from tensorcase.model.behaviour import Widening
@@ -30,7 +30,7 @@ def of_unread(unread: Mapping[str, str]) -> Iterator[str]:
         yield f"it gives what shows no tensor or number, and was not compared: {_listed(hidden)}"
 
 
-def of_widening(widening: Widening | None, call: Call) -> Iterator[str]:
+def of_widening(widening: Widening | None, call: ExampleCall) -> Iterator[str]:
     """Yield a note on what the call does with its integers widened, unless it gives the same.
 
     An index in int32 that may not be in int64 gets none, since it is listed among the refusals.

@@ -7,25 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from tensorcase.commands.check.arguments import Call, Example
+from tensorcase.commands.check.arguments import Example, ExampleCall
 from tensorcase.engine.overflow import WIDEST
 from tensorcase.model import dtypes, layouts
 from tensorcase.model.program import Program, Stored, Value
 from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES, Answers, answering
-from tensorcase.search.builder import SAME, Builder, OperandOptions
+from tensorcase.search.builder import GENERATED, SAME, Builder, OperandOptions
 from tensorcase.search.checks import Check, produce
 
 MAIN_LAYOUTS = ("transposed", "stepped", "channels_last", "expanded", "offset", "padded")
 UNNATURAL = ("overlapping", layouts.STRIDED)  # no slice, transpose or broadcast gives these. An example may
 INDEX_DTYPES = ("int64", "int32")
-DRAWN = 0  # the source of an operand's values, if they are generated and not the example's
 
 
 @dataclass(frozen=True)
 class Programs:
     """The programs of one call. Each is named by its changes to the example."""
 
-    call: Call
+    call: ExampleCall
     stored: Mapping[str, Stored]  # each example's values
     dtypes: Sequence[str]  # the example's first
     graded: Collection[str]  # the operands that usually need a gradient
@@ -49,7 +48,7 @@ class Programs:
         families = emitter.layout_families if emitter.has_views else frozenset[str]()
         return Builder(
             self.call.title,
-            self.call.recorded,
+            self.call.arrays,
             {name: self._options(name, each, families) for name, each in examples.items()},
             largest={size: size for each in examples.values() if not each.is_parameter for size in each.values.shape},
             smaller=(*SMALL_SIZES, *LONG_SIZES),
@@ -60,7 +59,7 @@ class Programs:
     def _options(self, name: str, example: Example, families: frozenset[str]) -> OperandOptions:
         index_dtype = WIDEST if name in self.wrapping else example.dtype
         options = OperandOptions(
-            values=[lambda shape, sizes: self.stored[name]],
+            stored=self.stored[name],
             dtypes=self._dtypes(name, example),
             index_dtype=None if example.is_data else index_dtype,
         )
@@ -70,7 +69,7 @@ class Programs:
             options = options._replace(grads=(False, True))
         if example.is_data:  # the shrinker tries generated values, so that a script may have none of the user's
             domain = _domain(example.values)
-            options = options._replace(values=[lambda shape, sizes: domain, *options.values])
+            options = options._replace(generated=lambda shape, sizes: domain)
         # Equal elements would spoil indices that must differ, and a write to them is undefined.
         if name in self.written or not (example.is_data or example.dtype == "bool"):
             families -= {"repeated"}
@@ -131,7 +130,7 @@ class Programs:
         """The changes that generate values for each example that might be the same if it were read out of order."""
         data = {name: each for name, each in self.call.examples.items() if each.is_data and not each.is_parameter}
         dull = (name for name, each in data.items() if each.is_symmetric or _has_few_values(each))
-        return {f"{name}.source": DRAWN for name in dull}
+        return {f"{name}.source": GENERATED for name in dull}
 
     def _all(self, kind: str, answer: Value) -> Answers:
         """Return the changes that give every choice of this kind the same answer."""
@@ -149,7 +148,7 @@ class Programs:
             yield from ({**base, each.name: option} for each in offering if option not in UNNATURAL)
 
 
-def usual_dtypes(call: Call) -> list[str]:
+def usual_dtypes(call: ExampleCall) -> list[str]:
     """Return the example's dtype, and the others of its kind that hold its values."""
     kind = dtypes.COMPLEX if call.dtype in dtypes.COMPLEX else dtypes.FLOATS
     following = [each.values for each in call.examples.values() if each.dtype == call.dtype]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tensorcase.commands.check import modules, notes, programs
-from tensorcase.commands.check.arguments import Call
+from tensorcase.commands.check.arguments import ExampleCall
 from tensorcase.commands.check.copies import Copies
 from tensorcase.commands.check.processes import CallersSession
 from tensorcase.commands.check.programs import Programs
@@ -61,7 +61,7 @@ class Options:
 class CheckSubject:
     """The call that is being checked, with its worker, its programs and its behaviour on the example."""
 
-    def __init__(self, call: Call, options: Options, session: CallersSession, folder: Path) -> None:
+    def __init__(self, call: ExampleCall, options: Options, session: CallersSession, folder: Path) -> None:
         """Make the call an operator. Raises Uncopyable if the session is no fork and cannot have its objects."""
         self.call, self.options, self.session = call, options, session
         self.copies = Copies(call, folder)
@@ -259,7 +259,7 @@ def _store(path: Path, values: Any) -> Stored:
 
 
 @contextmanager
-def started(call: Call, options: Options, *, forked: bool) -> Iterator[CheckSubject]:
+def started(call: ExampleCall, options: Options, *, forked: bool) -> Iterator[CheckSubject]:
     """Yield a call's subject in a fork, or with a copy in a new interpreter. Raises ValueError if it cannot be
     confined.
     """
