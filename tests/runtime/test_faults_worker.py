@@ -19,7 +19,7 @@ from tensorcase.runtime.session import Session
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import make
-from tensorcase.search.sweep import operator_file
+from tensorcase.search.sweep import operator_loader
 from tensorcase.search.sweep.settings import Settings
 
 pytestmark = pytest.mark.extended
@@ -103,7 +103,7 @@ def mine(x):
     (operator,) = Settings(1, operators_file=str(tmp_path / "mine.py")).operators("torch")["mine"]
     bound = BoundOperator(operator, "torch")
     checker, trials = Checker(session[0], None, 60, {"mine": bound}), [Trial(make(bound, answering({})).program, [])]
-    operator_file.load(checker)
+    operator_loader.load(checker)
     told = [checker.run(trials, seconds=0, resume=resume)[0].text for resume in (False, True, True, False)]
     assert told == [f"RuntimeError: {calls}" for calls in (1, 2, 1, 1)]
 

@@ -16,7 +16,7 @@ from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import make
 from tensorcase.search.shrinker import Shrinker
-from tensorcase.search.sweep import operator_file
+from tensorcase.search.sweep import operator_loader
 from tensorcase.search.sweep.settings import Settings
 
 
@@ -27,7 +27,7 @@ def causes_from(starts, env, settings):
     bound, found = BoundOperator(operator, target.framework), {}
     with closing(Session(target, "cpu", print)) as session:
         checker = Checker(session, None, 30, {bound.name: bound})
-        operator_file.load(checker)
+        operator_loader.load(checker)
         for start in starts:
             check = make(bound, answering(start))
             assert start.items() <= check.answers.items()

@@ -97,7 +97,7 @@ class LoadOperators(NamedTuple):
 
     @property
     def job(self) -> WorkerJob[Loaded]:
-        return WorkerJob("engine.operator_file", Loaded)
+        return WorkerJob("engine.declaration_check", Loaded)
 
 
 class Misspelling(NamedTuple):
@@ -123,7 +123,7 @@ class CopyOperators(NamedTuple):
 
     @property
     def job(self) -> WorkerJob[Copied]:
-        return WorkerJob("recorder.copier.operator_file", Copied)
+        return WorkerJob("recorder.copier.used_operators", Copied)
 
 
 class Copied(NamedTuple):

@@ -24,7 +24,7 @@ from tensorcase.runtime.environments.tools import shareable
 from tensorcase.runtime.session import Session
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
-from tensorcase.search.sweep import operator_file
+from tensorcase.search.sweep import operator_loader
 from tensorcase.search.sweep.collector import Findings
 from tensorcase.search.sweep.first_finding import FirstFinding
 from tensorcase.search.sweep.outcome import PartialOutcome
@@ -97,7 +97,7 @@ class LazySweep:
         mine = list(settings.operators(framework).values())[share.number :: share.count]
         operators = {each.name: BoundOperator(each, framework) for signatures in mine for each in signatures}
         checker = Checker(self.session, other, plan.check_limit, dict(operators), share.number)
-        operator_file.load(checker)
+        operator_loader.load(checker)
         extras = [shareable(each) for each in (*share.target.extras, *self._extras)]
         findings = partial(
             Findings,

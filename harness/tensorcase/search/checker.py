@@ -20,8 +20,8 @@ from tensorcase.model.engine_messages import (
 )
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.program import Program
-from tensorcase.recorder.copies import scripts
-from tensorcase.recorder.copies.scripts import SCRIPT_SECONDS
+from tensorcase.recorder.publisher import scripts
+from tensorcase.recorder.publisher.scripts import SCRIPT_SECONDS
 from tensorcase.runtime.connection import START_SECONDS
 from tensorcase.runtime.session import Session
 from tensorcase.search import causes

@@ -10,7 +10,7 @@ from tensorcase.model.cause import Cause
 from tensorcase.model.finding import Finding
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.recorded_call import CallSite
-from tensorcase.recorder.copies import scripts
+from tensorcase.recorder.publisher import scripts
 from tensorcase.search import causes
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check

@@ -13,7 +13,7 @@ from tensorcase.model.layouts import CONTIGUOUS
 from tensorcase.model.program import Description
 from tensorcase.model.recorded_call import Gradient, RecordedArray, RecordedCall
 from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES
-from tensorcase.recorder.copies import source
+from tensorcase.recorder.publisher import source
 from tensorcase.search import calls, real_layouts
 from tensorcase.search.builder import SAME, Builder, OperandOptions, Sizes
 from tensorcase.search.calls import NamedCall

@@ -11,8 +11,8 @@ from tensorcase.files import write_whole
 from tensorcase.known_bugs.cases import writer
 from tensorcase.model.code_copy import Uncopyable
 from tensorcase.model.finding import Finding
-from tensorcase.recorder.copies import scripts
-from tensorcase.recorder.copies.scripts import Public, Template
+from tensorcase.recorder.publisher import scripts
+from tensorcase.recorder.publisher.scripts import Public, Template
 from tensorcase.runtime.environments.home import cache_folder
 
 HINTS = {  # by rule, the trait that waives it
@@ -37,7 +37,7 @@ def error(subject: CheckSubject, finding: Finding, script: str) -> Failed:
 
     A hang may be the fork's doing. So Unfit is raised if a new interpreter lacks it, and ValueError if none can tell.
     """
-    script = subject.copies.with_lasting_files(_standalone(subject, finding, script))
+    script = subject.call_objects.with_lasting_files(_standalone(subject, finding, script))
     name = re.sub(r"\W+", "_", subject.call.title).strip("_")
     path = cache_folder("checks") / f"{name}-{hashlib.sha256(script.encode()).hexdigest()[:8]}.py"
     write_whole(path, script.encode())
@@ -76,9 +76,9 @@ def _standalone(subject: CheckSubject, finding: Finding, script: str) -> str:
     template = Template(script, subject.objects, subject.session, limit if hangs else None)
     tried: list[Public] = []
     why = ""
-    for local, text in itertools.product(subject.copies.homes, _with_each_symptom(finding, script)):
+    for local, text in itertools.product(subject.call_objects.homes, _with_each_symptom(finding, script)):
         try:
-            tried.append(scripts.publish(replace(template, text=text), subject.copies.of(local, examples)))
+            tried.append(scripts.publish(replace(template, text=text), subject.call_objects.copy(local, examples)))
         except Uncopyable as reason:
             why = str(reason)
         if tried and not tried[-1].lack:

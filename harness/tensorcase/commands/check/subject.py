@@ -12,7 +12,7 @@ import numpy as np
 
 from tensorcase.commands.check import modules, notes, programs
 from tensorcase.commands.check.arguments import ExampleCall
-from tensorcase.commands.check.copies import Copies
+from tensorcase.commands.check.call_objects import CallObjects
 from tensorcase.commands.check.processes import CallersSession
 from tensorcase.commands.check.programs import Programs
 from tensorcase.engine import rules
@@ -22,7 +22,7 @@ from tensorcase.model.engine_messages import CallModules, LoadOperators, Observe
 from tensorcase.model.judgement import Trial
 from tensorcase.model.messages import Reply
 from tensorcase.model.program import Description, Program, Stored
-from tensorcase.recorder.copies import source
+from tensorcase.recorder.publisher import source
 from tensorcase.runtime import confinement
 from tensorcase.runtime.connection import START_SECONDS, Request
 from tensorcase.runtime.environments import cache
@@ -64,14 +64,14 @@ class CheckSubject:
     def __init__(self, call: ExampleCall, options: Options, session: CallersSession, folder: Path) -> None:
         """Make the call an operator. Raises Uncopyable if the session is no fork and cannot have its objects."""
         self.call, self.options, self.session = call, options, session
-        self.copies = Copies(call, folder)
+        self.call_objects = CallObjects(call, folder)
         self.checker = Checker(session, None, options.timeout or EXAMPLE_SECONDS, {}, scripts_need_a_fork=True)
         self.behaviour = Behaviour()
         self.notes: list[str] = []
         self.dropout = True
         self._written: Sequence[str] = ()  # these two are among the call's results
         self._state: Mapping[str, Sequence[str]] = {}
-        copy = None if session.forked else self.copies.of(self.copies.homes[-1])
+        copy = None if session.forked else self.call_objects.copy(self.call_objects.homes[-1])
         self._imports = source.written(copy.imports, []) if copy else ""
         live = f"globals().update(__import__('sys').modules['{__name__}'].LIVE[{id(call)}])"
         # What gives a program the call's objects.

@@ -1,1 +1,1 @@
-"""The copier's side in the process that holds a user's code. It gathers what that code needs, for the controller."""
+"""The copier gathers a private copy of a user's code, in the process that holds it, for the controller."""

@@ -6,9 +6,9 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from tensorcase.model.code_copy import RESTORED, Copy, Import
-from tensorcase.recorder.copies import source, usage
-from tensorcase.recorder.copies.source import Block
-from tensorcase.recorder.copies.usage import Usage
+from tensorcase.recorder.publisher import source, usage
+from tensorcase.recorder.publisher.source import Block
+from tensorcase.recorder.publisher.usage import Usage
 
 LEFT_OUT = "raise NotImplementedError('these lines did not run, and were left out')"
 

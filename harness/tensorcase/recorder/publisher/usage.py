@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tensorcase.model.code_copy import RESTORED
-from tensorcase.recorder.copies.source import Block
+from tensorcase.recorder.publisher.source import Block
 
 COMPILERS = {"jit", "script", "compile", "triton", "numba", "njit", "to_static"}  # these run the source elsewhere
 # Each use is written at once, since the script may be about to crash.

@@ -1,4 +1,4 @@
-"""Copies of a call's objects, for a script or for a new interpreter."""
+"""The objects that a checked call uses, which are copied for a script or for a new interpreter."""
 
 import hashlib
 import inspect
@@ -19,8 +19,8 @@ from tensorcase.recorder.copier.imports import MAIN
 from tensorcase.runtime.environments.home import cache_folder
 
 
-class Copies:
-    """The maker of copies of one call's objects, which also keeps the files of their large arrays."""
+class CallObjects:
+    """One call's functions, modules and other objects. It copies them, and keeps the files of their large arrays."""
 
     def __init__(self, call: ExampleCall, folder: Path) -> None:
         """Find the caller's own modules. Large arrays are kept in `folder`, which goes when the check ends."""
@@ -35,7 +35,7 @@ class Copies:
         own_names = {each.__name__ for each in own if each.__name__.partition(".")[0] != "tensorcase"}
         self.homes = list(dict.fromkeys(frozenset({*each, *MAIN}) for each in (own_names, self._unfinished)))
 
-    def of(self, local: frozenset[str], more: Mapping[str, Any] | None = None) -> Copy:
+    def copy(self, local: frozenset[str], more: Mapping[str, Any] | None = None) -> Copy:
         """Copy the call's objects and `more`, with what the `local` modules define. Raises Uncopyable."""
         copier = Copier(self._call.framework.adapter, local.__contains__, self._store, self._unfinished)
         copier.add({**self._call.objects, **(more or {})})

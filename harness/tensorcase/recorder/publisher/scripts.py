@@ -12,10 +12,10 @@ from typing import NamedTuple
 from tensorcase.known_bugs.cases import verdicts
 from tensorcase.known_bugs.cases.result import Result
 from tensorcase.model.code_copy import Copy
-from tensorcase.recorder.copies import source, trimmer, usage
-from tensorcase.recorder.copies.source import Text
-from tensorcase.recorder.copies.trimmer import Trimmed
-from tensorcase.recorder.copies.usage import Usage
+from tensorcase.recorder.publisher import source, trimmer, usage
+from tensorcase.recorder.publisher.source import Text
+from tensorcase.recorder.publisher.trimmer import Trimmed
+from tensorcase.recorder.publisher.usage import Usage
 from tensorcase.runtime.session import Session
 
 SCRIPT_SECONDS = 120.0
