@@ -172,7 +172,9 @@ def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
     failures = [
         _raising(rule.name, claim.raised)
         if claim.raised
-        else Failure(rule.name, claim.target, "wrong-result", None, claim.problem, claim.error, claim.slight)
+        else Failure(
+            rule.name, claim.target, "wrong-result", None, claim.problem, claim.error, claim.slight, claim.shapes_differ
+        )
         for rule, claim in claims
         if claim.problem
     ]

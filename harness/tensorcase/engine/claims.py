@@ -40,6 +40,7 @@ class Claim(NamedTuple):
     slight: bool = False  # a loss of a few digits, and no gross error
     estimate: float | None = None  # of `distance`, where there is no reference
     change: Movement | None = None  # in place of an assertion on one run
+    shapes_differ: bool = False  # a comparison of values found another shape
 
     @property
     def distance(self) -> float | None:
@@ -62,7 +63,7 @@ def about_values(target: str, comparison: Comparison, run: Run, want: Any, refer
     def line(run: Run) -> str:
         return assertion(run.readings[target], run.values[target], want, comparison)
 
-    claim = Claim(target, comparison.problem, run, line, reference)
+    claim = Claim(target, comparison.problem, run, line, reference, shapes_differ=comparison.shapes)
     return claim._replace(excuse=comparison.excuse, error=comparison.error, slight=comparison.slight)
 
 

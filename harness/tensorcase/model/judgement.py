@@ -43,6 +43,7 @@ class Failure(NamedTuple):
     text: str
     error: float | None = None  # of a wrong value, as a share of the right one or of its terms
     slight: bool = False  # a loss of a few digits, and no gross error
+    shapes_differ: bool = False  # a comparison of values found another shape. A finding does not keep this
 
     @property
     def is_backward(self) -> bool:

@@ -26,6 +26,14 @@ from tensorcase.streams import Progress, heartbeat_line
 HEALTH_SECONDS = 600
 
 
+class JobFailed(Broken):
+    """A worker's job raised. `error` is the worker's own text, without what the message adds to it."""
+
+    def __init__(self, message: str, error: str = "") -> None:
+        super().__init__(message)
+        self.error = error
+
+
 @dataclass(frozen=True)
 class Facts:
     """An entry of `environments` in a results file. What could not be learnt is None."""
@@ -106,7 +114,7 @@ class Session:
         return self.start().confinement
 
     def ask(self, request: Request[Reply], *, timeout: float, explain: Callable[[str], str] = str) -> Reply:
-        """The worker's reply, without the run's secrets. An error is raised as Broken, in the words of `explain`.
+        """The worker's reply, without the run's secrets. An error is raised as JobFailed, in the words of `explain`.
 
         A worker that is lost is replaced, once: only a second loss is likely to be the job's own doing.
         """
@@ -118,7 +126,7 @@ class Session:
         if secrets := variables.credentials(self.target.variables).values():
             reply = _without(secrets, reply)
         if isinstance(reply, Error):
-            raise Broken(explain(reply.text))
+            raise JobFailed(explain(reply.text), reply.text)
         return reply
 
     def _ask(self, request: Request[Reply], timeout: float) -> Reply | Error:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tensorcase.errors import Broken
 from tensorcase.known_bugs.cases import verdicts
 from tensorcase.model import modes, wording
 from tensorcase.model.code_copy import Uncopyable
@@ -23,7 +22,7 @@ from tensorcase.model.program import Program
 from tensorcase.recorder.publisher import scripts
 from tensorcase.recorder.publisher.scripts import SCRIPT_SECONDS
 from tensorcase.runtime.connection import START_SECONDS
-from tensorcase.runtime.session import Session
+from tensorcase.runtime.session import JobFailed, Session
 from tensorcase.search import causes
 from tensorcase.search.checkable import Checkable
 from tensorcase.search.descriptions import describe
@@ -39,9 +38,16 @@ class Code(NamedTuple):
     same_numbers: bool  # the very same wrong answer came up while it was written
 
 
+class ScriptEnding(NamedTuple):
+    """What came of running a script."""
+
+    words: str  # its verdict and message
+    is_unloadable: bool
+
+
 @dataclass
 class Checker:
-    """It sends the programs of these operators to a session's worker."""
+    """The client of a session's worker, which has it judge the programs of these operators and run their scripts."""
 
     session: Session
     other: Session | None  # the release of --against
@@ -51,7 +57,7 @@ class Checker:
     deadline: float = math.inf
     mode: str = "eager"  # of every finding that it confirms
     scripts_need_a_fork: bool = False  # they use the caller's live objects, which a new interpreter lacks
-    last_script: str = ""  # what came of the last one that was run
+    last_script: ScriptEnding | None = None  # of the last one that was run
 
     @property
     def seconds_left(self) -> float:
@@ -150,7 +156,8 @@ class Checker:
             self.deadline += judgement.importing
             if judgement.status == "error":
                 program = trial.program
-                raise Broken(f"cannot check {program.op}:\n{judgement.text}\nThe check was {describe(program)}")
+                told = f"cannot check {program.op}:\n{judgement.text}\nThe check was {describe(program)}"
+                raise JobFailed(told, str(judgement.text))
         return judgements
 
     def code(self, program: Program, neighbour: Program | None, failure: Failure, *, reseed: bool) -> Code | None:
@@ -212,11 +219,11 @@ class Checker:
         operator = self.operators[op]
         limit = self.hang_seconds(op) if hangs else None
         timeout = SCRIPT_SECONDS + (limit or self._least_seconds(op))
-        result = verdicts.of_text(script, self.session, timeout, fresh=fresh, trigger_seconds=limit)
+        result, is_unloadable = verdicts.run_text(script, self.session, timeout, fresh=fresh, trigger_seconds=limit)
         if operator.file:  # nearly all of that time is imports
             self.deadline += result.seconds
         told = wording.first_line(result.message)
         if operator.description.policy.has_private_errors and result.exception:
             told = f"{told.partition(result.exception)[0]}{result.exception}"
-        self.last_script = f"{result.verdict}: {told}".removesuffix(": ")
+        self.last_script = ScriptEnding(f"{result.verdict}: {told}".removesuffix(": "), is_unloadable)
         return result.verdict

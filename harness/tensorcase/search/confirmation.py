@@ -18,7 +18,7 @@ STRAY = ("accepts-layout", "device-fault")  # their exceptions may come of a str
 
 def confirm(checker: Checker, finding: Finding, extras: Sequence[str]) -> tuple[Finding, str] | None:
     """The finding with its workaround, and its script, if that fails alone, in a process of its own."""
-    outcome, checker.last_script = finding.failure.outcome, ""
+    outcome, checker.last_script = finding.failure.outcome, None
     hangs = outcome == "timeout"
     # Memory that a kernel leaves unwritten may still hold the control's answer, so a second try gives it other values.
     for reseed in (False, True) if outcome == "wrong-result" else (False,):

@@ -41,7 +41,9 @@ def as_seen(finding: Finding, failure: Failure) -> Finding:
 def _brief(failure: Failure) -> Failure:
     """A failure as it is stored: the first line of its text, and two digits of its error."""
     error = failure.error and float(f"{failure.error:.2g}")
-    return failure._replace(text=wording.first_line(failure.text)[: wording.MOST_TEXT], error=error)
+    return failure._replace(
+        text=wording.first_line(failure.text)[: wording.MOST_TEXT], error=error, shapes_differ=False
+    )
 
 
 def _property_by_cause(shrunk: Shrunk) -> str:
@@ -54,7 +56,7 @@ def _property_by_cause(shrunk: Shrunk) -> str:
 def _circumstances(shrunk: Shrunk) -> str:
     """The mode and the cause in words, as in "under vmap, when x is expanded"."""
     conditions = ", ".join(shrunk.phrases)
-    if conditions and not conditions.startswith("in the"):  # "in the out form" needs no "when"
+    if conditions and not shrunk.starts_with_form:  # "in the out form" needs no "when"
         conditions = f"when {conditions}"
     return ", ".join(filter(None, [modes.EVERY[shrunk.check.program.mode].words, conditions]))
 

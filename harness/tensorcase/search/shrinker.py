@@ -32,6 +32,7 @@ class Shrunk:
     cause: Cause
     phrases: list[str]
     neighbour: Check | None  # one that passes, and differs little
+    starts_with_form: bool = False  # the first phrase names the form of the call
 
 
 class Shrinker:
@@ -161,7 +162,8 @@ class Shrinker:
         if {MIXED, SCALAR} & cause:
             named = [name for name in named if name in cause]
         phrases = list(dict.fromkeys(phrase for name in named for phrase in aspects[name].phrases))
-        return Shrunk(check, self._failure, cause | causes.degree(self._failure), phrases, neighbour)
+        starts_with_form = bool(named) and named[0].kind == "form"
+        return Shrunk(check, self._failure, cause | causes.degree(self._failure), phrases, neighbour, starts_with_form)
 
     def _nearer(self, repairs: list[Answers]) -> list[Check]:
         """The repairs with no further change, and shapes only a little larger."""

@@ -93,13 +93,13 @@ class Alarms:
 
     def _confirmed(self, checker: Checker, check: Check, failure: Failure) -> tuple[Finding, str]:
         """Investigate a failure, and return its finding and script. Raises Unconfirmed."""
-        checker.last_script = ""
+        checker.last_script = None
         if is_steady(checker, check.program, failure):
             _, finding, script = investigate(checker, check, failure)
             if finding and script:
                 return finding, script
-        if "could not be loaded" in checker.last_script:
-            raise Broken(f"the script that was written for {check.program.op} is {checker.last_script}")
+        if (ending := checker.last_script) and ending.is_unloadable:
+            raise Broken(f"the script that was written for {check.program.op} is {ending.words}")
         raise Unconfirmed
 
 

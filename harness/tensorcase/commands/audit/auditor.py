@@ -16,6 +16,7 @@ from tensorcase.model.events import Accident, Event, KindSeen, NewKind, Recorder
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.recorded_call import CallSite
 from tensorcase.runtime import confinement
+from tensorcase.runtime.session import JobFailed
 from tensorcase.search import causes
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import Check
@@ -136,7 +137,7 @@ class Auditor:
             except Broken as error:
                 if checker.session.failure:
                     raise
-                self._fault(task, str(error))
+                self._fault(task, error)
 
     def _judge(self, checker: Checker, tried: list[tuple[AuditTask, Check]]) -> list[Judgement | Broken | None]:
         """Return a judgement of each check, or None for one that there was no time for.
@@ -190,13 +191,13 @@ class Auditor:
         else:
             self._leave(task, "it is contiguous, and has no wider dtype to be compared with")
 
-    def _fault(self, task: AuditTask, text: str) -> None:
+    def _fault(self, task: AuditTask, error: Broken) -> None:
         """Give up a task whose check raised. That is a fault of ours, unless it came from the user's copied code."""
+        text = error.error if isinstance(error, JobFailed) else str(error)
         if 'File "<setup>"' in text and task.subject.setup:
-            error = text.partition("\nThe check was")[0].strip().splitlines()[-1]
-            self._leave(task, f"its code cannot be run apart: {error}")
+            self._leave(task, f"its code cannot be run apart: {text.strip().splitlines()[-1]}")
         else:
-            self.faults.append(text)
+            self.faults.append(str(error))
             self._leave(task, "tensorcase itself failed")
 
     def _leave(self, task: AuditTask, reason: str) -> None:

@@ -154,7 +154,7 @@ class CheckRun:
         is_half = any(dtypes.group(each) == "half" for each in program.dtypes)
         if not (program.data and (failure.rule == "wider" or (is_half and failure.rule == "contiguous"))):
             return False
-        is_a_choice = failure.text.startswith("has shape") or failure.target in self._subject.behaviour.discrete
+        is_a_choice = failure.shapes_differ or failure.target in self._subject.behaviour.discrete
         if is_half and failure.rule == "wider" and is_a_choice:
             return True  # among many choices, half precision nearly always changes one
         trials = [Trial(jittered(program, seed), [failure.rule]) for seed in JITTERS]

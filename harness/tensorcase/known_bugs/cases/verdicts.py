@@ -7,7 +7,7 @@ import re
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tensorcase.errors import Broken, NotRun
 from tensorcase.known_bugs.cases import corpus, fork_safety, notebook, reader
@@ -30,6 +30,13 @@ LACKING = re.compile(
     r"^(AttributeError|ImportError|ModuleNotFoundError|NotImplementedError)|unexpected keyword|invalid combination"
     r"|^TypeError.*argument|not (yet )?(implemented|supported|registered)|[Uu]nsupported|not support"
 )
+
+
+class ScriptRun(NamedTuple):
+    """The result of a script, with what a results file does not keep of it."""
+
+    result: Result
+    is_unloadable: bool = False  # it is broken because its own top level failed
 
 
 def run(case: Case, session: Session, timeout: float, *, repeat: Repeat = "unexpected") -> Result:
@@ -108,20 +115,27 @@ def _cpu_flags() -> set[str]:
 def of_text(
     script: str, session: Session, timeout: float, *, fresh: bool = False, trigger_seconds: float | None = None
 ) -> Result:
-    """One run of a case that is not yet a file, with no repeats. With `fresh`, in a new interpreter."""
+    """Return the result that `run_text` gives."""
+    return run_text(script, session, timeout, fresh=fresh, trigger_seconds=trigger_seconds).result
+
+
+def run_text(
+    script: str, session: Session, timeout: float, *, fresh: bool = False, trigger_seconds: float | None = None
+) -> ScriptRun:
+    """Run a case that is not yet a file, with no repeats. With `fresh`, it gets a new interpreter."""
     with cache.scratch() as folder:
         (folder / "trial.py").write_text(script, "utf-8")
         blank = Result("trial", session.target.name, session.device, None, "not-run")
         case = reader.read(folder / "trial.py")
         request = _request(case, fresh)._replace(origins=(), trigger_seconds=trigger_seconds)
         try:
-            return _result(case, session, timeout, blank, request)
+            return _run_once(case, session, timeout, blank, request)
         except WorkerLost as reason:
-            return replace(blank, outcome="crash", verdict="broken", message=str(reason))
+            return ScriptRun(replace(blank, outcome="crash", verdict="broken", message=str(reason)))
 
 
 def _attempt(case: Case, session: Session, timeout: float, blank: Result, *, fresh: bool) -> Result:
-    return _result(case, session, timeout, blank, _request(case, fresh))
+    return _run_once(case, session, timeout, blank, _request(case, fresh)).result
 
 
 def _request(case: Case, fresh: bool) -> RunCase:
@@ -130,12 +144,12 @@ def _request(case: Case, fresh: bool) -> RunCase:
     return RunCase(str(path), case.plain, case.source, notebook.is_one(path), origins, fresh)
 
 
-def _result(case: Case, session: Session, timeout: float, blank: Result, request: RunCase) -> Result:
+def _run_once(case: Case, session: Session, timeout: float, blank: Result, request: RunCase) -> ScriptRun:
     session.start()
     started = time.monotonic()
     report = session.ask(request, timeout=timeout)
     verdict, message = _judge(case, session, report)
-    return replace(
+    result = replace(
         blank,
         verdict=verdict,
         message=message,
@@ -145,6 +159,8 @@ def _result(case: Case, session: Session, timeout: float, blank: Result, request
         traceback=report.ending.traceback,
         output=report.output,
     )
+    ending = report.ending
+    return ScriptRun(result, verdict == "broken" and ending.stage == "import" and not (ending.missing or ending.fault))
 
 
 def _judge(case: Case, session: Session, report: CaseReport) -> tuple[str, str]:

@@ -238,7 +238,8 @@ class Findings:
         )
 
     def _without_script(self, finding: Finding, cause: Cause) -> None:
-        told = f"{finding.message}; its script is {self._checker.last_script or 'not written'}"
+        ending = self._checker.last_script
+        told = f"{finding.message}; its script is {ending.words if ending else 'not written'}"
         self._leave_open(finding.check, finding.failure, cause, told)
 
     def _leave_open(self, program: Program, failure: Failure, cause: Cause, told: str) -> None:
