@@ -65,6 +65,7 @@ class Adapter(ABC):
     first_operand = "x"  # what its documentation calls the tensor whose method is called
     abbreviations: ClassVar[dict[str, str]] = {}  # what `--op` may start with, and the path that each stands for
     native_operator = ""  # a pattern for an operator's name in its own errors and graphs; the group is the usual name
+    private_namespaces: tuple[str, ...] = ()  # how a script begins to spell the owners of its private operators
     has_strategies = False  # whether `strategies.tensors` offers its tensors, which needs views
     keeps_state_in_home = False  # if so, a cached environment works only with its own HOME
     kernel_cache_variables: tuple[str, ...] = ()  # the variables that say where it may keep compiled kernels

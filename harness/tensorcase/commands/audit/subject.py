@@ -84,13 +84,15 @@ class AuditSubject:
         call, record, traits = self.call, self.call.record, self.expected.traits
         text = calls.spelling(call, call.sizes)
         indices = [each.number for each in record.results if dtypes.rank(each.dtype) < 2]
-        is_private = record.name.startswith("_") or "._C" in record.prefix  # its other results are workspace
+        own = frameworks.adapter_class(self.framework)
+        # A private operator's other results are workspace.
+        is_private = record.name.startswith("_") or record.prefix.startswith(own.private_namespaces)
         if record.several and "assigns" not in traits and (self.gradient or is_private):
             text += f"[{self.result}]"
             indices = []
         if self._clones:
             first = next(iter(call.operands))
-            text = f"{first} = {first}.clone(); {text}; {first}"
+            text = f"{first} = {first}.{own.emitter_class.clone_method}(); {text}; {first}"
             traits -= {"assigns"}
         forms = {"call": text}
         if self._is_autocast:

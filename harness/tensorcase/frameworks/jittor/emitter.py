@@ -11,6 +11,7 @@ class JittorEmitter(Emitter):
     """The emitter for Jittor. It has no views, so a layout is that of the NumPy array which a Var is made from."""
 
     distribution = "jittor"
+    clone_method = "clone"
     imports: ClassVar = {"jt": "import jittor as jt", "nn": "from jittor import nn"}
     layer = "jt.Module"
     # Each dtype costs a compilation for each operator, and the wider unsigned ones share the narrow one's templates.

@@ -17,6 +17,7 @@ class Paddle(Adapter):
     title = "Paddle"
     emitter_class = PaddleEmitter
     check_support = CHECK_SUPPORT
+    private_namespaces = ("paddle._C_ops",)
     native_library = "/libpaddle"
     abbreviations: ClassVar = {"F": "nn.functional"}
     has_strategies = True

@@ -24,6 +24,7 @@ class PaddleEmitter(Emitter):
     """The emitter for Paddle."""
 
     distribution = "paddlepaddle"
+    clone_method = "clone"
     imports: ClassVar = {"paddle": "import paddle", "F": "import paddle.nn.functional as F"}
     layer = "paddle.nn.Layer"
     layer_children = "_sub_layers"

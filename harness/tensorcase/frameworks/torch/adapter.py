@@ -28,6 +28,7 @@ class Torch(Adapter):
     kernel_cache_variables = ("TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR")
     abbreviations: ClassVar = {"F": "nn.functional"}
     native_operator = r"(?:torch\.ops\.)?aten\.(\w+)(?:\.\w+)?"  # the last part is the overload
+    private_namespaces = ("torch._C",)
     has_strategies = True
 
     @property

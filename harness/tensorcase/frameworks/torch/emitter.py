@@ -18,6 +18,7 @@ class TorchEmitter(Emitter):
     """The emitter for torch."""
 
     distribution = "torch"
+    clone_method = "clone"
     imports: ClassVar = {"torch": "import torch", "F": "import torch.nn.functional as F"}
     layer = "torch.nn.Module"
     helpers = HELPERS
