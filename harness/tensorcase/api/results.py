@@ -9,6 +9,8 @@ from tensorcase.known_bugs.cases.result import Result
 
 @dataclass(frozen=True)
 class Finished:
+    """A command that has finished, with what it printed and its results file."""
+
     status: int  # the command's exit status
     summary: str  # what it printed
     document: Mapping[str, Any] = field(repr=False)  # the whole results file
@@ -25,11 +27,15 @@ class Finished:
 
 @dataclass(frozen=True)
 class Run(Finished):
+    """What a run of cases came to: a result for each case in each environment."""
+
     results: Sequence[Result]
 
 
 @dataclass(frozen=True)
 class Finding:
+    """A bug that a sweep met or replayed in one environment."""
+
     id: str
     op: str
     env: str
@@ -46,6 +52,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Sweep(Finished):
+    """What a sweep came to: how many checks it made, its findings, and the known ones that have gone."""
+
     checks: int
     findings: Sequence[Finding]
     gone: Sequence[Finding]

@@ -33,6 +33,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 
 
 class Step(StrEnum):
+    """The part of a nightly run to do: all of it, or one step of a CI workflow."""
+
     ALL = "all"
     LIST = "list"
     LIST_MODES = "list-modes"

@@ -28,6 +28,8 @@ def exit_status(launched: Launched, of_results: int) -> int:
 
 @dataclass(frozen=True)
 class Choice:
+    """The options with which a command chooses its environments, and how it runs in them."""
+
     envs: Sequence[str] = ()
     matrix: str | None = None
     pythons: Sequence[str] = ()

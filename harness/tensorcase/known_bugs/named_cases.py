@@ -18,6 +18,8 @@ from tensorcase.streams import Progress
 
 @dataclass
 class Extracted:
+    """The cases that were named, among which are known findings' scripts that were written out as files."""
+
     cases: list[Case] = field(default_factory=list)
     findings: dict[Path, Bug] = field(default_factory=dict)  # by the file that its script was written to
 

@@ -30,6 +30,8 @@ class Query:
 
 @dataclass(frozen=True)
 class Selection:
+    """The known bugs that match a query."""
+
     bugs: list[Bug]
     unknown: int  # others that match, but whose records say nothing of the chosen releases
     notes: Sequence[str] = ()  # one for each name that is no known operator's

@@ -39,6 +39,8 @@ def is_ours(path: Path, session: pytest.Session) -> bool:
 
 
 class CaseFile(pytest.File):
+    """The collector of a case's file, which gives an item for each environment."""
+
     def paths(self) -> list[Path]:
         return [self.path]
 
@@ -59,11 +61,15 @@ class CaseFile(pytest.File):
 
 
 class PlannedCases(CaseFile):
+    """The collector of the cases that the plan lists."""
+
     def paths(self) -> list[Path]:
         return [Path(path) for path in plan_of(self.config).cases]
 
 
 class CaseItem(pytest.Item):
+    """The pytest item that runs one case in one environment."""
+
     def __init__(self, *, case: Case, target: Target, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.case = case

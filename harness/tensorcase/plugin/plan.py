@@ -30,6 +30,8 @@ DEFAULT_CHECK_LIMIT = 5.0
 
 @dataclass(frozen=True)
 class Plan:
+    """What one pytest session is to do: which cases to run or what to sweep, and in which environments."""
+
     targets: Sequence[Target]
     device: str = "cpu"
     timeout: float = DEFAULT_TIMEOUT

@@ -37,6 +37,8 @@ FOLDER = corpus.ROOT / "properties"
 
 @dataclass(frozen=True)
 class Share:
+    """One process's part of the sweep of an environment."""
+
     target: Target
     number: int
     count: int

@@ -31,6 +31,8 @@ GROUPS = {
 
 @dataclass(frozen=True)
 class Item:
+    """One piece of news in a nightly report."""
+
     group: str
     subject: str  # a case's id, an operator, or nothing where it is the whole shard
     shard: Shard

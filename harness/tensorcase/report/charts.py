@@ -29,6 +29,8 @@ class HeatMap:
 
 
 class _OperandOutline(Struct):
+    """The fields of a stored operand that a chart needs."""
+
     dtype: str | None = None
     layout: str | None = None
     usual: str | None = None

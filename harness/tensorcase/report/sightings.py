@@ -22,6 +22,8 @@ UNRANKED = 100  # after every bug that has a rank
 
 
 class ListedRelease(NamedTuple):
+    """A release, as the site lists it."""
+
     name: str  # as an environment. `latest` goes by its number
     framework: str
     version: Version | None
@@ -32,6 +34,8 @@ class ListedRelease(NamedTuple):
 
 
 class Sighting(NamedTuple):
+    """Tonight's verdict on one bug in one shard."""
+
     verdict: str
     message: str = ""
     is_new: bool = False
@@ -39,6 +43,8 @@ class Sighting(NamedTuple):
 
 @dataclass
 class Listed:
+    """A bug as the site lists it, with its script and where it was seen."""
+
     bug: Bug
     script: str | None
     tonight: dict[Shard, Sighting] = field(default_factory=dict)
@@ -54,6 +60,8 @@ class Listed:
 
 
 class Sightings:
+    """The cases and findings that the site lists, each with where it was seen."""
+
     def __init__(self, night: Night, catalogue: Sequence[Bug]) -> None:
         frameworks = {shard.framework for shard in night.environments}
         bugs = [bug for bug in catalogue if bug.framework in frameworks]

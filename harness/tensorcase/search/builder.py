@@ -58,7 +58,7 @@ class Builder:
     )  # the variable of each size that an argument repeats
 
     def as_made(self) -> Check | None:
-        """Return the check with the call's own option for each choice, or None if no values can be made up at its sizes."""
+        """Return the check with the call's own option for each choice. None if no values fit its sizes."""
 
         def own(question: Question) -> Any:
             return question.usual if question.kind == "seed" else question.options[-1]

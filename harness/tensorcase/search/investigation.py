@@ -28,6 +28,8 @@ SHRUNK_OR_AS_MET = (Attempt(), Attempt(shrinks=False))
 
 
 class Status(Enum):
+    """How an investigation ended."""
+
     CONFIRMED = auto()
     UNCONFIRMED = auto()  # no script shows it
     DISMISSED = auto()  # by the caller's review

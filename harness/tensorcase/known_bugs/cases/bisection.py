@@ -28,12 +28,16 @@ def _raised_in_a_framework(result: Result) -> bool:
 
 @dataclass(frozen=True)
 class VerdictChange:
+    """A change in a case's verdict, with the result on each side of it."""
+
     before: Result
     after: Result
     between: Sequence[str]  # releases that gave no verdict on the bug. With any, the boundary is a range
 
 
 class Bisection:
+    """The search for the releases at which a case's verdict changes, with the verdicts so far."""
+
     def __init__(self, case: Case, device: str, versions: Sequence[str], unbuildable: Sequence[str] = ()) -> None:
         self.case, self.versions = case, list(versions)
         self.results: dict[int, Result] = {}

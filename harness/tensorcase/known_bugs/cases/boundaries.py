@@ -12,6 +12,8 @@ IN_RUNS = ("unsupported", "changed")
 
 @dataclass(frozen=True)
 class Boundary:
+    """The positions of two releases between which the verdict changes."""
+
     before: int
     after: int
 

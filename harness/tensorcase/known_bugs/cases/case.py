@@ -19,6 +19,8 @@ KILLED = "killed by SIGKILL"  # by our limit on memory, the kernel's or a person
 
 @dataclass(frozen=True)
 class Symptom:
+    """How a trigger is expected to fail: its outcome, and the exception types and patterns that may match."""
+
     outcome: str
     types: Sequence[str] = ()
     patterns: Sequence[str] = ()
@@ -35,6 +37,8 @@ class Symptom:
 
 @dataclass(frozen=True)
 class Case:
+    """A script that reproduces a bug or a misuse, as its header describes it."""
+
     path: Path
     framework: str | None  # None: a plain script that names no framework, and runs in any environment
     extras: Sequence[str] = ()

@@ -9,6 +9,8 @@ SILENT = ("not-run", "unsupported")  # verdicts that say nothing about a bug
 
 @dataclass(frozen=True)
 class Result:
+    """The verdict on one case in one environment, with what was expected and what happened."""
+
     case: str
     env: str
     device: str

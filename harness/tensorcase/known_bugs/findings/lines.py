@@ -14,6 +14,8 @@ Id = Annotated[str, Meta(pattern=r"\A[0-9a-f]{8}\Z")]  # it becomes part of file
 
 
 class StoredCondition(Struct, forbid_unknown_fields=True):
+    """One condition of a cause, as a line stores it."""
+
     kind: str
     subject: str = ""
     detail: str = ""
@@ -24,6 +26,8 @@ class StoredCondition(Struct, forbid_unknown_fields=True):
 
 
 class StoredFailure(Struct, forbid_unknown_fields=True):
+    """A failure, as a line stores it."""
+
     rule: str
     target: str
     outcome: str
@@ -68,6 +72,8 @@ class Evidence(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class StoredFinding(Evidence, kw_only=True):
+    """A finding, as a line of the current schema stores it."""
+
     circumstances: str
     problem: str
     cause: list[StoredCondition]

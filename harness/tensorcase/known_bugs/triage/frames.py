@@ -20,6 +20,8 @@ BACKWARD = re.compile(rf"run_backward|\bbackward\(|{phrases.pooled().backward_fr
 
 @dataclass(frozen=True)
 class Place:
+    """Where a traceback says that an error was raised."""
+
     line: str = ""  # the last line of code that is not a framework's own
     inside: str = ""  # the frameworks' frames after it
     stack: str = ""  # every frame's file, function and code

@@ -48,6 +48,8 @@ Root = tuple[str | None, str | None, str, int]  # an error's type, message and c
 
 @dataclass(frozen=True)
 class Report:
+    """A pasted failure, with the framework, release and root error that were read from it."""
+
     text: str
     framework: str | None
     version: str | None

@@ -36,6 +36,8 @@ def _is_costly(failure: Failure) -> bool:
 
 
 class Findings:
+    """The collector of findings, which replays the known ones and investigates each new failure."""
+
     def __init__(
         self,
         checker: Checker,
@@ -92,7 +94,7 @@ class Findings:
         return shown + [each for each in self._assumed if short_name(each.op) == short_name(op)]
 
     def would_hang(self, check: Check) -> bool:
-        """Each further check with the cause of a hang would only wait out the time limit."""
+        """Whether a check has the cause of a hang, and so would only wait out the time limit."""
         op = check.program.op
         hangs = [each.cause for each in self._present(op) if (each.op, each.failure.outcome) == (op, "timeout")]
         return any(causes.features(check).issuperset(cause) for cause in (*hangs, *self._suspected.get(op, ())))
@@ -113,7 +115,7 @@ class Findings:
         return True
 
     def _can_wait(self, op: str, failure: Failure) -> bool:
-        """A crash and an exception may be one bug, so those of one operator keep their order."""
+        """Whether a failure may be put off. An operator's crash and exception may be one bug, and stay in order."""
         if _is_costly(failure) and self._lead and not self._checker.operators[op].emitter.compiles:
             return True
         earlier = (short_name(check.program.op) for check, _ in self._put_off)
@@ -150,7 +152,10 @@ class Findings:
             self._explain(check, failure)
 
     def _leave_unexamined(self, check: Check, failure: Failure) -> None:
-        """A hang is still replayed, which takes no time unless it repeats. Once one has, no other is waited for."""
+        """Note a failure that will not be investigated.
+
+        A hang is still replayed, which takes no time unless it repeats. Once one has, no other is waited for.
+        """
         key = check.program.op, failure.signature
         if (
             failure.outcome == "timeout"
@@ -162,7 +167,7 @@ class Findings:
             self._unexamined.add(key)
 
     def _revive(self, op: str, signature: FailureSignature, features: Cause) -> bool:
-        """A known crash has not gone while another check with its cause still dies in the same way."""
+        """Take back that a known crash has gone, if another check with its cause dies alike. Return whether it did."""
         entries = self._entries[short_name(op)]
         for number, entry in enumerate(entries):
             is_crash = entry.finding.failure.outcome == "crash"
@@ -202,7 +207,7 @@ class Findings:
             self._accept(finding, script)
 
     def _attempts(self, op: str, failure: Failure) -> Iterator[Attempt]:
-        """A quick attempt, unless failures alike have come and gone; then careful ones, while there is time."""
+        """Yield a quick attempt, unless failures alike have come and gone; then careful ones, while there is time."""
         careful = Attempt(replays=REPLAYS, replays_the_minimum=True)
         is_flaky = any(each[:2] == (op, failure.signature) for each in self._flaky)
         yield careful if is_flaky else careful._replace(replays=0, shares_a_child=failure.rule != "survives")
@@ -211,7 +216,7 @@ class Findings:
                 yield attempt
 
     def _review(self, failure: Failure, features: Cause, shrunk: Shrunk) -> Shrunk | None:
-        """The minimum in the sweep's own mode. None if a finding accounts for it, or only the mode's screen has it."""
+        """Return the minimum in the sweep's own mode. None if a finding accounts for it, or only the screen has it."""
         op, signature = shrunk.check.program.op, failure.signature
         if self._is_accounted_for(op, signature, causes.features(shrunk.check, shrunk.failure)):
             self._variants[op, signature].append(features)
@@ -229,7 +234,7 @@ class Findings:
         return any(each.accounts_for(op, signature, features) for each in self._present(op))
 
     def _is_another_symptom(self, op: str, signature: FailureSignature, cause: Cause) -> bool:
-        """A stray read or write may give one symptom in one process, and another in the next."""
+        """Whether a failure is a finding's other symptom. A stray read or write may differ from process to process."""
         _, stage, outcome, _ = signature
         alike = [each for each in self._present(op) if each.op == op and cause.issuperset(each.cause)]
         in_stage = [each for each in alike if each.failure.is_backward == (stage == "backward")]
@@ -243,7 +248,10 @@ class Findings:
         self._leave_open(finding.check, finding.failure, cause, told)
 
     def _leave_open(self, program: Program, failure: Failure, cause: Cause, told: str) -> None:
-        """Every fork has the same heap, so a framework's stray read looks steady until a new interpreter tries it."""
+        """Note a failure that no script shows, as flaky or as open.
+
+        Every fork has the same heap, so a framework's stray read looks steady until a new interpreter tries it.
+        """
         key, is_own = (program.op, failure.signature), self._checker.operators[program.op].file
         passed: object = None
         if failure.outcome == "timeout":
@@ -263,7 +271,7 @@ class Findings:
             finding = known.claim(finding)
 
         def superseded(entry: Entry) -> bool:
-            """A narrower finding of this run was the same bug, met first by a longer way round."""
+            """Whether an entry is a narrower finding of this run: the same bug, met first by a longer way round."""
             old = entry.finding
             narrower = finding.accounts_for(old.op, old.failure.signature, old.cause)
             return old.id == finding.id or (narrower and entry.status == "new")

@@ -6,6 +6,8 @@ from pathlib import Path
 
 @dataclass
 class FirstFinding:
+    """The flag, shared by a sweep's processes, that one of them has a new finding."""
+
     file: Path | None = None  # exists once any of the processes has a new finding; None if there is only one
     _is_here: bool = False
 

@@ -17,6 +17,8 @@ from tensorcase.search.checker import Checker
 
 
 class Seen(NamedTuple):
+    """What a replay showed of one known finding."""
+
     finding: Finding
     status: str | None = None  # an entry's; None if the replay neither showed it nor ruled it out
     script: str | None = None
@@ -26,6 +28,8 @@ class Seen(NamedTuple):
 
 @dataclass(frozen=True)
 class Replay:
+    """The replay of known findings on one release, in one mode."""
+
     checker: Checker
     extras: Sequence[str]
     needs_script: Callable[[Known], bool]
@@ -83,15 +87,15 @@ class Replay:
         return {Version(each): verdict for each, verdict in known.observed.get(self.checker.session.device, {}).items()}
 
     def _came_earlier(self, known: Known) -> bool:
-        """After a release that has the bug, a refusal is its fix. Before any, the call is not yet offered."""
+        """Whether an earlier release has the bug. If so a refusal is its fix, and if not the call is yet to come."""
         return any(verdict == "reproduced" and each < self._release for each, verdict in self._record(known).items())
 
     def _script_fails(self, known: Known, finding: Finding) -> bool:
-        """The stored one, or else one written for this release, which may have other numbers and words."""
+        """Whether its stored script fails, or else one written for this release, whose numbers and words may differ."""
         return self._verdict(known) == "reproduced" or bool(confirmation.confirm(self.checker, finding, self.extras))
 
     def _verdict(self, known: Known) -> str | None:
-        """That of its stored script. None if it has none for this device."""
+        """Return the verdict on its stored script, or None if it has none for this device."""
         if not known.script or self.checker.session.device not in _devices_of(known.script):
             return None
         op, hangs = known.finding.op, known.finding.failure.outcome == "timeout"

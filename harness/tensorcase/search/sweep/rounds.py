@@ -34,6 +34,8 @@ LATE = "past the budget"
 
 
 class Queued(NamedTuple):
+    """A check that is waiting for its batch, with the rules to judge it by."""
+
     check: Check
     rules: Sequence[str] | None = None
     ends_round: bool = False  # it is the last of its operator's drawn checks in a round
@@ -101,7 +103,7 @@ class Rounds:
         self._findings.replay(known, self._seconds_left / 2)
 
     def rounds(self) -> Iterator[tuple[BoundOperator, int, int]]:
-        """Runs each round's part of the grid. Then gives each operator, with how many checks to draw and their seed."""
+        """Run each round's part of the grid, then yield each operator with how many checks to draw and their seed."""
         chosen = self._operators.items()
         operators = {name: bound.in_mode(self._mode) for name, bound in chosen if bound.has_mode(self._mode)}
         self.tallies = {name: Tally(bound) for name, bound in operators.items()}
@@ -128,7 +130,10 @@ class Rounds:
                 return
 
     def _run_grid(self, size: int) -> None:
-        """A refusal can cost ten checks' time, so the grid drops a mix of dtypes that earlier rounds found refused."""
+        """Run a round's part of the grid.
+
+        A refusal can cost ten checks' time, so a mix of dtypes that earlier rounds found refused is dropped.
+        """
         exhausted = []
         for name, checks in self._grids.items():
             if not self._goes_on:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tensorcase import frameworks as adapters
+from tensorcase import frameworks
 from tensorcase.errors import UsageError
 from tensorcase.model.modes import MODES
 from tensorcase.operators import operator_names
@@ -20,6 +20,8 @@ MOST_CHECKS = 10**9
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of a sweep: its operators, modes, budget and seed, and when it stops."""
+
     budget: float
     seed: int = 0
     ops: Sequence[str] = ()
@@ -32,21 +34,21 @@ class Settings:
     first_finding: bool = False  # the search of an environment stops once it has a new finding
 
     def for_share(self, number: int, count: int) -> "Settings":
-        """The settings of one of `count` processes, among which the checks are dealt out."""
+        """Return the settings of one of `count` processes, among which the checks are dealt out."""
         if self.checks is None:
             return self
         return replace(self, checks=len(range(number, self.checks, count)))
 
     @property
     def chosen_modes(self) -> list[str]:
-        """In the order that they run, the cheapest first."""
+        """Return the chosen modes in the order that they run, the cheapest first."""
         return [mode for mode in MODES if mode in (self.modes or ["eager"]) or "all" in self.modes]
 
     def declarations(self) -> Declarations:
         return declared.read(Path(self.operators_file)) if self.operators_file else Declarations(BUILT_IN, [])
 
     def operators(self, framework: str) -> dict[str, list[Operator]]:
-        """Each chosen operator's signatures, under the framework's own name for it."""
+        """Return each chosen operator's signatures, under the framework's own name for it."""
         chosen: dict[str, list[Operator]] = {}
         everything = self.declarations().operators
         wanted = {each.name for name in self.ops for each in operator_names.find(name, everything, framework)}
@@ -56,7 +58,8 @@ class Settings:
                 chosen.setdefault(short_name(named.name), []).append(named)
         return chosen
 
-    def check(self, frameworks: set[str]) -> None:
+    def check(self, framework_names: set[str]) -> None:
+        """Raise UsageError unless these settings make sense for a sweep of these frameworks."""
         if not 0 < self.budget < math.inf:
             raise UsageError(f"--budget is {self.budget:g}, but should be a positive number of seconds")
         if self.checks is not None and not 0 < self.checks <= MOST_CHECKS:
@@ -71,18 +74,20 @@ class Settings:
         offered = {
             "eager",
             "all",
-            *(mode for each in frameworks for mode in adapters.create(each, "cpu").emitter_class.modes),
+            *(mode for each in framework_names for mode in frameworks.create(each, "cpu").emitter_class.modes),
         }
         if lacking := [mode for mode in self.modes if mode not in offered]:
-            raise UsageError(f"--mode {lacking[0]}: {' or '.join(sorted(frameworks))} has no such mode.")
+            raise UsageError(f"--mode {lacking[0]}: {' or '.join(sorted(framework_names))} has no such mode.")
         everything = self.declarations().operators
-        spelt = [(each, framework) for each in everything for framework in frameworks if framework in each.spellings]
+        spelt = [
+            (each, framework) for each in everything for framework in framework_names if framework in each.spellings
+        ]
         names = {short_name(name) for each, framework in spelt for name in (each.name, each.named_for(framework).name)}
-        chosen = " or ".join(sorted(frameworks))
+        chosen = " or ".join(sorted(framework_names))
         if not names:
             raise UsageError(
                 f"{self.operators_file} has no operator of {chosen}. Choose an environment of its framework."
             )
         for name in self.ops:
-            if not any(operator_names.find(name, everything, framework) for framework in frameworks):
+            if not any(operator_names.find(name, everything, framework) for framework in framework_names):
                 raise UsageError(f"--op {name}: {chosen} has no such operator.{operator_names.nearest(name, names)}")
