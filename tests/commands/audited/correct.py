@@ -32,7 +32,8 @@ for seed in torch.manual_seed, np.random.seed, random.seed:
 net = Net().to(memory_format=torch.channels_last)
 optimizer = torch.optim.AdamW(net.parameters())
 words = torch.randint(1, 50, (8, 7)) * (torch.arange(7) < 5)
-data = torch.utils.data.TensorDataset(torch.rand(8, 12, 12, 3).permute(0, 3, 1, 2), words, torch.randint(5, (8,)))
+# The images are small, since without AVX-512 torch 1.12.1 really does sum a convolution's gradient in bfloat16.
+data = torch.utils.data.TensorDataset(torch.rand(8, 6, 6, 3).permute(0, 3, 1, 2), words, torch.randint(5, (8,)))
 for images, sentences, labels in torch.utils.data.DataLoader(data, 4, shuffle=True, num_workers=1):
     loss = F.cross_entropy(net(images.contiguous(memory_format=torch.channels_last), sentences), labels)
     optimizer.zero_grad()
