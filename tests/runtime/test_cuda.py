@@ -183,7 +183,7 @@ def test_under_wsl_the_driver_is_found_without_a_device_of_nvidias(tmp_path, mon
     monkeypatch.setattr(machine, "WSL_LIBRARIES", variables.pop("LD_LIBRARY_PATH"))
     monkeypatch.setattr(machine, "WSL_DEVICE", tmp_path / "dxg")
     monkeypatch.setattr(machine, "DEVICES", [tmp_path / path.name for path in machine.DEVICES])
-    monkeypatch.setattr(machine, "_answer", machine._answer.__wrapped__)
+    monkeypatch.setattr(machine, "_ask_driver", machine._ask_driver.__wrapped__)
     for name, value in {**variables, "LD_LIBRARY_PATH": "/mine"}.items():
         monkeypatch.setenv(name, value)
 
