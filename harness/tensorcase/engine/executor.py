@@ -271,9 +271,8 @@ class Executor:
             if operand.grad and program.mode != "jvp":
                 for line in self.emitter.require_grad(placed[name].variable):
                     script.add(line)
-        for name, value in program.parameters.items():
-            if spelling.uses(program, name):
-                (run.constants.append if is_wrapped else script.add)(f"{spelling.variable(name)} = {literal(value)}")
+        for name, value in spelling.options(program).items():
+            (run.constants.append if is_wrapped else script.add)(f"{spelling.variable(name)} = {literal(value)}")
         return placed
 
     def _place(self, run: Run, variable: str, operand: Operand, made: Values, device: str) -> Placed:

@@ -299,7 +299,7 @@ RECORDS = (
         conditions.numpy_agrees,
         claims=_against_numpy,
         excuse=conditions.freedom_of_a_dtype,
-        wording="as in NumPy",
+        wording="by its NumPy reference",
         implied_by=["wider"],
     ),
     Rule(

@@ -23,6 +23,7 @@ from .examination import Examination
 from .executor import DeviceFailed, Executor, Run
 from .facts import FORM_OF
 from .rules import Rule
+from .spelling import REFERENCE
 from .tolerance import compare
 
 FORWARD = ("setup", "forward")
@@ -76,7 +77,8 @@ def _written(executor: Executor, trial: Trial, failure: Failure, neighbour: Tria
         control = last_resort(executor, trial.program, failure)
     bodies = {"trigger": _tidied(trigger), "control": _tidied(control.lines)}
     blocks = [f"def {name}(device):\n" + textwrap.indent("\n".join(lines), "    ") for name, lines in bodies.items()]
-    helpers = [source for name, source in HELPERS.items() if mentions("\n".join(blocks), name)]
+    at_hand = {**HELPERS, REFERENCE: executor.spelling(trial.program).description.reference}
+    helpers = [source for name, source in at_hand.items() if source and mentions("\n".join(blocks), name)]
     return Script([*helpers, *blocks], control.program, problem)
 
 

@@ -9,9 +9,11 @@ import re
 from types import ModuleType
 from typing import Any, Sequence
 
+import numpy as np
+
 from ..frameworks import Emitter, adapter_classes
 from ..model import arrays, names
-from ..model.program import Description, Program
+from ..model.program import Description, Program, Value
 from ..runtime.worker import private_texts
 
 ENGINES_OWN = (
@@ -29,6 +31,7 @@ OURS = re.compile(
 )
 PROMOTED = "promoted"  # in place of a form: the sum of the two operands, in both orders
 PRELUDE_FILE = "<setup>"
+REFERENCE = "reference"  # the function that a built-in operator's `numpy` calls
 BRIEF = 200  # characters of documentation that only refers to another function's
 DOCUMENTED = re.compile(r"contigu|conjugate bit|stride`? of 1|memory location", re.I)
 COPIES = re.compile(r"clone|contiguous|to|\w+_like")  # they take any layout, and document the one that they give
@@ -59,6 +62,18 @@ def users_module(importer: str) -> ModuleType:
     return found["operators"]
 
 
+def _call_reference(source: str, *arguments: Any, **keywords: Any) -> Any:
+    return _reference(source)(*arguments, **keywords)
+
+
+@functools.lru_cache(maxsize=None)
+def _reference(source: str) -> Any:
+    """The function that this source defines. It is compiled only once a check needs it."""
+    found = {"np": np}
+    exec(compile(source, "<reference>", "exec"), found)
+    return found[REFERENCE]
+
+
 class Spelling:
     """The source of an operator's forms, and the namespace in which it runs."""
 
@@ -67,11 +82,14 @@ class Spelling:
         self.traits = frozenset(description.traits)
         self.policy = description.policy
         self.namespace = namespace(emitter, description.setup)
+        if description.reference:
+            self.namespace[REFERENCE] = functools.partial(_call_reference, description.reference)
         texts = {**description.forms, "numpy": description.numpy or "None"}
         own = {*description.arguments, *(name for text in texts.values() for name in names.bound(text))}
         self._taken = {*own, *(name for text in texts.values() for name in names.free(text, own))}
         self._variables = names.dodging([name for name in own if OURS.fullmatch(name)], self._taken)
         self._texts = {form: names.renamed(self._qualified(text), self._variables) for form, text in texts.items()}
+        self._chosen_texts: dict[tuple[Any, ...], str] = {}
         self._lines: dict[tuple[Any, ...], list[str]] = {}
         called = names.called(description.forms["call"]) if description.steps else ()
         self._steps = [name for name in description.arguments if name in called]
@@ -105,20 +123,30 @@ class Spelling:
         writes = program.form == "in-place" or "assigns" in self.traits
         return next(iter(program.operands)) if writes else None
 
-    def uses(self, program: Program, name: str) -> bool:
-        """Whether a program's spelling mentions this argument."""
-        return self.variable(name) in names.used(self._text(program))
+    def options(self, program: Program) -> dict[str, Value]:
+        """The options that a program's spelling mentions, with the default of each that the program leaves out."""
+        used = names.used(self._text(program))
+        left_out = {name: self.description.defaults[name] for name in self._left_out(program)}
+        return {name: each for name, each in {**program.parameters, **left_out}.items() if self.variable(name) in used}
+
+    def _left_out(self, program: Program) -> list[str]:
+        given = program.parameters.keys() | program.operands.keys()
+        return [name for name in self.description.defaults if name not in given]
 
     def _text(self, program: Program) -> str:
-        """A program's spelling, with each step that it has chosen written out."""
+        """A program's spelling, with each step that it has chosen written out, and no keyword that it leaves out."""
         if program.form == PROMOTED:
             return "{0} + {1}, {1} + {0}".format(*map(self.variable, program.data))
-        in_numpy = program.mode == "numpy"
-        text = self._texts["numpy" if in_numpy else program.form]
-        for name in self._steps:
-            step = str(program.parameters[name])
-            text = names.inlined(text, name, self.description.steps[step] if in_numpy else step)
-        return text
+        form = "numpy" if program.mode == "numpy" else program.form
+        steps, left_out = [str(program.parameters[name]) for name in self._steps], self._left_out(program)
+        key = (form, *steps, *left_out)
+        if key not in self._chosen_texts:
+            dropped = [self.variable(name) for name in left_out if name not in self.description.always_passed]
+            text = names.without_keywords(self._texts[form], dropped)
+            for name, step in zip(self._steps, steps):
+                text = names.inlined(text, name, self.description.steps[step] if form == "numpy" else step)
+            self._chosen_texts[key] = text
+        return self._chosen_texts[key]
 
     def documents_a_layout(self, program: Program) -> bool:
         """Whether the documentation of a function that it calls speaks of the layouts that it takes."""
@@ -137,7 +165,7 @@ class Spelling:
 
     def lines(self, program: Program, outs: Sequence[str]) -> list[str]:
         """The lines of a program's call. They leave the answer in `result`, and each operand's variable as it was."""
-        key = (program.mode == "numpy", program.form, *outs, *(program.parameters[name] for name in self._steps))
+        key = (program.mode == "numpy", program.form, self._text(program), *outs)
         if key not in self._lines:
             self._lines[key] = self._write(program, outs)
         return self._lines[key]

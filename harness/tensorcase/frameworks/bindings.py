@@ -8,7 +8,17 @@ from __future__ import annotations
 
 from typing import Mapping, NamedTuple, Sequence, Union
 
+from ..model.program import Value
+
 Steps = Mapping[str, str]  # source in `x`, and the same in NumPy
+
+
+class Convention(NamedTuple):
+    """A way in which a framework means to differ, which its documentation states. The reference follows it."""
+
+    value: Value  # of the reference's keyword-only parameter that stands for it
+    words: str  # what the framework does, as in "The divisor leaves the padding out."
+    link: str
 
 
 class Binding(NamedTuple):
@@ -19,6 +29,13 @@ class Binding(NamedTuple):
     setup: str = ""  # code that the spelling needs
     forms: Mapping[str, str] = {}  # further spellings that must give the same answer, by name
     options: str = ""  # arguments that these spellings take beyond the specification's, as in "decay=pick(0, 0.5)"
+    # The rest are by the names of the reference's parameters.
+    keywords: Mapping[str, str] = {}  # another keyword for one, or a whole argument such as "exclusive=not padded"
+    lacks: str = ""  # those that it does not take, separated by spaces. They keep their defaults
+    fixed: Mapping[str, Value] = {}  # those that it does not take, and for which it behaves as with another value
+    refuses: Mapping[str, Sequence[Value]] = {}  # the values of an option that it does not have
+    defaults: Mapping[str, Value] = {}  # its own, where they differ. Such an option is always passed
+    conventions: Mapping[str, Convention] = {}
 
 
 # The operators that a framework has of one family, by name. A string is a binding that has only a spelling.
@@ -53,6 +70,7 @@ class Bindings(NamedTuple):
     function: str  # the prefix of a top-level function
     tables: Mapping[str, Table]  # by the family's name
     functional: str = ""  # the prefix of a neural network's function, such as `relu`, if that is another
+    keywords: Mapping[str, str] = {}  # its word for an option, wherever that is passed by keyword
     placement: str = ""  # the argument with which a factory, such as `zeros`, makes its tensor on `device`
     modules: Modules | None = None
     sparse_formats: Sequence[str] = ()  # source that makes `x` sparse, the usual one first

@@ -49,6 +49,13 @@ def inlined(spelling: str, name: str, step: str) -> str:
     return re.sub(rf"(?<![\w.]){name}\((\w+)\)", lambda found: renamed(step, {"x": found.group(1)}), spelling)
 
 
+def without_keywords(spelling: str, values: Iterable[str]) -> str:
+    """Return the spelling without each keyword argument whose value is just one of these names."""
+    for name in values:
+        spelling = re.sub(rf", \w+={name}(?=[,)])", "", spelling)
+    return spelling
+
+
 def attributes(spelling: str, owner: str) -> set[str]:
     """Return the attributes that a spelling takes of the name `owner`."""
     nodes = [node for node in ast.walk(ast.parse(spelling)) if isinstance(node, ast.Attribute)]

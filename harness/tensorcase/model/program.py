@@ -104,7 +104,7 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
     op: str
     operands: Mapping[str, Operand]
     form: str = "call"
-    parameters: Mapping[str, Value] = {}
+    parameters: Mapping[str, Value] = {}  # the options, less those that have their defaults
     gradient: str = CONTIGUOUS  # the layouts of the incoming gradient and of `out`, whose shapes the call decides
     out: str = CONTIGUOUS
     out_wider: bool = False
@@ -215,3 +215,6 @@ class Description(NamedTuple):
     steps: Mapping[str, str] = {}
     policy: Policy = BUILT_IN
     rounds_to: str = ""  # a dtype that the call may compute in whatever its operands have, as under autocast
+    reference: str = ""  # source that defines the function `reference`, which `numpy` calls
+    defaults: Mapping[str, Value] = {}  # of the arguments that a program may leave out
+    always_passed: Sequence[str] = ()  # those of them for which the framework has another default

@@ -1,8 +1,10 @@
 """The joining of a specification to the frameworks' bindings, which makes an `Operator`."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from tensorcase.frameworks.bindings import Binding, Bindings
+from tensorcase.operators.signature import REQUIRED, Parameter
 from tensorcase.operators.specification import CallKind, Operator, Specification, callee_name
 
 
@@ -24,7 +26,7 @@ def bindings_of(family: str, specification: Specification, frameworks: Mapping[s
         elif binding and binding.spelling:
             found[framework] = binding
         elif binding:
-            found[framework] = Binding(_usual_spelling(specification, bindings, binding.aka), *binding[1:])
+            found[framework] = binding._replace(spelling=_usual_spelling(specification, bindings, binding))
     return found
 
 
@@ -32,10 +34,13 @@ def bind(specification: Specification, bindings: Mapping[str, Binding]) -> Itera
     """Yield the operator that a specification makes with these frameworks' spelt bindings.
 
     An operator has one setup, one set of forms and one list of arguments. So a binding that adds to any of those makes
-    an operator of its own.
+    an operator of its own, as does each binding of a specification that has a reference.
     """
     spellings, aka = {}, {}
     for framework, binding in bindings.items():
+        if specification.reference:
+            yield _with_reference(specification, framework, binding)
+            continue
         if binding.setup or binding.forms or binding.options:
             yield _extended(specification, framework, binding)
             continue
@@ -46,17 +51,33 @@ def bind(specification: Specification, bindings: Mapping[str, Binding]) -> Itera
         yield _operator(specification, spellings, aka)
 
 
-def _usual_spelling(specification: Specification, bindings: Bindings, aka: str) -> str:
+def _usual_spelling(specification: Specification, bindings: Bindings, binding: Binding) -> str:
     call = specification.call
     if not call:
         raise ValueError(f"the operator {specification.name} has no usual call, so its binding needs a spelling")
     if specification.kind == "syntax":
         return call
-    if aka:
-        call = call.replace(f"{callee_name(call)}(", f"{aka}(", 1)
+    if specification.reference:
+        call += f"({', '.join(_usual_arguments(specification, bindings, binding))})"
+    if binding.aka:
+        call = call.replace(f"{callee_name(call)}(", f"{binding.aka}(", 1)
     if specification.kind == "factory" and bindings.placement:
         call = call.replace(")", f", {bindings.placement})", 1)
     return f"{_prefix(specification.kind, bindings)}.{call}"
+
+
+def _usual_arguments(specification: Specification, bindings: Bindings, binding: Binding) -> list[str]:
+    """Return the source of each argument: by position if it has no default or keyword, and otherwise by keyword."""
+    by_position, by_keyword = [], []
+    for name, default in ((each.name, each.default) for each in _parameters(specification)):
+        if name in binding.lacks.split() or name in binding.fixed:
+            continue
+        if default is REQUIRED and name not in binding.keywords:
+            by_position.append(name)
+            continue
+        keyword = binding.keywords.get(name) or bindings.keywords.get(name, name)
+        by_keyword.append(keyword if "=" in keyword else f"{keyword}={name}")
+    return by_position + by_keyword
 
 
 def _prefix(kind: CallKind, bindings: Bindings) -> str:
@@ -67,6 +88,48 @@ def _prefix(kind: CallKind, bindings: Bindings) -> str:
     if kind == "module" and bindings.modules:
         return bindings.modules.prefix
     return bindings.function
+
+
+def _parameters(specification: Specification) -> list[Parameter]:
+    assert not isinstance(specification.arguments, str)
+    return list(specification.arguments)
+
+
+def _with_reference(specification: Specification, framework: str, binding: Binding) -> Operator:
+    """Return one framework's operator, with the parameters that it takes and a reference that has its conventions."""
+    _refuse_unknown_names(specification, framework, binding)
+    drawn = [_as_taken(each, binding) for each in _parameters(specification)]
+    settings = {**specification.settings, **{name: each.value for name, each in binding.conventions.items()}}
+    arguments = [each.name if each.default is REQUIRED else f"{each.name}={each.name}" for each in drawn]
+    arguments += [f"{name}={value!r}" for name, value in settings.items()]
+    # A domain may depend on a setting. With its value as its default, no program holds it.
+    constants = [Parameter(name, lambda: None, default=value).fixed(value) for name, value in settings.items()]
+    return replace(
+        _extended(specification, framework, binding),
+        arguments=[*drawn, *constants],
+        numpy=f"reference({', '.join(arguments)})",
+        reference=specification.reference,
+        always_passed=list(binding.defaults),
+    )
+
+
+def _as_taken(parameter: Parameter, binding: Binding) -> Parameter:
+    """Return a parameter with only the values that a framework takes."""
+    if parameter.name in binding.lacks.split():
+        return parameter.fixed(parameter.default)
+    if parameter.name in binding.fixed:
+        return parameter.fixed(binding.fixed[parameter.name])
+    return parameter.without(binding.refuses[parameter.name]) if parameter.name in binding.refuses else parameter
+
+
+def _refuse_unknown_names(specification: Specification, framework: str, binding: Binding) -> None:
+    parameters = _parameters(specification)
+    named = {*binding.keywords, *binding.fixed, *binding.refuses} - {each.name for each in parameters}
+    with_defaults = {each.name for each in parameters if each.default is not REQUIRED}
+    named |= {*binding.lacks.split(), *binding.defaults} - with_defaults
+    named |= binding.conventions.keys() - specification.settings.keys()
+    if named:
+        raise ValueError(f"{framework}'s binding of {specification.name} names {min(named)}, which it cannot have")
 
 
 def _extended(specification: Specification, framework: str, binding: Binding) -> Operator:

@@ -21,6 +21,8 @@ MOST_ELEMENTS = 60_000
 
 @dataclass(slots=True)  # not frozen, which would triple the cost of making each check's dozen
 class Question:
+    """One choice to make, such as an operand's dtype."""
+
     name: str
     kind: Kind
     options: Sequence[Any]  # simplest first
@@ -33,6 +35,8 @@ USUAL = "the usual one"  # no question offers this answer, so each takes its usu
 
 
 class Choices:
+    """The questions that have been asked while one check is made, and their answers."""
+
     def __init__(self, answerer: Answerer) -> None:
         self._answerer = answerer
         self.questions: dict[str, Question] = {}

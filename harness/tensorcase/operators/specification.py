@@ -1,12 +1,15 @@
 """An operator as data: its `Specification` for all frameworks, and the `Operator` that adds frameworks' spellings."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tensorcase import frameworks
 from tensorcase.model.dtypes import ALL
+from tensorcase.model.program import Value
+from tensorcase.operators.choices import Choices, Question
+from tensorcase.operators.signature import GIVEN, REQUIRED, Argument, Parameter, Scope, parse
 
 TRAITS = {
     "elementwise": "each element of the result is computed on its own",
@@ -42,9 +45,11 @@ class Specification(NamedTuple):
     """What a built-in operator takes and promises, in every framework. `Operator` explains the other fields."""
 
     name: str
-    arguments: str
+    arguments: str | Sequence[Parameter]
     kind: CallKind
-    call: str  # as most frameworks write it, less their prefix. If it is empty, each binding has a spelling
+    # As most frameworks write it, less their prefix. If it is empty, each binding has a spelling.
+    # With a `reference` it is only the function's name, since the parameters give the rest.
+    call: str
     traits: Sequence[str] = ()
     numpy: str | None = None
     indices: Sequence[int] = ()
@@ -52,6 +57,8 @@ class Specification(NamedTuple):
     forms: Mapping[str, str] = {}
     precision: float = 0.0
     steps: Mapping[str, str] = {}
+    reference: Callable[..., Any] | None = None
+    settings: Mapping[str, Value] = {}  # the reference's keyword-only parameters, which are neither drawn nor passed
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class Operator:
     """One signature that a sweep can check: a specification with its bindings, or a user's declaration."""
 
     name: str  # its usual short name; as in getitem/mask where one operator has several signatures
-    arguments: str  # see signature.py
+    arguments: str | Sequence[Parameter]  # see signature.py
     spellings: Mapping[str, str]  # by framework: Python, with statements joined by "; "
     numpy: str | None = None  # given only where NumPy promises the same answer
     traits: Sequence[str] = ()
@@ -71,6 +78,8 @@ class Operator:
     aka: Mapping[str, str] = field(default_factory=dict)  # its name in a framework that calls it something else
     # An argument that a spelling calls is a step: source in `x`, which is written out there. Here is each in NumPy.
     steps: Mapping[str, str] = field(default_factory=dict)
+    reference: Callable[..., Any] | None = None  # the function that `numpy` calls by that name
+    always_passed: Sequence[str] = ()  # the options for which its framework has another default
     built_in: bool = False
     file: Path | None = None  # the user's file that declares it, whose names the spellings may use
 
@@ -84,6 +93,20 @@ class Operator:
         for each in given:
             if each not in allowed:
                 raise ValueError(f"the operator {self.name} has {each!r}, which is no {what}")
+
+    @property
+    def parameters(self) -> Sequence[Parameter]:
+        return parse(self.arguments) if isinstance(self.arguments, str) else self.arguments
+
+    @property
+    def defaults(self) -> dict[str, Value]:
+        """The default of each parameter that has one."""
+        return {each.name: each.default for each in self.parameters if each.default is not REQUIRED}
+
+    def fullest_call(self) -> tuple[Mapping[str, Argument], Sequence[Question]]:
+        """Return the usual arguments, but with every optional operand given, and the questions that chose them."""
+        choices = Choices(lambda question: question.name.endswith(GIVEN) or question.usual)
+        return Scope(choices, least_rank=0).evaluate(self.parameters), list(choices.questions.values())
 
     def named_for(self, framework: str) -> "Operator":
         """Return this operator under the name that a framework gives it."""

@@ -6,6 +6,7 @@ from tensorcase import frameworks
 from tensorcase.frameworks.emitter import is_one_call
 from tensorcase.model import dtypes, modes, policy
 from tensorcase.model.program import Description
+from tensorcase.operators import reference_source
 from tensorcase.operators.choices import Choices, answering
 from tensorcase.operators.signature import Declared, Scope
 from tensorcase.operators.specification import Operator
@@ -25,7 +26,7 @@ class BoundOperator(Checkable):
         emitter = frameworks.create(framework, "cpu").emitter_class()
         self.dtypes = self.mixed_in = tuple(dtype for dtype in operator.dtypes if dtype in emitter.dtypes)
         spelling = operator.spellings[framework]
-        usual = Scope(Choices(answering({})), least_rank=0).evaluate(operator.arguments)
+        usual = Scope(Choices(answering({})), least_rank=0).evaluate(operator.parameters)
         first = next((name for name, value in usual.items() if isinstance(value, Declared)), None)
         if first is None:
             raise ValueError("it has no operand, such as x=real(n)")
@@ -46,6 +47,9 @@ class BoundOperator(Checkable):
             operator.precision,
             operator.steps,
             policy.BUILT_IN if operator.built_in else DECLARED,
+            reference=reference_source.of(operator.reference) if operator.reference else "",
+            defaults=operator.defaults,
+            always_passed=operator.always_passed,
         )
         super().__init__(operator.name, description, emitter, operator.file)
 

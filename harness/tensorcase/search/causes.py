@@ -9,6 +9,7 @@ from tensorcase.model.cause import Cause, Condition
 from tensorcase.model.judgement import Failure
 from tensorcase.model.program import Value
 from tensorcase.operators.choices import SMALL_SIZES, USUAL, Question
+from tensorcase.operators.signature import GIVEN
 from tensorcase.search import misuse
 from tensorcase.search.checks import Check
 from tensorcase.search.descriptions import VALUE_WORDS
@@ -73,9 +74,11 @@ def _condition(check: Check, question: Question) -> tuple[Condition, str]:
             return Condition("variant", detail=answer), modes.VARIANTS[answer].words
         case "form":
             return cause.of_form(answer), f"in the {answer} form"
+        case "parameter" if question.name.endswith(GIVEN):
+            return Condition("parameter", owner), f"{owner} is given"
         case "parameter" | "number" if question.name.rstrip("'") not in operands:
             name = question.name.rstrip("'")
-            return Condition("parameter", name), f"{name} is {check.program.parameters[name]!r}"
+            return Condition("parameter", name), f"{name} is {check.program.parameters.get(name, answer)!r}"
     shapes = ", ".join(f"{name} has shape {each.shape}" for name, each in operands.items())
     if question.kind == "size" and answer not in SMALL_SIZES:
         return cause.LONG if answer else cause.EMPTY, shapes

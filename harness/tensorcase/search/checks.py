@@ -8,9 +8,9 @@ from typing import Any
 
 from tensorcase.model import dtypes, layouts, modes, views
 from tensorcase.model.layouts import CONTIGUOUS, STRIDED, Placement
-from tensorcase.model.program import Operand, Program
+from tensorcase.model.program import Operand, Program, Value
 from tensorcase.operators.choices import MOST_ELEMENTS, Answerer, Answers, Choices, Question, answering
-from tensorcase.operators.signature import Declared, Impossible, Scope
+from tensorcase.operators.signature import Argument, Declared, Impossible, Scope
 from tensorcase.search import misuse
 from tensorcase.search.bound import BoundOperator
 
@@ -75,7 +75,7 @@ def _in_mode(bound: BoundOperator, choices: Choices) -> Program:
 
 def _program(bound: BoundOperator, choices: Choices) -> Program:
     emitter, form = bound.emitter, choices.pick("form", "form", bound.forms)
-    arguments = Scope(choices, least_rank=int(not emitter.has_0d)).evaluate(bound.operator.arguments)
+    arguments = Scope(choices, least_rank=int(not emitter.has_0d)).evaluate(bound.operator.parameters)
     declared = {name: value for name, value in arguments.items() if isinstance(value, Declared)}
     if any(size < 0 for each in declared.values() for size in each.shape):
         raise Impossible
@@ -106,13 +106,22 @@ def _program(bound: BoundOperator, choices: Choices) -> Program:
     if form == "out":
         out = _result_layout(choices, "out", families - {"repeated"})
         out_wider = choices.pick("out.wider", "mix", (False, True))
-    parameters = {name: value for name, value in arguments.items() if name not in declared}
+    parameters = _options(arguments, bound.description.defaults)
     seed = choices.pick("seed", "seed", SEEDS)
     program = Program(bound.name, _positive_beside_unsigned(operands), form, parameters, gradient, out, out_wider, seed)
     if emitter.has_views and mode.writes and "independent" not in bound.operator.traits:
         able = {name: each for name, each in program.operands.items() if declared[name].repeats and _may_share(each)}
         program = _shared(choices, program, able, target)
     return misuse.chosen(choices, program, target) if bound.mode == "eager" else program
+
+
+def _options(arguments: Mapping[str, Argument], defaults: Mapping[str, Value]) -> dict[str, Value]:
+    """The options that a program holds. It leaves out defaults, so that a stored one outlives a new option."""
+    return {
+        name: value
+        for name, value in arguments.items()
+        if not isinstance(value, Declared) and (name not in defaults or value != defaults[name])
+    }
 
 
 def _shared(choices: Choices, program: Program, able: Mapping[str, Operand], target: str | None) -> Program:

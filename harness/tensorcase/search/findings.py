@@ -62,7 +62,7 @@ def _circumstances(shrunk: Shrunk) -> str:
 
 
 def _problem(failure: Failure, program: Program) -> str:
-    """The failure in words, as in "result holds 1, but should hold 2 as in NumPy (off by 50%)"."""
+    """The failure in words, as in "result holds 1, but should hold 2 by its NumPy reference (off by 50%)"."""
     rule = RULES[failure.rule]
     if failure.outcome == "wrong-result":
         what = f"the storage of {failure.target}" if rule.property == "memory" and not rule.repeats else failure.target

@@ -8,6 +8,7 @@ from typing import Any
 from tensorcase.engine.rules import RULES
 from tensorcase.model import dtypes
 from tensorcase.operators.choices import Answers, answering
+from tensorcase.search import pairs
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checks import SEEDS, Check, make
 
@@ -101,6 +102,8 @@ def _plan(bound: BoundOperator) -> Iterator[Answers]:
             yield from together(mix, "values", ["fine"])
     variants = [*vary({}, "rank", "parameter")]
     yield from variants
+    combined = list(pairs.of_options(bound))
+    yield from combined
     yield from vary({}, "size", only=(1, 67))
     yield from vary({}, "layout")
     yield from vary({}, "misuse")
@@ -114,6 +117,9 @@ def _plan(bound: BoundOperator) -> Iterator[Answers]:
         yield from vary(variant, "size", only=[0])
         for form in others:
             yield from vary({**form, **variant}, "layout", only=MAIN_LAYOUTS[:2])
+    for options in combined:
+        yield from vary(options, "dtype", only=("float64", "bfloat16"))
+        yield from together(options, "layout", MAIN_LAYOUTS[:2])
     for form in others:
         yield from vary(form, "dtype", "mix", "layout")
         yield from vary(form, "size", only=(0, 1))
@@ -130,10 +136,9 @@ def _plan(bound: BoundOperator) -> Iterator[Answers]:
         yield from vary(dtype, "size", only=[0])
         for form in forms:
             for mix in vary({**form, **dtype}, "mix", only=("float32", "int32", *dtypes.SCALARS)):
-                yield from [
-                    mix,
-                    *together(mix, "values", ["large"] * (dtypes.SCALARS.keys() & {*mix.values()} != set())),
-                ]
+                yield mix
+                if not dtypes.SCALARS.keys().isdisjoint(mix.values()):
+                    yield from together(mix, "values", ["large"])
 
     # Long axes, in the lowest rank so that they can be very long; sums of one sign, so that nothing cancels.
     lowest = {"S": 1, "S1": 1, "S2": 2, "B": 0}

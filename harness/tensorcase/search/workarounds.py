@@ -13,11 +13,18 @@ from tensorcase.search.descriptions import VALUE_WORDS
 
 def between(trigger: Program, control: Program | None, source: str | None = None, steps: Collection[str] = ()) -> str:
     """With the `source` of their script, it leaves out a parameter that only decides a shape, and is never passed."""
-    if control and source:
-        given = control.parameters.items()
-        used = {name: each for name, each in given if str(each) in steps or re.search(rf"\n +{name}\w* = ", source)}
+    if control is None:
+        return NO_WORKAROUND
+    given = control.parameters.keys() | control.operands.keys()
+    left_out = [name for name in (*trigger.operands, *trigger.parameters) if name not in given]
+    if source:
+        options = control.parameters.items()
+        used = {name: each for name, each in options if str(each) in steps or re.search(rf"\n +{name}\w* = ", source)}
         control = control._replace(parameters=used)
-    text = ", and ".join(_changes(trigger, control, steps)) if control else ""
+    changes = list(_changes(trigger, control, steps))
+    if left_out:
+        changes.append(f"leave out {_listed(left_out)}")
+    text = ", and ".join(changes)
     return f"{text[0].upper()}{text[1:]}." if text else NO_WORKAROUND
 
 
@@ -54,9 +61,12 @@ def _changes(old: Program, new: Program, steps: Collection[str]) -> Iterator[str
         if a.grad != b.grad and a.dtype == b.dtype and new.form == old.form:
             alike["let {} need a gradient" if b.grad else "detach {}"].append(name)
     yield from (step.format(_listed(names)) for step, names in alike.items())
+    yield from (f"pass {name}" for name in new.operands if name not in old.operands)
     for name, value in new.parameters.items():
-        if _plain(value) != _plain(old.parameters.get(name)):
-            before = old.parameters.get(name)
+        before = old.parameters.get(name)
+        if name not in old.parameters:
+            yield f"pass {name}={value!r}"
+        elif _plain(value) != _plain(before):
             yield (
                 f"write `{value}`, not `{before}`" if str(value) in steps else f"pass {name}={value!r}, not {before!r}"
             )

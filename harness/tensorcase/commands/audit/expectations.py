@@ -10,7 +10,9 @@ from tensorcase.frameworks import phrases
 from tensorcase.frameworks.emitter import is_one_call
 from tensorcase.model import dtypes, names
 from tensorcase.model.recorded_call import Items, Literal
+from tensorcase.operators import reference_source
 from tensorcase.operators.built_in import GENERAL
+from tensorcase.operators.signature import Declared
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search import calls
 from tensorcase.search.calls import NamedCall
@@ -54,6 +56,7 @@ class Expectations:
     catalogued: bool  # the catalogue has an operator of its name
     precision: float  # as an operator's specification has it
     numpy: str | None  # the same call in NumPy, if that is known
+    reference: str  # the source of the function that that calls, if any
 
 
 @functools.cache
@@ -98,6 +101,7 @@ def of(call: NamedCall) -> Expectations:
         traits -= {"selects", "stores"}
     accumulates = re.search("add|reduce", call.op) or options.get("accumulate") == "True" or "reduce" in options
     stores = not traits.isdisjoint(("assigns", "stores")) or "unpool" in call.op
+    numpy = _numpy(call, entries, indices)
     return Expectations(
         traits=frozenset(traits),
         rules=_rules(call, entries, names_a_dtype),
@@ -105,7 +109,8 @@ def of(call: NamedCall) -> Expectations:
         overwrites=stores and not accumulates,
         catalogued=bool(entries),
         precision=max((each.precision for each in entries), default=0.0),
-        numpy=_numpy(call, entries, indices),
+        numpy=numpy,
+        reference=reference_source.of(entries[0].reference) if numpy and entries[0].reference else "",
     )
 
 
@@ -142,7 +147,7 @@ def _own_traits(call: NamedCall, options: Mapping[str, str], *, catalogued: bool
 def _rules(call: NamedCall, entries: Sequence[Operator], names_a_dtype: bool) -> list[str]:
     """Return the rules that a call is held to."""
     record, rules = call.record, list(ALWAYS)
-    if record.custom or (entries and not any("grad=False" in each.arguments for each in entries)):
+    if record.custom or (entries and all(each.grad for each in _operands(entries))):
         rules.append("has-gradient")
     if entries and not (names_a_dtype or record.autocast or any(each.raw for each in call.operands.values())):
         rules.append("keeps-dtype")
@@ -179,13 +184,25 @@ def _indices(call: NamedCall, entries: Sequence[Operator], traits: set[str], nam
     Integers are numbers, to be compared with floats, only where the catalogue says so and no cast is asked for.
     """
     whole = {name for name, each in call.operands.items() if dtypes.rank(each.dtype) < 2}
-    takes_fractions = any(re.search(r"scalar=True|\d\.\d", each.arguments) for each in entries)
+    takes_fractions = any(map(_takes_fractions, entries))
     stores = "assigns" in traits or "stores" in traits or call.op == "pad"
     drops_a_fraction = call.has_float and (stores or not takes_fractions)
     if not entries or names_a_dtype or drops_a_fraction or CASTS.fullmatch(call.op):
         return frozenset(whole)
-    takes_indices = any(re.search(r"\b(index|mask)\(|dtypes=|raw=", each.arguments) for each in entries)
+    takes_indices = any(each.dtypes or each.raw for each in _operands(entries))
     return frozenset(name for name in whole if takes_indices or call.operands[name].dtype == "bool")
+
+
+def _operands(entries: Sequence[Operator]) -> list[Declared]:
+    """Return every operand that these operators may take."""
+    return [each for entry in entries for each in entry.fullest_call()[0].values() if isinstance(each, Declared)]
+
+
+def _takes_fractions(entry: Operator) -> bool:
+    """Whether an operator is swept with a Python fraction among its arguments."""
+    options = [each for question in entry.fullest_call()[1] for each in question.options]
+    has_fraction = any(isinstance(each, float) and each % 1 > 0 for each in options)
+    return has_fraction or any(each.scalar for each in _operands([entry]))
 
 
 def _numpy(call: NamedCall, entries: Sequence[Operator], indices: frozenset[str]) -> str | None:
@@ -195,9 +212,13 @@ def _numpy(call: NamedCall, entries: Sequence[Operator], indices: frozenset[str]
     if indices or record.keywords or len(entries) != 1 or any(isinstance(each, Items) for each in record.arguments):
         return None
     entry, parameters = entries[0], "xy"[: len(given)]
-    is_alike = re.fullmatch(rf"[\w.]+\({', '.join(parameters)}\)", entry.spellings.get(record.framework, ""))
+    spelling = names.without_keywords(entry.spellings.get(record.framework, ""), entry.defaults)
+    is_alike = re.fullmatch(rf"[\w.]+\({', '.join(parameters)}\)", spelling)
+    if entry.always_passed or any(each.name not in (*parameters, *entry.defaults) for each in entry.parameters):
+        return None
     is_plain = "elementwise" in entry.traits and "by-dtype" not in entry.traits
     if not (is_alike and is_plain and len(given) <= 2 and entry.numpy):
         return None
     is_reversed = record.name == f"__r{record.name[3:]}" and record.name[3:-2] in calls.SYMBOLS
-    return names.renamed(entry.numpy, dict(zip(parameters, given[::-1] if is_reversed else given, strict=True)))
+    numpy = names.without_keywords(entry.numpy, entry.defaults)
+    return names.renamed(numpy, dict(zip(parameters, given[::-1] if is_reversed else given, strict=True)))

@@ -101,6 +101,7 @@ class AuditSubject:
             call.variables,
             forms,
             numpy=self.expected.numpy,
+            reference=self.expected.reference,
             setup=self.setup,
             traits=sorted(traits),
             indices=indices,

@@ -26,9 +26,12 @@ TABLES: dict[str, Table] = {
         "where": "jt.ternary(condition, x, y)",
     },
     "activations": {
-        **usual("relu relu6 leaky_relu elu gelu silu mish hardtanh softplus softmax log_softmax"),
+        **usual("relu relu6 elu silu mish hardtanh softmax log_softmax"),
         **renamed(logsigmoid="log_sigmoid"),
-        "dropout": "nn.dropout(x, p, True)",
+        "leaky_relu": Binding(keywords={"negative_slope": "scale"}),
+        "gelu": Binding(lacks="approximate"),
+        "softplus": Binding(lacks="threshold"),  # past its own, it goes on along a line with another offset
+        "dropout": Binding(keywords={"training": "is_train"}, defaults={"training": False}, lacks="mode"),
     },
     "reductions": {
         **usual("""

@@ -56,11 +56,15 @@ TABLES: dict[str, Table] = {
     "activations": {
         # Paddle documents the slope of hardsigmoid as 0.1666667, which that operator's precision allows for.
         **usual("""
-            relu relu6 leaky_relu elu celu selu gelu silu mish hardtanh hardsigmoid hardswish hardshrink softshrink
-            tanhshrink softsign softplus thresholded_relu rrelu prelu glu maxout softmax log_softmax dropout
+            relu relu6 leaky_relu elu celu selu silu mish hardsigmoid hardswish tanhshrink softsign softplus
+            thresholded_relu glu maxout softmax log_softmax dropout
         """),
         **renamed(logsigmoid="log_sigmoid"),
-        "gelu/tanh": "F.gelu(x, True)",
+        **dict.fromkeys(("hardshrink", "softshrink"), Binding(keywords={"lambd": "threshold"})),
+        "gelu": Binding(keywords={"approximate": "approximate=approximate == 'tanh'"}),
+        "hardtanh": Binding(keywords={"min_val": "min", "max_val": "max"}),
+        "rrelu": Binding(defaults={"training": True}),
+        "prelu": Binding(keywords={"channels_last": "data_format='NHWC' if channels_last else 'NCHW'"}),
     },
     "reductions": {
         **usual("""
@@ -262,6 +266,7 @@ TABLES: dict[str, Table] = {
 BINDINGS = Bindings(
     function="paddle",
     functional="F",
+    keywords={"dim": "axis", "eps": "epsilon"},
     tables=TABLES,
     modules=Modules(
         prefix="paddle.nn",

@@ -50,11 +50,15 @@ TABLES: dict[str, Table] = {
     """),
     "activations": {
         **usual("""
-            relu relu6 leaky_relu elu celu selu gelu gelu/tanh silu mish hardtanh hardsigmoid hardswish hardshrink
-            softshrink tanhshrink softsign softplus logsigmoid threshold rrelu prelu glu softmin dropout
+            relu relu6 leaky_relu elu celu gelu silu mish hardtanh hardswish hardshrink softshrink tanhshrink softsign
+            softplus logsigmoid threshold rrelu glu softmin
         """),
+        "selu": Binding(lacks="scale alpha"),
+        "hardsigmoid": Binding(lacks="slope offset"),
+        "prelu": Binding(lacks="channels_last"),
         "softmax": "torch.softmax(x, dim)",
         "log_softmax": "torch.log_softmax(x, dim)",
+        "dropout": Binding(lacks="mode"),
     },
     "reductions": usual("""
         sum sum/whole mean mean/whole nansum nansum/whole nanmean nanmean/whole all all/whole any any/whole max/indices

@@ -9,11 +9,12 @@ import msgspec
 from filelock import FileLock
 from packaging.version import Version
 
+from tensorcase import frameworks
 from tensorcase.errors import UsageError
 from tensorcase.files import write_whole
 from tensorcase.known_bugs.cases import corpus, writer
 from tensorcase.known_bugs.cases.case import expectation
-from tensorcase.known_bugs.findings import ids, migration
+from tensorcase.known_bugs.findings import ids, migration, moves
 from tensorcase.known_bugs.findings.lines import NOTES, Notes, StoredFinding
 from tensorcase.known_bugs.findings.migration import ProseFinding
 from tensorcase.model.finding import Finding
@@ -70,13 +71,14 @@ def by_line(path: Path) -> dict[int, Known]:
             if number == 1 and json.loads(line) not in READABLE:
                 raise ValueError(f'the first line should be {{"schema": {SCHEMA}}}')
             if number > 1 and line.strip():
-                found[number] = _parse(line)
+                found[number] = _parse(line, path.stem)
         except (msgspec.ValidationError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise UsageError(f"{path}:{number}: not a known finding: {error}") from None
     return found
 
 
-def _parse(line: str) -> Known:
+def _parse(line: str, owner: str) -> Known:
+    """One line. `owner` is a framework for its built-in operators, or else the stem of a user's file."""
     fields = json.loads(line)  # a parameter may be Infinity, which msgspec's own parser refuses
     notes = msgspec.convert(fields, Notes)
     for seen in notes.observed.values():
@@ -87,8 +89,10 @@ def _parse(line: str) -> Known:
     own = {key: value for key, value in fields.items() if key not in (*NOTES, "variants")}
     finding = msgspec.convert(own, schema).finding()
     finding = ids.assigned(finding._replace(id=notes.id or "", group=notes.group or ""))
-    known = Known(finding, notes.observed, (), notes.script, notes.report, notes.searched)
     variants = [msgspec.convert(each, schema).finding() for each in fields.get("variants", ())]
+    if schema is ProseFinding and owner in frameworks.NAMES:
+        finding, *variants = (moves.upgraded(each, owner) for each in (finding, *variants))
+    known = Known(finding, notes.observed, (), notes.script, notes.report, notes.searched)
     return replace(known, variants=tuple(map(known.claim, variants))) if variants else known
 
 

@@ -1,43 +1,211 @@
 """Activations."""
 
-from tensorcase.operators.families.shorthand import functional
+import math
+from typing import Annotated, Literal
 
-X = "x=real(*S)"
-ALONG = "x=real(*S1), dim=axis(S1)"
-SOFTMAX = "np.exp(x) / np.exp(x).sum(dim, keepdims=True)"
+import numpy as np
 
-SPECIFICATIONS = [
-    functional("relu(x)", X, "elementwise exact", numpy="np.maximum(x, 0)"),
-    functional("relu6(x)", X, "elementwise", numpy="np.clip(x, 0, 6)"),
-    functional("leaky_relu(x, 0.25)", X, "elementwise", numpy="np.where(x > 0, x, x / 4)"),
-    functional(
-        "elu(x, alpha)", f"{X}, alpha=pick(1.0, 0.5)", "elementwise", numpy="np.where(x > 0, x, alpha * np.expm1(x))"
-    ),
-    functional("celu(x, alpha)", f"{X}, alpha=pick(1.0, 2.0)", "elementwise"),
-    functional("selu(x)", X, "elementwise"),
-    functional("gelu(x)", X, "elementwise"),
-    functional("gelu(x, approximate='tanh')", X, "elementwise", name="gelu/tanh"),
-    functional("silu(x)", X, "elementwise", numpy="x / (1 + np.exp(-x))"),
-    functional("mish(x)", X, "elementwise", numpy="x * np.tanh(np.logaddexp(x, 0))"),
-    functional("hardtanh(x, 0.0, 2.0)", X, "elementwise", numpy="np.clip(x, 0, 2)"),
-    # A framework may document its slope as 0.1666667.
-    functional("hardsigmoid(x)", X, "elementwise", numpy="np.clip(x / 6 + 0.5, 0, 1)", precision=2e-7),
-    functional("hardswish(x)", X, "elementwise", numpy="x * np.clip(x / 6 + 0.5, 0, 1)"),
-    functional("hardshrink(x, 1.5)", X, "elementwise", numpy="np.where(abs(x) > 1.5, x, 0)"),
-    functional("softshrink(x, 1.5)", X, "elementwise", numpy="x - np.clip(x, -1.5, 1.5)"),
-    functional("tanhshrink(x)", X, "elementwise", numpy="x - np.tanh(x)"),
-    functional("softsign(x)", X, "elementwise", numpy="x / (1 + abs(x))"),
-    functional("softplus(x, beta)", f"{X}, beta=pick(1, 2)", "elementwise", numpy="np.logaddexp(beta * x, 0) / beta"),
-    functional("logsigmoid(x)", X, "elementwise", numpy="-np.logaddexp(-x, 0)"),
-    functional("threshold(x, 1.0, 3.0)", X, "elementwise", numpy="np.where(x > 1, x, 3)"),
-    functional("thresholded_relu(x, 1.0)", X, "elementwise", numpy="np.where(x > 1, x, 0)"),
-    functional("rrelu(x, 0.25, 0.5, training=False)", X, "elementwise", numpy="np.where(x > 0, x, 0.375 * x)"),
-    functional("prelu(x, weight)", "x=real(n, c, *B), weight=real(pick(c, 1))"),
-    functional("glu(x, dim)", "x=real(2 * m, 2 * n, 2 * k), dim=pick(-1, 0, 1)"),
-    functional("maxout(x, 2)", "x=real(n, 2 * c, h, w)", "exact selects"),
-    functional("softmax(x, dim)", ALONG, numpy=SOFTMAX),
-    functional("log_softmax(x, dim)", ALONG, numpy=f"np.log({SOFTMAX})"),
-    functional("softmin(x, dim)", ALONG),
-    # Of the random operators, only the settings whose answer is certain.
-    functional("dropout(x, p, training=True)", f"{X}, p=pick(0.0, 1.0)", "elementwise", numpy="x * (1 - p)"),
-]
+from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.signature import put, real
+
+specify = Family()
+SPECIFICATIONS = specify.specifications
+
+Tensor = Annotated[Array, lambda S: real(*S)]
+WithAxes = Annotated[Array, lambda S1: real(*S1)]
+Axis = Annotated[int, lambda axis, S1: axis(S1)]
+Alpha = Annotated[float, one_of(0.5, 2.0)]
+Lambda = Annotated[float, one_of(1.5, 0.0)]
+
+
+@specify.functional("elementwise exact")
+def relu(x: Tensor) -> Array:
+    return np.maximum(x, 0)
+
+
+@specify.functional("elementwise")
+def relu6(x: Tensor) -> Array:
+    return np.clip(x, 0, 6)
+
+
+@specify.functional("elementwise")
+def leaky_relu(x: Tensor, negative_slope: Annotated[float, one_of(0.25, 0.0, 2.0, -0.5)] = 0.01) -> Array:
+    return np.where(x > 0, x, negative_slope * x)
+
+
+@specify.functional("elementwise")
+def elu(x: Tensor, alpha: Alpha = 1.0) -> Array:
+    return np.where(x > 0, x, alpha * np.expm1(x))
+
+
+@specify.functional("elementwise")
+def celu(x: Tensor, alpha: Alpha = 1.0) -> Array:
+    return np.where(x > 0, x, alpha * np.expm1(x / alpha))
+
+
+@specify.functional("elementwise")
+def selu(
+    x: Tensor,
+    scale: Annotated[float, one_of(2.0)] = 1.0507009873554805,
+    alpha: Alpha = 1.6732632423543772,
+) -> Array:
+    return scale * elu(x, alpha)
+
+
+@specify.functional("elementwise")
+def gelu(x: Tensor, approximate: Literal["none", "tanh"] = "none") -> Array:
+    if approximate == "tanh":
+        return x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
+    return x / 2 * np.vectorize(math.erfc, otypes=[float])(-x / math.sqrt(2))
+
+
+@specify.functional("elementwise")
+def silu(x: Tensor) -> Array:
+    return x / (1 + np.exp(-x))
+
+
+@specify.functional("elementwise")
+def mish(x: Tensor) -> Array:
+    return x * np.tanh(np.logaddexp(x, 0))
+
+
+# The bounds are whole, since an integer operand would drop their fractions.
+@specify.functional("elementwise")
+def hardtanh(
+    x: Tensor,
+    min_val: Annotated[float, one_of(0.0, -3.0, 1.0)] = -1.0,
+    max_val: Annotated[float, one_of(2.0)] = 1.0,
+) -> Array:
+    return np.clip(x, min_val, max_val)
+
+
+# A framework may document its slope as 0.1666667.
+@specify.functional("elementwise", precision=2e-7)
+def hardsigmoid(
+    x: Tensor,
+    slope: Annotated[float, one_of(0.25, 2.0)] = 1 / 6,
+    offset: Annotated[float, one_of(0.0, 1.0)] = 0.5,
+) -> Array:
+    return np.clip(slope * x + offset, 0, 1)
+
+
+@specify.functional("elementwise")
+def hardswish(x: Tensor) -> Array:
+    return x * hardsigmoid(x)
+
+
+@specify.functional("elementwise")
+def hardshrink(x: Tensor, lambd: Lambda = 0.5) -> Array:
+    return np.where(np.abs(x) > lambd, x, 0)
+
+
+@specify.functional("elementwise")
+def softshrink(x: Tensor, lambd: Lambda = 0.5) -> Array:
+    return x - np.clip(x, -lambd, lambd)
+
+
+@specify.functional("elementwise")
+def tanhshrink(x: Tensor) -> Array:
+    return x - np.tanh(x)
+
+
+@specify.functional("elementwise")
+def softsign(x: Tensor) -> Array:
+    return x / (1 + np.abs(x))
+
+
+@specify.functional("elementwise")
+def softplus(
+    x: Tensor,
+    beta: Annotated[float, one_of(2.0, 0.5)] = 1.0,
+    threshold: Annotated[float, one_of(1.0)] = 20.0,
+) -> Array:
+    return np.where(beta * x > threshold, x, np.logaddexp(beta * x, 0) / beta)
+
+
+@specify.functional("elementwise")
+def logsigmoid(x: Tensor) -> Array:
+    return -np.logaddexp(-x, 0)
+
+
+@specify.functional("elementwise")
+def threshold(
+    x: Tensor,
+    threshold: Annotated[float, one_of(1.0, 0.0)],
+    value: Annotated[float, one_of(3.0, 0.0)],
+) -> Array:
+    return np.where(x > threshold, x, value)
+
+
+@specify.functional("elementwise")
+def thresholded_relu(
+    x: Tensor,
+    threshold: Annotated[float, one_of(0.0, -2.0)] = 1.0,
+    value: Annotated[float, one_of(3.0)] = 0.0,
+) -> Array:
+    return np.where(x > threshold, x, value)
+
+
+@specify.functional("elementwise")
+def rrelu(
+    x: Tensor,
+    lower: Annotated[float, one_of(0.25, 0.0)] = 1 / 8,
+    upper: Annotated[float, one_of(0.5, 0.25)] = 1 / 3,
+    training: Annotated[bool, lambda pick, lower, upper: lower == upper and pick(False, True)] = False,
+) -> Array:
+    """In training the slope is random, so that is tried only where the range holds one."""
+    return np.where(x > 0, x, (lower + upper) / 2 * x)
+
+
+@specify.functional()
+def prelu(
+    x: Annotated[Array, lambda n, c, B, channels_last: real(n, *B, c) if channels_last else real(n, c, *B)],
+    weight: Annotated[Array, lambda pick, c: real(pick(c, 1))],
+    channels_last: bool = False,
+) -> Array:
+    slopes = weight if channels_last else weight.reshape([weight.size] + [1] * (x.ndim - 2))
+    return np.where(x > 0, x, slopes * x)
+
+
+@specify.functional()
+def glu(x: Annotated[Array, lambda S1, dim: real(*put(S1, dim, 2 * S1[dim]))], dim: Axis) -> Array:
+    values, gates = np.split(x, 2, dim)
+    return values / (1 + np.exp(-gates))
+
+
+@specify.functional("exact selects")
+def maxout(
+    x: Annotated[Array, lambda n, c, h, w, groups, dim: real(*put([n, c, h, w], dim, c * groups))],
+    groups: Annotated[int, one_of(2, 3)],
+    dim: Annotated[int, one_of(3, -1)] = 1,
+) -> Array:
+    channels_last = np.moveaxis(x, dim, -1)
+    grouped = channels_last.reshape((*channels_last.shape[:-1], x.shape[dim] // groups, groups))
+    return np.moveaxis(grouped.max(-1), -1, dim)
+
+
+@specify.functional()
+def softmax(x: WithAxes, dim: Axis) -> Array:
+    return np.exp(log_softmax(x, dim))
+
+
+@specify.functional()
+def log_softmax(x: WithAxes, dim: Axis) -> Array:
+    shifted = x - x.max(dim, keepdims=True, initial=-np.inf)
+    return shifted - np.log(np.exp(shifted).sum(dim, keepdims=True))
+
+
+@specify.functional()
+def softmin(x: WithAxes, dim: Axis) -> Array:
+    return softmax(-x, dim)
+
+
+@specify.functional("elementwise")
+def dropout(
+    x: Tensor,
+    p: Annotated[float, lambda pick, training: pick(0.0, 1.0) if training else pick(0.0, 1.0, 0.25)],
+    training: bool = True,
+    mode: Literal["upscale_in_train", "downscale_in_infer"] = "upscale_in_train",
+) -> Array:
+    """Only the settings whose answer is certain are drawn."""
+    return x * (1 - p) if training or mode == "downscale_in_infer" else x + 0

@@ -72,7 +72,7 @@ def _signatures(usual: Specification, constructor: str, source: Modules) -> Iter
     forms = {form: f"{state}; {call}" for form, state in states.items()}
     yield usual._replace(name=name), Binding(f"{made()}; {call}", forms=forms)
 
-    arguments = usual.arguments.replace("grad=True", "grad=False")
+    arguments = str(usual.arguments).replace("grad=True", "grad=False")
     trained = usual._replace(
         name=f"{name}/parameters", arguments=arguments, traits=["compound", "eager"], dtypes=FLOATS[:2]
     )

@@ -81,10 +81,10 @@ def operators(frameworks: Mapping[str, Bindings]) -> Iterator[Operator]:
     flows = " or ".join(f"sparse == {source!r}" for source in differentiable) or "False"
     for specification in SPECIFICATIONS:
         bindings = bindings_of("sparse", specification, frameworks)
-        if specification.arguments.startswith(EACH_FORMAT):
+        if str(specification.arguments).startswith(EACH_FORMAT):
             for framework, binding in bindings.items():
                 formats = tuple(frameworks[framework].sparse_formats)
-                arguments = specification.arguments.replace(EACH_FORMAT, f"sparse=pick(*{formats}), flows={flows}")
+                arguments = str(specification.arguments).replace(EACH_FORMAT, f"sparse=pick(*{formats}), flows={flows}")
                 in_formats = specification._replace(arguments=arguments, steps=dict.fromkeys(formats, "x"))
                 yield from bind(in_formats, {framework: binding})
         elif specification.name == "sparse_csr_tensor":  # each framework's is built from parts of its own

@@ -1,0 +1,77 @@
+"""A reference as source that stands alone, so that a worker can run it and a finding's script can show it."""
+
+import ast
+import copy
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from types import FunctionType, ModuleType
+from typing import Any
+
+NAME = "reference"
+
+
+@functools.cache
+def of(reference: Callable[..., Any]) -> str:
+    """Return source that defines a function under the name `reference`, after all that it uses. It needs only `np`."""
+    blocks: dict[str, str] = {}
+    definition = _plain_definition(reference)
+    _add_what_is_used(definition, reference, blocks)
+    definition.name = NAME
+    imports = sorted(each for each in blocks.values() if each.startswith("import "))
+    others = [each for each in blocks.values() if each not in imports]
+    return "\n\n\n".join(filter(None, ["\n".join(imports), *others, ast.unparse(definition)]))
+
+
+def _add_what_is_used(definition: ast.FunctionDef, function: Callable[..., Any], blocks: dict[str, str]) -> None:
+    """Add the source of each global that a function uses, by its name."""
+    for name in _globals_in(definition, function):
+        value = function.__globals__[name]
+        if name in blocks or name == "np":
+            continue
+        if isinstance(value, ModuleType):
+            blocks[name] = f"import {value.__name__}"
+        elif isinstance(value, FunctionType):
+            helper = _plain_definition(value)
+            helper.name = name
+            blocks[name] = ast.unparse(helper)
+            _add_what_is_used(helper, value, blocks)
+            blocks[name] = blocks.pop(name)  # after the constants that its defaults may need
+        else:
+            blocks[name] = f"{name} = {ast.literal_eval(repr(value))!r}"
+
+
+def _globals_in(definition: ast.FunctionDef, function: Callable[..., Any]) -> Iterator[str]:
+    nodes = list(ast.walk(definition))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return (node.id for node in names if node.id in function.__globals__ and node.id not in own)
+
+
+def _plain_definition(function: Callable[..., Any]) -> ast.FunctionDef:
+    """Return a top-level function's definition, without its decorators and annotations."""
+    definition = copy.deepcopy(_definitions(function.__module__)[function.__name__])
+    return _WithoutAnnotations().visit_FunctionDef(definition)
+
+
+@functools.cache
+def _definitions(module: str) -> dict[str, ast.FunctionDef]:
+    body = ast.parse(inspect.getsource(sys.modules[module])).body
+    return {each.name: each for each in body if isinstance(each, ast.FunctionDef)}
+
+
+class _WithoutAnnotations(ast.NodeTransformer):
+    """It takes out what only the controller and the type checker need."""
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.FunctionDef:
+        node.decorator_list, node.returns = [], None
+        self.generic_visit(node)
+        return node
+
+    def visit_arg(self, node: ast.arg) -> ast.arg:
+        return ast.arg(node.arg)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.Assign | None:
+        return ast.copy_location(ast.Assign([node.target], node.value), node) if node.value else None
