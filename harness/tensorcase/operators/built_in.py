@@ -8,6 +8,7 @@ from tensorcase.frameworks.bindings import Bindings
 from tensorcase.operators.binding import bind_family
 from tensorcase.operators.families import (
     activations,
+    attention,
     binary,
     chains,
     conversion,
@@ -23,7 +24,9 @@ from tensorcase.operators.families import (
     normalisation,
     numbers,
     optimizers,
+    pooling,
     reductions,
+    resampling,
     shapes,
     sparse,
     special,
@@ -48,7 +51,7 @@ def _operators(*families: ModuleType) -> list[Operator]:
 # Each of these speaks for every call of its operator, so an audit can take its promises.
 GENERAL = [
     *_operators(unary, binary, activations, reductions, indexing, shapes, linalg),
-    *_operators(convolution, normalisation, losses, fft, conversion, fsa),
+    *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
 ]
 BUILT_IN = [
     *GENERAL,
@@ -56,5 +59,5 @@ BUILT_IN = [
     *chains.operators(BINDINGS),
     *sparse.operators(BINDINGS),
     *modules.operators(BINDINGS),
-    *optimizers.operators(BINDINGS),
+    *_operators(optimizers),
 ]

@@ -2,7 +2,6 @@
 
 from tensorcase.model.dtypes import FLOATS, INEXACT
 from tensorcase.operators.families.linalg import DEFINITE, DOMINANT, RIGHT, SIDE, TALL, TRIANGULAR, solver
-from tensorcase.operators.families.losses import PROBABILITIES, WEIGHTS, loss
 from tensorcase.operators.families.shorthand import function, functional, operator
 from tensorcase.operators.families.unary import ABOVE_ONE, POSITIVE, REAL, WITHIN_ONE, unary
 
@@ -14,7 +13,6 @@ SQUARE = DOMINANT.replace("*B, ", "")
 SOLVED, INVERSE = "np.linalg.solve(x, y)", "np.linalg.inv(x)"
 REFLECTORS = "side=min(n, 8), x=unit(side, side), tau=unit(side), y=real(side, k)"
 IMAGE, VOLUME = "x=real(n, c, h + 2, w + 2)", "x=real(n, c, 4, 4, w + 3)"
-ROWS = "x=real(n, k), y=real(n, k), z=real(n, k)"
 FLAT = "x=real(m, n, grad=False)"
 
 SPECIFICATIONS = [
@@ -61,7 +59,6 @@ SPECIFICATIONS = [
         "x=real(3, n), sizes=tensor('[1, 2] + 0 * U', 2, dtypes=['int64', 'int32'])",
     ),
     function("conv_tbc(x, weight, bias)", "x=real(m + 1, b, c), weight=real(2, c, k), bias=real(k)"),
-    functional("lp_pool3d(x, 2.0, 2)", VOLUME, "truncates compound"),
     *(
         functional(f"{name}_with_indices(x, 2)", arguments, "selects", indices=[1])
         for rank, arguments in enumerate(("x=real(n, c, w + 2)", IMAGE, VOLUME), 1)
@@ -80,12 +77,6 @@ SPECIFICATIONS = [
     functional("upsample(x, [7, 3])", IMAGE, "exact"),
     *(functional(f"upsample_{name}(x, [7, 3])", IMAGE, "truncates resamples") for name in ("nearest", "bilinear")),
     functional("zeropad2d(x, [1, 2, 0, 1])", IMAGE, "exact"),
-    functional(
-        "affine_grid(x, size, False)",
-        "x=real(n, 3, 4), size=[n, 1, 2, h + 1, w + 1]",
-        "truncates",
-        name="affine_grid/3d",
-    ),
     function("native_channel_shuffle(x, 2)", "x=real(n, 2 * c, h, w)", "exact own-gradient"),
     function("fake_quantize_per_tensor_affine(x, 0.3, 8, 0, 31)", REAL, "own-gradient", dtypes=FLOATS),
     function(
@@ -95,18 +86,6 @@ SPECIFICATIONS = [
         dtypes=FLOATS,
     ),
     operator("quantize_per_tensor", FLAT, "casts by-dtype eager"),
-    loss("triplet_margin_with_distance_loss(x, y, z)", ROWS),
-    loss(
-        "multi_margin_loss(x, y, weight=weight)",
-        f"x=real(n, c), y=index(n, below=c), {WEIGHTS}",
-        name="multi_margin_loss/weighted",
-    ),
-    loss(
-        "binary_cross_entropy_with_logits(x, y, weight, pos_weight=weight)",
-        f"x=real(*S1), {PROBABILITIES}, weight=unit(S1[-1], grad=False)",
-        name="binary_cross_entropy_with_logits/weighted",
-    ),
-    loss("multi_label_margin_loss(x, y)", "x=real(n, c), y=tensor('np.argsort(U) - 1', n, c, dtypes=['int64'])"),
     functional("softmax_with_cross_entropy(x, y)", "x=real(n, c), y=index(n, 1, below=c)", dtypes=FLOATS),
     functional("npair_loss(x, y, z)", "x=real(n, k), y=real(n, k), z=index(n, below=2)", dtypes=FLOATS),
     functional(

@@ -2,30 +2,10 @@
 
 from __future__ import annotations
 
-from ..bindings import Binding, Bindings, Modules, Table, usual
+from ...bindings import Binding, Bindings, Modules, Table, usual
+from . import activations, attention, convolution, losses, normalisation, optimizers, pooling, resampling
 
-# Short memories and a large epsilon, so that half precision holds every term.
-ADAM = "betas=(0.5, 0.75), eps=0.125, weight_decay=decay"
-PARAMETERS = (
-    "weights = [torch.nn.Parameter(other.clone()), torch.nn.Parameter(x)]; "
-    "weights[0].grad = torch.ones_like(other); weights[1].grad = slope.to(x.dtype)"
-)
 KEEP_ZEROS = "abs sin tan sinh tanh sqrt square log1p expm1 isnan asin atan asinh atanh neg deg2rad rad2deg"
-
-
-def optimizers(names: str, settings: str, implementations: str = "foreach", closure: str = "") -> dict[str, Binding]:
-    """Return bindings for two steps of some optimizers. On the CPU the plain call is the loop."""
-
-    def steps(name: str, flag: str = "") -> str:
-        made = f"optimizer = torch.optim.{name}(weights, lr=0.25, {settings}{flag})"
-        return f"{PARAMETERS}; {made}; optimizer.step({closure}); optimizer.step({closure})"
-
-    options = "decay=pick(0, 0.5)" if "=decay" in settings else ""
-    bindings = {}
-    for name in names.split():
-        forms = {each: steps(name, f", {each}=True") for each in implementations.split()}
-        bindings[name] = Binding(steps(name), forms=forms, options=options)
-    return bindings
 
 
 def compressed(kind: str, outer: str, inner: str, blocks: str = "") -> str:
@@ -35,6 +15,14 @@ def compressed(kind: str, outer: str, inner: str, blocks: str = "") -> str:
 
 
 TABLES: dict[str, Table] = {
+    "activations": activations.TABLE,
+    "losses": losses.TABLE,
+    "convolution": convolution.TABLE,
+    "pooling": pooling.TABLE,
+    "resampling": resampling.TABLE,
+    "normalisation": normalisation.TABLE,
+    "attention": attention.TABLE,
+    "optimizers": optimizers.TABLE,
     "unary": usual("""
         abs neg sign sgn signbit floor ceil round trunc frac reciprocal square sqrt rsqrt exp exp2 expm1 log log2 log10
         log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh sinc sigmoid logit erf erfc erfinv lgamma
@@ -48,18 +36,6 @@ TABLES: dict[str, Table] = {
         isclose logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor bitwise_left_shift
         bitwise_right_shift gcd lcm add/alpha div/rounding lerp addcmul addcdiv clamp/tensors where
     """),
-    "activations": {
-        **usual("""
-            relu relu6 leaky_relu elu celu gelu silu mish hardtanh hardswish hardshrink softshrink tanhshrink softsign
-            softplus logsigmoid threshold rrelu glu softmin
-        """),
-        "selu": Binding(lacks="scale alpha"),
-        "hardsigmoid": Binding(lacks="slope offset"),
-        "prelu": Binding(lacks="channels_last"),
-        "softmax": "torch.softmax(x, dim)",
-        "log_softmax": "torch.log_softmax(x, dim)",
-        "dropout": Binding(lacks="mode"),
-    },
     "reductions": usual("""
         sum sum/whole mean mean/whole nansum nansum/whole nanmean nanmean/whole all all/whole any any/whole max/indices
         max/all amax argmax argmax/whole cummax min/indices min/all amin argmin argmin/whole cummin median median/whole
@@ -92,25 +68,6 @@ TABLES: dict[str, Table] = {
         addmv addr baddbmm addbmm multi_dot linear bilinear cdist pdist cov corrcoef vander renorm matrix_power
         matrix_norm inv det slogdet logdet solve solve_triangular cholesky eigvalsh eigh cholesky_solve cholesky_inverse
         lu_factor qr svdvals svd pinv lstsq matrix_rank cond eigvals matrix_exp householder_product
-    """),
-    "convolution": usual("""
-        conv2d conv_transpose2d avg_pool2d max_pool2d max_pool2d/values adaptive_avg_pool2d adaptive_max_pool2d
-        max_unpool2d interpolate/2d conv1d conv_transpose1d avg_pool1d max_pool1d max_pool1d/values adaptive_avg_pool1d
-        adaptive_max_pool1d max_unpool1d interpolate/1d conv3d conv_transpose3d avg_pool3d max_pool3d max_pool3d/values
-        adaptive_avg_pool3d adaptive_max_pool3d max_unpool3d interpolate/3d conv2d/depthwise conv2d/same lp_pool1d
-        lp_pool2d interpolate/antialias im2col fold grid_sample grid_sample/3d affine_grid
-    """),
-    "normalisation": usual("""
-        layer_norm layer_norm/plain rms_norm batch_norm batch_norm/training instance_norm group_norm local_response_norm
-        normalize weight_norm cosine_similarity pairwise_distance scaled_dot_product_attention
-        scaled_dot_product_attention/bias rnn_tanh_cell gru_cell lstm_cell
-    """),
-    "losses": usual("""
-        l1_loss mse_loss smooth_l1_loss huber_loss kl_div binary_cross_entropy binary_cross_entropy/weighted
-        binary_cross_entropy_with_logits nll_loss nll_loss/weighted cross_entropy cross_entropy/weighted
-        cross_entropy/soft cross_entropy/smoothed poisson_nll_loss gaussian_nll_loss soft_margin_loss
-        hinge_embedding_loss margin_ranking_loss cosine_embedding_loss triplet_margin_loss multi_margin_loss
-        multilabel_margin_loss multilabel_soft_margin_loss ctc_loss
     """),
     "fft": usual("""
         fft ifft rfft irfft hfft ihfft fft2 fftn ifft2 ifftn rfft2 rfftn irfft2 irfftn hfft2 ihfft2 fftshift ifftshift
@@ -148,13 +105,11 @@ TABLES: dict[str, Table] = {
             softmax/special log_softmax/special inv_ex solve_ex cholesky_ex lu_factor_ex lu/factors ldl_factor
             ldl_factor_ex triangular_solve eig svd/old polar/matrix matrix_sqrth tensorinv tensorsolve geqrf ormqr
             norm/linalg cross/linalg vander/linalg chain_matmul hfftn ihfftn istft histogram/edges histogramdd
-            diff/padded segment_reduce conv_tbc lp_pool3d max_pool1d_with_indices adaptive_max_pool1d_with_indices
+            diff/padded segment_reduce conv_tbc max_pool1d_with_indices adaptive_max_pool1d_with_indices
             max_pool2d_with_indices adaptive_max_pool2d_with_indices max_pool3d_with_indices
             adaptive_max_pool3d_with_indices fractional_max_pool2d fractional_max_pool2d_with_indices
             fractional_max_pool3d fractional_max_pool3d_with_indices upsample upsample_nearest upsample_bilinear
-            affine_grid/3d native_channel_shuffle fake_quantize_per_tensor_affine fake_quantize_per_channel_affine
-            triplet_margin_with_distance_loss multi_margin_loss/weighted binary_cross_entropy_with_logits/weighted
-            linear_cross_entropy
+            native_channel_shuffle fake_quantize_per_tensor_affine fake_quantize_per_channel_affine linear_cross_entropy
         """),
         "lu_solve/old": "torch.lu_solve(y, *torch.lu(x))",
         "lu_solve": "torch.linalg.lu_solve(*torch.linalg.lu_factor(x), y)",
@@ -230,18 +185,6 @@ TABLES: dict[str, Table] = {
         "TransformerEncoderLayer": (
             "torch.nn.TransformerEncoderLayer(width, 2 - width % 2, 4, 0.0, 'gelu', batch_first=True)"
         ),
-    },
-    "optimizers": {
-        **optimizers("SGD", "momentum=0.5, weight_decay=decay", "foreach fused"),
-        **optimizers("Adam AdamW", ADAM, "foreach fused"),
-        **optimizers("Adagrad", "eps=0.125, weight_decay=decay", "foreach fused"),
-        **optimizers("Adamax NAdam RAdam", ADAM),
-        **optimizers("Adadelta", "rho=0.5, eps=0.125"),
-        **optimizers("RMSprop", "alpha=0.5, eps=0.125, momentum=0.5"),
-        **optimizers("Rprop", "etas=(0.5, 1.5)"),
-        **optimizers("ASGD", "lambd=0.125"),
-        **optimizers("Adafactor", "eps=(0.125, 0.125)"),
-        **optimizers("LBFGS", "max_iter=1", implementations="", closure="lambda: 1.0"),
     },
 }
 

@@ -2,32 +2,21 @@
 
 from __future__ import annotations
 
-from ..bindings import Binding, Bindings, Modules, Table, renamed, usual
+from ...bindings import Binding, Bindings, Modules, Table, renamed, usual
+from . import activations, attention, convolution, losses, normalisation, optimizers, pooling, resampling
 
-# Short memories and a large epsilon, so that half precision holds every term.
-ADAM = "beta1=0.5, beta2=0.75, epsilon=0.125"
-PARAMETERS = (
-    "weights = [other.clone(), x]; weights[0].stop_gradient = x.stop_gradient = False; "
-    "paddle.autograd.backward([weights[0].sum(), (x * slope.astype(x.dtype)).sum()])"
-)
 KEEP_ZEROS = "abs sin tan sinh tanh sqrt square log1p expm1 isnan asin atan asinh atanh neg deg2rad rad2deg"
 
 
-def optimizers(names: str, settings: str = "", *, merges: bool = False) -> dict[str, Binding]:
-    """Return bindings for two steps of some optimizers. One that `merges` can update all its parameters at once."""
-
-    def steps(name: str, flag: str = "") -> str:
-        given = ", ".join(each for each in ("0.25", "parameters=weights", settings, flag) if each)
-        return f"{PARAMETERS}; optimizer = paddle.optimizer.{name}({given}); optimizer.step(); optimizer.step()"
-
-    bindings = {}
-    for name in names.split():
-        forms = {"multi-tensor": steps(name, "use_multi_tensor=True")} if merges else {}
-        bindings[name] = Binding(steps(name), forms=forms)
-    return bindings
-
-
 TABLES: dict[str, Table] = {
+    "activations": activations.TABLE,
+    "losses": losses.TABLE,
+    "convolution": convolution.TABLE,
+    "pooling": pooling.TABLE,
+    "resampling": resampling.TABLE,
+    "normalisation": normalisation.TABLE,
+    "attention": attention.TABLE,
+    "optimizers": optimizers.TABLE,
     "unary": {
         **usual("""
             abs neg sign sgn signbit floor ceil round trunc frac reciprocal square sqrt rsqrt exp expm1 log log2 log10
@@ -52,19 +41,6 @@ TABLES: dict[str, Table] = {
         **renamed(gt="greater_than", ge="greater_equal"),
         "igamma": "paddle.gammainc(x, y)",
         "igammac": "paddle.gammaincc(x, y)",
-    },
-    "activations": {
-        # Paddle documents the slope of hardsigmoid as 0.1666667, which that operator's precision allows for.
-        **usual("""
-            relu relu6 leaky_relu elu celu selu silu mish hardsigmoid hardswish tanhshrink softsign softplus
-            thresholded_relu glu maxout softmax log_softmax dropout
-        """),
-        **renamed(logsigmoid="log_sigmoid"),
-        **dict.fromkeys(("hardshrink", "softshrink"), Binding(keywords={"lambd": "threshold"})),
-        "gelu": Binding(keywords={"approximate": "approximate=approximate == 'tanh'"}),
-        "hardtanh": Binding(keywords={"min_val": "min", "max_val": "max"}),
-        "rrelu": Binding(defaults={"training": True}),
-        "prelu": Binding(keywords={"channels_last": "data_format='NHWC' if channels_last else 'NCHW'"}),
     },
     "reductions": {
         **usual("""
@@ -125,42 +101,6 @@ TABLES: dict[str, Table] = {
         "cholesky_solve": "paddle.linalg.cholesky_solve(y, x)",
         "cholesky_inverse": "paddle.linalg.cholesky_inverse(x)",
     },
-    "convolution": {
-        **usual("""
-            conv2d avg_pool2d max_pool2d/values adaptive_avg_pool2d adaptive_max_pool2d max_unpool2d conv1d avg_pool1d
-            max_pool1d/values adaptive_avg_pool1d adaptive_max_pool1d max_unpool1d conv3d avg_pool3d max_pool3d/values
-            adaptive_avg_pool3d adaptive_max_pool3d max_unpool3d conv2d/depthwise conv2d/same conv2d/nhwc lp_pool1d
-            lp_pool2d im2col fold grid_sample grid_sample/3d affine_grid
-        """),
-        **{f"conv_transpose{rank}d": Binding(aka=f"conv{rank}d_transpose") for rank in "123"},
-        **{f"max_pool{rank}d": f"F.max_pool{rank}d(x, kernel, stride, padding, return_mask=True)" for rank in "123"},
-        **{
-            f"interpolate/{rank}d": (
-                f"F.interpolate(x, [size] * {rank}, mode=mode, align_corners=corners, data_format='{layout}')"
-            )
-            for rank, layout in enumerate(("NCW", "NCHW", "NCDHW"), 1)
-        },
-        "roi_align": "paddle.vision.ops.roi_align(x, boxes, paddle.to_tensor([len(boxes)], 'int32'), 2)",
-    },
-    "normalisation": {
-        **usual("""
-            layer_norm layer_norm/plain batch_norm instance_norm group_norm local_response_norm normalize
-            cosine_similarity pairwise_distance scaled_dot_product_attention/heads-last
-        """),
-        "batch_norm/training": "F.batch_norm(x, paddle.zeros_like(bias), paddle.ones_like(bias), weight, bias, True)",
-    },
-    "losses": {
-        **usual("""
-            l1_loss mse_loss smooth_l1_loss kl_div binary_cross_entropy binary_cross_entropy/weighted
-            binary_cross_entropy_with_logits nll_loss nll_loss/weighted cross_entropy/weighted poisson_nll_loss
-            gaussian_nll_loss soft_margin_loss hinge_embedding_loss margin_ranking_loss cosine_embedding_loss
-            triplet_margin_loss multi_margin_loss ctc_loss sigmoid_focal_loss log_loss square_error_cost dice_loss
-            label_smooth
-        """),
-        "cross_entropy": "F.cross_entropy(x, y, axis=1, reduction=reduction)",
-        "cross_entropy/soft": "F.cross_entropy(x, y, soft_label=True, reduction=reduction)",
-        "multilabel_soft_margin_loss": "F.multi_label_soft_margin_loss(x, y, reduction=reduction)",
-    },
     "fft": {
         **usual("""
             fft ifft rfft irfft hfft ihfft fft2 fftn ifft2 ifftn rfft2 rfftn irfft2 irfftn hfft2 ihfft2 fftshift
@@ -192,9 +132,8 @@ TABLES: dict[str, Table] = {
     },
     "special": {
         **usual("""
-            swish swiglu eig hfftn ihfftn histogram_bin_edges diff/padded upsample zeropad2d affine_grid/3d
-            triplet_margin_with_distance_loss multi_margin_loss/weighted binary_cross_entropy_with_logits/weighted
-            multi_label_margin_loss softmax_with_cross_entropy npair_loss hsigmoid_loss sequence_mask shard_index
+            swish swiglu eig hfftn ihfftn histogram_bin_edges diff/padded upsample zeropad2d softmax_with_cross_entropy
+            npair_loss hsigmoid_loss sequence_mask shard_index
         """),
         "gammaln": "paddle.gammaln(x)",
         "lu_solve": "paddle.linalg.lu_solve(y, *paddle.linalg.lu(x))",
@@ -252,14 +191,6 @@ TABLES: dict[str, Table] = {
         **renamed(Conv1d="Conv1D", Conv2d="Conv2D", Conv3d="Conv3D", ConvTranspose2d="Conv2DTranspose"),
         **renamed(BatchNorm1d="BatchNorm1D", BatchNorm2d="BatchNorm2D", InstanceNorm2d="InstanceNorm2D"),
         **renamed(RNN="SimpleRNN", MultiheadAttention="MultiHeadAttention"),
-    },
-    "optimizers": {
-        **optimizers("SGD"),
-        **optimizers("Momentum", "momentum=0.5", merges=True),
-        **optimizers("Adam", ADAM, merges=True),
-        **optimizers("AdamW Adamax Lamb NAdam RAdam", ADAM),
-        **optimizers("Adagrad", "epsilon=0.125"),
-        **optimizers("Adadelta RMSProp", "rho=0.5, epsilon=0.125"),
     },
 }
 

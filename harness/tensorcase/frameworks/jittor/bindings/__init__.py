@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
-from ..bindings import Binding, Bindings, Table, renamed, usual
+from ...bindings import Binding, Bindings, Table, renamed, usual
+from . import activations, attention, convolution, losses, normalisation, optimizers, pooling, resampling
 
 TABLES: dict[str, Table] = {
+    "activations": activations.TABLE,
+    "losses": losses.TABLE,
+    "convolution": convolution.TABLE,
+    "pooling": pooling.TABLE,
+    "resampling": resampling.TABLE,
+    "normalisation": normalisation.TABLE,
+    "attention": attention.TABLE,
+    "optimizers": optimizers.TABLE,
     "unary": {
         **usual("""
             abs floor ceil round sqrt rsqrt exp expm1 log log2 sin cos tan asin acos atan sinh cosh tanh asinh acosh
@@ -24,14 +33,6 @@ TABLES: dict[str, Table] = {
         "bitwise_left_shift": "jt.left_shift(x, y)",
         "bitwise_right_shift": "jt.right_shift(x, y)",
         "where": "jt.ternary(condition, x, y)",
-    },
-    "activations": {
-        **usual("relu relu6 elu silu mish hardtanh softmax log_softmax"),
-        **renamed(logsigmoid="log_sigmoid"),
-        "leaky_relu": Binding(keywords={"negative_slope": "scale"}),
-        "gelu": Binding(lacks="approximate"),
-        "softplus": Binding(lacks="threshold"),  # past its own, it goes on along a line with another offset
-        "dropout": Binding(keywords={"training": "is_train"}, defaults={"training": False}, lacks="mode"),
     },
     "reductions": {
         **usual("""
@@ -67,21 +68,6 @@ TABLES: dict[str, Table] = {
     "linalg": {
         **usual("matmul matmul/vector outer cross linear inv det solve cholesky"),
         "bmm": "nn.bmm(x, y)",
-    },
-    "convolution": {
-        **usual("""
-            conv2d conv_transpose2d avg_pool2d max_pool2d/values conv2d/depthwise im2col fold grid_sample affine_grid
-        """),
-        "interpolate/2d": "nn.interpolate(x, [size] * 2, mode=mode, align_corners=corners)",
-    },
-    "normalisation": {
-        **usual("layer_norm batch_norm instance_norm group_norm"),
-        "normalize": "jt.normalize(x, 2, dim)",
-    },
-    "losses": {
-        **usual("l1_loss/mean mse_loss smooth_l1_loss nll_loss/2d"),
-        "binary_cross_entropy_with_logits": "nn.binary_cross_entropy_with_logits(x, y)",
-        "cross_entropy/weighted": "nn.cross_entropy_loss(x, y, weight, reduction=reduction)",
     },
     "conversion": {
         **usual("numpy tolist item deepcopy"),

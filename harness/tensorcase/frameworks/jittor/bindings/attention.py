@@ -1,0 +1,7 @@
+"""How Jittor spells attention and recurrent cells."""
+
+from __future__ import annotations
+
+from ...bindings import Table
+
+TABLE: Table = {}

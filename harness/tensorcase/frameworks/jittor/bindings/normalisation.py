@@ -1,0 +1,7 @@
+"""How Jittor spells normalisations and distances."""
+
+from __future__ import annotations
+
+from ...bindings import Table
+
+TABLE: Table = {}

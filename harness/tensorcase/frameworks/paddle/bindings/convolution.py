@@ -1,0 +1,7 @@
+"""How Paddle spells convolutions."""
+
+from __future__ import annotations
+
+from ...bindings import Table
+
+TABLE: Table = {}

@@ -1,0 +1,7 @@
+"""How torch spells optimizers."""
+
+from __future__ import annotations
+
+from ...bindings import Table
+
+TABLE: Table = {}

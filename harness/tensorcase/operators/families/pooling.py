@@ -1,0 +1,6 @@
+"""Pooling."""
+
+from tensorcase.operators.definition import Family
+
+specify = Family()
+SPECIFICATIONS = specify.specifications

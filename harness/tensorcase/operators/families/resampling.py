@@ -1,0 +1,6 @@
+"""Resampling."""
+
+from tensorcase.operators.definition import Family
+
+specify = Family()
+SPECIFICATIONS = specify.specifications
