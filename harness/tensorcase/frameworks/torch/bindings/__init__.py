@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...bindings import Binding, Bindings, Modules, Table, usual
+from ...bindings import Bindings, Modules, Table, usual
 from . import activations, attention, convolution, losses, normalisation, optimizers, pooling, resampling
 
 KEEP_ZEROS = "abs sin tan sinh tanh sqrt square log1p expm1 isnan asin atan asinh atanh neg deg2rad rad2deg"
