@@ -53,7 +53,7 @@ def _globals_in(definition: ast.FunctionDef, function: Callable[..., Any]) -> It
 def _plain_definition(function: Callable[..., Any]) -> ast.FunctionDef:
     """Return a top-level function's definition, without its decorators and annotations."""
     definition = copy.deepcopy(_definitions(function.__module__)[function.__name__])
-    return _WithoutAnnotations().visit_FunctionDef(definition)
+    return _ForTheWorker().visit_FunctionDef(definition)
 
 
 @functools.cache
@@ -62,8 +62,8 @@ def _definitions(module: str) -> dict[str, ast.FunctionDef]:
     return {each.name: each for each in body if isinstance(each, ast.FunctionDef)}
 
 
-class _WithoutAnnotations(ast.NodeTransformer):
-    """It takes out what only the controller and the type checker need."""
+class _ForTheWorker(ast.NodeTransformer):
+    """It takes out what only the controller and the type checker need, and keeps to the syntax of Python 3.7."""
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.FunctionDef:
         node.decorator_list, node.returns = [], None
@@ -75,3 +75,10 @@ class _WithoutAnnotations(ast.NodeTransformer):
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.Assign | None:
         return ast.copy_location(ast.Assign([node.target], node.value), node) if node.value else None
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.Subscript:
+        """`ast.unparse` would write `x[(0, *rest)]` without its parentheses, which only Python 3.11 allows."""
+        self.generic_visit(node)
+        if isinstance(node.slice, ast.Tuple) and any(isinstance(each, ast.Starred) for each in node.slice.elts):
+            node.slice = ast.Call(ast.Name("tuple"), [ast.List(node.slice.elts)], [])
+        return node
