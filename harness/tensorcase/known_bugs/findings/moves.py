@@ -6,7 +6,8 @@ The files in moved/ have a line for each such signature. It gives the same call 
     "avg_pool2d" = "avg_pool2d(kernel_size=kernel, ceil_mode=ceil)"
     "cross_entropy/weighted" = "cross_entropy(weight=weight)"
 
-A value is Python in the old parameters, and those that no value mentions stay as they are. An operand keeps its name.
+A value is Python in the old parameters and the operands' shapes. A parameter that no value mentions stays as it is,
+and an operand keeps its name.
 A table that is named after a framework overrides the other lines for it.
 """
 
@@ -54,7 +55,8 @@ def upgraded(finding: Finding, framework: str) -> Finding:
     }
     if op != finding.op:  # what set its signature apart is now part of its cause, or it would stand for too much
         options = finding.check.parameters.keys()
-        cause |= {Condition("parameter", name) for name, source in keywords.items() if not names.used(source) & options}
+        constants = [name for name, source in keywords.items() if source != "None" and not names.used(source) & options]
+        cause |= {Condition("parameter", name) for name in constants}
     return finding._replace(
         op=op,
         cause=frozenset(cause),
@@ -68,5 +70,5 @@ def _program(old: Program, op: str, keywords: Mapping[str, str]) -> Program:
     parameters = {name: value for name, value in old.parameters.items() if name not in mentioned}
     for name, source in keywords.items():
         if name not in old.operands:
-            parameters[name] = eval(source, {"__builtins__": {}}, dict(old.parameters))
+            parameters[name] = eval(source, {"__builtins__": {}}, {**old.parameters, **old.operands})
     return old._replace(op=op, parameters=parameters)

@@ -6,13 +6,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from tensorcase.model.dtypes import FLOATS
 from tensorcase.operators.definition import Array, Family, one_of
 from tensorcase.operators.signature import Declared, put, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
-
-FLOATS = ("float32", "float64", "float16", "bfloat16")  # an integer could not hold an updated statistic
 
 
 def batch(n: int, c: int, h: int, w: int, rank: int, channels_last: bool = False, grad: bool = True) -> Declared:
@@ -207,16 +206,13 @@ def local_response_norm(
     beta: Annotated[float, one_of(0.5, 1.0)] = 0.75,
     k: Annotated[float, one_of(2.0)] = 1.0,
     channels_last: bool = False,
-    *,
-    sums: bool = False,
 ) -> Array:
-    """With `sums`, `alpha` multiplies the sum of a window's squares and not their mean."""
     if size % 2 == 0:
         raise ValueError("no documentation says to which side a window of even size leans")
     samples = to_last(x, channels_last)
     squares = np.pad(samples**2, [(0, 0)] * (x.ndim - 1) + [(size // 2, size // 2)], "constant")
     total = sum(squares[..., start : start + samples.shape[-1]] for start in range(size))
-    return from_last(samples / (k + alpha * (total if sums else total / size)) ** beta, channels_last)
+    return from_last(samples / (k + alpha * total / size) ** beta, channels_last)
 
 
 @specify.functional("selects compound")

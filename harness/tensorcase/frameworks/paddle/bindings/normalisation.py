@@ -31,14 +31,8 @@ TABLE: Table = {
         },
     ),
     "instance_norm": Binding(keywords={"eps": "eps"}),
-    "local_response_norm": Binding(
-        keywords={"channels_last": FORMAT},
-        conventions={
-            "sums": Convention(
-                True, "Alpha multiplies the sum of the squares.", f"{DOCS}/functional/local_response_norm_en.html"
-            )
-        },
-    ),
+    # Its documentation's formula sums the squares, but it means to average them, as the others do.
+    "local_response_norm": Binding(keywords={"channels_last": FORMAT}),
     "normalize": Binding(refuses={"dim": [[0, -1]]}),
     # Its documentation does not say what `eps` bounds, so only one too small to matter is drawn.
     "cosine_similarity": Binding(keywords={"eps": "eps"}, refuses={"eps": [5.0]}),
