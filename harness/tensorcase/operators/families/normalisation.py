@@ -86,7 +86,7 @@ def layer_norm(
 
 @specify.functional()
 def rms_norm(x: WithAxes, normalized_shape: LastAxes, weight: PerElement | None = None, eps: Eps = 1e-5) -> Array:
-    if np.iscomplexobj(x):
+    if np.iscomplexobj(affine(x, weight)):
         raise ValueError("the documented formula squares its elements, which is a size only for real ones")
     mean_square = (x**2).mean(tuple(range(-len(normalized_shape), 0)), keepdims=True)
     return affine(x / np.sqrt(mean_square + eps), weight)
