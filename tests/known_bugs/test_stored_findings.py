@@ -9,7 +9,7 @@ import tensorcase as api
 from helpers import CHECKOUT
 from tensorcase.errors import UsageError
 from tensorcase.known_bugs.cases import reader
-from tensorcase.known_bugs.findings import ids, store
+from tensorcase.known_bugs.findings import ids, moves, store
 from tensorcase.model import wire
 from tensorcase.model.cause import KINDS, Condition, names_of, of_form, of_layout
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
@@ -120,8 +120,10 @@ def test_a_script_that_takes_any_error_stays_unsound_when_its_file_is_rewritten(
 
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_a_fresh_sweep_would_give_each_recorded_finding_its_stored_id_and_group(framework):
+    """One that was recorded before its operator moved keeps the id of that time."""
+    moved = {moves.parts(call)[0] for call in moves.table(framework).values()}
     for each in store.load(store.path_for(framework, None)):
-        assert ids.assigned(each.finding._replace(id="", group="")) == each.finding
+        assert each.finding.op in moved or ids.assigned(each.finding._replace(id="", group="")) == each.finding
 
 
 def test_a_stored_id_and_group_win_over_derived_ones(current):

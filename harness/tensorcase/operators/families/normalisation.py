@@ -121,6 +121,8 @@ def batch_norm_in_training(
     use_global_stats: Annotated[bool | None, one_of(False)] = None,
 ) -> Array:
     """Normalise by the batch's own statistics."""
+    if x.size == x.shape[-1 if channels_last else 1]:
+        raise ValueError("a channel needs two values to have a variance")
     normalised = standardised(to_last(x, channels_last), range(x.ndim - 1), eps)
     return from_last(affine(normalised, weight, bias), channels_last)
 
