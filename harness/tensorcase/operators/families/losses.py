@@ -201,7 +201,7 @@ def gaussian_nll_loss(
 @specify.functional("compound")
 def kl_div(
     x: Tensor,
-    y: Annotated[Array, lambda S1, log_target: real(*S1) if log_target else unit(*S1, grad=False)],
+    y: Annotated[Array, lambda S1, log_target: real(*S1, grad=False) if log_target else unit(*S1, grad=False)],
     reduction: Literal["mean", "none", "sum", "batchmean"] = "mean",
     log_target: bool = False,
 ) -> Array:
@@ -346,9 +346,7 @@ def cross_entropy(
 
 @specify.functional("compound", name="cross_entropy/soft", dtypes=FLOATS)
 def soft_cross_entropy(
-    x: Annotated[
-        Array, lambda n, c, B, dim, use_softmax: scores(with_classes([n, *B[1:]], c, dim), dim, use_softmax)
-    ],
+    x: Annotated[Array, lambda n, c, B, dim, use_softmax: scores(with_classes([n, *B[1:]], c, dim), dim, use_softmax)],
     y: Annotated[Array, lambda x, dim: distributions(x.shape, dim, grad=False)],
     weight: ClassWeights | None = None,
     reduction: Reduction = "mean",
