@@ -20,7 +20,7 @@ def signatures(framework):
 def stored(path, op, cause=(), **parameters):
     """A released finding, as if it were of this operator."""
     schema, line = (RELEASED / "mine.findings.jsonl").read_text().splitlines()
-    fields = json.loads(line) | {"op": op, "cause": list(cause)}
+    fields = json.loads(line) | {"op": op, "cause": list(cause), "control": None}
     fields["check"] |= {"op": op, "parameters": parameters}
     path.write_text(f"{schema}\n{json.dumps(fields)}\n")
     (known,) = store.load(path)

@@ -80,5 +80,5 @@ class _ForTheWorker(ast.NodeTransformer):
         """`ast.unparse` would write `x[(0, *rest)]` without its parentheses, which only Python 3.11 allows."""
         self.generic_visit(node)
         if isinstance(node.slice, ast.Tuple) and any(isinstance(each, ast.Starred) for each in node.slice.elts):
-            node.slice = ast.Call(ast.Name("tuple"), [ast.List(node.slice.elts)], [])
+            node.slice = ast.Call(ast.Name("tuple", ast.Load()), [ast.List(node.slice.elts, ast.Load())], [])
         return node

@@ -90,7 +90,7 @@ def in_groups(x: Array, axis: int, groups: int) -> Array:
     return x.reshape((*x.shape[:axis], groups, x.shape[axis] // groups, *x.shape[axis + 1 :]))
 
 
-def as_batch(x: Array, rank: int, channels_last: bool) -> Array:
+def batched(x: Array, rank: int, channels_last: bool) -> Array:
     """Return images with the axes batch, channel and space."""
     batch = x if x.ndim == rank + 2 else x[None]
     return np.moveaxis(batch, -1, 1) if channels_last else batch
@@ -234,7 +234,7 @@ def conv(
     """With `each_end`, the padding may also give the two ends of each axis, in one list or as pairs for all axes."""
     if weight.shape[1] == 0:
         raise ValueError("without input channels, frameworks choose to give no output channels either")
-    images = in_groups(as_batch(x, rank, channels_last), 1, groups)
+    images = in_groups(batched(x, rank, channels_last), 1, groups)
     filters = in_groups(weight, 0, groups)
     sides, kernel = images.shape[3:], weight.shape[2:]
     covered = reach(list(kernel), dilation, rank)
@@ -276,7 +276,7 @@ def conv_transpose(
         raise ValueError("the output padding must be less than the stride or the dilation")
     if padding == "same" and np.max(stride) > 1:
         raise ValueError("with a stride, nothing defines the same size")
-    images = in_groups(as_batch(x, rank, channels_last), 1, groups)
+    images = in_groups(batched(x, rank, channels_last), 1, groups)
     filters = in_groups(weight, 0, groups)
     counts, kernel = images.shape[3:], weight.shape[2:]
     covered = reach(list(kernel), dilation, rank)

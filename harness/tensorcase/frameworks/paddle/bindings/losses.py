@@ -19,9 +19,8 @@ TABLE: Table = {
         binary_cross_entropy_with_logits log_loss dice_loss label_smooth nll_loss soft_margin_loss hinge_embedding_loss
         margin_ranking_loss cosine_embedding_loss triplet_margin_loss multi_margin_loss
     """),
-    **renamed(
-        multilabel_margin_loss="multi_label_margin_loss", multilabel_soft_margin_loss="multi_label_soft_margin_loss"
-    ),
+    **renamed(multilabel_margin_loss="multi_label_margin_loss"),
+    "multilabel_soft_margin_loss": "F.multi_label_soft_margin_loss(x, y, weight=weight, reduction=reduction)",
     **dict.fromkeys(("l1_loss", "mse_loss"), Binding(lacks="weight")),
     "smooth_l1_loss": Binding(keywords={"beta": "delta"}, refuses={"beta": [0.0]}),
     "sigmoid_focal_loss": Binding(defaults={"reduction": "sum"}),
