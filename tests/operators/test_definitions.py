@@ -20,7 +20,7 @@ from tensorcase.operators.built_in import BINDINGS, BUILT_IN
 from tensorcase.operators.choices import answering
 from tensorcase.operators.definition import Array, Family, one_of
 from tensorcase.operators.signature import real
-from tensorcase.search import causes, pairs, workarounds
+from tensorcase.search import causes, expected, pairs, workarounds
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checks import make
 
@@ -172,8 +172,14 @@ def test_every_reference_compiles_on_the_oldest_python(launcher, tmp_path):
 @each_defined
 def test_each_reference_gives_an_answer_to_its_usual_call(framework):
     for operator in (BoundOperator(each, framework) for owner, each in DEFINED if owner == framework):
-        _, answer = by_reference(operator, check(operator).program)
-        first = answer[0] if isinstance(answer, tuple) else answer
+        program = check(operator).program
+        if operator.description.reference:
+            _, answer = by_reference(operator, program)
+        else:
+            answer = tuple(
+                expected.answers(operator.operator.reference, operator.description.defaults, program).values()
+            )
+        first = answer[0] if isinstance(answer, tuple | list) else answer
         assert np.size(first), operator.name
         assert np.isfinite(first).all(), operator.name
 

@@ -17,7 +17,7 @@ from ..model import modes
 from ..model.engine_messages import Judgements, JudgeTrials
 from ..model.judgement import Failure, Judgement, Trial, is_backward
 from ..model.messages import Error, Limits
-from ..model.program import Description
+from ..model.program import Description, Program
 from ..runtime.worker import child, health, private_texts
 from ..runtime.worker.pipes import Reporter
 from ..runtime.worker.step_limit import StepLimit
@@ -58,7 +58,7 @@ def run(adapter: Adapter, request: JudgeTrials, limits: Limits) -> Judgements | 
         if last == "start" and not ending.reports:
             return ending.error("a sweep's child {}", limits)
         if last != "start" and len(done) < len(request.trials):
-            done.append(_death(ending, last, request.limit))
+            done.append(_death(ending, last, request.limit, request.trials[len(done)].program))
     return Judgements(done)
 
 
@@ -100,9 +100,11 @@ def _may_stop(last: Judgement, request: JudgeTrials, delay: float = 0.0) -> bool
     return time.monotonic() > request.deadline + delay or bool(request.until_failure and last.failures)
 
 
-def _death(ending: child.Ending[Judgement], stage: str, limit: float) -> Judgement:
+def _death(ending: child.Ending[Judgement], stage: str, limit: float, program: Program) -> Judgement:
     """The judgement of a trial during which its child died or hung."""
     if stage == "other":  # in a reference, which is a check of its own; or of damage done by an earlier check
+        return Judgement("inconclusive")
+    if program.asks_for_much and (ending.code is None or ending.exceeded):
         return Judgement("inconclusive")
     outcome, text = ("timeout", "does not finish") if ending.code is None else ("crash", ending.describe(limit))
     return Judgement("failed", [Failure("survives", stage, outcome, None, text)])

@@ -92,6 +92,7 @@ def tolerance_of(executor: Executor, run: Run, name: str, reference: Run | None 
         extreme=program.extreme,
         truncates="truncates" in traits and all(dtypes.rank(dtype) < 2 for dtype in program.dtypes),
         tf32=allows_tf32 and not separately and not involved.isdisjoint(("float32", "complex64")),
+        nan_is_undefined="infinite" in program.kinds,
         trusts_nonfinite=bool(reference and reference.dtypes),
     )
 

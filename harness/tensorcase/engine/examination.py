@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 
 from ..model import dtypes, excuses, modes, views
-from ..model.judgement import Trial
-from ..model.program import Program
+from ..model.judgement import Expected, Trial
+from ..model.program import SOME_NONFINITE, Program
 from .claims import Claim
 from .executor import Executor, Raised, Role, Run
+from .packing import unpack
 from .results import Unusable
+from .transcript import Transcript
 
 NO_KERNEL = re.compile(r"not (yet )?(implemented|registered|support)|unsupported|only support|not have a", re.I)
 NAMES_THE_OPERANDS = re.compile(r"type|bool|float|complex|integ|contiguous|stride", re.I)
@@ -24,14 +26,14 @@ class Examination:
 
     def __init__(self, executor: Executor, trial: Trial, *, thorough: bool = False, role: Role = "subject") -> None:
         """With `thorough`, no claim is left out for being likely to hold."""
-        self.executor, self.elsewhere = executor, trial.elsewhere
+        self.executor, self.elsewhere, self._expected = executor, trial.elsewhere, trial.expected
         self.is_singled_out = thorough or len(trial.rules or ()) == 1  # a rule that picks its checks takes this one
         self.numpy_obstacle: str | None = None  # once NumPy has been asked: why it could not be compared with, or ""
         self.against_numpy: list[Claim] | None = None  # two rules share these
         self._packed: Run | None = None
         self.mode = modes.EVERY[trial.program.mode]
         if self.mode.twin:  # first, so that a crash that needs no mode is not blamed on one
-            self.eager = Examination(executor, Trial(trial.program.eager()), role="twin")
+            self.eager = Examination(executor, Trial(trial.program.eager(), expected=trial.expected), role="twin")
             self.program = trial.program.with_grads(self.eager.program.needing_grad)
             self.subject = self._in_mode(self.program)
         else:
@@ -113,6 +115,8 @@ class Examination:
 
     def _promises_the_range(self) -> bool:
         given = self.program.dtypes
+        if not self.program.kinds.isdisjoint(SOME_NONFINITE) and "non-finite" in self.traits:
+            return self.program.kinds.issubset(SOME_NONFINITE)
         if "averages" in self.traits:
             return given == {"float16"} and self.program.kinds == {"large"}
         tensors = given - set(dtypes.SCALARS)
@@ -147,8 +151,9 @@ class Examination:
         """The run of the operator's NumPy reference, or None if that refuses the call."""
         wide = self.program.widened("longdouble" if self.program.extreme else "float64")  # which holds every int64
         program = self.program.packed() if "by-dtype" in self.traits else wide
+        program = program.with_grads([])._replace(mode="numpy")
         try:
-            run = self.executor.run(program.with_grads([])._replace(mode="numpy"))
+            run = self._as_run(program, self._expected) if self._expected else self.executor.run(program)
         except Unusable as error:
             self.numpy_obstacle = str(error)
             return None
@@ -162,3 +167,10 @@ class Examination:
                 run.values[results[0]] = run.values.pop(given[0])  # a lone answer is that of the first result
                 run.readings[results[0]] = run.readings.pop(given[0])
         return run
+
+    def _as_run(self, program: Program, expected: Expected) -> Run:
+        """The controller's answers, as a run that has no lines. Raises Unusable if it had none."""
+        if expected.obstacle:
+            raise Unusable(expected.obstacle)
+        answers = unpack(expected.values)
+        return Run(program, self.subject.spelling, Transcript({}), values=answers, readings=dict.fromkeys(answers, ""))

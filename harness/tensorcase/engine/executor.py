@@ -250,10 +250,9 @@ class Executor:
                 script.add(line)
         placed, operands = {}, run.operands
         is_wrapped, paired = program.mode not in modes.UNWRAPPED, modes.paired(program)
-        seeds = {name: 7 * program.seed + number for number, name in enumerate(operands)}
+        seeds = values.seeds(program, operands)
         for name, operand in operands.items():
-            storage = (operand.like or operand).storage
-            made = values.of(operand, seeds[storage.owner if storage else name])
+            made = values.of(operand, seeds[name])
             made = Values(moves[name](made.array), "") if name in moves else made
             run.inputs[name] = made.array
             if program.mode == "numpy":

@@ -132,7 +132,10 @@ def _differing(target: str, change: Movement, run: Run) -> list[str]:
 
 
 def _reseeded(trial: Trial) -> Trial:
-    return trial if trial.elsewhere else trial._replace(program=trial.program._replace(seed=trial.program.seed + 1))
+    """The trial with other values, unless it carries answers for these."""
+    if trial.elsewhere or trial.expected:
+        return trial
+    return trial._replace(program=trial.program._replace(seed=trial.program.seed + 1))
 
 
 def _controls(exam: Examination, rule: Rule, claim: Claim, neighbour: Trial | None) -> Iterator[Control]:
@@ -153,7 +156,7 @@ def _controls(exam: Examination, rule: Rule, claim: Claim, neighbour: Trial | No
         beside, own = _claim(executor, neighbour, rule, claim.target)
         if own and not own.problem:
             yield Control(_asserting(beside, own, own.run, rule), neighbour.program)
-    if claim.reference:
+    if claim.reference and claim.reference.script.lines:
         yield Control(["# Where the right answer comes from.", *_asserting(exam, claim, claim.reference, rule)])
 
 

@@ -12,6 +12,7 @@ from typing import Any, Callable, Iterator
 
 import numpy as np
 
+from ..model.program import LONGEST
 from .executor import Run
 from .finite_differences import end_to_end
 from .probe import COARSE_STEP, FINE_STEP, Change, Probe, answer, flush, scale, shift, sizes
@@ -19,6 +20,7 @@ from .results import is_result
 from .tolerance import EPS, WIDE_ROUNDINGS, Slack, Tolerance, slight_below
 
 PER_MOVE = 2.1  # the slack for a move. It is over 2 so that the whole passes when every element has jumped
+GROSS = 0.25  # of the largest element
 SHORT_SUM = 64  # terms
 MOST_HIDDEN = 2.0**16  # times the operands and the answer. More noise than that is a jump, or a step of float32
 CAST_NOISE = 2.0**-28  # of an element, from which on its noise may be that of a cast to float32
@@ -36,6 +38,9 @@ MOST_OWN = 8  # times the tolerance of the largest element or operand
 
 def slacks(probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: Run | None = None) -> Iterator[Slack]:
     """The slack that each measure gives this answer, the cheapest first."""
+    if probe.subject.program.longest >= LONGEST:  # the measures would take minutes, so only a gross error counts
+        yield Slack(GROSS * sizes(want).max())
+        return
     measures = _Measures(probe, name, want, tolerance, reference)
     if not (tolerance.separately or tolerance.extreme):
         yield Slack(measures.sums())
@@ -62,7 +67,7 @@ class _Measures:
         self._operands = [self._subject.inputs[each] for each in self._subject.program.data]
         self._largest_operand = max((sizes(each).max(initial=0) for each in self._operands), default=0.0)
         self._step = tolerance.unit * tolerance.roundings / 4  # what a value may have gathered on its way
-        self._longest = max((length for each in self._subject.inputs.values() for length in each.shape), default=1)
+        self._longest = self._subject.program.longest
         # Slack of this size leaves nothing of the answer to judge.
         self.whole = max(self._size.max() / 2, self._largest_operand * slight_below(tolerance.unit))
 
@@ -125,7 +130,8 @@ class _Measures:
         """Terms that no input shows, as the 1 in `1 - tanh(x)**2`. The noise of float64 has their size."""
         tolerance, size, reference = self._tolerance, self._size, self._reference
         noise = np.zeros(size.size)
-        for run in [self._probe.wide, *([reference] if reference and reference.program.mode == "numpy" else [])]:
+        ran_in_numpy = [reference] if reference and reference.program.mode == "numpy" and reference.script.lines else []
+        for run in [self._probe.wide, *ran_in_numpy]:
             fine, coarse = (self._probe.noise(run.program, self._name, e, size.size) for e in (FINE_STEP, COARSE_STEP))
             if self._probe.rounds_to_float32(self._name):
                 coarse = np.where(coarse < CAST_NOISE * size, coarse, coarse * EPS["float64"] / EPS["float32"])

@@ -42,6 +42,7 @@ class Tolerance(NamedTuple):
     extreme: bool = False  # the values reach the dtype's limits
     truncates: bool = False
     tf32: bool = False  # a GPU may multiply float32 with the bits of float16
+    nan_is_undefined: bool = False  # a NaN in the reference comes of infinities, for which any answer will do
     trusts_nonfinite: bool = True  # a NaN or an infinity in the reference is the right answer
 
     @property
@@ -134,6 +135,8 @@ class _Errors:
         self._error = np.where(same, 0, np.where(np.isfinite(self._error), self._error, np.inf))
         if not (tolerance.trusts_nonfinite or tolerance.extreme):
             self._set_aside(~np.isfinite(theirs), excuses.UNDEFINED)
+        if tolerance.nan_is_undefined:
+            self._set_aside(theirs != theirs, excuses.UNDEFINED)
         if self._got.dtype.kind in "iu":
             limits = np.iinfo(self._got.dtype)
             fits = (theirs.real >= limits.min) & (theirs.real <= limits.max)

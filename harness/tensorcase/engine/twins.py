@@ -132,7 +132,7 @@ def lacks_slopes(exam: Examination) -> str | None:
     program = exam.program
     if program.extreme:
         return excuses.DTYPE_LIMITS
-    if "zeros" in program.kinds:
+    if not program.kinds.isdisjoint(("zeros", "halves")):
         return excuses.KINK
     return excuses.TIES if has_ties(exam.subject) else None
 

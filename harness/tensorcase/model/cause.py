@@ -15,6 +15,8 @@ KINDS = {
     "wider-out": "wider out",  # `out` has a wider dtype than the result
     "zeros": "zeros",  # an operand holds zeros and whole numbers
     "values": "values",  # an operand holds other unusual values: negative, large or not finite, say
+    "scale": "scale",  # an operand's values are tiny, far from 0, or close around a large mean
+    "nonfinite": "nonfinite",  # an operand holds a NaN or an infinity among ordinary values
     "no-gradient": "no gradient",  # an operand that could have a gradient needs none
     "form": "{detail}",  # the call is in that form, such as in-place
     "variant": "{detail}",  # the mode is in that variant
@@ -24,6 +26,7 @@ KINDS = {
     "shape": "shape",  # the shapes are unusual in some other way
     "rank": "rank",  # misuse: an operand has too many axes or too few
     "number": "number",  # misuse: a Python number stands where a tensor belongs
+    "invalid": "invalid {subject}",  # misuse: an option or an index has a value outside its range
     "slight": "slight",  # the error is slight, so the finding never stands for a gross one
 }
 
@@ -43,7 +46,7 @@ class Condition(NamedTuple):
     @property
     def operand(self) -> str:
         """The operand that it is about, or "" if it is about none."""
-        return "" if self.kind == "parameter" else self.subject
+        return "" if self.kind in ("parameter", "invalid") else self.subject
 
     @property
     def is_of_memory(self) -> bool:
@@ -58,6 +61,8 @@ SCALAR = Condition("scalar")
 WIDER_OUT = Condition("wider-out")
 ZEROS = Condition("zeros")
 VALUES = Condition("values")
+SCALE = Condition("scale")
+NONFINITE = Condition("nonfinite")
 NO_GRADIENT = Condition("no-gradient")
 EMPTY = Condition("empty")
 LONG = Condition("long")

@@ -16,12 +16,20 @@ class PackedArray(NamedTuple):
     data: str  # its bytes, in hexadecimal
 
 
+class Expected(NamedTuple):
+    """The answers of a reference that only the controller can compute."""
+
+    values: Mapping[str, PackedArray] = {}
+    obstacle: str = ""  # what it raised instead
+
+
 class Trial(NamedTuple):
     """A program, and the rules to judge it by."""
 
     program: Program
     rules: Sequence[str] | None = None  # None: all
     elsewhere: Mapping[str, PackedArray] | None = None  # another release's answers
+    expected: Expected | None = None
 
 
 class FailureSignature(NamedTuple):

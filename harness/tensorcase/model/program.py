@@ -12,7 +12,9 @@ from .wire import without_defaults
 # What JSON can hold. An option of a call has such a value.
 Value = Union[None, bool, int, float, str, Sequence["Value"], Mapping[str, "Value"]]
 
-EXTREME = ("large", "edges", "nonfinite")
+SOME_NONFINITE = ("nan", "infinite")  # kinds of values in which most elements are ordinary
+EXTREME = ("large", "edges", "nonfinite", *SOME_NONFINITE)
+VERY_LONG, LONGEST = 2**16 + 2**12 + 1, 2**24 + 3  # past the range of float16, and the whole numbers of float32
 
 
 class Storage(NamedTuple):
@@ -138,6 +140,16 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
     def extreme(self) -> bool:
         """Whether some values reach the limits of their dtype."""
         return not self.kinds.isdisjoint(EXTREME)
+
+    @property
+    def longest(self) -> int:
+        """The length of its operands' longest axis."""
+        return max((length for each in self.operands.values() for length in each.shape), default=1)
+
+    @property
+    def asks_for_much(self) -> bool:
+        """Whether a right answer may take more time or memory than a call is given."""
+        return self.longest >= VERY_LONG or self.misused in self.parameters
 
     @property
     def shared(self) -> dict[str, str]:

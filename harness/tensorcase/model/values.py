@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import functools
 import re
-from typing import Any, NamedTuple
+from typing import Any, Mapping, NamedTuple
 
 import numpy as np
 
 from . import arrays, dtypes, views
-from .program import EXTREME, Operand, Stored
+from .program import EXTREME, Operand, Program, Stored
 
 NAMESPACE = {"np": np, **{helper.__name__: helper for helper in arrays.HELPERS}}
 MOST_KEPT = 100_000  # elements of an array that is kept for the next program
@@ -22,6 +22,13 @@ DOMAINS = {
 }
 # Kinds that are the usual values times a factor. float32 cannot hold fine ones. Coarse ones are their control.
 FACTORS = {"fine": "(1 + 2.0**-27)", "coarse": "(1 + 2.0**-12)"}
+# Kinds that are a function of the usual floats: in half precision, and in a wider dtype.
+RESHAPED = {
+    "halves": ("np.floor({}) + 0.5", "np.floor({}) + 0.5"),
+    "tiny": ("({}) * 2.0**-6", "({}) * 2.0**-20"),
+    "hundreds": ("({}) * 16", "({}) * 64"),  # whose exponentials leave the dtype's range
+    "shifted": ("({}) + 32", "({}) + 1024"),
+}
 
 
 class Values(NamedTuple):
@@ -56,6 +63,13 @@ def of(operand: Operand, seed: int) -> Values:
         recipe = f"laid_out({recipe}, {where}, {size}, 0)[positions({shape}, {where})]"
     evaluate = _evaluate_once if views.count(shape) <= MOST_KEPT else _evaluate
     return Values(evaluate(recipe), recipe)
+
+
+def seeds(program: Program, operands: Mapping[str, Operand]) -> dict[str, int]:
+    """Return the seed of each of a program's operands. Views of one storage have that of its owner."""
+    own = {name: 7 * program.seed + number for number, name in enumerate(operands)}
+    storages = {name: (each.like or each).storage for name, each in operands.items()}
+    return {name: own[storage.owner if storage else name] for name, storage in storages.items()}
 
 
 def finer(made: Values, kind: str, dtype: str) -> Values:
@@ -123,6 +137,9 @@ def _formula(dtype: str, domain: str, kind: str) -> str:
         return f"-({DOMAINS['positive'][integer]})"
     if kind == "zeros":  # with ties and whole numbers too
         return f"np.where(V > 0.3, np.round({DOMAINS[domain][0]}) + 0, 0)"
+    if kind in RESHAPED:
+        in_half, otherwise = RESHAPED[kind]
+        return (in_half if dtypes.group(dtype) == "half" else otherwise).format(distinct)
     if kind not in EXTREME:
         return distinct
     if dtype in dtypes.SCALARS:
@@ -138,6 +155,10 @@ def _formula(dtype: str, domain: str, kind: str) -> str:
         return f"({distinct}) * 2.0**{info.maxexp - 3}"
     if kind == "edges":
         return _one_of([top, -top, tiny, -tiny, 1 + eps, -1.0], "float64")
+    if kind == "nan":
+        return f"np.where(V > 0.25, {distinct}, np.nan)"
+    if kind == "infinite":
+        return f"np.where(V > 0.25, {distinct}, np.copysign(np.inf, {distinct}))"
     return f"np.where(V > 0.5, {distinct}, {_one_of(['nan', 'inf', '-inf'], 'float64')})"
 
 

@@ -57,13 +57,16 @@ def _usual_spelling(specification: Specification, bindings: Bindings, binding: B
         raise ValueError(f"the operator {specification.name} has no usual call, so its binding needs a spelling")
     if specification.kind == "syntax":
         return call
+    prefix = _prefix(specification.kind, bindings)
     if specification.reference:
-        call += f"({', '.join(_usual_arguments(specification, bindings, binding))})"
+        arguments = _usual_arguments(specification, bindings, binding)
+        prefix = arguments.pop(0) if specification.kind == "method" else prefix
+        call += f"({', '.join(arguments)})"
     if binding.aka:
         call = call.replace(f"{callee_name(call)}(", f"{binding.aka}(", 1)
     if specification.kind == "factory" and bindings.placement:
         call = call.replace(")", f", {bindings.placement})", 1)
-    return f"{_prefix(specification.kind, bindings)}.{call}"
+    return f"{prefix}.{call}"
 
 
 def _usual_arguments(specification: Specification, bindings: Bindings, binding: Binding) -> list[str]:
@@ -97,6 +100,7 @@ def _parameters(specification: Specification) -> list[Parameter]:
 
 def _with_reference(specification: Specification, framework: str, binding: Binding) -> Operator:
     """Return one framework's operator, with the parameters that it takes and a reference that has its conventions."""
+    assert specification.reference
     _refuse_unknown_names(specification, framework, binding)
     drawn = [_as_taken(each, binding) for each in _parameters(specification)]
     settings = {**specification.settings, **{name: each.value for name, each in binding.conventions.items()}}
@@ -104,13 +108,11 @@ def _with_reference(specification: Specification, framework: str, binding: Bindi
     arguments += [f"{name}={value!r}" for name, value in settings.items()]
     # A domain may depend on a setting. With its value as its default, no program holds it.
     constants = [Parameter(name, lambda: None, default=value).fixed(value) for name, value in settings.items()]
-    return replace(
-        _extended(specification, framework, binding),
-        arguments=[*drawn, *constants],
-        numpy=f"reference({', '.join(arguments)})",
-        reference=specification.reference,
-        always_passed=list(binding.defaults),
-    )
+    operator = _extended(specification, framework, binding)
+    operator = replace(operator, arguments=[*drawn, *constants], always_passed=list(binding.defaults))
+    if specification.reference.__annotations__["return"] is None:
+        return operator
+    return replace(operator, numpy=f"reference({', '.join(arguments)})", reference=specification.reference)
 
 
 def _as_taken(parameter: Parameter, binding: Binding) -> Parameter:

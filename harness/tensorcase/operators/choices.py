@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
-from tensorcase.model.program import Value
+from tensorcase.model.program import LONGEST, VERY_LONG, Value
 
 Kind = Literal[
     "form", "rank", "size", "parameter", "dtype", "mix", "values", "grad", "seed",
@@ -17,6 +17,7 @@ SMALL_SIZES = (1, 2, 3, 4, 5)
 LONG_SIZES = (8, 17, 33, 67, 130, 515, 4099)
 USUAL_SIZES = (3, 4, 5, 2)
 MOST_ELEMENTS = 60_000
+MOST_BEFORE_VERY_LONG = 16  # elements. The two longest sizes are on offer to the grid, and are never drawn
 
 
 @dataclass(slots=True)  # not frozen, which would triple the cost of making each check's dozen
@@ -63,6 +64,7 @@ class Choices:
 def _sizes_on_offer(earlier: int, elements: int) -> tuple[Sequence[int], int]:
     """After this many sizes with this product: the options for the next, and the position of the usual one."""
     long = [size for size in LONG_SIZES if size * elements * 4 <= MOST_ELEMENTS]
+    long += [VERY_LONG, LONGEST] if elements <= MOST_BEFORE_VERY_LONG else []
     small = SMALL_SIZES if elements * 5 <= MOST_ELEMENTS else SMALL_SIZES[:2]
     return (*small, *long, 0), min(USUAL_SIZES[earlier % len(USUAL_SIZES)], len(small)) - 1
 

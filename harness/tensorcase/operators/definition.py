@@ -55,6 +55,9 @@ class Family:
         self.specifications: list[Specification] = []
         self.function = _Decorators(self.specifications, "function")  # for a top-level function, as `add` is
         self.functional = _Decorators(self.specifications, "functional")  # for a neural network's, as `relu` is
+        self.method = _Decorators(self.specifications, "method")  # for a method of its first parameter
+        self.factory = _Decorators(self.specifications, "factory")  # for one that needs to be told its device
+        self.syntax = _Decorators(self.specifications, "syntax")  # for one whose `call` is its whole source
 
 
 class _Decorators(NamedTuple):

@@ -19,24 +19,28 @@ def of(reference: Callable[..., Any]) -> str:
     definition = _plain_definition(reference)
     _add_what_is_used(definition, reference, blocks)
     definition.name = NAME
-    imports = sorted(each for each in blocks.values() if each.startswith("import "))
-    others = [each for each in blocks.values() if each not in imports]
-    return "\n\n\n".join(filter(None, ["\n".join(imports), *others, ast.unparse(definition)]))
+    return "\n\n\n".join([*blocks.values(), ast.unparse(definition)])
+
+
+def needs_scipy(reference: Callable[..., Any]) -> bool:
+    """Whether a reference takes a function from SciPy. No worker has that, so the controller computes its answers."""
+    return "import scipy" in of(reference)
 
 
 def _add_what_is_used(definition: ast.FunctionDef, function: Callable[..., Any], blocks: dict[str, str]) -> None:
-    """Add the source of each global that a function uses, by its name."""
-    for name in _globals_in(definition, function):
+    """Add the source of each global that a function uses, by its name. A module is imported inside the function."""
+    for name in dict.fromkeys(_globals_in(definition, function)):
         value = function.__globals__[name]
         if name in blocks or name == "np":
             continue
         if isinstance(value, ModuleType):
-            blocks[name] = f"import {value.__name__}"
+            after_docstring = int(ast.get_docstring(definition) is not None)
+            definition.body.insert(after_docstring, ast.Import([ast.alias(value.__name__)]))
         elif isinstance(value, FunctionType):
             helper = _plain_definition(value)
-            helper.name = name
-            blocks[name] = ast.unparse(helper)
+            helper.name, blocks[name] = name, ""
             _add_what_is_used(helper, value, blocks)
+            blocks[name] = ast.unparse(helper)
             blocks[name] = blocks.pop(name)  # after the constants that its defaults may need
         else:
             blocks[name] = f"{name} = {ast.literal_eval(repr(value))!r}"

@@ -15,6 +15,7 @@ TRAITS = {
     "elementwise": "each element of the result is computed on its own",
     "exact": "it only moves, selects or compares values, so it is right over a dtype's whole range",
     "full-range": "it rounds, but is right wherever the answer fits the dtype",
+    "non-finite": "its answer is defined where some elements are NaN or infinite, so it is judged there too",
     "averages": "its answer lies among its inputs, so a float16 sum on the way must not overflow",
     "compound": "it subtracts or squares in its operands' dtype on the way, so small integers may wrap",
     "selects": "among equal values it may choose any, so with ties its indices and gradients are not compared",
@@ -57,7 +58,7 @@ class Specification(NamedTuple):
     forms: Mapping[str, str] = {}
     precision: float = 0.0
     steps: Mapping[str, str] = {}
-    reference: Callable[..., Any] | None = None
+    reference: Callable[..., Any] | None = None  # it returns None if nothing defines the answer
     settings: Mapping[str, Value] = {}  # the reference's keyword-only parameters, which are neither drawn nor passed
 
 

@@ -4,17 +4,19 @@ import copy
 
 from tensorcase import frameworks
 from tensorcase.frameworks.emitter import is_one_call
-from tensorcase.model import dtypes, modes, policy
+from tensorcase.model import dtypes, modes, names, policy
+from tensorcase.model.judgement import Trial
 from tensorcase.model.program import Description
 from tensorcase.operators import reference_source
 from tensorcase.operators.choices import Choices, answering
 from tensorcase.operators.signature import Declared, Scope
 from tensorcase.operators.specification import Operator
-from tensorcase.search import importers
+from tensorcase.search import expected, importers
 from tensorcase.search.checkable import Checkable
 
 # A user's declaration says whether it writes, so one that spoils its own backward pass has a bug.
 DECLARED = policy.USERS._replace(may_spoil_backward=False)
+ASK_THE_REFERENCE = frozenset(("numpy", "float64", "framework"))  # rules
 
 
 class BoundOperator(Checkable):
@@ -23,6 +25,7 @@ class BoundOperator(Checkable):
     def __init__(self, operator: Operator, framework: str) -> None:
         self.operator = operator
         self.mode = "eager"
+        self._needs_scipy = bool(operator.reference and reference_source.needs_scipy(operator.reference))
         emitter = frameworks.create(framework, "cpu").emitter_class()
         self.dtypes = self.mixed_in = tuple(dtype for dtype in operator.dtypes if dtype in emitter.dtypes)
         spelling = operator.spellings[framework]
@@ -35,6 +38,10 @@ class BoundOperator(Checkable):
             derived.pop("in-place", None)
         spellings = {"call": spelling, **derived, **operator.forms}
         self.forms = list(spellings)  # a sweep drops those that its release lacks
+        passed = names.used(spelling) & operator.defaults.keys()
+        self.passed_defaults = {name: each for name, each in operator.defaults.items() if name in passed}
+        # A form such as `x + y` stands only for the calls that leave the other options at their defaults.
+        self.dropped_by = {form: passed - names.used(text) for form, text in spellings.items()}
         at_hand = {"np": "import numpy as np", **emitter.imports}
         description = Description(
             list(usual),
@@ -47,11 +54,17 @@ class BoundOperator(Checkable):
             operator.precision,
             operator.steps,
             policy.BUILT_IN if operator.built_in else DECLARED,
-            reference=reference_source.of(operator.reference) if operator.reference else "",
+            reference=reference_source.of(operator.reference) if operator.reference and not self._needs_scipy else "",
             defaults=operator.defaults,
             always_passed=operator.always_passed,
         )
         super().__init__(operator.name, description, emitter, operator.file)
+
+    def completed(self, trial: Trial) -> Trial:
+        is_asked = trial.rules is None or not ASK_THE_REFERENCE.isdisjoint(trial.rules)
+        if not (self._needs_scipy and self.operator.reference and is_asked) or trial.program.misused:
+            return trial
+        return trial._replace(expected=expected.of(self.operator.reference, self.description.defaults, trial.program))
 
     def has_mode(self, mode: str) -> bool:
         traits = self.operator.traits

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tensorcase.model import cause, dtypes, layouts, modes
 from tensorcase.model.cause import Cause, Condition
 from tensorcase.model.judgement import Failure
-from tensorcase.model.program import Value
+from tensorcase.model.program import SOME_NONFINITE, Value
 from tensorcase.operators.choices import SMALL_SIZES, USUAL, Question
 from tensorcase.operators.signature import GIVEN
 from tensorcase.search import misuse
@@ -21,6 +21,11 @@ SUSPECTS = (
 )  # fmt: skip
 # Drawn strides are named by the first of these that they are in. An odd stride on an axis of size 1 counts as a gap.
 DRAWN_FAMILIES = ("gapped", "repeated", "permuted", "flipped", "offset")
+OF_VALUES = {
+    **dict.fromkeys(("zeros", "halves"), cause.ZEROS),
+    **dict.fromkeys(("tiny", "hundreds", "shifted"), cause.SCALE),
+    **dict.fromkeys(SOME_NONFINITE, cause.NONFINITE),
+}
 
 
 @dataclass
@@ -50,8 +55,7 @@ def _condition(check: Check, question: Question) -> tuple[Condition, str]:
     answer, operands, owner = check.answer(question.name), check.program.operands, _owner(question)
     match question.kind:
         case "misuse":
-            condition, words = misuse.WAYS[answer[1]]
-            return condition, f"{answer[0]} {words}"
+            return misuse.described(check.program, *answer)
         case "storage":
             return Condition("shared", owner), f"{answer} and {owner} share memory"
         case "layout":
@@ -67,7 +71,7 @@ def _condition(check: Check, question: Question) -> tuple[Condition, str]:
             kinds = ", ".join(f"{name} is {each.dtype}" for name, each in check.program.data.items())
             return cause.SCALAR if answer in dtypes.SCALARS else cause.MIXED, kinds.replace("python-", "a Python ")
         case "values":
-            return cause.ZEROS if answer == "zeros" else cause.VALUES, f"{owner} holds {VALUE_WORDS[answer]}"
+            return OF_VALUES.get(answer, cause.VALUES), f"{owner} holds {VALUE_WORDS[answer]}"
         case "grad":
             return cause.NO_GRADIENT, f"{owner} needs no gradient"
         case "variant":

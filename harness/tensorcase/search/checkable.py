@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tensorcase.frameworks import Emitter
+from tensorcase.model.judgement import Trial
 from tensorcase.model.program import Description
 
 
@@ -15,3 +16,7 @@ class Checkable:
     description: Description
     emitter: Emitter
     file: Path | None = None  # the user's file of operators, which its scripts import or hold a copy of
+
+    def completed(self, trial: Trial) -> Trial:
+        """Return a trial with all that a worker needs from the controller in order to judge it."""
+        return trial

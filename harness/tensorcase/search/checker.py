@@ -140,7 +140,7 @@ class Checker:
         """One batch's judgements. `JudgeTrials` explains the options."""
         request = JudgeTrials(
             operators={op: self.operators[op].description for op in {trial.program.op for trial in trials}},
-            trials=trials,
+            trials=[self.operators[trial.program.op].completed(trial) for trial in trials],
             seconds=seconds,
             limit=limit or self.limit,
             until_failure=until_failure,
@@ -163,7 +163,7 @@ class Checker:
     def code(self, program: Program, neighbour: Program | None, failure: Failure, *, reseed: bool) -> Code | None:
         """The code of a failure's script. None if its claim did not come up, or its process died."""
         operator = self.operators[program.op]
-        trials = [Trial(each) for each in (program, neighbour) if each]
+        trials = [operator.completed(Trial(each)) for each in (program, neighbour) if each]
         if failure.rule == "release":
             trials = [self._with_other_answers([trial], 0)[0] for trial in trials]
         script = self.session.ask(

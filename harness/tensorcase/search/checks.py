@@ -8,13 +8,13 @@ from typing import Any
 
 from tensorcase.model import dtypes, layouts, modes, views
 from tensorcase.model.layouts import CONTIGUOUS, STRIDED, Placement
-from tensorcase.model.program import Operand, Program, Value
+from tensorcase.model.program import SOME_NONFINITE, Operand, Program, Value
+from tensorcase.model.values import RESHAPED
 from tensorcase.operators.choices import MOST_ELEMENTS, Answerer, Answers, Choices, Question, answering
 from tensorcase.operators.signature import Argument, Declared, Impossible, Scope
 from tensorcase.search import misuse
 from tensorcase.search.bound import BoundOperator
 
-VALUES = ("distinct", "negative", "zeros", "large", "edges", "nonfinite")
 SEEDS = range(16)
 MOST_STORAGE = 8 * MOST_ELEMENTS
 SPACINGS = {"stepped": (range(2, 99), 0), "padded": (range(1, 99), 0), "offset": (range(1, 99), 2)}  # and the usual one
@@ -107,12 +107,14 @@ def _program(bound: BoundOperator, choices: Choices) -> Program:
         out = _result_layout(choices, "out", families - {"repeated"})
         out_wider = choices.pick("out.wider", "mix", (False, True))
     parameters = _options(arguments, bound.description.defaults)
+    if not bound.dropped_by[form].isdisjoint([*parameters, *operands]):
+        raise Impossible
     seed = choices.pick("seed", "seed", SEEDS)
     program = Program(bound.name, _positive_beside_unsigned(operands), form, parameters, gradient, out, out_wider, seed)
     if emitter.has_views and mode.writes and "independent" not in bound.operator.traits:
         able = {name: each for name, each in program.operands.items() if declared[name].repeats and _may_share(each)}
         program = _shared(choices, program, able, target)
-    return misuse.chosen(choices, program, target) if bound.mode == "eager" else program
+    return misuse.chosen(choices, program, target, bound.passed_defaults) if bound.mode == "eager" else program
 
 
 def _options(arguments: Mapping[str, Argument], defaults: Mapping[str, Value]) -> dict[str, Value]:
@@ -167,14 +169,17 @@ def _mixes(common: str, others: tuple[str, ...], scalar: bool) -> Sequence[str]:
 
 
 def _values(declared: Declared, dtype: str) -> Sequence[str]:
+    """The kinds of values that an operand may have."""
     if declared.dtypes or dtypes.rank(dtype) == 0:
-        return VALUES[:1]
-    fine = ("fine",) if dtypes.in_numpy(dtype) == "float64" else ()
+        return ["distinct"]
+    fine = ["fine"] if dtypes.in_numpy(dtype) == "float64" else []
     if declared.domain not in ("real", "positive"):  # a formula without a gradient may give labels, which are exact
-        return "distinct", *(fine if declared.grad else ())
+        return ["distinct", *(fine if declared.grad else ())]
+    of_floats = [*RESHAPED, *SOME_NONFINITE] if dtype in dtypes.FLOATS else []
     if declared.domain == "positive":
-        return "distinct", "zeros", "large", *fine
-    return (VALUES[:4] if dtype in dtypes.SCALARS else VALUES[:5] if dtype in dtypes.INTEGERS else VALUES) + fine
+        return ["distinct", "zeros", "large", *fine, *of_floats]
+    limits = [] if dtype in dtypes.SCALARS else ["edges"] if dtype in dtypes.INTEGERS else ["edges", "nonfinite"]
+    return ["distinct", "negative", "zeros", "large", *limits, *fine, *of_floats]
 
 
 def _for_dtype(families: frozenset[str], dtype: str) -> frozenset[str]:

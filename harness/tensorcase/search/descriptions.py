@@ -10,6 +10,12 @@ VALUE_WORDS = {
     "negative": "negative values",
     "large": "large values",
     "fine": "values that float32 cannot hold",
+    "halves": "values that end in .5",
+    "tiny": "tiny values",
+    "hundreds": "values far from 0",
+    "shifted": "values with a large mean and a small spread",
+    "nan": "a NaN",
+    "infinite": "an infinity",
 }
 
 

@@ -1,14 +1,15 @@
-"""Calls that are wrong on purpose: an operand of another rank, an empty one, a Python number, or an empty list."""
+"""Calls that are wrong on purpose, in one operand or one option. Any answer or refusal will do, but no crash."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tensorcase.model import cause, dtypes
-from tensorcase.model.program import Operand, Program
+from tensorcase.model.cause import Condition
+from tensorcase.model.program import Operand, Program, Value
 from tensorcase.operators.choices import Choices
-from tensorcase.operators.signature import Impossible
+from tensorcase.operators.signature import Impossible, put
 
-# Each way, with the condition that a finding gets from it and the words for it.
+# Each way to spoil an operand, with the condition that a finding gets from it and the words for it.
 WAYS = {
     "number": (cause.NUMBER, "is a Python number"),
     "fewer": (cause.RANK, "has an axis too few"),
@@ -16,25 +17,67 @@ WAYS = {
     "none": (cause.RANK, "has no axes"),
     "empty": (cause.EMPTY, "is empty"),
 }
+INDICES = {"below": -(10**9), "above": 10**9}  # far outside any operand
+WHOLE_NUMBERS = {"zero": 0, "negative": -9, "huge": 2**40}  # -9 is no axis either
+RESIZED = ("short", "long")  # one axis has size 1, or is one longer. The axis follows, as in "short 0"
+
+Misuse = tuple[str, str]  # an argument, and the way in which it is spoilt
 
 
-def chosen(choices: Choices, program: Program, target: str | None) -> Program:
-    """Only of the plain call. What it writes to stays as it is."""
-    operands = tuple(name for name in program.operands if name != target)
-    lists = tuple(name for name, value in program.parameters.items() if isinstance(value, list))
-    misuse = choices.pick("misuse", "misuse", _offered(operands, lists)) if program.form == "call" else None
+def chosen(choices: Choices, program: Program, target: str | None, defaults: Mapping[str, Value]) -> Program:
+    """Return the program with the misuse that is chosen, if any. What it writes to stays as it is."""
+    if program.form != "call":
+        return program
+    options = {**defaults, **program.parameters}
+    operands = tuple((name, len(each.shape), each.usual) for name, each in program.operands.items() if name != target)
+    kinds = tuple((name, isinstance(each, list), _is_whole(each)) for name, each in options.items())
+    misuse = choices.pick("misuse", "misuse", _offered(operands, kinds))
     if misuse is None:
         return program
     name, way = misuse
     program = program.with_grads([])._replace(misused=name)
-    if name in lists:
-        return program._replace(parameters={**program.parameters, name: []})
-    return program._replace(operands={**program.operands, name: _spoilt(program.operands[name], way)})
+    if name in program.operands:
+        return program._replace(operands={**program.operands, name: _spoilt(program.operands[name], way)})
+    return program._replace(parameters={**program.parameters, name: _spoilt_option(options[name], way)})
+
+
+def described(program: Program, name: str, way: str) -> tuple[Condition, str]:
+    """Return the condition that a misused program meets, and that in words."""
+    if way in WAYS:
+        return WAYS[way][0], f"{name} {WAYS[way][1]}"
+    if way in INDICES:
+        return Condition("invalid", name), f"{name} is out of range"
+    if way in WHOLE_NUMBERS:
+        return Condition("invalid", name), f"{name} is {program.parameters[name]}"
+    return Condition("invalid", name), f"{name} has shape {program.operands[name].shape}, which does not fit"
+
+
+def _is_whole(value: Value) -> bool:
+    """Whether an option is an integer, or a list of them."""
+    items = value if isinstance(value, list) else [value]
+    return bool(items) and all(type(each) is int for each in items)
 
 
 @functools.cache
-def _offered(operands: Sequence[str], lists: Sequence[str]) -> Sequence[tuple[str, str] | None]:
-    return None, *((name, way) for name in operands for way in WAYS), *((name, "empty") for name in lists)
+def _offered(
+    operands: Sequence[tuple[str, int, str | None]], options: Sequence[tuple[str, bool, bool]]
+) -> Sequence[Misuse | None]:
+    """Return the misuses of operands, given with their rank and index dtype; and of options, with what each is."""
+    misuses: list[Misuse | None] = [None]
+    for name, rank, index_dtype in operands:
+        resized = [f"{way} {axis}" for way in RESIZED for axis in range(rank)]
+        indices = INDICES if index_dtype in ("int64", "int32") else ()
+        misuses += [(name, way) for way in (*WAYS, *indices, *resized)]
+    for name, is_list, is_whole in options:
+        misuses += [(name, "empty")] if is_list else []
+        misuses += [(name, way) for way in WHOLE_NUMBERS if is_whole]
+    return misuses
+
+
+def _spoilt_option(value: Value, way: str) -> Value:
+    if way == "empty":
+        return []
+    return [WHOLE_NUMBERS[way]] * len(value) if isinstance(value, list) else WHOLE_NUMBERS[way]
 
 
 def _spoilt(operand: Operand, way: str) -> Operand:
@@ -44,5 +87,13 @@ def _spoilt(operand: Operand, way: str) -> Operand:
         raise Impossible
     if way == "number":
         return Operand((), "python-int", "1 + 0 * U")
-    shapes = {"fewer": shape[1:], "more": (*shape, 2), "none": (), "empty": (0, *shape[1:])}
-    return Operand(shapes[way], operand.dtype, domain, operand.usual, operand.raw)
+    if way in INDICES:
+        return Operand(shape, str(operand.usual), f"{INDICES[way]} + 0 * U", operand.usual, operand.raw)
+    return Operand(_spoilt_shape(shape, way), operand.dtype, domain, operand.usual, operand.raw)
+
+
+def _spoilt_shape(shape: tuple[int, ...], way: str) -> tuple[int, ...]:
+    change, _, axis = way.partition(" ")
+    if change in RESIZED:
+        return tuple(put(shape, int(axis), 1 if change == "short" else shape[int(axis)] + 1))
+    return {"fewer": shape[1:], "more": (*shape, 2), "none": (), "empty": (0, *shape[1:])}[way]

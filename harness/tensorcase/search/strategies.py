@@ -6,13 +6,14 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from tensorcase.model.layouts import STRIDED
+from tensorcase.model.program import VERY_LONG
 from tensorcase.operators.choices import SMALL_SIZES, Answerer, Question
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checks import Check, make
 
 # How often, in tenths, a choice is other than the usual one. With every choice unusual, nearly every call is refused.
 UNUSUAL = {"form": 3, "rank": 5, "size": 6, "parameter": 7, "dtype": 6, "mix": 1, "layout": 5, "values": 2, "grad": 3}
-UNUSUAL |= {"storage": 2, "order": 3, "stride": 6, "offset": 6, "seed": 9, "variant": 4, "number": 5}
+UNUSUAL |= {"storage": 2, "order": 3, "stride": 7, "offset": 6, "seed": 9, "variant": 4, "number": 5}
 # Every range stays below 100: wider ones also draw constants from whichever modules happen to be imported.
 BELOW = [st.integers(0, max(0, count - 1)) for count in range(100)]
 REACH = (8, 8, 8, 24, 24, 98)  # how far from its usual value a stride or an offset may be
@@ -27,6 +28,8 @@ def drawing(draw: st.DrawFn) -> Answerer:
         oddity, options = draw(BELOW[10]) + UNUSUAL[question.kind] - 10, question.options
         if oddity < 0:
             return question.usual
+        if question.kind == "stride" and oddity == 6:  # 0, if the operand may repeat its elements
+            return options[0]
         if question.kind == "stride" and oddity == 2:  # an overlap, or whole rows left out
             return max(options[0], question.usual * draw(BELOW[9]) // 2)
         if question.kind in ("stride", "offset"):
@@ -34,8 +37,9 @@ def drawing(draw: st.DrawFn) -> Answerer:
             return min(options[-1], least + draw(BELOW[REACH[oddity]]))
         if question.kind == "layout" and oddity > 1 and options[-1] == STRIDED:
             return STRIDED
-        if question.kind == "size" and oddity < 5:  # most sizes stay small, so that most checks stay quick
-            options = [size for size in options if size in SMALL_SIZES] or options
+        if question.kind == "size":  # most sizes stay small, so that most checks stay quick
+            allowed = SMALL_SIZES if oddity < 5 else range(VERY_LONG)
+            options = [size for size in options if size in allowed] or options
         return options[draw(BELOW[min(99, len(options))])]
 
     return answer

@@ -216,6 +216,8 @@ def _numpy(call: NamedCall, entries: Sequence[Operator], indices: frozenset[str]
     is_alike = re.fullmatch(rf"[\w.]+\({', '.join(parameters)}\)", spelling)
     if entry.always_passed or any(each.name not in (*parameters, *entry.defaults) for each in entry.parameters):
         return None
+    if entry.reference and reference_source.needs_scipy(entry.reference):
+        return None
     is_plain = "elementwise" in entry.traits and "by-dtype" not in entry.traits
     if not (is_alike and is_plain and len(given) <= 2 and entry.numpy):
         return None

@@ -23,7 +23,12 @@ from tensorcase.search.checks import Check
 
 # A real call meets conditions of these kinds, or does not, in ways that its check does not ask about.
 UNASKED = ("parameter", "shape", "long", "no-gradient")
-OF_VALUES = ("values", "zeros")  # nor these, since its values are drawn from the range of the real ones
+OF_VALUES = (
+    "values",
+    "zeros",
+    "scale",
+    "nonfinite",
+)  # nor these, since its values are drawn from the range of the real ones
 IN_PLACE, OPERATOR = of_form("in-place"), of_form("operator")
 OF_SPELLING = (IN_PLACE, OPERATOR, SCALAR)  # shrinking keeps these, so it cannot tell whether a failure needs them
 

@@ -12,8 +12,11 @@ FAMILIES = tuple(dict.fromkeys(layouts.FAMILIES.values()))
 DTYPES = tuple(dict.fromkeys([*map(dtypes.group, dtypes.ALL), *dtypes.ALL]))
 FORMS = ("in-place", "out", "operator", "foreach", "fused")
 # The kinds of condition that are written with the names of operands or parameters, and those that are written `true`.
-NAMING = ("shared", "index-dtype", "parameter")
-FLAGS = ("mixed", "scalar", "wider-out", "zeros", "values", "no-gradient", "empty", "long", "shape", "rank", "number")
+NAMING = ("shared", "index-dtype", "parameter", "invalid")
+FLAGS = (
+    "mixed", "scalar", "wider-out", "zeros", "values", "scale", "nonfinite", "no-gradient", "empty", "long", "shape",
+    "rank", "number",
+)  # fmt: skip
 FIELDS = ("stage", "layout", "dtype", "form", *NAMING, *FLAGS)
 
 

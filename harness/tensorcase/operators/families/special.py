@@ -1,9 +1,39 @@
 """Special functions, and the rarer decompositions, transforms and layers."""
 
+from typing import Unpack
+
 from tensorcase.model.dtypes import FLOATS, INEXACT
-from tensorcase.operators.families.linalg import DEFINITE, DOMINANT, RIGHT, SIDE, TALL, TRIANGULAR, solver
-from tensorcase.operators.families.shorthand import function, functional, operator
-from tensorcase.operators.families.unary import ABOVE_ONE, POSITIVE, REAL, WITHIN_ONE, unary
+from tensorcase.operators.families.shorthand import Details, function, functional, operator
+from tensorcase.operators.specification import Specification
+
+REAL, POSITIVE, UNIT = "x=real(*S)", "x=positive(*S)", "x=unit(*S)"
+WITHIN_ONE, ABOVE_ONE = "x=tensor('2 * U - 1', *S, repeats=True)", "x=tensor('4 * U + 1', *S, repeats=True)"
+
+
+def unary(
+    callee: str, reference: str = "", arguments: str = REAL, traits: str = "", **details: Unpack[Details]
+) -> Specification:
+    """Specify a function of `x`. `reference` is NumPy's name for it, or an expression."""
+    details["numpy"] = f"np.{reference}(x)" if reference.isidentifier() else reference or None
+    return function(f"{callee}(x)", arguments, f"elementwise {traits}", **details)
+
+
+SIDE = "side=min(n, 33)"
+DOMINANT = f"{SIDE}, x=tensor(f'2 * U - 1 + {{side + 1}} * np.eye({{side}})', *B, side, side)"
+DEFINITE = f"{SIDE}, x=tensor(f'U + np.swapaxes(U, -1, -2) + {{2 * side}} * np.eye({{side}})', *B, side, side)"
+TRIANGULAR = f"{SIDE}, x=tensor(f'np.tril(U) + {{side}} * np.eye({{side}})', *B, side, side)"
+TALL = f"{SIDE}, x=tensor(f'2 * U - 1 + {{side + 1}} * np.eye({{side + 2}}, {{side}})', *B, side + 2, side)"
+RIGHT = "y=real(*B, side, k)"
+SCALED = "beta=pick(1, 2, 0), alpha=pick(1, 3)"
+VECTORS = "x=real(n), y=real(n)"
+BATCHES = "y=real(b, m, k), z=real(b, k, n)"
+
+
+def solver(call: str, arguments: str, traits: str = "", **details: Unpack[Details]) -> Specification:
+    """Specify a function that takes only floats and complex numbers, as a decomposition does."""
+    details["dtypes"] = INEXACT
+    return function(call, arguments, traits, **details)
+
 
 BESSELS = "bessel_y0 bessel_y1 modified_bessel_i0 modified_bessel_i1 modified_bessel_k0 modified_bessel_k1"
 BESSELS += " scaled_modified_bessel_k0 scaled_modified_bessel_k1 spherical_bessel_j0 airy_ai"

@@ -24,6 +24,7 @@ from tensorcase.streams import Progress
 ROUNDS = ((2, 2), (10, 0), (34, 3), (40, 6))
 LATER_ROUND = 64, 10
 DRAWN_ROUND = 64  # once its grid is finished
+LONGEST_EVERY = 16  # rounds, after the grid: each operator gets one check that takes seconds
 COMPILED_SHARE = 4  # where each needs a new kernel, a round takes this many times fewer
 GRID_BATCH = 2048  # a new child pays for its fork, and for warming each kernel up again
 BATCH = 512  # of drawn checks, which take so long to draw that a larger batch might never be run
@@ -65,6 +66,7 @@ class Rounds:
         self._mode, self._reserve = mode, min(10.0, budget * RESERVE)
         self.tallies: dict[str, Tally] = {}
         self._grids: dict[str, Iterator[list[Check]]] = {}
+        self._longest: list[Iterator[Check]] = []
         self._pending: list[Queued] = []
         self._drawn: set[str] = set()  # in this operator's present round
         self._phase, self._told = "", time.monotonic()
@@ -108,6 +110,7 @@ class Rounds:
         operators = {name: bound.in_mode(self._mode) for name, bound in chosen if bound.has_mode(self._mode)}
         self.tallies = {name: Tally(bound) for name, bound in operators.items()}
         self._grids = {name: grid.grid(bound) for name, bound in operators.items()}
+        self._longest = [grid.longest(bound) for bound in operators.values()]
         yield from self._rounds()
         self._catch_up(at_end=True)
 
@@ -115,6 +118,8 @@ class Rounds:
         for number, (listed, drawn) in enumerate(itertools.chain(ROUNDS, itertools.repeat(LATER_ROUND)), 1):
             self._phase = f"round {number}"
             self._run_grid(listed)
+            if not self._grids and number % LONGEST_EVERY == 0:
+                self._pending += [Queued(check) for each in self._longest for check in itertools.islice(each, 1)]
             present = [each for each in self.tallies.values() if not each.absent]
             for each in present if drawn or not self._grids else ():
                 if not self._goes_on:
