@@ -120,7 +120,9 @@ def sweep(
     operators: Annotated[
         str | None, Option(metavar="FILE", help="Sweep the operators that this file declares.")
     ] = None,
-    against: Annotated[str | None, Option(metavar="ENV", help="Also compare each answer with this release's.")] = None,
+    against: Annotated[
+        str | None, Option(metavar="ENV", help="Also compare each answer with that of another release or framework.")
+    ] = None,
     env: Envs = None,
     matrix: Matrix = None,
     python: Pythons = None,

@@ -24,10 +24,11 @@ from ..runtime.worker.step_limit import StepLimit
 from . import clock, rules, unwritten
 from .claims import Claim
 from .examination import Examination
-from .executor import DeviceFailed, Executor, Raised
+from .executor import DeviceFailed, Executor, Raised, Run
 from .packing import pack
 from .results import Unusable
 from .spelling import users_module
+from .transcript import MOST_LITERAL_ELEMENTS
 
 MOST_ELEMENTS_SHOWN = 20_000
 SLOW_IMPORT = 0.3  # seconds, as for the compiler that torch's optimizers import
@@ -195,7 +196,16 @@ def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
         pack(subject.values) if show else None,
         errors={claim.target: claim.distance for _, claim in claims if claim.distance},
         excuses=excuses or (),
+        differing=exam.differing,
+        dtypes=[subject.dtypes.get(name, "") for name in subject.results] if trial.peer is not None else (),
+        source=_source(subject) if show else "",
     )
+
+
+def _source(run: Run) -> str:
+    """A run's lines, if its values are few enough to be written out."""
+    is_small = all(each.size <= MOST_LITERAL_ELEMENTS for each in run.inputs.values())
+    return "\n".join(line.filled() for line in run.script.lines) if is_small else ""
 
 
 def _of_the_mode_alone(exam: Examination, claims: list[tuple[rules.Rule, Claim]]) -> list[tuple[rules.Rule, Claim]]:

@@ -30,6 +30,8 @@ class Examination:
         self.is_singled_out = thorough or len(trial.rules or ()) == 1  # a rule that picks its checks takes this one
         self.numpy_obstacle: str | None = None  # once NumPy has been asked: why it could not be compared with, or ""
         self.against_numpy: list[Claim] | None = None  # two rules share these
+        self.peer = trial.peer
+        self.differing: dict[str, bool] = {}  # the answers that differ from the peer's, and whether each was judged
         self._packed: Run | None = None
         self.mode = modes.EVERY[trial.program.mode]
         if self.mode.twin:  # first, so that a crash that needs no mode is not blamed on one

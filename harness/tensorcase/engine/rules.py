@@ -7,7 +7,7 @@ from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 
 from ..model import dtypes, modes, policy
 from ..model.program import Program
-from . import conditions, facts, gradients, linearity, pieces, promotion, resolution, twins, unwritten
+from . import conditions, facts, gradients, linearity, peers, pieces, promotion, resolution, twins, unwritten
 from .claims import Claim, against, excused
 from .examination import Examination
 from .executor import Run
@@ -301,6 +301,14 @@ RECORDS = (
         excuse=conditions.freedom_of_a_dtype,
         wording="by its NumPy reference",
         implied_by=["wider"],
+    ),
+    Rule(
+        "framework",
+        "agreement",
+        peers.applies,
+        claims=peers.claims,
+        wording="by finite differences",
+        implied_by=["wider", "other-operands", "differences", "numpy"],
     ),
     Rule(
         "pieces",

@@ -12,6 +12,12 @@ from tensorcase.known_bugs.cases import header, writer
 from tensorcase.known_bugs.cases.case import expectation
 
 as_version = functools.cache(Version)  # thousands of bugs name the same few
+OTHERS = {
+    "right": "gets this call right",
+    "wrong": "gets this call wrong too",
+    "refuses": "refuses this call",
+    "lacks": "has no such call",
+}
 
 
 class Clues(NamedTuple):
@@ -42,6 +48,7 @@ class Bug(NamedTuple):  # not a frozen dataclass: thousands are made at each sta
     misuse: bool = False  # the framework is right to refuse
     mode: str = "eager"
     varies_with: str | None = None  # "stray memory" or "the processor", if one release has it only at times
+    others: Mapping[str, str] = {}  # by another framework and its release: right, wrong, refuses or lacks
     rank: int = 0  # the worst and most ordinary have the lowest
     path: str = ""
     line: int = 0  # of a finding, in its file
@@ -109,3 +116,8 @@ def why_no_script(bug: Bug) -> str:
     if bug.varies_with:
         return f"It comes and goes with {bug.varies_with}, and no script is on record for it."
     return "No script is on record for it. Its sweep stores one, with --record."
+
+
+def elsewhere(others: Mapping[str, str]) -> str:
+    """What the other frameworks do with a finding's call, in sentences. It is empty if none has been asked."""
+    return " ".join(f"{name} {OTHERS[verdict]}." for name, verdict in others.items())

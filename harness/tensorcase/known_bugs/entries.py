@@ -86,6 +86,7 @@ def from_known(stored: store.Known, framework: str) -> Bug:
         stored.searched,
         mode=finding.check.mode,
         varies_with="stray memory" if finding.stray else "the processor" if finding.by_machine else None,
+        others=stored.others,
         rank=ranking.of_finding(finding, observed),
         clues=Clues((), calls if text else (), text, failure.is_backward, finding.check.form),
     )

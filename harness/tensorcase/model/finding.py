@@ -30,6 +30,7 @@ class Finding(NamedTuple):
     control: Program | None  # a neighbour that passes, for a rule that has no reference
     stray: bool = False  # it has been seen to come and go, with what happens to lie in memory
     by_machine: bool = False  # on one release, it has been seen on one machine and not on another
+    others: Mapping[str, str] = {}  # what another framework does with its call, as in {"torch 2.0.1": "right"}
 
     @builtins.property
     def message(self) -> str:

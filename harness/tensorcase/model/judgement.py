@@ -30,6 +30,7 @@ class Trial(NamedTuple):
     rules: Sequence[str] | None = None  # None: all
     elsewhere: Mapping[str, PackedArray] | None = None  # another release's answers
     expected: Expected | None = None
+    peer: Mapping[str, PackedArray] | None = None  # another framework's answers. It has none if it refused
 
 
 class FailureSignature(NamedTuple):
@@ -86,3 +87,7 @@ class Judgement(NamedTuple):
     imported: Sequence[str] = ()
     errors: Mapping[str, float] = {}  # for each wrong answer that has a reference: its distance, as a share of that
     excuses: Sequence[str] = ()  # names from excuses.py
+    # For a trial with a peer: each answer that differs from the peer's, and whether a reference could judge it.
+    differing: Mapping[str, bool] = {}
+    dtypes: Sequence[str] = ()  # of the results, for such a trial
+    source: str = ""  # the lines of a small call, if its answers were asked for

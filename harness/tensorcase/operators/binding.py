@@ -109,7 +109,7 @@ def _with_reference(specification: Specification, framework: str, binding: Bindi
     # A domain may depend on a setting. With its value as its default, no program holds it.
     constants = [Parameter(name, lambda: None, default=value).fixed(value) for name, value in settings.items()]
     operator = _extended(specification, framework, binding)
-    operator = replace(operator, arguments=[*drawn, *constants], always_passed=list(binding.defaults))
+    operator = replace(operator, arguments=[*drawn, *constants], binding=binding, specification=specification)
     if specification.reference.__annotations__["return"] is None:
         return operator
     return replace(operator, numpy=f"reference({', '.join(arguments)})", reference=specification.reference)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from tensorcase import frameworks
+from tensorcase.frameworks.bindings import Binding
 from tensorcase.model.dtypes import ALL
 from tensorcase.model.program import Value
 from tensorcase.operators.choices import Choices, Question
@@ -80,7 +81,10 @@ class Operator:
     # An argument that a spelling calls is a step: source in `x`, which is written out there. Here is each in NumPy.
     steps: Mapping[str, str] = field(default_factory=dict)
     reference: Callable[..., Any] | None = None  # the function that `numpy` calls by that name
-    always_passed: Sequence[str] = ()  # the options for which its framework has another default
+    binding: Binding = field(
+        default_factory=Binding
+    )  # of a built-in one: its framework's defaults, limits and conventions
+    specification: Specification | None = None  # of a built-in one. It is the same for every framework
     built_in: bool = False
     file: Path | None = None  # the user's file that declares it, whose names the spellings may use
 

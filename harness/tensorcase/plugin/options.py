@@ -32,7 +32,7 @@ OPTIONS: dict[str, tuple[str, str | None, str, dict[str, Any]]] = {
     "mode": ("tc_mode", "NAME", "sweep in this mode, or in all (repeatable)", REPEATABLE),
     "save": ("tc_save", "DIR", "write each finding there as a case", {}),
     "operators": ("tc_operators", "FILE", "sweep the operators that this file declares", {}),
-    "against": ("tc_against", "ENV", "also compare each answer with this release's", {}),
+    "against": ("tc_against", "ENV", "also compare each answer with that of another release or framework", {}),
 }
 
 

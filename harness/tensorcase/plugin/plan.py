@@ -44,6 +44,10 @@ class Plan:
     check_limit: float = DEFAULT_CHECK_LIMIT
     verbose: bool = True
 
+    def other_than(self, target: Target) -> Target | None:
+        """Return the environment that this one is compared with. That of --against has the first of the others."""
+        return self.targets[0] if target == self.against else self.against
+
     def dumps(self) -> str:
         """Return the plan as JSON, for xdist's workers."""
         return json.dumps(msgspec.to_builtins(self))
@@ -71,8 +75,12 @@ def make_plan(targets: Sequence[Target], *, device: str, timeout: float, record:
 
 
 def with_sweep(plan: Plan, settings: Settings, against: str | None, progress: Progress) -> Plan:
+    """Return the plan of a sweep. Against another framework, that is swept too, since either side may be wrong."""
+    settings.check({target.framework for target in plan.targets})
+    plan = _with_other(plan, against, progress) if against else plan
     frameworks = {target.framework for target in plan.targets}
-    settings.check(frameworks)
+    if plan.against and len(frameworks) > 1:
+        settings = settings.between(plan.against.framework, [each.framework for each in plan.targets[:-1]])
     for framework in frameworks:
         path = store.path_for(framework, settings.operators_file)
         store.load(path)
@@ -82,17 +90,24 @@ def with_sweep(plan: Plan, settings: Settings, against: str | None, progress: Pr
         check_folder(Path(settings.save), "--save")
         Path(settings.save).mkdir(parents=True, exist_ok=True)
     if plan.device == "cuda":
-        targets = [replace(each, variables={**variables.WITHOUT_TF32, **each.variables}) for each in plan.targets]
-        plan = replace(plan, targets=targets)
-    other = None
-    if against:
-        (other,) = select(progress, envs=[against], extras=plan.targets[0].extras, device=plan.device)
-        other = replace(other, variables=plan.targets[0].variables)
-        if frameworks != {other.framework}:
-            raise UsageError(
-                f"--against {against} compares releases of one framework. Choose only {other.framework}'s."
-            )
-    return replace(plan, sweep=settings, against=other)
+        targets = [_without_tf32(each) for each in plan.targets]
+        plan = replace(plan, targets=targets, against=plan.against and _without_tf32(plan.against))
+    return replace(plan, sweep=settings)
+
+
+def _with_other(plan: Plan, against: str, progress: Progress) -> Plan:
+    first = plan.targets[0]
+    (other,) = select(progress, envs=[against], device=plan.device)
+    other = replace(other, variables=first.variables)
+    if all(each.framework == other.framework for each in plan.targets):
+        return replace(plan, against=replace(other, extras=first.extras))
+    if any(each.framework == other.framework for each in plan.targets):
+        raise UsageError(f"--against {against}: choose only environments of {other.framework}, or none of them.")
+    return replace(plan, against=other, targets=[*plan.targets, other], order=[*plan.order, other.name])
+
+
+def _without_tf32(target: Target) -> Target:
+    return replace(target, variables={**variables.WITHOUT_TF32, **target.variables})
 
 
 def plan_of(config: pytest.Config) -> Plan:

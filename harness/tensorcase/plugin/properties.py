@@ -28,6 +28,7 @@ from tensorcase.search.sweep import operator_loader
 from tensorcase.search.sweep.collector import Findings
 from tensorcase.search.sweep.first_finding import FirstFinding
 from tensorcase.search.sweep.outcome import PartialOutcome
+from tensorcase.search.sweep.peer import Peer
 from tensorcase.search.sweep.stages import Stages
 from tensorcase.streams import Brief
 from tensorcase.text import printable
@@ -91,14 +92,16 @@ class LazySweep:
         plan, settings, share = self._plan, self._settings, self._share
         self.session.start()
         other = None
-        if plan.against:
-            target = replace(plan.against, extras=[*plan.against.extras, *self._extras])
+        if against := plan.other_than(share.target):
+            target = replace(against, extras=[*against.extras, *self._extras])
             other = self._stack.enter_context(closing(Session(target, plan.device, self._tell, self.session.slot)))
             other.start()
         framework = share.target.framework
         mine = list(settings.operators(framework).values())[share.number :: share.count]
         operators = {each.name: BoundOperator(each, framework) for signatures in mine for each in signatures}
-        checker = Checker(self.session, other, plan.check_limit, dict(operators), share.number)
+        release = None if settings.peers else other
+        checker = Checker(self.session, release, plan.check_limit, dict(operators), share.number)
+        peer = Peer(checker, other, operators) if other and settings.peers else None
         operator_loader.load(checker)
         extras = [shareable(each) for each in (*share.target.extras, *self._extras)]
         findings = partial(
@@ -109,7 +112,7 @@ class LazySweep:
             on_new=self._first_finding.announce,
         )
         recorded = [] if settings.fresh else store.load(store.path_for(framework, settings.operators_file))
-        self.stages = Stages(checker, operators, settings, recorded, findings, self._tell, self._first_finding)
+        self.stages = Stages(checker, operators, settings, recorded, findings, self._tell, self._first_finding, peer)
         return self.stages
 
     def _needs_script(self, recorded: store.Known) -> bool:

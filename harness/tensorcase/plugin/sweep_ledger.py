@@ -8,6 +8,7 @@ import pytest
 from msgspec import structs
 
 from tensorcase.errors import UsageError
+from tensorcase.known_bugs import differences
 from tensorcase.known_bugs.cases import writer
 from tensorcase.known_bugs.findings import store
 from tensorcase.operators.specification import short_name
@@ -96,6 +97,13 @@ class SweepLedger(Ledger):
             if seen and store.record(path, seen, str(public(str(facts.version))), plan.device):
                 self.notes.append(f"{name}: recorded in {path}")
             self._accepted |= {(name, entry.finding.id) for entry in entries}
+        comparison = self._comparison()
+        if comparison.dtypes and plan.device == "cpu" and all(each.facts.published for each in self.outcomes.values()):
+            differences.record(comparison)
+            self.notes.append(f"The differences are recorded in {differences.PATH}")
+
+    def _comparison(self) -> differences.Comparison:
+        return sum((each.comparison for each in self.outcomes.values()), differences.Comparison())
 
     def _write_json(self, plan: Plan, *, complete: bool) -> None:
         if plan.json:
@@ -122,6 +130,7 @@ class SweepLedger(Ledger):
             findings=[each for outcome in outcomes for each in outcome.listed(("new", "known"), self._scripts)],
             gone=[each for outcome in outcomes for each in outcome.listed(("gone",), self._scripts)],
             coverage=coverage,
+            differences=self._comparison().differences,
         )
 
     def status(self) -> int:
@@ -170,6 +179,8 @@ class SweepLedger(Ledger):
         """Return the findings and totals of each environment, and then the notes."""
         describe = partial(sweep_summary.describe, scripts=self._scripts, is_replay=self._is_replay)
         parts = [describe(outcome) for outcome in self.outcomes.values()]
+        if found := self._comparison().differences:
+            parts.append(sweep_summary.describe_differences(found))
         return printable("\n".join(["\n\n".join(parts), *self.notes]))
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

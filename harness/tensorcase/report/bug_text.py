@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from tensorcase.known_bugs import timeline
-from tensorcase.known_bugs.bug import Bug
+from tensorcase.known_bugs.bug import Bug, elsewhere
 from tensorcase.text import WIDTH, printable
 
 HEADINGS = "outcome", "seen on", "upstream", "id", "alike", "what happens"
@@ -38,6 +38,8 @@ def _seen_on(bug: Bug) -> str:
 
 def describe(bug: Bug, notes: Sequence[str] = ()) -> str:
     lines = [f"Cause: {bug.summary}", f"Workaround: {bug.workaround or 'none is known.'}", *_releases(bug), *notes]
+    if bug.others:
+        lines.append(f"Elsewhere: {elsewhere(bug.others)}")
     if bug.searched:
         lines.append(f"A search of the tracker on {bug.searched} found no report of it.")
     wrapped = [

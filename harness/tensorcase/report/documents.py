@@ -12,6 +12,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.cases.result import VERDICTS, Result
+from tensorcase.known_bugs.differences import Difference
 from tensorcase.recorder.location import Location
 from tensorcase.search.sweep.records import ApiCoverage, CoverageEntry, FindingEntry
 
@@ -113,6 +114,7 @@ class SweepResults(Document, kw_only=True):
     findings: list[FindingEntry]
     gone: list[FindingEntry] | None = None  # None: the file cannot tell a finding that has gone from one not met
     coverage: list[CoverageEntry] = []
+    differences: list[Difference] = []  # from the framework of --against
 
 
 class ChangeEntry(Struct):
@@ -153,6 +155,7 @@ class BugEntry(Struct):
     report: str | None = None
     searched: str | None = None
     observed: Mapping[str, Mapping[str, str]] = {}
+    others: Mapping[str, str] = {}
 
     @classmethod
     def of(cls, bug: Bug) -> Self:

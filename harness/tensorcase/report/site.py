@@ -10,12 +10,12 @@ import jinja2
 import msgspec
 from packaging.version import Version
 
-from tensorcase.known_bugs import index, query, timeline
-from tensorcase.known_bugs.bug import Bug, why_no_script
+from tensorcase.known_bugs import differences, index, query, timeline
+from tensorcase.known_bugs.bug import Bug, elsewhere, why_no_script
 from tensorcase.known_bugs.cases.case import FAILURES
 from tensorcase.known_bugs.cases.result import VERDICTS, Result
 from tensorcase.known_bugs.index import Folders
-from tensorcase.report import addresses, charts, command_lines, markdown, out_folder, reach
+from tensorcase.report import addresses, charts, command_lines, markdown, out_folder, porting, reach
 from tensorcase.report.changes import GROUPS, Item
 from tensorcase.report.documents import EnvironmentEntry, SiteData, Synopsis
 from tensorcase.report.history import MOST_NIGHTS, History
@@ -127,6 +127,8 @@ class Pages:
             reach=reach,
             query=query,
             why_no_script=why_no_script,
+            elsewhere=elsewhere,
+            porting=porting,
             command_lines=command_lines,
         )
         self._templates.globals.update(night=night, bugs=self._bugs, groups=self._groups)
@@ -137,6 +139,7 @@ class Pages:
         """Yield the address and the text of each page."""
         yield "summary.md", markdown.nightly(self._night, self._items, compared=self._compared)
         yield "index.html", self._front()
+        yield "porting.html", self._porting()
         packages = {shard: _packages(described) for shard, described in self._night.environments.items()}
         for name, listed in self._bugs.cases.items():
             yield addresses.of_case(name), self._case(listed, packages)
@@ -163,6 +166,12 @@ class Pages:
         keys = [(shard, (bug.id, shard.env, shard.device)) for shard in self._shards if shard in listed.tonight]
         rows = [(shard, night.results[key], self._history.spells.get(key, [])) for shard, key in keys]
         return self._page("case", listed=listed, bug=bug, rows=rows, packages=packages)
+
+    def _porting(self) -> str:
+        comparison = differences.load()
+        releases = sorted({f"{each.framework} {each.release}" for each in comparison.dtypes})
+        entries = porting.entries(comparison, (each.bug for each in self._bugs.listed))
+        return self._page("porting", entries=entries, releases=releases)
 
     def _front(self) -> str:
         changes = {

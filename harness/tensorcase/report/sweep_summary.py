@@ -4,7 +4,9 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from tensorcase.report import reach
+from tensorcase.known_bugs.bug import elsewhere
+from tensorcase.known_bugs.differences import Difference
+from tensorcase.report import porting, reach
 from tensorcase.report.terminal import grid, settings
 from tensorcase.search.sweep.outcome import SweepOutcome
 from tensorcase.search.sweep.records import Counts
@@ -27,6 +29,8 @@ def describe(outcome: SweepOutcome, scripts: Mapping[tuple[str, str], str], *, i
     for each in outcome.listed(("new", "gone", "known") if is_short else ("new", "gone"), scripts):
         lines.append(f"{each.status}: {each.op} ({each.property}, {each.outcome})")
         lines += textwrap.wrap(each.message, WIDTH, initial_indent="    ", subsequent_indent="    ")
+        if each.others:
+            lines.append(f"    {elsewhere(each.others)}")
         if each.script:
             lines.append(f"    {each.script}")
     if outcome.coverage:
@@ -39,6 +43,20 @@ def describe(outcome: SweepOutcome, scripts: Mapping[tuple[str, str], str], *, i
         if reason:
             lines += [f"{name}: {verdict}", *excerpt(reason, 40)]
     return "\n".join(lines).strip("\n")
+
+
+def describe_differences(differences: Sequence[Difference]) -> str:
+    """Return where two frameworks differ though neither is wrong. Many are only named."""
+    if len(differences) > MOST_ROWS:
+        names = sorted({each.op for each in differences})
+        return "\n".join(_listing(f"{len(differences)} differences that are no bug, which --json lists", names))
+    lines = []
+    for each in differences:
+        lines.append(f"differs, and is no bug: {each.op} ({each.kind})")
+        told = [porting.reason(each), *(f"{side.framework}: {each.target} is {side.answer}" for side in each.sides)]
+        for line in told:
+            lines += textwrap.wrap(line, WIDTH, initial_indent="    ", subsequent_indent="    ", break_long_words=False)
+    return "\n".join(lines)
 
 
 def _table(outcome: SweepOutcome) -> list[str]:

@@ -16,7 +16,7 @@ from tensorcase.search.checkable import Checkable
 
 # A user's declaration says whether it writes, so one that spoils its own backward pass has a bug.
 DECLARED = policy.USERS._replace(may_spoil_backward=False)
-ASK_THE_REFERENCE = frozenset(("numpy", "float64", "framework"))  # rules
+ASK_THE_REFERENCE = frozenset(("numpy", "float64"))  # rules
 
 
 class BoundOperator(Checkable):
@@ -56,7 +56,7 @@ class BoundOperator(Checkable):
             policy.BUILT_IN if operator.built_in else DECLARED,
             reference=reference_source.of(operator.reference) if operator.reference and not self._needs_scipy else "",
             defaults=operator.defaults,
-            always_passed=operator.always_passed,
+            always_passed=list(operator.binding.defaults),
         )
         super().__init__(operator.name, description, emitter, operator.file)
 

@@ -11,6 +11,8 @@ from tensorcase.model import values
 from tensorcase.model.judgement import Expected
 from tensorcase.model.program import Program, Value
 
+NO_ANSWER = (ValueError, TypeError, IndexError, ZeroDivisionError)  # as for an empty or a complex operand
+
 
 def answers(reference: Callable[..., Any], defaults: Mapping[str, Value], program: Program) -> dict[str, Any]:
     """Return a reference's results for a program's values, by name. Raises what the reference raises."""
@@ -27,10 +29,5 @@ def of(reference: Callable[..., Any], defaults: Mapping[str, Value], program: Pr
     """Return those results as a worker takes them."""
     try:
         return Expected(pack(answers(reference, defaults, program)))
-    except (
-        ValueError,
-        TypeError,
-        IndexError,
-        ZeroDivisionError,
-    ) as error:  # it has no answer, as for a complex operand
+    except NO_ANSWER as error:
         return Expected(obstacle=f"{type(error).__name__}: {error}")

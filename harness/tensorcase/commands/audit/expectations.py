@@ -214,7 +214,7 @@ def _numpy(call: NamedCall, entries: Sequence[Operator], indices: frozenset[str]
     entry, parameters = entries[0], "xy"[: len(given)]
     spelling = names.without_keywords(entry.spellings.get(record.framework, ""), entry.defaults)
     is_alike = re.fullmatch(rf"[\w.]+\({', '.join(parameters)}\)", spelling)
-    if entry.always_passed or any(each.name not in (*parameters, *entry.defaults) for each in entry.parameters):
+    if entry.binding.defaults or any(each.name not in (*parameters, *entry.defaults) for each in entry.parameters):
         return None
     if entry.reference and reference_source.needs_scipy(entry.reference):
         return None

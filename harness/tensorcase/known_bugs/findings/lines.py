@@ -1,7 +1,7 @@
 """The typed form of one line in a file of known findings. docs/sweeps.md describes its keys."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -92,6 +92,7 @@ class Notes(Struct):
     script: str | None = None
     report: str | None = None
     searched: str | None = None
+    others: dict[str, Literal["right", "wrong", "refuses", "lacks"]] = {}
 
 
 NOTES: Sequence[str] = Notes.__struct_fields__

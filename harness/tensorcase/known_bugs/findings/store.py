@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
@@ -35,6 +35,7 @@ class Known:
     script: str | None = None  # a case that shows it, less its observations
     report: str | None = None  # the upstream link
     searched: str | None = None  # the day on which a search of the tracker found no report
+    others: Mapping[str, str] = field(default_factory=dict)  # as a finding has them, with one release of each framework
 
     @property
     def sound_script(self) -> str | None:
@@ -92,7 +93,7 @@ def _parse(line: str, owner: str) -> Known:
     variants = [msgspec.convert(each, schema).finding() for each in fields.get("variants", ())]
     if schema is ProseFinding and owner in frameworks.NAMES:
         finding, *variants = (moves.upgraded(each, owner) for each in (finding, *variants))
-    known = Known(finding, notes.observed, (), notes.script, notes.report, notes.searched)
+    known = Known(finding, notes.observed, (), notes.script, notes.report, notes.searched, notes.others)
     return replace(known, variants=tuple(map(known.claim, variants))) if variants else known
 
 
@@ -124,14 +125,18 @@ def record(path: Path, seen: Iterable[tuple[Finding, str, str | None]], version:
 
 def _seen_again(old: Known, finding: Finding, script: str | None) -> Known:
     """The record with what another sighting adds: its control or its check, and a script if that was lacking."""
-    first = old.finding._replace(stray=old.finding.stray or finding.stray)
+    by_framework = {
+        name.partition(" ")[0]: (name, each) for name, each in (*old.others.items(), *finding.others.items())
+    }
+    others, finding = dict(sorted(by_framework.values())), finding._replace(others={})
+    first = old.finding._replace(stray=old.finding.stray or finding.stray, others={})
     variants = tuple(old.variants)
     if _same_check(first, finding):
         first = first._replace(control=finding.control, workaround=finding.workaround)
     elif not any(_same_check(each, finding) for each in variants):
         variants = (*variants, finding)[-MOST_VARIANTS:]
     script = old.sound_script or (script and writer.with_observations(script, {})) or old.script
-    return replace(old, finding=first, variants=variants, script=script)
+    return replace(old, finding=first, variants=variants, script=script, others=others)
 
 
 def observe(path: Path, identity: str, device: str, verdicts: Mapping[str, str]) -> None:
@@ -168,7 +173,7 @@ def write(path: Path, entries: Iterable[Known]) -> None:
 def _line(known: Known) -> str:
     variants = [{key: value for key, value in each.to_json().items() if key not in NOTES} for each in known.variants]
     optional = {"variants": variants, "script": known.script, "report": known.report, "searched": known.searched}
-    given = {key: value for key, value in optional.items() if value}
+    given = {key: value for key, value in {**optional, "others": known.others}.items() if value}
     return _compact({**known.finding.to_json(), "observed": known.observed, **given})
 
 

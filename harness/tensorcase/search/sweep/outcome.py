@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from tensorcase.known_bugs.cases.case import FAILURES
+from tensorcase.known_bugs.differences import Comparison
 from tensorcase.model.cause import names_of
 from tensorcase.model.finding import Finding
 from tensorcase.operators.specification import short_name
@@ -33,6 +34,12 @@ class Entry:
         return f"{self.status}: {self.finding.op}, {self.finding.message}" if self.status in ("new", "gone") else None
 
 
+def _property(finding: Finding) -> str:
+    """Return the property that it breaks. A gradient that the other framework gets right is a disagreement."""
+    is_against_a_peer = finding.failure.rule == "differences" and "right" in finding.others.values()
+    return "agreement" if is_against_a_peer else finding.property
+
+
 def _worst_first(finding: Finding) -> tuple[bool, int, str]:
     return finding.failure.slight, FAILURES.index(finding.failure.outcome), finding.op
 
@@ -54,6 +61,7 @@ class PartialOutcome:
     lacking_modes: list[str] = field(default_factory=list)  # that were asked for by name
     functions: dict[str, list[str]] = field(default_factory=dict)  # the release's public ones, in a sweep of them all
     stops: set[str | None] = field(default_factory=set)  # the option that stopped each share; None for the budget
+    comparison: Comparison = field(default_factory=Comparison)  # with the framework of --against
 
     def add(self, part: "PartialOutcome") -> None:
         """Take in another part. Two processes never sweep the same operator."""
@@ -70,6 +78,7 @@ class PartialOutcome:
         self.lacking_modes = part.lacking_modes or self.lacking_modes
         self.functions |= part.functions
         self.stops |= part.stops
+        self.comparison += part.comparison
 
     @property
     def stopped_by(self) -> str | None:
@@ -103,7 +112,7 @@ class SweepOutcome(PartialOutcome):
                 op=short_name(entry.finding.op),
                 env=self.facts.name,
                 status=entry.status,
-                property=entry.finding.property,
+                property=_property(entry.finding),
                 outcome=entry.finding.failure.outcome,
                 message=entry.finding.message,
                 error=entry.finding.failure.error,
@@ -114,6 +123,7 @@ class SweepOutcome(PartialOutcome):
                 group=entry.finding.group,
                 stray=entry.finding.stray,
                 workaround=entry.finding.workaround,
+                others=dict(entry.finding.others),
                 source=entry.script,
                 script=scripts.get((self.facts.name, entry.finding.id)),
             )

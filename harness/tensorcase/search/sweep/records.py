@@ -73,5 +73,6 @@ class FindingEntry(Struct, kw_only=True):
     group: str = ""
     stray: bool = False
     workaround: str | None = None
+    others: dict[str, str] = {}  # what the framework of --against does with its call
     source: str | None = None  # its script
     script: str | None = None  # where that was saved

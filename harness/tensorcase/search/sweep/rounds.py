@@ -18,6 +18,7 @@ from tensorcase.search.checks import Check, make
 from tensorcase.search.sweep import coverage
 from tensorcase.search.sweep.collector import Findings
 from tensorcase.search.sweep.coverage import Tally
+from tensorcase.search.sweep.peer import Peer
 from tensorcase.streams import Progress
 
 # Each operator's checks in a round, from the grid and drawn. Few at first, so that a short budget reaches them all.
@@ -57,7 +58,9 @@ class Rounds:
         progress: Progress,
         most_checks: int | None = None,
         is_stopped: Callable[[], bool] = lambda: False,
+        peer: Peer | None = None,
     ) -> None:
+        self._peer = peer
         self._operators = operators
         self._most_checks = sys.maxsize if most_checks is None else most_checks
         self._is_stopped = is_stopped
@@ -175,14 +178,18 @@ class Rounds:
         while self._pending and self._goes_on:
             batch = [each for each in self._pending if not self._findings.would_hang(each.check)]
             trials = [Trial(each.check.program, each.rules) for each in batch[: self._checks_left]]
-            judgements = self._checker.run(trials, seconds=min(self._seconds_left, self._checker.batch_seconds))
+            seconds = min(self._seconds_left, self._checker.batch_seconds)
+            trials = self._peer.answered(trials, seconds / 2) if self._peer else trials
+            judgements = self._checker.run(trials, seconds=seconds)
             self._pending = batch[len(judgements) :]
-            for (check, _, ends_round), judgement in zip(batch, judgements, strict=False):
+            for (check, _, ends_round), trial, judgement in zip(batch, trials, judgements, strict=False):
                 counts = self.tallies[check.program.op]
                 counts.count(check.program, judgement)
                 self.checks += not check.program.misused
                 counts.drawn_rounds += ends_round
                 self._findings.examine(check, judgement)
+                if self._peer and self._checker.seconds_left > 0:
+                    self._peer.examine(check, trial, judgement)
                 self._tell()
             self._catch_up(at_end=False)
         return not self._pending and self._goes_on

@@ -1,14 +1,14 @@
 """What a sweep has been asked to do."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tensorcase import frameworks
 from tensorcase.errors import UsageError
 from tensorcase.model.modes import MODES
-from tensorcase.operators import operator_names
+from tensorcase.operators import counterparts, operator_names
 from tensorcase.operators.built_in import BUILT_IN
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search.sweep import declared
@@ -32,6 +32,21 @@ class Settings:
     replay: bool = False  # only the known findings are tried
     checks: int | None = None  # after which the search of an environment stops, if the budget has not ended it
     first_finding: bool = False  # the search of an environment stops once it has a new finding
+    peers: Mapping[str, str] = field(default_factory=dict)  # the other framework that each is swept against
+
+    def between(self, other: str, swept: Sequence[str]) -> "Settings":
+        """Return the settings of a sweep of these frameworks against another, which must share the operators."""
+        if self.operators_file:
+            raise UsageError(
+                f"--against: {self.operators_file} declares no operator of {other}. Choose another release."
+            )
+        settings = replace(self, peers={**dict.fromkeys(swept, other), other: swept[0]})
+        for framework in swept:
+            for name in self.ops or [""]:
+                if not replace(settings, ops=[name] if name else ()).operators(framework):
+                    shared = f"--op {name}" if name else "no operator"
+                    raise UsageError(f"--against: {shared} is {'not ' if name else ''}in both {framework} and {other}.")
+        return settings
 
     def for_share(self, number: int, count: int) -> "Settings":
         """Return the settings of one of `count` processes, among which the checks are dealt out."""
@@ -53,7 +68,8 @@ class Settings:
         everything = self.declarations().operators
         wanted = {each.name for name in self.ops for each in operator_names.find(name, everything, framework)}
         for each in everything:
-            if framework in each.spellings and (each.name in wanted or not self.ops):
+            is_shared = framework not in self.peers or counterparts.of(each, self.peers[framework])
+            if framework in each.spellings and (each.name in wanted or not self.ops) and is_shared:
                 named = each.named_for(framework)
                 chosen.setdefault(short_name(named.name), []).append(named)
         return chosen

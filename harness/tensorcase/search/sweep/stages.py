@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from tensorcase.known_bugs.differences import Comparison
 from tensorcase.known_bugs.findings.store import Known
 from tensorcase.model.modes import EVERY, MODES
 from tensorcase.operators.specification import short_name
@@ -15,6 +16,7 @@ from tensorcase.search.sweep import coverage
 from tensorcase.search.sweep.collector import Findings
 from tensorcase.search.sweep.first_finding import FirstFinding
 from tensorcase.search.sweep.outcome import Entry, PartialOutcome
+from tensorcase.search.sweep.peer import Peer
 from tensorcase.search.sweep.rounds import Rounds
 from tensorcase.search.sweep.settings import Settings
 from tensorcase.streams import Progress
@@ -34,14 +36,17 @@ class Stages:
         findings: Callable[[Checker], Findings],
         progress: Progress,
         first_finding: FirstFinding,
+        peer: Peer | None = None,
     ) -> None:
+        self._peer = peer
         self._first_finding = first_finding
         self._settings = settings
         self._known = known
         self._progress = progress
         self._operators = operators
         self._searches: list[Rounds] = []  # one for each stage that has begun
-        is_whole = not (settings.ops or settings.operators_file or settings.replay) and "eager" in settings.chosen_modes
+        is_whole = not (settings.ops or settings.operators_file or settings.replay or peer)
+        is_whole = is_whole and "eager" in settings.chosen_modes
         self._functions = checker.public_functions() if is_whole and not checker.share else {}
         checkers = {mode: replace(checker, mode=mode) for mode in settings.chosen_modes}
         self._checkers = {mode: each for mode, each in checkers.items() if each.has_mode(mode)}
@@ -52,7 +57,19 @@ class Stages:
         """Run each round's part of the grid, then yield each operator with how many checks to draw and their seed."""
         if self._settings.replay:
             self._replay()
-            return
+        else:
+            yield from self._search()
+        if self._peer:
+            self._ask(self._peer)
+
+    def _ask(self, peer: Peer) -> None:
+        """Note on each finding what the other framework does with its call."""
+        entries = [entry for each in self._findings.values() for entry in each.outcome().entries]
+        for entry in entries:
+            if entry.status in ("new", "known"):
+                entry.finding = entry.finding._replace(others=peer.verdict_on(entry.finding))
+
+    def _search(self) -> Iterator[tuple[BoundOperator, int, int]]:
         stages = [(mode, stage) for mode in self._checkers for stage in (MODES[mode].screen, mode) if stage]
         shares = [EVERY[stage].share for _, stage in stages]
         left = self._settings.budget
@@ -71,6 +88,7 @@ class Stages:
                 progress=tell,
                 most_checks=self._part_of_checks_left(shares[number] / sum(shares[number:])),
                 is_stopped=self._is_stopped_by_finding,
+                peer=self._peer,
             )
             self._searches.append(search)
             granted = checker.seconds_left
@@ -130,6 +148,7 @@ class Stages:
             lacking_modes=self._lacking,
             functions=self._functions,
             stops={self._stopped_by()},
+            comparison=self._peer.comparison() if self._peer else Comparison(),
         )
         for each in self._findings.values():
             outcome.add(each.outcome())

@@ -1,0 +1,230 @@
+"""The other framework of `sweep --against`. It answers the same programs, and tells whether a finding is its too."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from tensorcase.engine.packing import unpack
+from tensorcase.known_bugs.differences import Comparison, Difference, DtypeSupport, Kind, Side
+from tensorcase.model import dtypes, layouts
+from tensorcase.model.finding import Finding
+from tensorcase.model.judgement import Judgement, Trial, is_backward
+from tensorcase.model.program import Program, Value
+from tensorcase.operators import counterparts
+from tensorcase.operators.choices import USUAL
+from tensorcase.operators.specification import Operator
+from tensorcase.runtime.environments.versions import public
+from tensorcase.runtime.session import Session
+from tensorcase.search import causes, expected
+from tensorcase.search.bound import BoundOperator
+from tensorcase.search.checker import Checker
+from tensorcase.search.checks import SEEDS, Check
+from tensorcase.search.descriptions import VALUE_WORDS
+
+MOST_ELEMENTS = 10_000  # in the operands of a call that both run
+MOST_SHOWN = 80  # in those of a call that shows a difference
+MOST_ATTEMPTS = 3  # at finding a small call that shows a difference
+
+
+class Peer:
+    """Another framework's worker, with its counterpart of each operator."""
+
+    def __init__(self, ours: Checker, session: Session, operators: Mapping[str, BoundOperator]) -> None:
+        self._ours, self._operators = ours, operators
+        framework = session.facts.framework
+        found = {name: counterparts.of(each.operator, framework) for name, each in operators.items()}
+        self._counterparts = {name: BoundOperator(each, framework) for name, each in found.items() if each}
+        by_own_name = {each.name: each for each in self._counterparts.values()}
+        self._theirs = Checker(session, None, ours.limit, dict(by_own_name), ours.share)
+        self._attempts: dict[tuple[str, str, str, bool], int] = {}
+        self._differences: list[Difference] = []
+        self._dtypes: dict[str, dict[str, str | None]] = {}
+
+    def translated(self, program: Program) -> Program | None:
+        """Return a program as the counterpart's, or None if that has no such call."""
+        other = self._counterparts.get(program.op)
+        if other is None or program.form not in other.forms or not counterparts.takes(other.operator, program):
+            return None
+        emitter = other.emitter
+        for operand in program.operands.values():
+            if operand.dtype in dtypes.SCALARS or operand.raw:
+                continue
+            if operand.dtype not in emitter.dtypes or not (operand.shape or emitter.has_0d):
+                return None
+            if operand.layout != layouts.CONTIGUOUS and not operand.families <= emitter.layout_families:
+                return None
+        return program._replace(op=other.name) if emitter.has_views or not program.strided else None
+
+    def answered(self, trials: Sequence[Trial], seconds: float) -> list[Trial]:
+        """Return the trials that there was time for. Each plain call has the peer's answers to it."""
+        asked = {
+            number: self.translated(each.program.packed()) for number, each in enumerate(trials) if _is_plain(each)
+        }
+        shared = {number: Trial(program, []) for number, program in asked.items() if program}
+        judgements = dict(zip(shared, self._theirs.run([*shared.values()], seconds=seconds, show=True), strict=False))
+        answers = {number: (judgements[number].values if number in judgements else None) or {} for number in asked}
+        end = min(shared.keys() - judgements.keys(), default=len(trials))
+        return [each._replace(peer=answers.get(number)) for number, each in enumerate(trials[:end])]
+
+    def examine(self, check: Check, trial: Trial, judgement: Judgement) -> None:
+        """Note what a check shows of its dtype, and any way in which the two differ that is no bug of either."""
+        program = check.program
+        if trial.peer is None or judgement.status == "inconclusive":
+            return
+        if all(each.kind == "dtype" for each in causes.aspects(check)) and len(program.dtypes) == 1:
+            result = next(iter(judgement.dtypes), None)
+            if result or judgement.status == "refused":
+                self._dtypes.setdefault(program.op, {})[min(program.dtypes)] = result
+        for target, kind, about in self._unblamed(program, judgement):
+            key = program.op, kind, about, is_backward(target)
+            if self._attempts.get(key, 0) < MOST_ATTEMPTS:
+                shown = self._smallest(check, kind, about, is_backward(target))
+                self._attempts[key] = MOST_ATTEMPTS if shown else self._attempts.get(key, 0) + 1
+                self._differences += [shown] if shown else []
+
+    def _unblamed(self, program: Program, judgement: Judgement) -> Iterator[tuple[str, Kind, str]]:
+        """Yield each answer that differs though it is not wrong here, with the kind of difference and what it is about.
+
+        One that a reference accepts differs by a convention, or else the peer is wrong, which its own sweep finds.
+        """
+        if judgement.failures or not judgement.differing:
+            return
+        if convention := self._convention(program):
+            yield next(iter(judgement.differing)), "convention", convention
+        elif not counterparts.differing_conventions(*self._pair(program.op)) or self._has_a_reference(program):
+            about = " and ".join(sorted(VALUE_WORDS[each] for each in program.kinds)) or "ordinary values"
+            yield from ((name, "undefined", about) for name, is_judged in judgement.differing.items() if not is_judged)
+
+    def _pair(self, op: str) -> tuple[Operator, Operator]:
+        return self._operators[op].operator, self._counterparts[op].operator
+
+    def _has_a_reference(self, program: Program) -> bool:
+        return self._by_reference(program, {}) is not None
+
+    def _by_reference(self, program: Program, settings: Mapping[str, Value]) -> list[np.ndarray] | None:
+        """Return the reference's results with these settings in place of ours, or None if it has none."""
+        operator = self._operators[program.op].operator
+        with suppress(*expected.NO_ANSWER):
+            if operator.reference:
+                return list(expected.answers(operator.reference, {**operator.defaults, **settings}, program).values())
+        return None
+
+    def _convention(self, program: Program) -> str | None:
+        """Return a setting that changes the reference's answer to a program, if it takes the peer's value."""
+        settings = counterparts.differing_conventions(*self._pair(program.op))
+        ours = self._by_reference(program, {}) if settings else None
+        for name, value in settings.items() if ours is not None else ():
+            if not _are_alike(ours or [], self._by_reference(program, {name: value}) or []):
+                return name
+        return None
+
+    def _smallest(self, check: Check, kind: Kind, about: str, backward: bool) -> Difference | None:
+        """Return a difference as the smallest call shows it. None if none that is small does, with both sides right."""
+        programs = [each for each in _smaller_programs(check, backward) if self.translated(each)]
+        trials = self.answered([Trial(each) for each in programs], self._ours.limit)
+        for trial, ours in zip(trials, self._ours.run(trials, seconds=self._ours.limit, show=True), strict=False):
+            for target, *alike in self._unblamed(trial.program, ours):
+                if [*alike, is_backward(target)] != [kind, about, backward] or not ours.source:
+                    continue
+                if kind == "undefined" and not self._is_due_to_its_values(trial.program):
+                    return None
+                return self._difference(trial.program, ours, kind, about, target)
+        return None
+
+    def _is_due_to_its_values(self, program: Program) -> bool:
+        """Whether the two agree once any unusual values are ordinary. If not, the values only hide who is wrong."""
+        operands = {name: each._replace(values="distinct") for name, each in program.operands.items()}
+        trials = self.answered([Trial(program._replace(operands=operands))], 0) if program.kinds else []
+        return not any(each.failures or each.differing for each in self._ours.run(trials, seconds=0))
+
+    def _difference(self, program: Program, ours: Judgement, kind: Kind, about: str, target: str) -> Difference | None:
+        """Return the record of a difference, unless the peer breaks a rule in this call."""
+        translated = self.translated(program)
+        assert translated is not None
+        (theirs,) = self._theirs.run([Trial(translated)], seconds=0, show=True)
+        if theirs.status not in ("passed", "excused"):
+            return None
+        sides = [_side(self._ours, ours, target), _side(self._theirs, theirs, target)]
+        sides.sort(key=lambda each: each.framework)
+        return Difference(self._common_name(program.op), kind, about, target, sides)
+
+    def _common_name(self, op: str) -> str:
+        specification = self._operators[op].operator.specification
+        assert specification is not None
+        return specification.name
+
+    def verdict_on(self, finding: Finding) -> dict[str, str]:
+        """Return what the peer does with a finding's call, by its name and release; or nothing, if unknown."""
+        name = " ".join(_release(self._theirs))
+        if finding.check.mode != "eager":
+            return {}
+        if not (program := self.translated(finding.check)):
+            return {name: "lacks"}
+        (judgement,) = self._theirs.run([Trial(program)], seconds=0, resume=True)
+        alike = [each for each in judgement.failures if each.is_backward <= finding.failure.is_backward]
+        if alike or judgement.status == "refused":
+            return {name: "wrong" if alike else "refuses"}
+        has_run = judgement.backward or not finding.failure.is_backward
+        return {name: "right"} if judgement.status in ("passed", "failed") and has_run and not program.misused else {}
+
+    def comparison(self) -> Comparison:
+        """Return what has been noted so far."""
+        support = [
+            DtypeSupport(self._common_name(op), *_release(self._ours)).with_results(results)
+            for op, results in self._dtypes.items()
+            if op in self._counterparts
+        ]
+        return Comparison(differences=self._differences, dtypes=support)
+
+
+def _is_plain(trial: Trial) -> bool:
+    """Whether a trial is judged by every rule, and is a plain call of a size whose answers can travel."""
+    program = trial.program
+    is_small = _elements(program) <= MOST_ELEMENTS
+    return (
+        trial.rules is None and (program.mode, program.form) == ("eager", "call") and not program.misused and is_small
+    )
+
+
+def _are_alike(ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]) -> bool:
+    if [each.shape for each in ours] != [each.shape for each in theirs]:
+        return False
+    return all(np.allclose(one, other, rtol=1e-3, equal_nan=True) for one, other in zip(ours, theirs, strict=True))
+
+
+def _smaller_programs(check: Check, backward: bool) -> list[Program]:
+    """Return contiguous variants of a check with few elements. Those with the usual options come first."""
+
+    def simplest(*kinds: str) -> dict[str, Value]:
+        return {name: each.options[0] for name, each in check.questions.items() if each.kind in kinds}
+
+    plain = simplest("layout", "storage", *(() if backward else ("grad",)))
+    vectors = {"S": 1, "S1": 1, "S2": 2, "B": 0}
+    sizes = [name for name in simplest("size") if check.answer(name)]
+    shapes = [{**ranks, **dict.fromkeys(sizes, size)} for ranks in (vectors, {}) for size in (1, 2, 4)]
+    shapes += [{**vectors, **dict.fromkeys(sizes, 1), name: 4} for name in sizes]
+    usual = {name: USUAL for name, each in check.questions.items() if each.kind in ("parameter", "dtype", "mix")}
+    programs: dict[str, Program] = {}
+    for options in usual, {}:
+        changes = ({**plain, **options, **shape, "seed": seed} for shape in [*shapes, {}] for seed in SEEDS[:2])
+        revised = sorted((each.program for each in map(check.revised, changes) if each), key=_elements)
+        programs |= {repr(each): each for each in revised if _elements(each) <= MOST_SHOWN}
+    return list(programs.values())
+
+
+def _elements(program: Program) -> int:
+    return sum(math.prod(each.shape) for each in program.operands.values())
+
+
+def _release(checker: Checker) -> tuple[str, str]:
+    facts = checker.session.facts
+    return facts.framework, str(public(str(facts.version)))
+
+
+def _side(checker: Checker, judgement: Judgement, target: str) -> Side:
+    answers = unpack(judgement.values or {})
+    shown = [target] if target in answers else [name for name in answers if not is_backward(name)]
+    texts = [np.array2string(answers[name], separator=", ", precision=4, threshold=40) for name in shown]
+    return Side(*_release(checker), judgement.source, " ".join(", ".join(texts).split()))
