@@ -173,7 +173,6 @@ def test_under_pytest_the_properties_run_only_with_a_budget():
     [
         (["--op", "conv2"], "Nearest: conv"),
         (["--budget", "0"], "positive"),
-        (["--against", "k2-1.14"], "one framework"),
         (["--save", __file__], "cannot make it a folder"),
         (["--operators", CHECKOUT / "tests/conftest.py"], "declares no operator"),
     ],

@@ -58,6 +58,44 @@ PLANTED = {
     "number": ({"arguments": TWO, "call": "trusting(x, y, isinstance(y, int))"}, "when y is a Python number"),
     "rank": ({"arguments": TWO, "call": "trusting(x, y, np.ndim(y) > 1)"}, "when y has an axis too many"),
     "list": ({"arguments": f"{ONE}, sizes=[1]", "call": "trusting(x, x, not sizes)"}, "when sizes is empty"),
+    "no-step": ({"arguments": f"{ONE}, step=2", "call": "trusting(x, x, step == 0)"}, "when step is 0"),
+    "far-index": (
+        {"arguments": f"{ONE}, i=index(2, below=n)", "call": "trusting(x, x, np.any(np.array(i) > 10**6))"},
+        "when i is out of range",
+    ),
+    "unequal": (
+        {"arguments": TWO, "call": "trusting(x, x, np.ndim(x) == np.ndim(y) == 1 and len(y) > len(x) > 1)"},
+        "which does not fit",
+    ),
+    "half-up": (
+        {"arguments": ONE, "call": "torch.floor(x + 0.5)", "numpy": "np.round(x)", "traits": ["elementwise"]},
+        "x holds values that end in .5",
+    ),
+    "cut-off": (
+        {"arguments": ONE, "call": "x.clamp(min=-64)", "numpy": "x + 0", "traits": ["elementwise"]},
+        "x holds values far from 0",
+    ),
+    "plain-log": (
+        {
+            "arguments": "x=positive(n, grad=False)",
+            "call": "x * (x > 1e-5)",
+            "numpy": "x + 0",
+            "traits": ["elementwise"],
+        },
+        "x holds tiny values",
+    ),
+    "one-pass": (
+        {"arguments": "x=real(n + 8, grad=False)", "call": "(x * x).mean() - x.mean() ** 2", "numpy": "x.var()"},
+        "x holds values with a large mean and a small spread",
+    ),
+    "drops-nan": (
+        {"arguments": ONE, "call": "x[x == x].sum()", "numpy": "x.sum()", "traits": ["non-finite"]},
+        "x holds a NaN",
+    ),
+    "empty-window": (
+        {"arguments": f"{ONE}, start=pick(0, 99)", "call": "x[start:].mean()", "traits": ["finite"]},
+        "holds nan, but should be a number",
+    ),
     "over-input": ({"arguments": ONE, "call": "x.flip(0)", "out": "reversed_into(x, out)"}, "x and out share memory"),
     "overlap": ({"arguments": TWO, "call": "x + y", "in-place": "add_each(x, y)"}, "x and y share memory"),
 }

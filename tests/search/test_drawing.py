@@ -5,7 +5,8 @@ import re
 import pytest
 
 from declarations import declare
-from helpers import CHECKOUT, NEWEST, SMALL_PADDLE, TORCH, at_most, call, extended, sweep, tensorcase
+from helpers import CHECKOUT, NEWEST, SMALL_PADDLE, SMALL_TORCH, TORCH, at_most, call, extended, sweep, tensorcase
+from tensorcase.model import dtypes
 
 MATRIX = "x=real(m, n, grad=False)"
 # operator: (its arguments, when it is wrong, what the shrunk operand must have)
@@ -33,6 +34,18 @@ def test_a_bug_at_one_stride_or_offset_is_found_and_keeps_that_number(swept, op)
     last = list(finding["check"]["operands"].values())[-1]
     assert PLANTED[op][2].items() <= last.items(), finding
     assert (finding["mode"], "as_strided" in finding["source"]) == ("eager", False)
+
+
+def test_a_bug_that_needs_one_dtype_a_stride_of_0_and_a_large_one_beside_it_is_found(tmp_path):
+    when = "x.dtype == torch.int16 and x.ndim > 1 and x.stride(-2) == 0 and x.stride(-1) > 50"
+    file = declare(
+        tmp_path / "rare.py",
+        "",
+        rare={"arguments": "x=real(*S, grad=False)", "call": f"x + 1 if {when} else x", "dtypes": list(dtypes.ALL)},
+    )
+    (finding,) = sweep("--env", SMALL_TORCH, "--operators", file, *at_most(400)).document["findings"]
+    operand = finding["check"]["operands"]["x"]
+    assert (operand["dtype"], operand["strides"][-2], operand["strides"][-1] > 50) == ("int16", 0, True)
 
 
 @pytest.mark.parametrize(

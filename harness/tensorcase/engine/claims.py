@@ -9,6 +9,7 @@ from typing import Any, Callable, Iterator, NamedTuple
 import numpy as np
 
 from ..model import dtypes, excuses, modes
+from ..model.program import SOME_NONFINITE
 from . import freedoms
 from .assert_lines import assertion
 from .executor import Executor, Raised, Run
@@ -90,6 +91,7 @@ def tolerance_of(executor: Executor, run: Run, name: str, reference: Run | None 
         exact=is_exact,
         separately=separately,
         extreme=program.extreme,
+        is_mostly_ordinary=program.extreme and program.kinds.issubset(SOME_NONFINITE),
         truncates="truncates" in traits and all(dtypes.rank(dtype) < 2 for dtype in program.dtypes),
         tf32=allows_tf32 and not separately and not involved.isdisjoint(("float32", "complex64")),
         nan_is_undefined="infinite" in program.kinds,

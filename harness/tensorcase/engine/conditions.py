@@ -8,7 +8,6 @@ import numpy as np
 
 from ..frameworks import phrases
 from ..model import dtypes, excuses
-from ..model.program import SOME_NONFINITE
 from . import twins
 from .examination import Examination
 from .executor import Run
@@ -153,8 +152,6 @@ def numpy_agrees(exam: Examination) -> bool:
     """Whether the call must agree with NumPy. Few promise NumPy's way with NaN, and none its side of a branch cut."""
     kinds, is_complex = exam.program.kinds, not exam.program.dtypes.isdisjoint(dtypes.COMPLEX)
     if not exam.subject.spelling.description.numpy or "nonfinite" in kinds or (is_complex and kinds):
-        return False
-    if not kinds.isdisjoint(SOME_NONFINITE) and "non-finite" not in exam.traits:
         return False
     return not exam.is_held_to_plain and exam.packed.accepted
 

@@ -117,8 +117,8 @@ class Examination:
 
     def _promises_the_range(self) -> bool:
         given = self.program.dtypes
-        if not self.program.kinds.isdisjoint(SOME_NONFINITE) and "non-finite" in self.traits:
-            return self.program.kinds.issubset(SOME_NONFINITE)
+        if not self.program.kinds.isdisjoint(SOME_NONFINITE):
+            return "non-finite" in self.traits and self.program.kinds.issubset(SOME_NONFINITE)
         if "averages" in self.traits:
             return given == {"float16"} and self.program.kinds == {"large"}
         tensors = given - set(dtypes.SCALARS)

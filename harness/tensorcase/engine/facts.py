@@ -144,3 +144,23 @@ def has_gradient(exam: Examination) -> Iterator[Claim]:
             exists = f"{gradient} is not None" if run.gradients else emitter.has_history(inexact[0])
             problem = None if target in run.values else f"is missing, but the result depends on {name}"
             yield fact(target, problem, run, f'{exists}, "{target} is missing"')
+
+
+def must_be_finite(exam: Examination) -> bool:
+    """Whether the operator promises a number here: its operands have elements, and none is near a dtype's limits."""
+    has_elements = all(each.size for each in exam.subject.inputs.values())
+    return (
+        "finite" in exam.traits
+        and has_elements
+        and exam.program.kinds <= {"negative", "zeros"}
+        and exam.packed.accepted
+    )
+
+
+def finite(exam: Examination) -> Iterator[Claim]:
+    """The claims that no result holds a NaN."""
+    run = exam.packed
+    for name in run.results:
+        has_nan = bool((run.values[name] != run.values[name]).any())
+        problem = "holds nan, but should be a number, since its operands are finite" if has_nan else None
+        yield fact(name, problem, run, f"not np.isnan({run.readings[name]}).any()")

@@ -302,6 +302,7 @@ RECORDS = (
         wording="by its NumPy reference",
         implied_by=["wider"],
     ),
+    Rule("finite", "agreement", facts.must_be_finite, claims=facts.finite, implied_by=["wider", "form", "numpy"]),
     Rule(
         "framework",
         "agreement",

@@ -42,7 +42,7 @@ def slacks(probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: 
         yield Slack(GROSS * sizes(want).max())
         return
     measures = _Measures(probe, name, want, tolerance, reference)
-    if not (tolerance.separately or tolerance.extreme):
+    if not (tolerance.separately or tolerance.at_limits):
         yield Slack(measures.sums())
         if "resamples" in probe.subject.spelling.traits or probe.subject.spelling.policy.may_resample:
             error = measures.positions()
@@ -51,37 +51,41 @@ def slacks(probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: 
     if exact.size != want.size or probe.moves_by_itself(probe.wide.program, name):
         return  # there is no wider kernel to ask, or its moves would be no rounding's doing
     overflowed = np.isfinite(exact) & ~np.isfinite(np.ravel(want))
-    if overflowed.any():  # the reference has a check of its own
+    if overflowed.any() and not tolerance.is_mostly_ordinary:  # the reference has a check of its own
         yield Slack(np.where(overflowed, np.inf, 0))
     for measure in measures.by_running():
         error = measure()
-        yield Slack(error, singular=np.logical_and(error > measures.whole, not tolerance.extreme))
+        yield Slack(error, singular=np.logical_and(error > measures.whole, not tolerance.at_limits))
 
 
 class _Measures:
     """The measures of one answer. Each gives an error that rounding explains, for every element or for all."""
 
     def __init__(self, probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: Run | None) -> None:
-        self._probe, self._name, self._tolerance, self._reference = probe, name, tolerance, reference
+        self._probe, self._name, self._tolerance = probe, name, tolerance
         self._subject, self._size = probe.subject, sizes(want)
         self._operands = [self._subject.inputs[each] for each in self._subject.program.data]
         self._largest_operand = max((sizes(each).max(initial=0) for each in self._operands), default=0.0)
         self._step = tolerance.unit * tolerance.roundings / 4  # what a value may have gathered on its way
         self._longest = self._subject.program.longest
+        self._in_numpy = reference if reference and reference.program.mode == "numpy" else None
+        # Values around a large mean are there to show a formula that cancels, so its own noise does not excuse it.
+        self._must_be_stable = bool(self._in_numpy) and self._subject.program.kinds == {"shifted"}
         # Slack of this size leaves nothing of the answer to judge.
         self.whole = max(self._size.max() / 2, self._largest_operand * slight_below(tolerance.unit))
 
     def by_running(self) -> Iterator[Callable[[], Any]]:
         tolerance = self._tolerance
         yield from (partial(self._inputs, 2), partial(self._inputs, 4), self._hidden_terms)
-        if not tolerance.extreme:
+        if not tolerance.at_limits:
             yield self._tails
             if tolerance.dtype == "float16":
                 yield from (self._small_inputs, self._small_gradients)
         yield partial(self._inputs, 14)
-        if not (tolerance.extreme or tolerance.separately):
+        if not (tolerance.at_limits or tolerance.separately):
             yield from (self._constant_zeros, self._hidden_jumps)
-        if not tolerance.extreme and self._probe.wide.program.dtypes != self._subject.program.dtypes:
+        is_narrower = self._probe.wide.program.dtypes != self._subject.program.dtypes
+        if is_narrower and not (tolerance.at_limits or self._must_be_stable):
             yield self._own_dtype
 
     def sums(self) -> Any:
@@ -111,13 +115,16 @@ class _Measures:
         """What rounding the inputs does to the exact answer: cancellation, poles and jumps alike."""
         wide = self._probe.wide
         exact, moved = answer(wide, self._name), np.zeros(self._size.size)
+        # Halves are exact in every dtype, so a jump that lies right at one is no matter of rounding.
+        is_exact = self._subject.program.kinds == {"halves"} and self._tolerance.separately and is_result(self._name)
         for seed in range(pairs):
-            for step in self._step, -self._step:
-                near = self._probe.nudged(wide.program, self._name, seed, step)
-                if near.size != exact.size:
-                    return np.full(exact.size, np.inf)  # a rounding decides whether there is an answer at all
-                same = (near == exact) | (np.isnan(near) & np.isnan(exact))
-                moved = np.maximum(moved, np.where(same, 0, np.abs(near - exact)))
+            sides = [self._probe.nudged(wide.program, self._name, seed, step) for step in (self._step, -self._step)]
+            if any(near.size != exact.size for near in sides):
+                return np.full(exact.size, np.inf)  # a rounding decides whether there is an answer at all
+            moves = [
+                np.where((near == exact) | (np.isnan(near) & np.isnan(exact)), 0, abs(near - exact)) for near in sides
+            ]
+            moved = np.maximum(moved, np.minimum(*moves) if is_exact else np.maximum(*moves))
         return PER_MOVE * np.where(np.isnan(moved), np.inf, moved)
 
     def _moved_by(self, change: Change, amount: float) -> Any:
@@ -128,10 +135,11 @@ class _Measures:
 
     def _hidden_terms(self) -> Any:
         """Terms that no input shows, as the 1 in `1 - tanh(x)**2`. The noise of float64 has their size."""
-        tolerance, size, reference = self._tolerance, self._size, self._reference
+        tolerance, size = self._tolerance, self._size
         noise = np.zeros(size.size)
-        ran_in_numpy = [reference] if reference and reference.program.mode == "numpy" and reference.script.lines else []
-        for run in [self._probe.wide, *ran_in_numpy]:
+        runs = [] if self._must_be_stable else [self._probe.wide]
+        runs += [self._in_numpy] if self._in_numpy and self._in_numpy.script.lines else []  # it can be run again here
+        for run in runs:
             fine, coarse = (self._probe.noise(run.program, self._name, e, size.size) for e in (FINE_STEP, COARSE_STEP))
             if self._probe.rounds_to_float32(self._name):
                 coarse = np.where(coarse < CAST_NOISE * size, coarse, coarse * EPS["float64"] / EPS["float32"])

@@ -40,6 +40,7 @@ class Tolerance(NamedTuple):
     exact: bool = False  # values are only moved or selected, so at most a cast rounds them
     separately: bool = False  # each element is computed on its own
     extreme: bool = False  # the values reach the dtype's limits
+    is_mostly_ordinary: bool = False  # though only through a few that are NaN or infinite
     truncates: bool = False
     tf32: bool = False  # a GPU may multiply float32 with the bits of float16
     nan_is_undefined: bool = False  # a NaN in the reference comes of infinities, for which any answer will do
@@ -49,6 +50,11 @@ class Tolerance(NamedTuple):
     def unit(self) -> float:
         """The relative size of one rounding."""
         return max(EPS[self.dtype or "float64"], EPS["float16"] if self.tf32 else 0.0)
+
+    @property
+    def at_limits(self) -> bool:
+        """Whether the finite values are so large or small that nothing can be learnt by moving them far."""
+        return self.extreme and not self.is_mostly_ordinary
 
     @property
     def is_half(self) -> bool:

@@ -9,7 +9,7 @@ from tensorcase import frameworks
 from tensorcase.frameworks.bindings import Binding
 from tensorcase.model.dtypes import ALL
 from tensorcase.model.program import Value
-from tensorcase.operators.choices import Choices, Question
+from tensorcase.operators.choices import Choices, Question, answering
 from tensorcase.operators.signature import GIVEN, REQUIRED, Argument, Parameter, Scope, parse
 
 TRAITS = {
@@ -17,6 +17,7 @@ TRAITS = {
     "exact": "it only moves, selects or compares values, so it is right over a dtype's whole range",
     "full-range": "it rounds, but is right wherever the answer fits the dtype",
     "non-finite": "its answer is defined where some elements are NaN or infinite, so it is judged there too",
+    "finite": "finite operands give no NaN, even in a call whose answer no reference gives",
     "averages": "its answer lies among its inputs, so a float16 sum on the way must not overflow",
     "compound": "it subtracts or squares in its operands' dtype on the way, so small integers may wrap",
     "selects": "among equal values it may choose any, so with ties its indices and gradients are not compared",
@@ -107,6 +108,10 @@ class Operator:
     def defaults(self) -> dict[str, Value]:
         """The default of each parameter that has one."""
         return {each.name: each.default for each in self.parameters if each.default is not REQUIRED}
+
+    def usual_arguments(self) -> Mapping[str, Argument]:
+        """Return the arguments of the usual call."""
+        return Scope(Choices(answering({})), least_rank=0).evaluate(self.parameters)
 
     def fullest_call(self) -> tuple[Mapping[str, Argument], Sequence[Question]]:
         """Return the usual arguments, but with every optional operand given, and the questions that chose them."""

@@ -8,8 +8,7 @@ from tensorcase.model import dtypes, modes, names, policy
 from tensorcase.model.judgement import Trial
 from tensorcase.model.program import Description
 from tensorcase.operators import reference_source
-from tensorcase.operators.choices import Choices, answering
-from tensorcase.operators.signature import Declared, Scope
+from tensorcase.operators.signature import Declared
 from tensorcase.operators.specification import Operator
 from tensorcase.search import expected, importers
 from tensorcase.search.checkable import Checkable
@@ -29,7 +28,7 @@ class BoundOperator(Checkable):
         emitter = frameworks.create(framework, "cpu").emitter_class()
         self.dtypes = self.mixed_in = tuple(dtype for dtype in operator.dtypes if dtype in emitter.dtypes)
         spelling = operator.spellings[framework]
-        usual = Scope(Choices(answering({})), least_rank=0).evaluate(operator.parameters)
+        usual = operator.usual_arguments()
         first = next((name for name, value in usual.items() if isinstance(value, Declared)), None)
         if first is None:
             raise ValueError("it has no operand, such as x=real(n)")

@@ -21,6 +21,8 @@ from tensorcase.model import names
 from tensorcase.model.cause import Condition
 from tensorcase.model.finding import Finding
 from tensorcase.model.program import Program
+from tensorcase.operators.built_in import BUILT_IN
+from tensorcase.operators.signature import Argument
 
 FOLDER = Path(__file__).with_name("moved")
 
@@ -53,16 +55,28 @@ def upgraded(finding: Finding, framework: str) -> Finding:
         each._replace(subject=new_names.get(each.subject, each.subject)) if each.kind == "parameter" else each
         for each in finding.cause
     }
+    check = _program(finding.check, op, keywords)
     if op != finding.op:  # what set its signature apart is now part of its cause, or it would stand for too much
-        options = finding.check.parameters.keys()
-        constants = [name for name, source in keywords.items() if source != "None" and not names.used(source) & options]
-        cause |= {Condition("parameter", name) for name in constants}
+        usual = _usual_arguments(op, framework)
+        cause |= {Condition("parameter", name) for name in keywords if _is_unusual(check, name, usual.get(name))}
     return finding._replace(
         op=op,
         cause=frozenset(cause),
-        check=_program(finding.check, op, keywords),
+        check=check,
         control=finding.control and _program(finding.control, op, keywords),
     )
+
+
+@functools.cache
+def _usual_arguments(op: str, framework: str) -> Mapping[str, Argument]:
+    """Return the arguments of a signature's usual call. There are none if the framework lacks it."""
+    named = (each.named_for(framework) for each in BUILT_IN if framework in each.spellings)
+    return next((each.usual_arguments() for each in named if each.name == op), {})
+
+
+def _is_unusual(check: Program, name: str, usual: Argument) -> bool:
+    """Whether a check has an operand that the usual call leaves out, or an option with another value."""
+    return usual is None if name in check.operands else check.parameters[name] != usual
 
 
 def _program(old: Program, op: str, keywords: Mapping[str, str]) -> Program:

@@ -184,18 +184,18 @@ def maxout(
     return np.moveaxis(grouped.max(-1), -1, dim)
 
 
-@specify.functional()
+@specify.functional("non-finite")
 def softmax(x: WithAxes, dim: Axis) -> Array:
     return np.exp(log_softmax(x, dim))
 
 
-@specify.functional()
+@specify.functional("non-finite")
 def log_softmax(x: WithAxes, dim: Axis) -> Array:
     shifted = x - x.max(dim, keepdims=True, initial=-np.inf)
     return shifted - np.log(np.exp(shifted).sum(dim, keepdims=True))
 
 
-@specify.functional()
+@specify.functional("non-finite")
 def softmin(x: WithAxes, dim: Axis) -> Array:
     return softmax(-x, dim)
 

@@ -11,8 +11,8 @@ from tensorcase.operators.signature import Declared, real, tensor, unit
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-# A row that hides every key has no defined answer, so each shows at least one.
-SHOWN = "U >= np.minimum(0.4, U.max(-1, keepdims=True, initial=0))"
+# A mask shows at least one key in each row; or it hides most of them, and so whole rows, as padding does.
+MASKS = "U >= np.minimum(0.4, U.max(-1, keepdims=True, initial=0))", "U > 0.8"
 
 
 def sequences(batch: Sequence[int], heads: int, length: int, width: int, heads_last: bool) -> Declared:
@@ -25,6 +25,10 @@ def mask_shape(q: Declared, k: Declared, heads_last: bool, pick: Callable[..., A
     heads, length = (-2, -3) if heads_last else (-3, -2)
     matrix = [q.shape[length], k.shape[length]]
     return [*q.shape[:-3], q.shape[heads], *matrix] if pick(True, False) else matrix
+
+
+def boolean_mask(shape: Sequence[int], pick: Callable[..., Any]) -> Declared:
+    return tensor(pick(*MASKS), *shape, dtypes=["bool"])
 
 
 Query = Annotated[
@@ -48,14 +52,12 @@ def attended(q: Array, k: Array, v: Array, bias: Any, scale: float | None, dropp
     k, v = (np.repeat(each, q.shape[-3] // each.shape[-3], -3) for each in (k, v))
     scores = q @ k.swapaxes(-1, -2) * (q.shape[-1] ** -0.5 if scale is None else scale) + bias
     greatest = scores.max(-1, keepdims=True)
-    if not np.isfinite(greatest).all():
-        raise ValueError("a row of scores has no softmax")
-    weights = np.exp(scores - greatest)
+    weights = np.exp(scores - greatest)  # NaN in a row that hides every key, which has no defined answer
     result: Array = (0 * weights if dropped else weights / weights.sum(-1, keepdims=True)) @ v
     return result.swapaxes(-2, -3) if heads_last else result
 
 
-@specify.functional()
+@specify.functional("finite")
 def scaled_dot_product_attention(
     q: Query,
     k: Annotated[
@@ -68,7 +70,7 @@ def scaled_dot_product_attention(
     attn_mask: Annotated[
         Array | None,
         lambda q, k, heads_last, is_causal, pick, broadcast: (
-            None if is_causal else tensor(SHOWN, *broadcast(mask_shape(q, k, heads_last, pick)), dtypes=["bool"])
+            None if is_causal else boolean_mask(broadcast(mask_shape(q, k, heads_last, pick)), pick)
         ),
     ] = None,
     dropout_p: Dropout = 0.0,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from tensorcase.frameworks.bindings import Binding, Bindings, Steps
 from tensorcase.operators.binding import bind
+from tensorcase.operators.signature import Parameter, real
 from tensorcase.operators.specification import Operator, Specification
 
 
@@ -38,7 +39,9 @@ READS = {
     "x.tile([2])": "np.tile(x, 2)",
     "x.clone()": "x.copy()",
 }
-X, Y = "x=real(*S2)", "y=real(scalar=True)"
+X = Parameter("x", lambda S2: real(*S2), ["S2"])
+Y = Parameter("y", lambda: real(scalar=True))
+CONSTANT = Parameter("y", lambda: real(scalar=True, grad=False))
 BASE = "base = x.contiguous().clone()"
 
 
@@ -47,11 +50,15 @@ def merged(*tables: Steps) -> Steps:
     return {source: numpy for table in tables for source, numpy in table.items()}
 
 
-def chain(name: str, operands: str, source: str, traits: str, **steps: Steps) -> Specification:
-    """Specify `source`, which calls each of `steps` by name. The first option of each step is its usual one."""
-    picks = ", ".join(f"{step}=pick(*{list(options)})" for step, options in steps.items())
+def step(name: str, options: Steps) -> Parameter:
+    """Return the parameter that chooses one step. The first option is the usual one."""
+    return Parameter(name, lambda pick: pick(*options), ["pick"])
+
+
+def chain(name: str, operands: list[Parameter], source: str, traits: str, **steps: Steps) -> Specification:
+    """Specify `source`, which calls each of `steps` by name."""
     numpy = f"x = x.copy(); {source}; x" if "assigns" in traits else source.replace(BASE, "base = x.copy()")
-    arguments = f"{operands}, {picks}"
+    arguments = [*operands, *(step(*each) for each in steps.items())]
     return Specification(name, arguments, "syntax", source, traits.split(), numpy, steps=merged(*steps.values()))
 
 
@@ -65,18 +72,17 @@ def specifications(own_views: Mapping[str, Steps]) -> Iterator[Specification]:
     through = "view = first(base); view = second(view); write(view)"
     for name, write in WRITES.items():
         source = f"{BASE}; {through}; base"
-        yield chain(f"{name}/view", f"{X}, {Y}", source, "stores", first=any_first, second=further, write=write)
+        yield chain(f"{name}/view", [X, Y], source, "stores", first=any_first, second=further, write=write)
     for name, first in {**by_name, **OF_CONTIGUOUS}.items():
-        operands = f"{X}, y=real(scalar=True, grad=False)"
         source = f"{BASE}; view = first(base); view = second(view); write(base); view + 0"
-        yield chain(f"{name}/base", operands, source, "stores", first=first, second=further, write=writes)
+        yield chain(f"{name}/base", [X, CONSTANT], source, "stores", first=first, second=further, write=writes)
     source = through.replace("base", "x")
-    yield chain("setitem/operand", f"{X}, {Y}", source, "assigns", first=views, second=further, write=writes)
+    yield chain("setitem/operand", [X, Y], source, "assigns", first=views, second=further, write=writes)
     odd = merged(views, ODD)
     source = "view = first(x); view = second(view); third(view)"
-    yield chain("getitem/views", X, source, "exact", first=odd, second=odd, third=merged(alike("x"), odd))
+    yield chain("getitem/views", [X], source, "exact", first=odd, second=odd, third=merged(alike("x"), odd))
     source = "odd = first(x); odd = second(odd); read(odd)"
-    yield chain("chain", X, source, "compound", first=odd, second=merged(alike("x"), odd), read=READS)
+    yield chain("chain", [X], source, "compound", first=odd, second=merged(alike("x"), odd), read=READS)
 
 
 def operators(frameworks: Mapping[str, Bindings]) -> Iterator[Operator]:

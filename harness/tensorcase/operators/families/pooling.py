@@ -203,7 +203,7 @@ def from_channels_first(result: Array, channels_last: bool) -> Array:
     return np.moveaxis(result, 1, -1) if channels_last else result
 
 
-@specify.functional("truncates averages", name="avg_pool{rank}d", each=RANKS)
+@specify.functional("truncates averages finite", name="avg_pool{rank}d", each=RANKS)
 def avg_pool(
     x: Input,
     kernel_size: Kernel,
@@ -248,7 +248,7 @@ def max_pool(
     return (values, indices) if return_indices else values
 
 
-@specify.functional("truncates averages", name="adaptive_avg_pool{rank}d", each=RANKS)
+@specify.functional("truncates averages finite", name="adaptive_avg_pool{rank}d", each=RANKS)
 def adaptive_avg_pool(x: Input, output_size: OutputSize, channels_last: bool = False, *, rank: int = 2) -> Array:
     x = to_channels_first(x, channels_last)
     values, indices = windows(x, adaptive_taps(x.shape[-rank:], output_size), 0)

@@ -24,6 +24,7 @@ from tensorcase.search.checks import SEEDS, Check
 from tensorcase.search.descriptions import VALUE_WORDS
 
 MOST_ELEMENTS = 10_000  # in the operands of a call that both run
+VERDICT_SECONDS = 120  # for all the findings' calls. Only a peer that compiles its kernels needs more than a few
 MOST_SHOWN = 80  # in those of a call that shows a difference
 MOST_ATTEMPTS = 3  # at finding a small call that shows a difference
 
@@ -155,19 +156,15 @@ class Peer:
         assert specification is not None
         return specification.name
 
-    def verdict_on(self, finding: Finding) -> dict[str, str]:
-        """Return what the peer does with a finding's call, by its name and release; or nothing, if unknown."""
+    def verdicts(self, findings: Sequence[Finding]) -> list[dict[str, str]]:
+        """Return what the peer does with each finding's call, by its name and release; or nothing, if unknown."""
+        programs = {each.id: self.translated(each.check) for each in findings if each.check.mode == "eager"}
+        trials = {key: Trial(program) for key, program in programs.items() if program}
+        judgements = dict(zip(trials, self._theirs.run([*trials.values()], seconds=VERDICT_SECONDS), strict=False))
+        verdicts = dict.fromkeys(programs.keys() - trials.keys(), "lacks")
+        verdicts |= {each.id: _verdict(each, judgements[each.id]) for each in findings if each.id in judgements}
         name = " ".join(_release(self._theirs))
-        if finding.check.mode != "eager":
-            return {}
-        if not (program := self.translated(finding.check)):
-            return {name: "lacks"}
-        (judgement,) = self._theirs.run([Trial(program)], seconds=0, resume=True)
-        alike = [each for each in judgement.failures if each.is_backward <= finding.failure.is_backward]
-        if alike or judgement.status == "refused":
-            return {name: "wrong" if alike else "refuses"}
-        has_run = judgement.backward or not finding.failure.is_backward
-        return {name: "right"} if judgement.status in ("passed", "failed") and has_run and not program.misused else {}
+        return [{name: verdicts[each.id]} if verdicts.get(each.id) else {} for each in findings]
 
     def comparison(self) -> Comparison:
         """Return what has been noted so far."""
@@ -177,6 +174,17 @@ class Peer:
             if op in self._counterparts
         ]
         return Comparison(differences=self._differences, dtypes=support)
+
+
+def _verdict(finding: Finding, judgement: Judgement) -> str:
+    """Return what a judgement of a finding's call in another framework comes to. It is empty if it shows nothing."""
+    is_backward = finding.failure.is_backward
+    if any(is_backward or not each.is_backward for each in judgement.failures):
+        return "wrong"
+    if judgement.status == "refused":
+        return "refuses"
+    has_run = judgement.status in ("passed", "failed") and (judgement.backward or not is_backward)
+    return "right" if has_run and not finding.check.misused else ""
 
 
 def _is_plain(trial: Trial) -> bool:

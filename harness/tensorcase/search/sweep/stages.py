@@ -65,9 +65,9 @@ class Stages:
     def _ask(self, peer: Peer) -> None:
         """Note on each finding what the other framework does with its call."""
         entries = [entry for each in self._findings.values() for entry in each.outcome().entries]
-        for entry in entries:
-            if entry.status in ("new", "known"):
-                entry.finding = entry.finding._replace(others=peer.verdict_on(entry.finding))
+        present = [entry for entry in entries if entry.status in ("new", "known")]
+        for entry, others in zip(present, peer.verdicts([entry.finding for entry in present]), strict=True):
+            entry.finding = entry.finding._replace(others=others)
 
     def _search(self) -> Iterator[tuple[BoundOperator, int, int]]:
         stages = [(mode, stage) for mode in self._checkers for stage in (MODES[mode].screen, mode) if stage]
