@@ -1,92 +1,193 @@
 """Elementwise functions of one operand."""
 
-from typing import Unpack
+from collections.abc import Callable
+from typing import Annotated, Unpack
+
+import numpy as np
+import scipy
 
 from tensorcase.model.dtypes import COMPLEX, FLOATS, INTEGERS
-from tensorcase.operators.families.shorthand import Details, function
-from tensorcase.operators.specification import Specification
+from tensorcase.operators.definition import Array, Details, Family, Reference, one_of
+from tensorcase.operators.signature import positive, real, tensor, unit
 
-REAL, POSITIVE, UNIT = "x=real(*S)", "x=positive(*S)", "x=unit(*S)"
-WITHIN_ONE, ABOVE_ONE = "x=tensor('2 * U - 1', *S, repeats=True)", "x=tensor('4 * U + 1', *S, repeats=True)"
+specify = Family()
+SPECIFICATIONS = specify.specifications
+
+Tensor = Annotated[Array, lambda S: real(*S)]
+Positive = Annotated[Array, lambda S: positive(*S)]
+Probability = Annotated[Array, lambda S: unit(*S)]
+WithinOne = Annotated[Array, lambda S: tensor("2 * U - 1", *S, repeats=True)]
+AboveOne = Annotated[Array, lambda S: tensor("4 * U + 1", *S, repeats=True)]
+
+NUMPY_NAMES = {"neg": "negative", "conj_physical": "conj", "atan": "arctan", "asinh": "arcsinh"}
+SCIPY_NAMES = {"bessel_j0": "j0", "bessel_j1": "j1"}
 
 
-def unary(
-    callee: str, reference: str = "", arguments: str = REAL, traits: str = "", **details: Unpack[Details]
-) -> Specification:
-    """Specify a function of `x`. `reference` is NumPy's name for it, or an expression."""
-    details["numpy"] = f"np.{reference}(x)" if reference.isidentifier() else reference or None
-    return function(f"{callee}(x)", arguments, f"elementwise {traits}", **details)
+def table(
+    names: str, traits: str = "", prefix: str = "", **details: Unpack[Details]
+) -> Callable[[Reference], Reference]:
+    """Return a decorator that makes an elementwise operator of each name, which its reference gets as `function`."""
+    each = {"function": names.split()}
+    return specify.function(
+        f"elementwise {traits}", name="{function}", call=prefix + "{function}", each=each, **details
+    )
 
 
-SPECIFICATIONS = [
-    unary("abs", "abs", traits="exact"),
-    unary("neg", "negative", traits="exact", forms={"operator": "-x"}),
-    unary("sign", "sign", traits="exact"),
-    unary("sgn", "x / np.where(x == 0, 1, np.abs(x))"),
-    unary("signbit", "signbit"),
-    unary("floor", "floor", traits="exact"),
-    unary("ceil", "ceil", traits="exact"),
-    unary("round", "round"),
-    unary("trunc", "trunc", traits="exact"),
-    unary("frac", "x - np.trunc(x)"),
-    unary("reciprocal", "1 / x", traits="full-range"),
-    unary("square", "square", traits="full-range"),
-    unary("sqrt", "sqrt", POSITIVE, "full-range"),
-    unary("rsqrt", "1 / np.sqrt(x)", POSITIVE, "full-range"),
-    unary("exp", "exp"),
-    unary("exp2", "exp2"),
-    unary("expm1", "expm1"),
-    unary("log", "log", POSITIVE, "full-range"),
-    unary("log2", "log2", POSITIVE, "full-range"),
-    unary("log10", "log10", POSITIVE, "full-range"),
-    unary("log1p", "log1p", POSITIVE, "full-range"),
-    unary("sin", "sin"),
-    unary("cos", "cos"),
-    unary("tan", "tan"),
-    unary("asin", "arcsin", WITHIN_ONE),
-    unary("acos", "arccos", WITHIN_ONE),
-    unary("atan", "arctan"),
-    unary("sinh", "sinh"),
-    unary("cosh", "cosh"),
-    unary("tanh", "tanh"),
-    unary("asinh", "arcsinh"),
-    unary("acosh", "arccosh", ABOVE_ONE),
-    unary("atanh", "arctanh", WITHIN_ONE),
-    unary("sinc", "sinc"),
-    unary("sigmoid", "1 / (1 + np.exp(-x))"),
-    unary("logit", "np.log(x / (1 - x))", UNIT, dtypes=FLOATS),
-    unary("erf"),
-    unary("erfc"),
-    unary("erfinv", arguments=WITHIN_ONE),
-    unary("lgamma", arguments=POSITIVE),
-    unary("digamma", arguments=POSITIVE),
-    unary("i0"),
-    *(unary(f"special.{name}") for name in ("i0e", "i1", "i1e", "erfcx", "ndtr", "log_ndtr", "bessel_j0", "bessel_j1")),
-    unary("special.entr", arguments=POSITIVE),
-    unary("special.ndtri", arguments=UNIT),
-    unary("deg2rad", "deg2rad"),
-    unary("rad2deg", "rad2deg"),
-    unary("angle", "angle"),
-    unary("conj_physical", "conj", traits="exact"),
-    unary("real", "real", dtypes=COMPLEX),
-    unary("imag", "imag", dtypes=COMPLEX),
-    unary("isnan", "isnan", traits="exact"),
-    unary("isinf", "isinf", traits="exact"),
-    unary("isfinite", "isfinite", traits="exact"),
-    unary("isposinf", "isposinf", traits="exact"),
-    unary("isneginf", "isneginf", traits="exact"),
-    unary("logical_not", "logical_not", traits="exact"),
-    unary("bitwise_not", "invert", traits="exact by-dtype", dtypes=INTEGERS, forms={"operator": "~x"}),
-    unary("frexp"),
-    function("nan_to_num(x, 1.0, 2.0, -2.0)", REAL, "elementwise exact"),
-    function("polygamma(order, x)", f"{POSITIVE}, order=pick(1, 2)", "elementwise"),
-    function("mvlgamma(x, 2)", ABOVE_ONE, "elementwise"),
-    function("scale(x, 2.0, bias, after)", f"{REAL}, bias=pick(0.0, 1.0), after=pick(True, False)", "elementwise"),
-    function("stanh(x)", REAL, "elementwise"),
-    function(
-        "clamp(x, low, high)",
-        f"{REAL}, low=pick(0, 0.5, None), high=pick(2, 2.5)",
-        "elementwise exact",
-        numpy="np.clip(x, low, high)",
-    ),
-]
+@table("real imag", dtypes=COMPLEX)
+@table("exp exp2 expm1 sin cos tan atan sinh cosh tanh asinh sinc deg2rad rad2deg angle", "non-finite")
+@table("signbit frexp i0")  # a cast need not keep the sign of a NaN, and an infinity has no exponent
+@table("square reciprocal", "full-range non-finite")
+@table("isnan isinf isfinite isposinf isneginf logical_not", "exact non-finite")
+@table("neg", "exact non-finite", forms={"operator": "-x"})
+@table("abs floor ceil trunc conj_physical", "exact non-finite")
+def of_any_number(x: Tensor, *, function: str) -> Array:
+    return getattr(np, NUMPY_NAMES.get(function, function))(x)
+
+
+@table("sqrt log log2 log10 log1p", "full-range non-finite")
+def of_a_positive_number(x: Positive, *, function: str) -> Array:
+    return getattr(np, function)(x)
+
+
+@table("asin acos atanh")
+def inverse_within_one(x: WithinOne, *, function: str) -> Array:
+    return getattr(np, "arc" + function[1:])(x)
+
+
+@specify.function("elementwise")
+def acosh(x: AboveOne) -> Array:
+    return np.arccosh(x)
+
+
+@specify.function("elementwise full-range non-finite")
+def rsqrt(x: Positive) -> Array:
+    return 1 / np.sqrt(x)
+
+
+@specify.function("elementwise non-finite", name="sgn")
+@specify.function("elementwise exact non-finite")
+def sign(x: Tensor) -> Array:
+    """Before its release 2, NumPy means something else by the sign of a complex number."""
+    return x / np.where(x == 0, 1, np.abs(x)) if np.iscomplexobj(x) else np.sign(x)
+
+
+@specify.function("elementwise non-finite", name="round")
+def rounded(x: Tensor, decimals: Annotated[int, one_of(1, 2, -1)] = 0) -> Array:
+    return np.round(x, decimals)
+
+
+@specify.function("elementwise non-finite")
+def frac(x: Tensor) -> Array:
+    return x - np.trunc(x)
+
+
+@specify.function("elementwise exact by-dtype", dtypes=INTEGERS, forms={"operator": "~x"})
+def bitwise_not(x: Tensor) -> Array:
+    return ~as_integers(x)
+
+
+def as_integers(x: Array) -> Array:
+    """Return whole numbers in their own dtype, or in int64 if they came as floats."""
+    return x.astype("int64") if x.dtype.kind == "f" else x
+
+
+@specify.function("elementwise exact by-dtype non-finite")
+def nan_to_num(
+    x: Tensor,
+    nan: Annotated[float, one_of(1.0, -2.5)] = 0.0,
+    posinf: Annotated[float | None, one_of(2.0, 0.0)] = None,
+    neginf: Annotated[float | None, one_of(-2.0, 0.0)] = None,
+) -> Array:
+    """With None, an infinity becomes the dtype's limit."""
+    return np.nan_to_num(x, nan=nan, posinf=posinf, neginf=neginf)
+
+
+@specify.function("elementwise exact non-finite")
+def clamp(
+    x: Tensor,
+    low: Annotated[float | None, one_of(0, 0.5, None, -1.5, 2, 3)],
+    high: Annotated[float | None, lambda pick, low: pick(2, 2.5) if low is None else pick(2, 2.5, None)],
+) -> Array:
+    """Where the bounds cross, the upper one holds."""
+    return np.clip(x, low, high)
+
+
+@specify.function("elementwise non-finite")
+def sigmoid(x: Tensor) -> Array:
+    return 1 / (1 + np.exp(-x))
+
+
+@specify.function("elementwise", dtypes=FLOATS)
+def logit(
+    x: Annotated[Array, lambda S, eps: unit(*S) if eps is None else tensor("1.5 * U - 0.25", *S, repeats=True)],
+    eps: Annotated[float | None, one_of(0.25, 2**-6)] = None,
+) -> Array:
+    probabilities = x if eps is None else np.clip(x, eps, 1 - eps)
+    return np.log(probabilities / (1 - probabilities))
+
+
+# The factor and the bias are whole, since an integer operand would drop their fractions.
+@specify.function("elementwise compound non-finite")
+def scale(
+    x: Tensor,
+    scale: Annotated[float, one_of(2.0, 3.0, 1.0, 0.0)],
+    bias: Annotated[float, one_of(1.0, 3.0)] = 0.0,
+    bias_after_scale: bool = True,
+    act: Annotated[str | None, one_of("relu", "tanh", "sigmoid")] = None,
+) -> Array:
+    scaled = scale * x + bias if bias_after_scale else scale * (x + bias)
+    if act == "relu":
+        return np.maximum(scaled, 0)
+    if act == "tanh":
+        return np.tanh(scaled)
+    return sigmoid(scaled) if act == "sigmoid" else scaled
+
+
+@specify.function("elementwise non-finite")
+def stanh(
+    x: Tensor,
+    scale_a: Annotated[float, one_of(2.0, -0.5)] = 0.67,
+    scale_b: Annotated[float, one_of(0.5, -2.0)] = 1.7159,
+) -> Array:
+    return scale_b * np.tanh(scale_a * x)
+
+
+@table("i0e i1 i1e erfcx ndtr log_ndtr bessel_j0 bessel_j1", prefix="special.")
+@table("erf erfc", "non-finite")
+def special_of_any_number(x: Tensor, *, function: str) -> Array:
+    return getattr(scipy.special, SCIPY_NAMES.get(function, function))(x)
+
+
+@table("entr", prefix="special.")
+@table("digamma")
+def special_of_a_positive_number(x: Positive, *, function: str) -> Array:
+    return getattr(scipy.special, function)(x)
+
+
+@specify.function("elementwise")
+def erfinv(x: WithinOne) -> Array:
+    return scipy.special.erfinv(x)
+
+
+@specify.function("elementwise", call="special.ndtri")
+def ndtri(x: Probability) -> Array:
+    return scipy.special.ndtri(x)
+
+
+@specify.function("elementwise non-finite")
+def lgamma(x: Positive) -> Array:
+    return scipy.special.gammaln(x)
+
+
+@specify.function("elementwise")
+def polygamma(x: Positive, order: Annotated[int, one_of(1, 2, 0, 5)]) -> Array:
+    return scipy.special.polygamma(order, x)
+
+
+@specify.function("elementwise")
+def mvlgamma(
+    x: Annotated[Array, lambda S, p: tensor(f"4 * U + {(p + 1) // 2}", *S, repeats=True)],
+    p: Annotated[int, one_of(2, 1, 5)],
+) -> Array:
+    """It is defined above (p - 1) / 2."""
+    return scipy.special.multigammaln(x, p)

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from ...bindings import Table, usual
+from ...bindings import Binding, Table, usual
 
 TABLE: Table = {
     **usual("""
-        abs floor ceil round sqrt rsqrt exp expm1 log log2 sin cos tan asin acos atan sinh cosh tanh asinh acosh
-        atanh sigmoid erf erfinv deg2rad rad2deg isnan isinf isfinite logical_not bitwise_not clamp
+        abs floor ceil sqrt rsqrt exp expm1 log log2 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh
+        sigmoid erf erfinv deg2rad rad2deg isnan isinf isfinite isposinf isneginf logical_not bitwise_not
     """),
+    "round": Binding(lacks="decimals"),
+    "clamp": Binding(refuses={"low": [3]}),  # it rejects bounds that cross
     "neg": "jt.negative(x)",
     "sign": "nn.sign(x)",
     "square": "jt.sqr(x)",
+    # These are subclasses of its Function.
+    "lgamma": "jt.lgamma.apply(x)",
+    "digamma": "jt.digamma.apply(x)",
 }
