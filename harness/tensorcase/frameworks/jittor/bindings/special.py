@@ -1,4 +1,4 @@
-"""How Jittor spells the special functions and the rarer operators."""
+"""How Jittor spells the special functions."""
 
 from __future__ import annotations
 
