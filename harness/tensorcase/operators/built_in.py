@@ -14,9 +14,11 @@ from tensorcase.operators.families import (
     conversion,
     convolution,
     creation,
+    diagonals,
     fft,
     fsa,
     indexing,
+    joins,
     linalg,
     losses,
     modules,
@@ -24,6 +26,7 @@ from tensorcase.operators.families import (
     normalisation,
     numbers,
     optimizers,
+    padding,
     pooling,
     reductions,
     resampling,
@@ -51,6 +54,7 @@ def _operators(*families: ModuleType) -> list[Operator]:
 # Each of these speaks for every call of its operator, so an audit can take its promises.
 GENERAL = [
     *_operators(unary, binary, activations, reductions, indexing, shapes, linalg),
+    *_operators(joins, diagonals, padding),
     *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
 ]
 BUILT_IN = [
