@@ -50,9 +50,10 @@ def inlined(spelling: str, name: str, step: str) -> str:
 
 
 def without_keywords(spelling: str, values: Iterable[str]) -> str:
-    """Return the spelling without each keyword argument whose value is just one of these names."""
+    """Return the spelling without each keyword argument that is one of these names, or the attribute that it names."""
     for name in values:
-        spelling = re.sub(rf", \w+={name}(?=[,)])", "", spelling)
+        argument = rf"\w+=(?:{name}|getattr\(\w+, {name}\))"
+        spelling = re.sub(rf", {argument}(?=[,)])|(?<=\(){argument}(, |(?=\)))", "", spelling)
     return spelling
 
 
