@@ -27,7 +27,10 @@ from tensorcase.operators.families import (
     pooling,
     reductions,
     resampling,
+    scans,
+    searching,
     shapes,
+    sorting,
     sparse,
     special,
     unary,
@@ -51,6 +54,7 @@ def _operators(*families: ModuleType) -> list[Operator]:
 # Each of these speaks for every call of its operator, so an audit can take its promises.
 GENERAL = [
     *_operators(unary, binary, activations, reductions, indexing, shapes, linalg),
+    *_operators(scans, sorting, searching),
     *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
 ]
 BUILT_IN = [

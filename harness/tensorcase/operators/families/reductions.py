@@ -1,134 +1,208 @@
-"""Reductions, scans and sorting."""
+"""Reductions: sums, extremes, spreads, norms, and the comparisons of whole tensors."""
 
-from collections.abc import Sequence
+import math
+from typing import Annotated, Literal
 
-from tensorcase.model.dtypes import INTEGERS
-from tensorcase.operators.families.shorthand import function
-from tensorcase.operators.specification import Specification
+import numpy as np
 
-X = "x=real(*S)"
-ALONG = f"{X}, dim=axis(S)"
-KEPT = f"{ALONG}, keepdim=pick(False, True)"
-NEAR_ONE = "x=tensor('U + 0.5', *S, repeats=True), dim=axis(S)"
-RANKED = "x=real(*S1), dim=axis(S1), k=pick(1, (S1[dim] + 1) // 2, S1[dim])"
-SELECTS = "exact selects"
-MEDIAN = "np.median(x, dim, keepdims=keepdim)"
+from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.families.lanes import Axes, AxisOrAll, Dims, Pick, Tensor, lanes_of, single_axes
+from tensorcase.operators.signature import Declared, real, tensor
 
+specify = Family()
+SPECIFICATIONS = specify.specifications
 
-def reduction(name: str, numpy: str = "", traits: str = "", indices: Sequence[int] = ()) -> list[Specification]:
-    """Specify a reduction along one axis, and over the whole operand. `numpy` is NumPy's name for it."""
-    along = f"np.{numpy}(x, dim, keepdims=keepdim)" if numpy else None
-    return [
-        function(f"{name}(x, dim, keepdim=keepdim)", KEPT, traits, numpy=along, indices=indices),
-        function(f"{name}(x)", X, traits, name=f"{name}/whole", numpy=numpy and f"np.{numpy}(x)"),
-    ]
+ENDS = {"end": ("max", "min")}
+SELECTS = "exact selects non-finite"
+ORDERS = (2, 1, math.inf, 3, 0, -math.inf, 1.5, -1)
+# Two operands of any other values would differ almost everywhere. These do not depend on an operand's seed.
+POSITION = "np.arange(U.size).reshape(U.shape)"
+RAMP = f"{POSITION} % 4"
+RAMP_BUT_THE_LAST = f"{RAMP} + ({POSITION} == U.size - 1)"
+RAMP_WITH_NAN = f"np.where({RAMP} == 1, np.nan, {RAMP})"
 
 
-def extremum(name: str) -> list[Specification]:
-    """Specify `max` or `min`, and the operators that are named after it."""
-    index = f"np.arg{name}(x, dim).reshape(np.{name}(x, dim, keepdims=keepdim).shape)"
-    with_index = f"np.{name}(x, dim, keepdims=keepdim), {index}"
-    return [
-        *reduction(name, name, SELECTS),
-        function(f"{name}(x, dim, keepdim)", KEPT, SELECTS, name=f"{name}/indices", indices=[1], numpy=with_index),
-        function(f"{name}(x)", X, SELECTS, name=f"{name}/all", numpy=f"np.{name}(x)"),
-        function(f"a{name}(x, dim, keepdim)", KEPT, SELECTS, numpy=f"np.{name}(x, dim, keepdims=keepdim)"),
-        function(f"arg{name}(x, dim, keepdim=keepdim)", KEPT, SELECTS, indices=[0], numpy=index),
-        function(f"arg{name}(x)", X, SELECTS, name=f"arg{name}/whole", indices=[0], numpy=f"np.arg{name}(x)"),
-        function(f"cum{name}(x, dim)", ALONG, SELECTS, indices=[1]),
-    ]
+def norm_axes(pick: Pick, S: list[int]) -> Dims:
+    """Choose the axes of `norm`: one, all or those of a matrix."""
+    usual, *others = single_axes(len(S))
+    matrices = [[0, -1], [-1, -2]] if len(S) > 1 else []
+    chosen: Dims = pick(usual, None, *others, *matrices)
+    return chosen
 
 
-def spread(name: str) -> Specification:
-    """Specify `var` or `std` along one axis."""
-    return function(
-        f"{name}(x, dim, unbiased, keepdim)",
-        f"{KEPT}, unbiased=pick(False, True)",
-        numpy=f"np.{name}(x, dim, ddof=int(unbiased), keepdims=keepdim)",
-    )
+def compared(formula: str, shape: list[int]) -> Declared:
+    """Return the first operand of a comparison. Without a formula its values are any."""
+    return tensor(formula, *shape, repeats=True) if formula else real(*shape)
 
 
-SPECIFICATIONS = [
-    *reduction("sum", "sum"),
-    *reduction("mean", "mean", "averages"),
-    *reduction("nansum", "nansum"),
-    *reduction("nanmean", "nanmean", "averages"),
-    *reduction("all", "all", "exact"),
-    *reduction("any", "any", "exact"),
-    *extremum("max"),
-    *extremum("min"),
-    # With an even count, these take the lower middle value, and those named /mean the mean of the two.
-    *reduction("median", "", SELECTS, indices=[1]),
-    *reduction("nanmedian", "", SELECTS, indices=[1]),
-    function("median(x, dim, keepdim)", KEPT, "selects casts", name="median/mean", numpy=MEDIAN),
-    function("nanmedian(x, dim, keepdim)", KEPT, "selects", name="nanmedian/mean", numpy=MEDIAN),
-    function("sum(x, [0, -1])", "x=real(*S2)", name="sum/axes", numpy="np.sum(x, (0, -1))"),
-    function("mean(x, [0, -1])", "x=real(*S2)", name="mean/axes", numpy="np.mean(x, (0, -1))"),
-    function("prod(x, dim)", ALONG, numpy="np.prod(x, dim)"),
-    function("prod(x)", NEAR_ONE, name="prod/whole", numpy="np.prod(x)"),
-    spread("var"),
-    spread("std"),
-    function("var(x, dim)", ALONG, "compound", name="var/biased", numpy="np.var(x, dim)"),
-    function("std(x)", X, "compound", name="std/whole"),
-    function("var_mean(x, dim)", ALONG),
-    function("std_mean(x, dim)", ALONG),
-    function("aminmax(x, dim=dim)", ALONG, SELECTS, numpy="np.min(x, dim), np.max(x, dim)"),
-    function("logsumexp(x, dim, keepdim)", KEPT, numpy="np.logaddexp.reduce(x, dim, keepdims=keepdim)"),
-    function("count_nonzero(x, dim)", ALONG, "exact", numpy="np.count_nonzero(x, dim)"),
-    function(
-        "norm(x, p, dim)", f"{ALONG}, p=pick(2, 1, inf, 3)", "selects compound", numpy="np.linalg.norm(x, p, dim)"
-    ),
-    function("norm(x, p, dim)", f"{ALONG}, p=pick(2, 1)", "compound", name="norm/p", numpy="np.linalg.norm(x, p, dim)"),
-    function("linalg.vector_norm(x, p)", f"{X}, p=pick(2, 1, 0, -inf)", "selects compound"),
-    function(
-        "dist(x, y, p)",
-        f"{X}, y=real(*broadcast(S)), p=pick(2, 1)",
-        "compound",
-        numpy="np.linalg.norm(np.ravel(x - y), p)",
-    ),
-    function("mode(x, dim)", "x=real(*S1), dim=axis(S1)", f"{SELECTS} by-device", indices=[1]),
-    function("quantile(x, q, dim)", f"{ALONG}, q=pick(0.5, 0.25)", "selects casts", numpy="np.quantile(x, q, dim)"),
-    function("nanquantile(x, 0.25, dim)", ALONG, "selects casts", numpy="np.quantile(x, 0.25, dim)"),
-    function("trapezoid(x, dim=dim)", ALONG, "compound"),
-    function("cumulative_trapezoid(x, dim=dim)", ALONG, "compound"),
-    function("equal(x, y)", f"{X}, y=real(*S)"),
-    function("allclose(x, y, atol=2.0)", f"{X}, y=real(*S)", dtypes=("float32", "float64")),
-    function("cumsum(x, dim)", ALONG, numpy="np.cumsum(x, dim).reshape(x.shape)"),
-    function("cumprod(x, dim)", ALONG, numpy="np.cumprod(x, dim).reshape(x.shape)"),
-    function("logcumsumexp(x, dim)", ALONG, numpy="np.logaddexp.accumulate(x, dim)"),
-    function("diff(x, 1, dim)", "x=real(*S1), dim=axis(S1)", numpy="np.diff(x, 1, dim)"),
-    function("gradient(x, dim=dim)[0]", "x=real(*S1), dim=axis(S1)", "compound", numpy="np.gradient(x, axis=dim)"),
-    function(
-        "sort(x, dim, descending)",
-        f"{ALONG}, descending=pick(False, True)",
-        SELECTS,
-        numpy="np.flip(np.sort(x, dim), dim) if descending else np.sort(x, dim)",
-        indices=[1],
-    ),
-    function("sort(x, stable=True, dim=dim)", ALONG, "exact", name="sort/stable"),
-    function("argsort(x, dim)", ALONG, SELECTS, indices=[0], numpy="np.argsort(x, dim).reshape(x.shape)"),
-    function("msort(x)", "x=real(*S1)", SELECTS, numpy="np.sort(x, 0)"),
-    function("topk(x, k, dim, largest)", f"{RANKED}, largest=pick(True, False)", SELECTS, indices=[1]),
-    function("kthvalue(x, k, dim)", RANKED, SELECTS, indices=[1], numpy="np.sort(x, dim).take(k - 1, dim)"),
-    function("unique(x, return_inverse=True, return_counts=True)", "x=real(*S1, grad=False)", numpy="np.unique(x)"),
-    function("unique(x, dim=dim)", "x=real(*S1, grad=False), dim=axis(S1)", name="unique/axis"),
-    function("unique_consecutive(x, return_counts=True)", "x=real(*S1, grad=False)"),
-    function(
-        "searchsorted(edges, x, right=right)",
-        "edges=tensor('np.sort(8 * U)', *B, n, grad=False), x=positive(*B, m, grad=False), right=pick(False, True)",
-    ),
-    function(
-        "bucketize(x, edges)",
-        "x=positive(*S1, grad=False), edges=tensor('np.sort(8 * U)', n, grad=False)",
-        numpy="np.searchsorted(edges, x)",
-    ),
-    function("isin(x, y)", "x=real(*S, grad=False), y=real(n, grad=False)", numpy="np.isin(x, y)"),
-    function(
-        "bincount(x, weights)",
-        "x=index(n, below=5), weights=real(n, grad=False)",
-        "casts",
-        numpy="np.bincount(x, weights)",
-    ),
-    function("bincount(x)", "x=tensor('5 * U', n, repeats=True)", name="bincount/counts", dtypes=INTEGERS[:5]),
-    function("histc(x, 4, -4, 4)", "x=real(*S1, grad=False)", "casts"),
-]
+def counterpart(x: Declared) -> Declared:
+    """Return the second operand of a comparison. If the first has a formula, at most their last elements differ."""
+    return compared(RAMP, list(x.shape)) if x.domain == RAMP_BUT_THE_LAST else x
+
+
+Broadcast = Annotated[Array, lambda broadcast, S: real(*broadcast(S))]
+# It is drawn only where `unbiased` is left out, since a call may not give both.
+Correction = Annotated[float, lambda pick, unbiased: pick(1, 0, 2, 0.5) if unbiased else 1]
+
+
+@specify.function("non-finite", name="sum")
+def total(x: Tensor, dim: Axes = None, keepdim: bool = False) -> Array:
+    return lanes_of(x, dim, keepdim).sum(-1)
+
+
+@specify.function("non-finite")
+def nansum(x: Tensor, dim: Axes = None, keepdim: bool = False) -> Array:
+    return np.nansum(lanes_of(x, dim, keepdim), -1)
+
+
+@specify.function("averages non-finite")
+def mean(x: Tensor, dim: Axes = None, keepdim: bool = False) -> Array:
+    return lanes_of(x, dim, keepdim).mean(-1)
+
+
+@specify.function("averages non-finite")
+def nanmean(x: Tensor, dim: Axes = None, keepdim: bool = False) -> Array:
+    return nansum(x, dim, keepdim) / total(~np.isnan(x), dim, keepdim)
+
+
+@specify.function("non-finite")
+def prod(x: Tensor, dim: Axes = None, keepdim: bool = False) -> Array:
+    return lanes_of(x, dim, keepdim).prod(-1)
+
+
+@specify.function(name="prod/whole")
+def whole_product(x: Annotated[Array, lambda S: tensor("U + 0.5", *S, repeats=True)]) -> Array:
+    """The factors are near 1, so that the product of many fits the dtype."""
+    return np.asarray(x.prod())
+
+
+@specify.function("exact non-finite", name="{quantifier}", each={"quantifier": ("all", "any")})
+def truth(x: Tensor, dim: Axes = None, keepdim: bool = False, *, quantifier: str = "all") -> Array:
+    return getattr(np, quantifier)(lanes_of(x != 0, dim, keepdim), -1)
+
+
+@specify.function("exact non-finite")
+def count_nonzero(x: Tensor, dim: Axes = None, keepdim: bool = False) -> Array:
+    return total(x != 0, dim, keepdim)
+
+
+@specify.function("non-finite")
+def logsumexp(x: Tensor, dim: Axes = None, keepdim: bool = False) -> Array:
+    lanes = lanes_of(x, dim, keepdim)
+    largest = lanes.real.max(-1, initial=-np.inf)
+    shift = np.where(np.isfinite(largest), largest, 0)
+    return shift + np.log(np.exp(lanes - shift[..., None]).sum(-1))
+
+
+@specify.function(SELECTS, name="a{end}", each=ENDS)
+def extreme(x: Tensor, dim: Axes = None, keepdim: bool = False, *, end: str = "max") -> Array:
+    return getattr(np, end)(lanes_of(x, dim, keepdim), -1)
+
+
+@specify.function(f"{SELECTS} as-asked", name="arg{end}", each=ENDS, indices=[0])
+def extreme_index(
+    x: Tensor,
+    dim: AxisOrAll = None,
+    keepdim: bool = False,
+    dtype: Literal["int64", "int32"] = "int64",
+    *,
+    end: str = "max",
+) -> Array:
+    return getattr(np, "arg" + end)(lanes_of(x, dim, keepdim), -1)
+
+
+@specify.function(SELECTS, name="{end}", each=ENDS, indices=[1])
+def extreme_and_index(
+    x: Tensor, dim: Axes = None, keepdim: bool = False, *, end: str = "max", with_indices: bool = False
+) -> Array | tuple[Array, Array]:
+    values = extreme(x, dim, keepdim, end=end)
+    if with_indices and isinstance(dim, int):
+        return values, extreme_index(x, dim, keepdim, end=end)
+    return values
+
+
+@specify.function(f"elementwise {SELECTS}", name="{end}/pair", each=ENDS)
+def extreme_of_two(x: Tensor, y: Broadcast, *, end: str = "max") -> Array:
+    return np.maximum(x, y) if end == "max" else np.minimum(x, y)
+
+
+@specify.function(SELECTS)
+def aminmax(x: Tensor, dim: AxisOrAll = None, keepdim: bool = False) -> tuple[Array, Array]:
+    return extreme(x, dim, keepdim, end="min"), extreme(x, dim, keepdim, end="max")
+
+
+@specify.function("compound non-finite", name="{measure}", each={"measure": ("var", "std")})
+def deviation(
+    x: Tensor,
+    dim: Axes = None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    correction: Correction = 1,
+    *,
+    measure: str = "var",
+) -> Array:
+    lanes = lanes_of(x, dim, keepdim)
+    freedom = lanes.shape[-1] - (correction if unbiased else 0)
+    if freedom <= 0:
+        raise ValueError("there is no degree of freedom")
+    variance = (np.abs(lanes - lanes.mean(-1, keepdims=True)) ** 2).sum(-1) / freedom
+    return variance if measure == "var" else np.sqrt(variance)
+
+
+@specify.function("non-finite", name="{measure}_mean", each={"measure": ("var", "std")})
+def deviation_and_mean(
+    x: Tensor,
+    dim: Axes = None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    correction: Correction = 1,
+    *,
+    measure: str = "var",
+) -> tuple[Array, Array]:
+    return deviation(x, dim, unbiased, keepdim, correction, measure=measure), mean(x, dim, keepdim)
+
+
+# An infinite order selects one element.
+@specify.function("selects compound non-finite", call="linalg.vector_norm")
+def vector_norm(x: Tensor, p: Annotated[float, one_of(*ORDERS)], dim: Axes = None, keepdim: bool = False) -> Array:
+    sizes = lanes_of(np.abs(x), dim, keepdim)
+    if p == 0:
+        return (sizes != 0).sum(-1)
+    if math.isinf(p):
+        return sizes.max(-1) if p > 0 else sizes.min(-1)
+    return (sizes**p).sum(-1) ** (1 / p)
+
+
+@specify.function("selects compound non-finite")
+def norm(
+    x: Tensor,
+    p: Annotated[float | str, lambda pick, dim: "fro" if isinstance(dim, list) else pick(*ORDERS)],
+    dim: Annotated[Dims, norm_axes] = None,
+    keepdim: Annotated[bool, lambda pick, dim: dim is not None and pick(False, True)] = False,
+) -> Array:
+    """Two axes get only the Frobenius norm. With another order, releases differ on whether they are a matrix."""
+    return vector_norm(x, 2 if isinstance(p, str) else p, dim, keepdim)
+
+
+@specify.function("selects compound non-finite")
+def dist(x: Tensor, y: Broadcast, p: Annotated[float, one_of(*ORDERS)] = 2) -> Array:
+    return vector_norm(x - y, p)
+
+
+@specify.function("non-finite")
+def equal(
+    x: Annotated[Array, lambda pick, S: compared(pick("", RAMP, RAMP_BUT_THE_LAST), S)],
+    y: Annotated[Array, counterpart],
+) -> Array:
+    return np.asarray(np.array_equal(x, y))
+
+
+@specify.function("non-finite", dtypes=("float32", "float64"))
+def allclose(
+    x: Annotated[Array, lambda pick, S: compared(pick("", RAMP, RAMP_BUT_THE_LAST, RAMP_WITH_NAN), S)],
+    y: Annotated[Array, counterpart],
+    rtol: Annotated[float, one_of(0.25, 0.5, 0.0)] = 1e-5,
+    atol: Annotated[float, one_of(2.0, 8.0, 0.0)] = 1e-8,
+    equal_nan: bool = False,
+) -> Array:
+    return np.asarray(np.allclose(x, y, rtol, atol, equal_nan))

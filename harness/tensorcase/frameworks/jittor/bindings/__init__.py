@@ -21,7 +21,10 @@ from . import (
     pooling,
     reductions,
     resampling,
+    scans,
+    searching,
     shapes,
+    sorting,
     special,
     unary,
 )
@@ -44,7 +47,10 @@ TABLES: dict[str, Table] = {
     "pooling": pooling.TABLE,
     "reductions": reductions.TABLE,
     "resampling": resampling.TABLE,
+    "scans": scans.TABLE,
+    "searching": searching.TABLE,
     "shapes": shapes.TABLE,
+    "sorting": sorting.TABLE,
     "special": special.TABLE,
     "unary": unary.TABLE,
 }

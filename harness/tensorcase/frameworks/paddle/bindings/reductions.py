@@ -1,19 +1,16 @@
-"""How Paddle spells reductions, scans and sorting."""
+"""How Paddle spells reductions."""
 
 from __future__ import annotations
 
-from ...bindings import Table, renamed, usual
+from ...bindings import Binding, Table, renamed, usual
+
+PAGE = "https://www.paddlepaddle.org.cn/documentation/docs/en/api/paddle/{}_en.html"
 
 TABLE: Table = {
     **usual("""
-        sum sum/whole mean mean/whole nansum nansum/whole nanmean nanmean/whole all all/whole any any/whole max
-        max/whole amax argmax argmax/whole cummax min min/whole amin argmin argmin/whole cummin median/mean
-        nanmedian/mean sum/axes mean/axes prod prod/whole var std std/whole logsumexp count_nonzero norm vector_norm
-        dist mode quantile nanquantile allclose cumsum cumprod logcumsumexp diff sort argsort topk kthvalue unique
-        unique_consecutive searchsorted bucketize isin bincount bincount/counts
+        sum nansum mean nanmean prod prod/whole all any count_nonzero logsumexp max min amax amin argmax argmin var
+        vector_norm norm dist allclose
     """),
-    **renamed(equal="equal_all", histc="histogram"),
-    "trapezoid": "paddle.trapezoid(x, axis=dim)",
-    "cumulative_trapezoid": "paddle.cumulative_trapezoid(x, axis=dim)",
-    "unique/axis": "paddle.unique(x, axis=dim)",
+    **renamed(equal="equal_all"),
+    "std": Binding(lacks="correction"),
 }
