@@ -39,7 +39,10 @@ from tensorcase.operators.families import (
     reductions,
     resampling,
     sequences,
+    scans,
+    searching,
     shapes,
+    sorting,
     sparse,
     special,
     unary,
@@ -64,6 +67,7 @@ def _operators(*families: ModuleType) -> list[Operator]:
 GENERAL = [
     *_operators(unary, binary, activations, reductions, indexing, shapes, linalg),
     *_operators(joins, diagonals, padding),
+    *_operators(scans, sorting, searching),
     *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
 ]
 BUILT_IN = [

@@ -25,7 +25,10 @@ from . import (
     rare_layers,
     reductions,
     resampling,
+    scans,
+    searching,
     shapes,
+    sorting,
     special,
     unary,
 )
@@ -52,7 +55,10 @@ TABLES: dict[str, Table] = {
     "rare_layers": rare_layers.TABLE,
     "reductions": reductions.TABLE,
     "resampling": resampling.TABLE,
+    "scans": scans.TABLE,
+    "searching": searching.TABLE,
     "shapes": shapes.TABLE,
+    "sorting": sorting.TABLE,
     "special": special.TABLE,
     "unary": unary.TABLE,
 }
