@@ -14,8 +14,10 @@ from tensorcase.operators.families import (
     conversion,
     convolution,
     creation,
+    embeddings,
     fft,
     fsa,
+    gathering,
     indexing,
     linalg,
     losses,
@@ -27,6 +29,7 @@ from tensorcase.operators.families import (
     pooling,
     reductions,
     resampling,
+    scattering,
     shapes,
     sparse,
     special,
@@ -51,6 +54,7 @@ def _operators(*families: ModuleType) -> list[Operator]:
 # Each of these speaks for every call of its operator, so an audit can take its promises.
 GENERAL = [
     *_operators(unary, binary, activations, reductions, indexing, shapes, linalg),
+    *_operators(gathering, scattering, embeddings),
     *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
 ]
 BUILT_IN = [

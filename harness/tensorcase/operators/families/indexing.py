@@ -1,155 +1,289 @@
-"""Indexing and assignment."""
+"""Reads and writes with brackets, which NumPy defines.
 
-from tensorcase.operators.families.shorthand import function, functional, method, syntax
-from tensorcase.operators.specification import Specification
+No subscript has an integer apart from an index tensor, unless the tensor comes first. NumPy takes the integer in
+`x[0, :, i]` for another index tensor, which moves their axis to the front. Others apply it first, and no standard says.
+"""
 
-ALONG = "x=real(*S1), dim=axis(S1)"
-ROWS = f"{ALONG}, i=index(k, below=S1[dim])"
-DISTINCT_ROWS = f"{ALONG}, i=index((S1[dim] + 1) // 2, below=S1[dim], unique=True)"
-SPREAD = f"{ALONG}, i=index(*put(S1, dim, k), below=S1[dim])"
-HALF = "half=(S1[-1] + 1) // 2"
-DISTINCT = f"x=real(*S1), {HALF}, i=index(*S1[:-1], half, below=S1[-1], unique=True), y=real(*S1[:-1], half)"
-WIDE = "narrow=False"  # as an index in brackets, uint8 is a mask
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+
+from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.families.positions import Input, Pick, distinct, inside, quarters, written
+from tensorcase.operators.signature import Declared, Impossible, index, mask, put, real
+
+specify = Family()
+SPECIFICATIONS = specify.specifications
+
+READS, WRITES = "exact non-finite", "exact non-finite assigns"
+MOST_LISTED = 130  # booleans, which a script writes out
+Broadcast = Callable[[Sequence[int]], list[int]]
 
 
-def getitem(variant: str, arguments: str, source: str) -> Specification:
-    """Specify a read with brackets, which NumPy defines."""
-    return syntax(source, arguments, "exact", name=f"getitem/{variant}", numpy=source)
+def subscript(pick: Pick, *shape: int, below: int) -> Declared:
+    """Return an index for brackets. It is never narrow, since there uint8 is a mask."""
+    return index(*shape, below=below, signed=pick(False, True), narrow=False)
 
 
-def setitem(variant: str, arguments: str, source: str) -> Specification:
-    """Specify a write with brackets, which NumPy defines."""
-    return syntax(source, arguments, "exact assigns", name=f"setitem/{variant}", numpy=f"x = x.copy(); {source}")
+def targets(pick: Pick, count: int, size: int) -> Declared:
+    """Return an index to write through, with `count` quarters of an axis's positions and none of them twice."""
+    return distinct(quarters(count, size), below=size, signed=pick(False, True), narrow=False)
 
 
-SPECIFICATIONS = [
-    getitem("integer", "x=real(*S2), i=pick(0, -1)", "x[:, i]"),
-    getitem("slice", "x=real(*S1), start=pick(0, 1, -2), step=pick(1, 2, -1)", "x[..., start::step]"),
-    getitem("index", f"x=real(*S1), i=index(*B, k, below=S1[0], signed=True, {WIDE})", "x[i]"),
-    getitem("inner", f"x=real(*S2), i=index(k, below=S2[-1], {WIDE})", "x[..., i]"),
-    getitem("pair", f"x=real(*S2), i=index(k, below=S2[0], {WIDE}), j=index(k, below=S2[1], {WIDE})", "x[i, j]"),
-    getitem("list", "x=real(*S1), i=pick([0], [0, -1, 0])", "x[..., i]"),
-    getitem("mask", "x=real(*S1), m=mask(*S1[: pick(9, 1)], dtypes=['bool'])", "x[m]"),
-    setitem("integer", "x=real(*S2), y=real(*broadcast(S2[1:]), scalar=True)", "x[-1] = y"),
-    setitem("slice", "x=real(*S1), y=real(*broadcast(put(S1, -1, (S1[-1] + 1) // 2)), scalar=True)", "x[..., ::2] = y"),
-    setitem(
-        "index",
-        f"x=real(*S1), half=(S1[0] + 1) // 2, i=index(half, below=S1[0], unique=True, {WIDE}), "
-        "y=real(*broadcast(put(S1, 0, half)), scalar=True)",
-        "x[i] = y",
-    ),
-    setitem(
-        "inner",
-        f"x=real(*S1), {HALF}, i=index(half, below=S1[-1], unique=True, {WIDE}), y=real(*S1[:-1], half, scalar=True)",
-        "x[..., i] = y",
-    ),
-    setitem("mask", "x=real(*S1), m=mask(*S1, dtypes=['bool']), y=real(scalar=True)", "x[m] = y"),
-    setitem("row-mask", "x=real(*S2), m=mask(S2[0], dtypes=['bool']), y=real(*S2[1:], scalar=True)", "x[m] = y"),
-    setitem("masked-update", "x=real(*S1), m=mask(*S1, dtypes=['bool']), y=real(*S1)", "x[m] = y[m]"),
-    function("index_select(x, dim, i)", ROWS, "exact", numpy="x.take(i, dim)"),
-    function("gather(x, i, dim)", ROWS, "exact", name="gather/rows", numpy="x.take(i, dim)"),
-    function("gather(x, dim, i)", SPREAD, "exact", numpy="np.take_along_axis(x, i, dim)"),
-    function("take_along_dim(x, i, dim)", SPREAD, "exact", numpy="np.take_along_axis(x, i, dim)"),
-    function("take(x, i)", "x=real(*S1), i=index(*B, k, below=prod(S1), signed=True)", "exact", numpy="x.take(i)"),
-    function("gather_nd(x, i)", "x=real(*S2), i=index(k, 2, below=min(S2[:2]))", "exact", numpy="x[tuple(i.T)]"),
-    function(
-        "index_sample(x, i)", "x=real(m, n), i=index(m, k, below=n)", "exact", numpy="np.take_along_axis(x, i, 1)"
-    ),
-    function(
-        "multiplex([x, y], i)",
-        "x=real(m, n), y=real(m, n), i=tensor('np.round(U)', m, 1, dtypes=['int32', 'int64'])",
-        "exact",
-        numpy="np.where(i, y, x)",
-    ),
-    function(
-        "masked_select(x, m)", "x=real(*S), m=mask(*broadcast(S))", "exact", numpy="x[np.broadcast_to(m, x.shape)]"
-    ),
-    method(
-        "masked_fill(m, y)",
-        "x=real(*S), m=mask(*broadcast(S)), y=pick(2, 0)",
-        "exact stores",
-        numpy="np.where(m, y, x)",
-    ),
-    method("masked_fill(m, y)", "x=real(*S), m=mask(*S), y=real()", "exact stores", name="masked_fill/tensor"),
-    method("masked_scatter(m, y)", "x=real(*S1), m=mask(*broadcast(S1)), y=real(*S1)", "exact stores"),
-    function("nonzero(x)", "x=real(*S1, grad=False)", "exact", numpy="np.argwhere(x)"),
-    function("argwhere(x)", "x=real(*S1, grad=False)", "exact", numpy="np.argwhere(x)"),
-    function("scatter(x, -1, i, y)", DISTINCT, "exact stores", numpy="x = x.copy(); np.put_along_axis(x, i, y, -1); x"),
-    function("scatter_add(x, dim, i, y)", f"{SPREAD}, y=real(*put(S1, dim, k))", "stores"),
-    function(
-        "scatter_reduce(x, dim, i, y, how, include_self=own)",
-        f"{SPREAD}, y=real(*put(S1, dim, k)), how=pick('sum', 'prod', 'mean', 'amax', 'amin'), own=pick(True, False)",
-        "selects truncates stores",
-    ),
-    function(
-        "put_along_axis(x, i, y, dim, how)",
-        f"{SPREAD}, y=real(*put(S1, dim, k)), how=pick('add', 'mul', 'mean', 'amax')",
-        "selects truncates stores",
-        name="put_along_axis/reduce",
-    ),
-    function(
-        "scatter(x, i, y, overwrite)",
-        "x=real(*S1), half=(S1[0] + 1) // 2, i=index(half, below=S1[0], unique=True), y=real(half, *S1[1:]), "
-        "overwrite=pick(True, False)",
-        "stores",
-        name="scatter/rows",
-        numpy="x = x.copy(); x[i] = y",
-    ),
-    function("scatter_nd_add(x, i, y)", "x=real(*S2), i=index(k, 1, below=S2[0]), y=real(k, *S2[1:])", "stores"),
-    function("scatter_nd(i, y, [4, 2])", "y=real(k, 2), i=index(k, 1, below=4)"),
-    function("index_add(x, dim, i, y)", f"{ROWS}, y=real(*put(S1, dim, k))", "stores"),
-    function("index_copy(x, dim, i, y)", f"{DISTINCT_ROWS}, y=real(*put(S1, dim, (S1[dim] + 1) // 2))", "exact stores"),
-    function("index_fill(x, dim, i, 2)", ROWS, "exact"),
-    function(
-        "index_reduce(x, dim, i, y, how)",
-        f"{ROWS}, y=real(*put(S1, dim, k)), how=pick('prod', 'mean', 'amax')",
-        "selects truncates stores",
-    ),
-    function(
-        "index_put(x, (i,), y, accumulate)",
-        f"x=real(*S1), accumulate=pick(False, True), half=(S1[0] + 1) // 2, "
-        f"i=index(half, below=S1[0], unique=not accumulate, {WIDE}), y=real(*broadcast(put(S1, 0, half)))",
-        "stores",
-    ),
-    method("put(i, y, True)", "x=real(*S1), i=index(k, below=prod(S1)), y=real(k)", "stores"),
-    function("select_scatter(x, y, 0, 0)", "x=real(*S2), y=real(*S2[1:])", "exact stores"),
-    function(
-        "slice_scatter(x, y, 0, 0, len(x), 2)",
-        "x=real(*S1), y=real((S1[0] + 1) // 2, *S1[1:])",
-        "exact stores",
-        numpy="x = x.copy(); x[::2] = y",
-    ),
-    function("diagonal_scatter(x, y)", "x=real(m, n), y=real(min(m, n))", "exact stores"),
-    method("fill_(2)", "x=real(*S)", "exact assigns", name="fill", numpy="np.full_like(x, 2)"),
-    method("zero_()", "x=real(*S)", "exact assigns", name="zero", numpy="np.zeros_like(x)"),
-    method("fill_diagonal_(2)", "x=real(m, n)", "exact assigns", name="fill_diagonal"),
-    method(
-        "copy_(y)",
-        "x=real(*S), y=real(*broadcast(S))",
-        "exact assigns",
-        name="copy",
-        numpy="np.broadcast_to(y, x.shape)",
-    ),
-    function("assign(y, x)", "x=real(*S), y=real(*S, grad=False)", "exact assigns", numpy="np.array(y)"),
-    functional("embedding(i, table)", "table=real(m, n), i=index(*B, k, below=m)", "exact", numpy="table[i]"),
-    functional(
-        "embedding_bag(i, table, mode=mode)",
-        "table=real(m, n), i=index(b, k, below=m), mode=pick('sum', 'mean', 'max')",
-        "selects",
-        numpy="getattr(np, mode)(table[i], 1)",
-    ),
-    functional(
-        "embedding_bag(i, table, mode='sum', per_sample_weights=weights)",
-        "table=real(m, n), i=index(b, k, below=m), weights=real(b, k)",
-        name="embedding_bag/weighted",
-    ),
-    functional("one_hot(i, 5)", "i=index(*S1, below=5)", "exact", dtypes=["float32"], numpy="np.eye(5)[i]"),
-    *(
-        function(
-            f"geometric.segment_{name}(x, i)",
-            "x=real(m, n), i=tensor('np.floor(np.sort(U) * 2)', m, dtypes=['int64', 'int32'])",
-            "selects truncates",
-        )
-        for name in ("sum", "mean", "max")
-    ),
-]
+def truths(*shape: int) -> Declared:
+    """Return a mask for brackets."""
+    return mask(*shape, dtypes=["bool"])
+
+
+def listed(pick: Pick, size: int) -> list[Any]:
+    """Return a Python list that indexes an axis of this size."""
+    chosen: list[Any] | str = pick([0], [0, -1, 0], [[-1], [0]], [], "booleans")
+    if isinstance(chosen, list):
+        return chosen
+    if size > MOST_LISTED:
+        raise Impossible
+    return [position % 2 == 0 for position in range(size)]
+
+
+def source(broadcast: Broadcast, x: Declared, *key: Any) -> Declared:
+    """Return a value to assign to `x[key]`. Among `key` may be declared indices."""
+    entries = tuple(np.zeros(each.shape, "int64") if isinstance(each, Declared) else each for each in key)
+    try:
+        shape = np.broadcast_to(False, x.shape)[entries].shape
+    except IndexError:  # an integer on an empty axis
+        raise Impossible from None
+    return real(*broadcast(shape), scalar=True)
+
+
+Matrix = Annotated[Array, lambda S2: real(*S2)]
+Cube = Annotated[Array, lambda c, h, w: real(c, h, w)]
+Images = Annotated[Array, lambda n, c, h, w: real(n, c, h, w)]
+Entry = Annotated[int | None, one_of(0, None, -1)]  # None makes a new axis
+# The usual last axis has 3 entries, and 99 is past the end of most.
+Start = Annotated[int | None, one_of(0, 1, -2, None, 3, 99, -99)]
+Stop = Annotated[int | None, one_of(-1, 0, 2, 3, 99, -99)]
+Step = Annotated[int | None, one_of(1, 2, -1, None, -2, 99)]
+# A slice that stands beside other entries has fewer values.
+FewStarts = Annotated[int | None, one_of(1, -2)]
+FewStops = Annotated[int | None, one_of(-1)]
+FewSteps = Annotated[int | None, one_of(2, -1)]
+
+
+@specify.syntax(READS, name="getitem/integer", call="x[:, i]")
+def get_integer(x: Matrix, i: Annotated[int, lambda pick, S2: inside(pick, S2[1])]) -> Array:
+    return x[:, i]
+
+
+@specify.syntax(READS, name="getitem/slice", call="x[..., start:stop:step]")
+def get_slice(x: Input, start: Start, step: Step, stop: Stop = None) -> Array:
+    return x[..., start:stop:step]
+
+
+@specify.syntax(READS, name="getitem/basic", call="x[first, start:stop:step, ..., last, ::step]")
+def get_basic(
+    x: Images,
+    first: Entry,
+    last: Entry,
+    start: FewStarts = None,
+    stop: FewStops = None,
+    step: FewSteps = None,
+) -> Array:
+    return x[first, start:stop:step, ..., last, ::step]
+
+
+@specify.syntax(READS, name="getitem/index", call="x[i]")
+def get_index(
+    x: Input, i: Annotated[Array, lambda pick, S1, B, k: subscript(pick, *B, *[k][: pick(1, 0)], below=S1[0])]
+) -> Array:
+    return np.asarray(x[i])
+
+
+@specify.syntax(READS, name="getitem/inner", call="x[..., i]")
+def get_inner(
+    x: Matrix, i: Annotated[Array, lambda pick, S2, k: subscript(pick, *pick([], [2]), k, below=S2[-1])]
+) -> Array:
+    return x[..., i]
+
+
+@specify.syntax(READS, name="getitem/pair", call="x[i, j]")
+def get_pair(
+    x: Matrix,
+    i: Annotated[Array, lambda pick, S2, k: subscript(pick, k, below=S2[0])],
+    j: Annotated[Array, lambda pick, S2, k: subscript(pick, *[[k], [1], [2, 1]][pick(0, 1, 2)], below=S2[1])],
+) -> Array:
+    return x[i, j]
+
+
+@specify.syntax(READS, name="getitem/mixed", call="x[first, i, start:stop:step]")
+def get_mixed(
+    x: Cube,
+    first: Entry,
+    i: Annotated[Array, lambda pick, x, first, k: subscript(pick, k, below=x.shape[0 if first is None else 1])],
+    start: FewStarts = None,
+    stop: FewStops = None,
+    step: FewSteps = None,
+) -> Array:
+    return x[first, i, start:stop:step]
+
+
+@specify.syntax(READS, name="getitem/apart", call="x[i, start:stop:step, j, last]")
+def get_apart(
+    x: Images,
+    i: Annotated[Array, lambda pick, n, k: subscript(pick, k, below=n)],
+    j: Annotated[Array, lambda pick, h, k: subscript(pick, *[[k], [2, 1], []][pick(0, 1, 2)], below=h)],
+    last: Entry,
+    start: FewStarts = None,
+    stop: FewStops = None,
+    step: FewSteps = None,
+) -> Array:
+    return x[i, start:stop:step, j, last]
+
+
+@specify.syntax(READS, name="getitem/between", call="x[:, i, between, j]")
+def get_between(
+    x: Images,
+    i: Annotated[Array, lambda pick, c, k: subscript(pick, k, below=c)],
+    between: Entry,
+    j: Annotated[Array, lambda pick, between, h, w, k: subscript(pick, k, below=h if between is None else w)],
+) -> Array:
+    """A new axis parts the indices, so that their axis comes first. An integer does not."""
+    return x[:, i, between, j]
+
+
+@specify.syntax(READS, name="getitem/list", call="x[..., i]")
+def get_list(x: Input, i: Annotated[list[Any], lambda pick, S1: listed(pick, S1[-1])]) -> Array:
+    return x[..., i]
+
+
+@specify.syntax(READS, name="getitem/mask", call="x[m]")
+def get_mask(x: Input, m: Annotated[Array, lambda pick, S1: truths(*S1[: pick(9, 1, 2)])]) -> Array:
+    return x[m]
+
+
+@specify.syntax(READS, name="getitem/inner-mask", call="x[start:stop:step, ..., m]")
+def get_inner_mask(
+    x: Cube,
+    m: Annotated[Array, lambda pick, x: truths(*x.shape[pick(2, 1) :])],
+    start: FewStarts = None,
+    stop: FewStops = None,
+    step: FewSteps = None,
+) -> Array:
+    return x[start:stop:step, ..., m]
+
+
+@specify.syntax(WRITES, name="setitem/integer", call="x[i] = y")
+def set_integer(
+    x: Matrix,
+    i: Annotated[int, lambda pick, S2: inside(pick, S2[0])],
+    y: Annotated[Array, lambda broadcast, S2: real(*broadcast(S2[1:]), scalar=True)],
+) -> Array:
+    return written(x, i, y)
+
+
+@specify.syntax(WRITES, name="setitem/slice", call="x[..., start:stop:step] = y")
+def set_slice(
+    x: Input,
+    y: Annotated[Array, lambda broadcast, x, start, stop, step: source(broadcast, x, ..., slice(start, stop, step))],
+    step: Annotated[int | None, one_of(2, 1, -1, None, -2, 99)],
+    start: Start = None,
+    stop: Stop = None,
+) -> Array:
+    return written(x, np.s_[..., start:stop:step], y)
+
+
+@specify.syntax(WRITES, name="setitem/basic", call="x[first, start:stop:step, ..., last, ::step] = y")
+def set_basic(
+    x: Images,
+    y: Annotated[
+        Array,
+        lambda broadcast, x, first, last, start, stop, step: source(
+            broadcast, x, *np.s_[first, start:stop:step, ..., last, ::step]
+        ),
+    ],
+    first: Entry,
+    last: Entry,
+    start: FewStarts = None,
+    stop: FewStops = None,
+    step: FewSteps = None,
+) -> Array:
+    return written(x, np.s_[first, start:stop:step, ..., last, ::step], y)
+
+
+@specify.syntax(WRITES, name="setitem/index", call="x[i] = y")
+def set_index(
+    x: Input,
+    i: Annotated[Array, lambda pick, S1, k: targets(pick, k, S1[0])],
+    y: Annotated[Array, lambda broadcast, S1, i: real(*broadcast(put(S1, 0, i.shape[0])), scalar=True)],
+) -> Array:
+    return written(x, i, y)
+
+
+@specify.syntax(WRITES, name="setitem/inner", call="x[..., i] = y")
+def set_inner(
+    x: Input,
+    i: Annotated[Array, lambda pick, S1, k: targets(pick, k, S1[-1])],
+    y: Annotated[Array, lambda broadcast, S1, i: real(*broadcast(put(S1, -1, i.shape[0])), scalar=True)],
+) -> Array:
+    return written(x, (..., i), y)
+
+
+@specify.syntax(WRITES, name="setitem/mixed", call="x[first, i, start:stop:step] = y")
+def set_mixed(
+    x: Cube,
+    first: Entry,
+    i: Annotated[Array, lambda pick, x, first, k: targets(pick, k, x.shape[0 if first is None else 1])],
+    y: Annotated[
+        Array,
+        lambda broadcast, x, first, i, start, stop, step: source(broadcast, x, first, i, slice(start, stop, step)),
+    ],
+    start: FewStarts = None,
+    stop: FewStops = None,
+    step: FewSteps = None,
+) -> Array:
+    return written(x, np.s_[first, i, start:stop:step], y)
+
+
+@specify.syntax(WRITES, name="setitem/apart", call="x[i, start:stop:step, j] = y")
+def set_apart(
+    x: Cube,
+    i: Annotated[Array, lambda pick, x, k: targets(pick, k, x.shape[0])],
+    j: Annotated[Array, lambda pick, x, i: subscript(pick, *i.shape[: pick(1, 0)], below=x.shape[2])],
+    y: Annotated[
+        Array, lambda broadcast, x, i, j, start, stop, step: source(broadcast, x, i, slice(start, stop, step), j)
+    ],
+    start: FewStarts = None,
+    stop: FewStops = None,
+    step: FewSteps = None,
+) -> Array:
+    return written(x, np.s_[i, start:stop:step, j], y)
+
+
+@specify.syntax(WRITES, name="setitem/mask", call="x[m] = y")
+def set_mask(
+    x: Input, m: Annotated[Array, lambda S1: truths(*S1)], y: Annotated[Array, lambda: real(scalar=True)]
+) -> Array:
+    return written(x, m, y)
+
+
+@specify.syntax(WRITES, name="setitem/row-mask", call="x[m] = y")
+def set_row_mask(
+    x: Matrix,
+    m: Annotated[Array, lambda S2: truths(S2[0])],
+    y: Annotated[Array, lambda broadcast, S2: real(*broadcast(S2[1:]), scalar=True)],
+) -> Array:
+    return written(x, m, y)
+
+
+@specify.syntax(WRITES, name="setitem/inner-mask", call="x[..., m] = y")
+def set_inner_mask(
+    x: Matrix,
+    m: Annotated[Array, lambda S2: truths(S2[-1])],
+    y: Annotated[Array, lambda broadcast, S2: real(*broadcast(S2[:-1]), 1, scalar=True)],
+) -> Array:
+    return written(x, (..., m), y)
+
+
+@specify.syntax(WRITES, name="setitem/masked-update", call="x[m] = y[m]")
+def set_masked(x: Input, m: Annotated[Array, lambda S1: truths(*S1)], y: Input) -> Array:
+    return written(x, m, y[m])

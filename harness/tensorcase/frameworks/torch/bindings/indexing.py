@@ -1,14 +1,19 @@
-"""How torch spells indexing and assignment."""
+"""How torch spells reads and writes with brackets."""
 
 from __future__ import annotations
 
-from ...bindings import Table, usual
+from ...bindings import Binding, Table, usual
 
-TABLE: Table = usual("""
-    getitem/integer getitem/slice getitem/index getitem/inner getitem/pair getitem/list getitem/mask setitem/integer
-    setitem/slice setitem/index setitem/inner setitem/mask setitem/row-mask setitem/masked-update index_select
-    gather take_along_dim take masked_select masked_fill masked_fill/tensor masked_scatter nonzero argwhere scatter
-    scatter_add scatter_reduce index_add index_copy index_fill index_reduce index_put put select_scatter
-    slice_scatter diagonal_scatter fill zero fill_diagonal copy embedding embedding_bag embedding_bag/weighted
-    one_hot
-""")
+_WITH_A_SLICE = """
+    getitem/slice getitem/basic getitem/mixed getitem/apart getitem/inner-mask setitem/slice setitem/basic
+    setitem/mixed setitem/apart
+"""
+
+TABLE: Table = {
+    **usual("""
+        getitem/integer getitem/index getitem/inner getitem/pair getitem/between getitem/list getitem/mask
+        setitem/integer setitem/index setitem/inner setitem/mask setitem/row-mask setitem/inner-mask
+        setitem/masked-update
+    """),
+    **dict.fromkeys(_WITH_A_SLICE.split(), Binding(refuses={"step": [-1, -2]})),  # it has no negative strides
+}
