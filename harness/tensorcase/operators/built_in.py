@@ -18,6 +18,10 @@ from tensorcase.operators.families import (
     fft,
     fsa,
     histograms,
+    embeddings,
+    fft,
+    fsa,
+    gathering,
     indexing,
     joins,
     linalg,
@@ -41,6 +45,7 @@ from tensorcase.operators.families import (
     sequences,
     scans,
     searching,
+    scattering,
     shapes,
     sorting,
     sparse,
@@ -68,6 +73,7 @@ GENERAL = [
     *_operators(unary, binary, activations, reductions, indexing, shapes, linalg),
     *_operators(joins, diagonals, padding),
     *_operators(scans, sorting, searching),
+    *_operators(gathering, scattering, embeddings),
     *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
 ]
 BUILT_IN = [
