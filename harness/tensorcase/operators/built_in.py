@@ -25,11 +25,13 @@ from tensorcase.operators.families import (
     numbers,
     optimizers,
     pooling,
+    ragged,
     reductions,
     resampling,
     shapes,
     sparse,
     special,
+    transducers,
     unary,
 )
 from tensorcase.operators.specification import Operator
@@ -52,6 +54,7 @@ def _operators(*families: ModuleType) -> list[Operator]:
 GENERAL = [
     *_operators(unary, binary, activations, reductions, indexing, shapes, linalg),
     *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
+    *_operators(ragged, transducers),
 ]
 BUILT_IN = [
     *GENERAL,

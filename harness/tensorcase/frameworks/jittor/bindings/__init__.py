@@ -22,6 +22,7 @@ from . import (
     reductions,
     resampling,
     shapes,
+    sparse,
     special,
     unary,
 )
@@ -45,6 +46,7 @@ TABLES: dict[str, Table] = {
     "reductions": reductions.TABLE,
     "resampling": resampling.TABLE,
     "shapes": shapes.TABLE,
+    "sparse": sparse.TABLE,
     "special": special.TABLE,
     "unary": unary.TABLE,
 }

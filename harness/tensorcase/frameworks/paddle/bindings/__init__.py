@@ -25,6 +25,7 @@ from . import (
     shapes,
     sparse,
     special,
+    transducers,
     unary,
 )
 
@@ -50,6 +51,7 @@ TABLES: dict[str, Table] = {
     "shapes": shapes.TABLE,
     "sparse": sparse.TABLE,
     "special": special.TABLE,
+    "transducers": transducers.TABLE,
     "unary": unary.TABLE,
 }
 
