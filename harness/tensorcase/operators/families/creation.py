@@ -271,8 +271,8 @@ def asarray_in_dtype(
     return x.real.astype(dtype)
 
 
-@specify.function(COPIES, name="{name}", each={"name": ("as_tensor", "from_numpy")}, dtypes=IN_NUMPY)
-def from_array(x: Raw, *, name: str = "") -> Array:
+@specify.function(COPIES, dtypes=IN_NUMPY)
+def as_tensor(x: Raw) -> Array:
     return np.array(x)
 
 

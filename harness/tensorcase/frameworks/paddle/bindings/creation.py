@@ -9,7 +9,7 @@ WINDOWS = ("bartlett_window", "blackman_window", "hamming_window", "hann_window"
 
 TABLE: Table = {
     **usual("""
-        new_zeros new_ones new_full asarray as_tensor from_numpy bernoulli multinomial random alpha_dropout
+        new_zeros new_ones new_full asarray as_tensor bernoulli multinomial random alpha_dropout
         feature_alpha_dropout
     """),
     **dict.fromkeys(("zeros", "ones", "full", "linspace", "logspace", "fftfreq", "rfftfreq"), Binding(keywords=LENT)),
