@@ -40,6 +40,7 @@ from tensorcase.operators.families import (
     rare_products,
     rare_solvers,
     rare_transforms,
+    ragged,
     reductions,
     resampling,
     sequences,
@@ -50,6 +51,7 @@ from tensorcase.operators.families import (
     sorting,
     sparse,
     special,
+    transducers,
     unary,
 )
 from tensorcase.operators.specification import Operator
@@ -75,6 +77,7 @@ GENERAL = [
     *_operators(scans, sorting, searching),
     *_operators(gathering, scattering, embeddings),
     *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
+    *_operators(ragged, transducers),
 ]
 BUILT_IN = [
     *GENERAL,

@@ -32,6 +32,7 @@ from . import (
     scattering,
     shapes,
     sorting,
+    sparse,
     special,
     unary,
 )
@@ -65,6 +66,7 @@ TABLES: dict[str, Table] = {
     "scattering": scattering.TABLE,
     "shapes": shapes.TABLE,
     "sorting": sorting.TABLE,
+    "sparse": sparse.TABLE,
     "special": special.TABLE,
     "unary": unary.TABLE,
 }

@@ -43,6 +43,7 @@ from . import (
     sorting,
     sparse,
     special,
+    transducers,
     unary,
 )
 
@@ -86,6 +87,7 @@ TABLES: dict[str, Table] = {
     "sorting": sorting.TABLE,
     "sparse": sparse.TABLE,
     "special": special.TABLE,
+    "transducers": transducers.TABLE,
     "unary": unary.TABLE,
 }
 
