@@ -8,7 +8,7 @@ import numpy as np
 
 from ..frameworks import phrases
 from ..model import dtypes, excuses
-from . import twins
+from . import promotion, twins
 from .examination import Examination
 from .executor import Run
 from .freedoms import has_ties
@@ -107,7 +107,8 @@ def has_one_dtype(exam: Examination) -> bool:
     if len(given) != 1 or not given.isdisjoint(dtypes.SCALARS) or exam.program.form != "call":
         return False
     is_kept = exam.executor.emitter.keeps_half or given.isdisjoint(("float16", "bfloat16"))
-    return is_kept and "casts" not in exam.traits
+    is_asked = "as-asked" in exam.traits and promotion.asked_for(exam.program) is not None
+    return is_kept and "casts" not in exam.traits and not is_asked
 
 
 def is_smooth(exam: Examination) -> bool:

@@ -27,6 +27,8 @@ def excuse(
         return excuses.TIES
     if is_gradient and _is_near_overflow(reference, tolerance.dtype):
         return excuses.OVERFLOW
+    if is_gradient and _has_underflowed(subject, reference, name, tolerance):
+        return excuses.OVERFLOW
     if is_gradient and excuses.ILL_CONDITIONED in after:
         return excuses.ILL_CONDITIONED  # backward reuses them
     if reference.dtypes and _is_random(executor, reference, name, tolerance):
@@ -64,6 +66,14 @@ def _is_near_overflow(run: Run, dtype: str | None) -> bool:
     """Whether backward, which multiplies the results, may overflow on its way."""
     top = 4000.0 if dtype == "float16" else 1e18
     return any((np.abs(run.values[name].astype("complex128")) >= top).any() for name in run.results)
+
+
+def _has_underflowed(subject: Run, reference: Run, name: str, tolerance: Tolerance) -> bool:
+    """Whether tiny operands gave a result below the dtype's range, from which backward may start. No NaN is excused."""
+    if "tiny" not in subject.program.kinds or tolerance.separately or not np.isfinite(subject.values[name]).all():
+        return False
+    sizes = (np.abs(reference.values[each].astype("complex128")) for each in reference.results)
+    return any(((each > 0) & (each < float(tolerance.limits.tiny))).any() for each in sizes)
 
 
 def _is_random(executor: Executor, reference: Run, name: str, tolerance: Tolerance) -> bool:

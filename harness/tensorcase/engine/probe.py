@@ -57,9 +57,15 @@ class Probe:
             self._runs[key] = self._executor.run(program, moves)
         return answer(self._runs[key], name)
 
-    def noise(self, program: Program, name: str, step: float, count: int) -> Any:
-        """How far each element is, along a short line of inputs, from the parabola that fits it."""
-        answers = [self.nudged(program, name, 0, step * each) for each in LINE]
+    def noise(self, program: Program, name: str, step: float, count: int, *, of_zeros: bool = False) -> Any:
+        """How far each element is, along a short line of inputs, from the parabola that fits it.
+
+        A nudge cannot move a 0. With `of_zeros`, only the zeros move.
+        """
+        if of_zeros:
+            answers = [self.changed(program, name, lift_zeros, step * each, self.movable()) for each in LINE]
+        else:
+            answers = [self.nudged(program, name, 0, step * each) for each in LINE]
         if any(each.size != count for each in answers):
             return np.zeros(count)
         changes, powers = np.array(answers) - answers[0], np.vander(LINE, 3)
@@ -111,6 +117,10 @@ def scale(factor: float, values: Any) -> Any:
 
 def flush(least: float, values: Any) -> Any:
     return np.where(np.abs(values) < least, 0, values)
+
+
+def lift_zeros(amount: float, values: Any) -> Any:
+    return np.where(values == 0, amount, values)
 
 
 def shift(share: float, values: Any) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Iterator
 
 from ..model import dtypes
+from ..model.program import Program, Value
 from .claims import Claim
 from .examination import Examination
 from .facts import fact
@@ -70,10 +71,15 @@ def promoted(exam: Examination) -> Iterator[Claim]:
                 return
 
 
+def asked_for(program: Program) -> Value:
+    """The dtype that a call names, if it names one."""
+    return program.parameters.get("dtype", program.parameters.get("dtype_"))
+
+
 def as_asked(exam: Examination) -> Iterator[Claim]:
     """The claim that the result has the dtype that the call names."""
-    run, parameters = exam.packed, exam.program.parameters
-    got, want = run.dtypes.get("result"), parameters.get("dtype", parameters.get("dtype_"))
+    run = exam.packed
+    got, want = run.dtypes.get("result"), asked_for(exam.program)
     if got and want:
         problem = None if got == want else f"is {got}, but {want} was asked for"
         yield fact("result", problem, run, f'form_of(result)[0] == "{want}", result.dtype')

@@ -136,20 +136,26 @@ class _Measures:
     def _hidden_terms(self) -> Any:
         """Terms that no input shows, as the 1 in `1 - tanh(x)**2`. The noise of float64 has their size."""
         tolerance, size = self._tolerance, self._size
-        noise = np.zeros(size.size)
         runs = [] if self._must_be_stable else [self._probe.wide]
         runs += [self._in_numpy] if self._in_numpy and self._in_numpy.script.lines else []  # it can be run again here
-        for run in runs:
-            fine, coarse = (self._probe.noise(run.program, self._name, e, size.size) for e in (FINE_STEP, COARSE_STEP))
-            if self._probe.rounds_to_float32(self._name):
-                coarse = np.where(coarse < CAST_NOISE * size, coarse, coarse * EPS["float64"] / EPS["float32"])
-            noise = np.max([noise, fine, coarse], axis=0)
-        terms, most = noise / EPS["float64"], MOST_HIDDEN * max(size.max(), self._largest_operand, 1.0)
-        terms = np.where((terms > 2 * size) & (terms < most), terms, 0)
+        terms, most = np.zeros(size.size), MOST_HIDDEN * max(size.max(), self._largest_operand, 1.0)
+        for noise in (each for run in runs for each in self._noises(run)):
+            shown = noise / EPS["float64"]
+            terms = np.maximum(terms, np.where((shown > 2 * size) & (shown < most), shown, 0))
         # A long sum has noise too, which is no reason to keep one in half precision.
         may_be_a_sum = terms < math.sqrt(tolerance.terms) / 2 * size
         terms = np.where(may_be_a_sum, np.minimum(terms, 4 * size.max()), terms)
         return self._pooled((tolerance.roundings * tolerance.unit + tolerance.precision) * terms)
+
+    def _noises(self, run: Run) -> Iterator[Any]:
+        """The noise of a run's answer as its values move, and for an elementwise call as its zeros do."""
+        measure = partial(self._probe.noise, run.program, self._name, count=self._size.size)
+        fine, coarse = measure(FINE_STEP), measure(COARSE_STEP)
+        if self._probe.rounds_to_float32(self._name):
+            coarse = np.where(coarse < CAST_NOISE * self._size, coarse, coarse * EPS["float64"] / EPS["float32"])
+        yield np.maximum(fine, coarse)
+        if self._tolerance.separately and "zeros" in self._subject.program.kinds:
+            yield measure(COARSE_STEP, of_zeros=True)
 
     def _pooled(self, slack: Any) -> Any:
         """An element that cancels to 0 may do so exactly in every run that was tried. It gets the others' slack."""

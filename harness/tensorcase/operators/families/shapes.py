@@ -341,7 +341,7 @@ def contiguous(x: Formatted, memory_format: MemoryFormat = "contiguous_format") 
     return x.copy()
 
 
-@specify.function(f"{MOVES} as-asked casts", name="{filling}_like", each={"filling": ("zeros", "ones")})
+@specify.function(f"{MOVES} as-asked", name="{filling}_like", each={"filling": ("zeros", "ones")})
 def constant_like(
     x: Formatted, dtype: Dtype = None, memory_format: MemoryFormat = "preserve_format", *, filling: str = "zeros"
 ) -> Array:
@@ -349,7 +349,7 @@ def constant_like(
 
 
 # Every dtype holds these values, except that bool has True for all but 0.
-@specify.function(f"{MOVES} as-asked casts")
+@specify.function(f"{MOVES} as-asked")
 def full_like(
     x: Formatted,
     fill_value: Annotated[int, one_of(3, 0, 127)],
