@@ -185,7 +185,7 @@ def test_each_reference_gives_an_answer_to_its_usual_call(framework):
 
 
 def defined_bindings(framework):
-    for family in {each.reference.__module__ for _, each in DEFINED}:
+    for family in {".".join(each.reference.__module__.split(".")[:4]) for _, each in DEFINED}:  # it may be a package
         for specification in __import__(family, fromlist=["SPECIFICATIONS"]).SPECIFICATIONS:
             binding = bindings_of(family.rpartition(".")[2], specification, BINDINGS).get(framework)
             if binding and specification.reference:

@@ -53,15 +53,20 @@ def renamed(**names: str) -> dict[str, Binding]:
 
 
 class Modules(NamedTuple):
-    """The source with which a framework's modules are built and called, for the family `modules`."""
+    """The source with which a framework's modules are built and used, for the family `modules`."""
 
     prefix: str  # of a constructor
-    # Binds {name} to the module {maker}, seeded with {seed}, rounded to bfloat16, in x's dtype, and set to `training`.
-    made: str
+    # Defines `filled(module, salt="")`, which gives each parameter and statistic `weights(salt + name, *shape)`.
+    setup: str
+    made: str  # binds {name} to the module {constructor}, filled, in x's dtype, and set to `training`
     frozen: str  # stops the gradients of the parameters of `module`
-    loaded: str  # copies the state of the module `saved` into `module`, through the open `file`
-    calls: Mapping[str, str] = {}  # by the module's usual name, where its result is not `module(x)`
-    image_states: Mapping[str, str] = {}  # statements that must not change what `module` makes of an image, by name
+    loaded: str  # copies the state of the module `saved` into `module`
+    gradients: str  # gives a list of those of `loss` for the parameters of `module`
+    inference: Mapping[str, str]  # decorators that turn gradients off, by the name of their form. The usual is "call"
+
+    def spelling(self, constructor: str, call: str = "module(x)") -> str:
+        """Return the spelling that builds a module and calls it."""
+        return f"{self.made.format(name='module', constructor=constructor)}; {call}"
 
 
 class Bindings(NamedTuple):

@@ -49,4 +49,4 @@ TABLES: dict[str, Table] = {
     "unary": unary.TABLE,
 }
 
-BINDINGS = Bindings(function="jt", functional="nn", tables=TABLES)
+BINDINGS = Bindings(function="jt", functional="nn", tables=TABLES, modules=modules.SOURCE)

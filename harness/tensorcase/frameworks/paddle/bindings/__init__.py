@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...bindings import Bindings, Modules, Table
+from ...bindings import Bindings, Table
 from . import (
     activations,
     attention,
@@ -58,18 +58,7 @@ BINDINGS = Bindings(
     functional="F",
     keywords={"dim": "axis", "eps": "epsilon"},
     tables=TABLES,
-    modules=Modules(
-        prefix="paddle.nn",
-        made=(
-            "paddle.seed({seed}); {name} = {maker}; "
-            "[each.set_value(each.astype('bfloat16').astype('float32')) for each in {name}.parameters()]; "
-            "{name}.to(dtype=x.dtype) if x.dtype != paddle.float32 else None; "
-            "{name}.train() if training else {name}.eval()"
-        ),
-        frozen="[setattr(each, 'stop_gradient', True) for each in module.parameters()]",
-        loaded="paddle.save(saved.state_dict(), file); module.set_state_dict(paddle.load(io.BytesIO(file.getvalue())))",
-        calls={**dict.fromkeys(("RNN", "GRU", "LSTM"), "module(x)[0]"), "MultiheadAttention": "module(x, x, x)"},
-    ),
+    modules=modules.SOURCE,
     sparse_formats=("x.to_sparse_coo(x.ndim)", "x.to_sparse_csr()", "x.to_sparse_coo(1)"),
     differentiable_formats=("x.to_sparse_coo(x.ndim)",),
     views={

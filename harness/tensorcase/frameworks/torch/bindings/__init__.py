@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...bindings import Bindings, Modules, Table
+from ...bindings import Bindings, Table
 from . import (
     activations,
     attention,
@@ -58,14 +58,7 @@ BINDINGS = Bindings(
     functional="F",
     placement="device=device",
     tables=TABLES,
-    modules=Modules(
-        prefix="torch.nn",
-        made="torch.manual_seed({seed}); {name} = {maker}.bfloat16().to(device, x.dtype).train(training)",
-        frozen="module.requires_grad_(False)",
-        loaded="torch.save(saved.state_dict(), file); module.load_state_dict(torch.load(io.BytesIO(file.getvalue())))",
-        calls={**dict.fromkeys(("RNN", "GRU", "LSTM"), "module(x)[0]"), "MultiheadAttention": "module(x, x, x)[0]"},
-        image_states={"channels-last": "module.to(memory_format=torch.channels_last)"},
-    ),
+    modules=modules.SOURCE,
     sparse_formats=("x.to_sparse()", "x.to_sparse_csr()", "x.to_sparse_csc()", "x.to_sparse(1)", "x.to_sparse_bsr(1)"),
     views={
         "transpose": {"x.transpose(0, -1)": "x.swapaxes(0, -1)"},
