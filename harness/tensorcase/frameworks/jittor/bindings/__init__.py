@@ -71,4 +71,4 @@ TABLES: dict[str, Table] = {
     "unary": unary.TABLE,
 }
 
-BINDINGS = Bindings(function="jt", functional="nn", tables=TABLES)
+BINDINGS = Bindings(function="jt", functional="nn", tables=TABLES, modules=modules.SOURCE)
