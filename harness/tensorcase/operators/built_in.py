@@ -25,6 +25,7 @@ from tensorcase.operators.families import (
     numbers,
     optimizers,
     pooling,
+    products,
     reductions,
     resampling,
     shapes,
@@ -50,7 +51,7 @@ def _operators(*families: ModuleType) -> list[Operator]:
 
 # Each of these speaks for every call of its operator, so an audit can take its promises.
 GENERAL = [
-    *_operators(unary, binary, activations, reductions, indexing, shapes, linalg),
+    *_operators(unary, binary, activations, reductions, indexing, shapes, products, linalg),
     *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
 ]
 BUILT_IN = [
