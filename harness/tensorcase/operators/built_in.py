@@ -39,6 +39,7 @@ from tensorcase.operators.families import (
     rare_products,
     rare_solvers,
     rare_transforms,
+    products,
     reductions,
     resampling,
     scans,
@@ -74,6 +75,7 @@ GENERAL = [
     *_operators(joins, diagonals, padding),
     *_operators(scans, sorting, searching),
     *_operators(gathering, scattering, embeddings),
+    *_operators(unary, binary, activations, reductions, indexing, shapes, products, linalg),
     *_operators(convolution, pooling, resampling, normalisation, attention, losses, fft, conversion, fsa),
     *_operators(ragged, transducers),
 ]
