@@ -17,7 +17,7 @@ from measuring import HERE, Row, environment
 from tensorcase.model import wire
 from tensorcase.model.judgement import Trial
 from tensorcase.model.source_files import ROOT
-from tensorcase.operators.built_in import BUILT_IN
+from tensorcase.operators import built_in
 from tensorcase.search import grid
 from tensorcase.search.bound import BoundOperator
 
@@ -41,7 +41,7 @@ class Mutant(NamedTuple):
 
 
 def catalogue(framework: str) -> list[BoundOperator]:
-    offered = (each for each in BUILT_IN if framework in each.spellings)
+    offered = (each for each in built_in.operators() if framework in each.spellings)
     return [BoundOperator(each.named_for(framework), framework) for each in offered]
 
 

@@ -107,11 +107,11 @@ def test_a_sweep_that_reached_few_of_its_operators_says_so_and_is_not_green():
 @pytest.mark.extended
 @pytest.mark.parametrize(("framework", "checks_each"), [("torch", 8), ("paddle", 8), ("k2", 8), ("jittor", 4)])
 def test_each_reference_and_form_of_the_catalogue_runs(framework, checks_each):
-    from tensorcase.operators.built_in import BUILT_IN
+    from tensorcase.operators import built_in
     from tensorcase.search.sweep.settings import Settings
 
-    others = {each.name for each in BUILT_IN if set(each.spellings) != {"jittor"}}
-    shared = {each.named_for("jittor").name for each in BUILT_IN if each.name in others}
+    others = {each.name for each in built_in.operators() if set(each.spellings) != {"jittor"}}
+    shared = {each.named_for("jittor").name for each in built_in.operators() if each.name in others}
 
     def is_due(each):  # each of Jittor's costs a compilation, so what it shares is left to the others
         return (each.numpy or each.forms) and (framework != "jittor" or each.name not in shared)

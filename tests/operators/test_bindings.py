@@ -3,15 +3,15 @@
 import importlib
 import pkgutil
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from tensorcase import frameworks
 from tensorcase.frameworks.bindings import Binding, Bindings, renamed, usual
-from tensorcase.operators import families
+from tensorcase.operators import built_in, families
 from tensorcase.operators.binding import bind_family
-from tensorcase.operators.built_in import BINDINGS, BUILT_IN
 
 MODULES = {
     each.name: importlib.import_module(f"{families.__name__}.{each.name}")
@@ -21,7 +21,7 @@ SPECIFIED = [(name, each.name) for name, family in MODULES.items() for each in g
 
 
 def bound(framework):
-    return {(family, name) for family, table in BINDINGS[framework].tables.items() for name in table}
+    return {(family, name) for family, table in built_in.bindings()[framework].tables.items() for name in table}
 
 
 def operators(family, **tables):
@@ -44,7 +44,7 @@ def test_every_specification_has_a_binding():
 
 @pytest.mark.parametrize("framework", frameworks.NAMES)
 def test_every_binding_is_among_the_built_in_operators(framework):
-    spelt = {each.name for each in BUILT_IN if framework in each.spellings}
+    spelt = {each.name for each in built_in.operators() if framework in each.spellings}
     # A module is named after its constructor.
     assert {name for family, name in bound(framework) if family != "modules"} <= spelt
 
@@ -58,12 +58,11 @@ def test_a_family_names_no_framework(family):
 @pytest.mark.parametrize(
     ("family", "name", "spelling"),
     [
-        ("binary", "add", "top.add(x, y)"),
+        ("binary", "mul", "top.mul(x, y)"),
         ("linalg", "inv", "top.linalg.inv(x)"),
         ("activations", "relu", "net.relu(x)"),
-        ("shapes", "clone", "x.clone()"),
+        ("shapes", "expand_as", "x.expand_as(y)"),
         ("indexing", "getitem/mask", "x[m]"),
-        ("creation", "eye", "top.eye(rows, columns, dtype=x.dtype)"),
     ],
 )
 def test_a_usual_call_gets_the_prefix_of_its_kind(family, name, spelling):
@@ -72,19 +71,23 @@ def test_a_usual_call_gets_the_prefix_of_its_kind(family, name, spelling):
 
 
 def test_a_renamed_operator_is_called_and_listed_by_that_name():
-    (operator,) = operators("linalg", torch=usual("inv"), paddle=renamed(inv="inverse"))
-    assert operator.spellings == {"torch": "top.linalg.inv(x)", "paddle": "top.linalg.inverse(x)"}
-    assert [operator.named_for(each).name for each in ("torch", "paddle")] == ["inv", "inverse"]
+    usually, otherwise = operators("linalg", torch=usual("inv"), paddle=renamed(inv="inverse"))
+    assert usually.spellings | otherwise.spellings == {"torch": "top.linalg.inv(x)", "paddle": "top.linalg.inverse(x)"}
+    assert (usually.named_for("torch").name, otherwise.named_for("paddle").name) == ("inv", "inverse")
 
 
 def test_a_binding_keeps_its_setup_and_forms_from_other_frameworks():
-    own = Binding("plus(x, y)", setup="plus = sum", forms={"swapped": "plus(y, x)"})
-    apart, shared = operators("binary", torch=usual("add"), paddle={"add": own})
-    assert (apart.spellings, apart.setup) == ({"paddle": "plus(x, y)"}, "plus = sum")
-    assert (shared.spellings, shared.setup) == ({"torch": "top.add(x, y)"}, "")
-    assert (list(apart.forms), list(shared.forms)) == (["operator", "swapped"], ["operator"])
+    own = Binding("times(x, y)", setup="times = prod", forms={"swapped": "times(y, x)"})
+    usually, apart = operators("binary", torch=usual("mul"), paddle={"mul": own})
+    assert (apart.spellings, apart.setup) == ({"paddle": "times(x, y)"}, "times = prod")
+    assert (usually.spellings, usually.setup) == ({"torch": "top.mul(x, y)"}, "")
+    assert (list(apart.forms), list(usually.forms)) == (["operator", "swapped"], ["operator"])
 
 
-def test_an_operator_with_no_usual_call_must_be_spelt():
-    with pytest.raises(ValueError, match="the operator save has no usual call"):
-        operators("conversion", torch=usual("save"))
+def test_every_family_is_listed():
+    assert {name for name, _ in SPECIFIED} <= set(built_in.FAMILIES)
+
+
+def test_no_framework_has_two_signatures_of_one_name():
+    named = [(name, each.named_for(name).name) for each in built_in.operators() for name in each.spellings]
+    assert [each for each, count in Counter(named).items() if count > 1] == []

@@ -14,9 +14,8 @@ from tensorcase.frameworks.bindings import Binding, Bindings, Convention
 from tensorcase.frameworks.emitter import NUMPY
 from tensorcase.model import names, values
 from tensorcase.model.cause import Condition
-from tensorcase.operators import reference_source
+from tensorcase.operators import built_in, reference_source
 from tensorcase.operators.binding import bind_family, bindings_of
-from tensorcase.operators.built_in import BINDINGS, BUILT_IN
 from tensorcase.operators.choices import answering
 from tensorcase.operators.definition import Array, Family, one_of
 from tensorcase.operators.signature import real
@@ -26,7 +25,7 @@ from tensorcase.search.checks import make
 
 HALF = 0.5
 specify = Family()
-DEFINED = [(framework, each) for each in BUILT_IN if each.reference for framework in each.spellings]
+DEFINED = [(framework, each) for each in built_in.operators() if each.reference for framework in each.spellings]
 each_defined = pytest.mark.parametrize("framework", sorted({framework for framework, _ in DEFINED}))
 
 
@@ -187,7 +186,7 @@ def test_each_reference_gives_an_answer_to_its_usual_call(framework):
 def defined_bindings(framework):
     for family in {".".join(each.reference.__module__.split(".")[:4]) for _, each in DEFINED}:  # it may be a package
         for specification in __import__(family, fromlist=["SPECIFICATIONS"]).SPECIFICATIONS:
-            binding = bindings_of(family.rpartition(".")[2], specification, BINDINGS).get(framework)
+            binding = bindings_of(family.rpartition(".")[2], specification, built_in.bindings()).get(framework)
             if binding and specification.reference:
                 yield specification, binding
 

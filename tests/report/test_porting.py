@@ -5,7 +5,6 @@ import pytest
 from tensorcase.errors import UsageError
 from tensorcase.known_bugs import differences, index
 from tensorcase.known_bugs.differences import Comparison, DtypeSupport
-from tensorcase.operators import counterparts
 from tensorcase.report import porting
 
 
@@ -58,9 +57,3 @@ def test_a_damaged_record_is_refused_by_its_name_and_kept(tmp_path):
     with pytest.raises(UsageError, match=r"differences\.json: not a record of differences"):
         differences.record(Comparison(), path)
     assert path.read_text() == '{"differences": ['
-
-
-def test_no_two_specifications_that_are_shared_have_one_name():
-    assert len(porting.entries(Comparison(), ())) == sum(
-        len(each) > 1 for each in counterparts.by_specification().values()
-    )

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import helpers
 from tensorcase.frameworks.emitter import is_one_call
 from tensorcase.model import names
-from tensorcase.operators.built_in import BINDINGS, BUILT_IN
+from tensorcase.operators import built_in
 from tensorcase.operators.specification import short_name
 from tensorcase.search.bound import BoundOperator
 
@@ -102,9 +102,9 @@ def share(found, left_out=NO_OPTIONS):
 
 def main(env, *families):
     framework = env.partition("-")[0]
-    tables = BINDINGS[framework].tables
-    wanted = {short_name(name) for family in families for name in tables[family]}
-    operators = [each for each in BUILT_IN if framework in each.spellings]
+    tables = built_in.bindings()[framework].tables
+    wanted = {short_name(name) for family in families for name in tables.get(family, ())}
+    operators = [each for each in built_in.operators() if framework in each.spellings]
     operators = [each for each in operators if not families or short_name(each.name) in wanted]
     python = helpers.tensorcase("env", "build", env).out.splitlines()[-1].strip()
     found = parameters(python, framework, operators)

@@ -151,7 +151,7 @@ class _Measures:
         """The noise of a run's answer as its values move, and for an elementwise call as its zeros do."""
         measure = partial(self._probe.noise, run.program, self._name, count=self._size.size)
         fine, coarse = measure(FINE_STEP), measure(COARSE_STEP)
-        if self._probe.rounds_to_float32(self._name):
+        if run is not self._in_numpy and self._probe.rounds_to_float32(self._name):
             coarse = np.where(coarse < CAST_NOISE * self._size, coarse, coarse * EPS["float64"] / EPS["float32"])
         yield np.maximum(fine, coarse)
         if self._tolerance.separately and "zeros" in self._subject.program.kinds:

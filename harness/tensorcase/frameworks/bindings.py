@@ -6,6 +6,8 @@ promises is specified once for all frameworks, in the controller's operators/fam
 
 from __future__ import annotations
 
+import importlib
+import pkgutil
 from typing import Mapping, NamedTuple, Sequence, Union
 
 from ..model.program import Value
@@ -28,7 +30,6 @@ class Binding(NamedTuple):
     aka: str = ""  # the framework's name for the operator, if it has another. The usual call is made by that name
     setup: str = ""  # code that the spelling needs
     forms: Mapping[str, str] = {}  # further spellings that must give the same answer, by name
-    options: str = ""  # arguments that these spellings take beyond the specification's, as in "decay=pick(0, 0.5)"
     # The rest are by the names of the reference's parameters.
     keywords: Mapping[str, str] = {}  # another keyword for one, or a whole argument such as "exclusive=not padded"
     lacks: str = ""  # those that it does not take, separated by spaces. They keep their defaults
@@ -40,6 +41,13 @@ class Binding(NamedTuple):
 
 # The operators that a framework has of one family, by name. A string is a binding that has only a spelling.
 Table = Mapping[str, Union[Binding, str]]
+
+
+def tables_in(package: str) -> dict[str, Table]:
+    """Return the `TABLE` of each module of a package, by the module's name, which is that of a family."""
+    names = [each.name for each in pkgutil.iter_modules(importlib.import_module(package).__path__)]
+    modules = {name: importlib.import_module(f"{package}.{name}") for name in names}
+    return {name: each.TABLE for name, each in modules.items() if hasattr(each, "TABLE")}
 
 
 def usual(names: str) -> dict[str, Binding]:

@@ -11,12 +11,14 @@ from tensorcase.known_bugs.cases import header, reader
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.findings import store
 from tensorcase.model.finding import NO_WORKAROUND
-from tensorcase.operators.built_in import BUILT_IN
+from tensorcase.operators import built_in
 from tensorcase.operators.specification import short_name
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 OF_BACKWARD = re.compile(r"backward|derivative|(incoming|the|a|its) gradient|-grad")
-SPELLINGS = {(name, each.named_for(name).name): text for each in BUILT_IN for name, text in each.spellings.items()}
+SPELLINGS = {
+    (name, each.named_for(name).name): text for each in built_in.operators() for name, text in each.spellings.items()
+}
 
 
 def read(path: Path) -> list[Bug]:

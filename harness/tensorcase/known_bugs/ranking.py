@@ -7,7 +7,7 @@ from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.timeline import is_fixed
 from tensorcase.model import dtypes
 from tensorcase.model.finding import Finding
-from tensorcase.operators.families import fft, linalg, namesakes, sparse, special
+from tensorcase.operators import built_in
 
 MILDNESS = {"wrong-result": 0, "crash": 3, "timeout": 4, "exception": 4}
 # Under these rules the values are right, and only a dtype, a stride or the want of an error is wrong.
@@ -19,12 +19,13 @@ FIXED = 5
 MISUSE = 3
 # By a condition's detail, or by its kind if it has none. Any other counts 1.
 ODDNESS = {"permuted": 0, "long": 0, "scalar": 0, "frozen": 0, "no-gradient": 0, "rank": 4, "number": 4, "empty": 4}
+ODDNESS |= {"invalid": 4, "nonfinite": 2}
 ODDNESS |= dict.fromkeys(["out", "wider-out", "shared", "integer", "mixed", "values", "unit", "flipped", "repeated"], 2)
 ODDNESS |= dict.fromkeys(["complex", "conjugate"], 3)
 MODES = {"eager": 0, "compile": 1, "autocast": 1, "static": 1}  # any other counts 3
 USUAL_DTYPES = {"float32", "float64", "float16", "bfloat16", "int64", "int32", "uint8", *dtypes.SCALARS}
-LESS_USED = special, namesakes, sparse, fft, linalg
-RARE_OPERATORS = {each.name for family in LESS_USED for each in family.SPECIFICATIONS}
+LESS_USED = (*built_in.RARE, "fft", "products", "linalg")
+RARE_OPERATORS = {each.name for name in LESS_USED for each in built_in.family(name).SPECIFICATIONS}
 # A case has no program, so its causes are read from its summary.
 IN_WORDS = {
     "empty": r"\bempty|size (of )?0|without elements",

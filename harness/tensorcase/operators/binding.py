@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tensorcase.frameworks.bindings import Binding, Bindings
 from tensorcase.operators.signature import REQUIRED, Parameter
-from tensorcase.operators.specification import CallKind, Operator, Specification, callee_name
+from tensorcase.operators.specification import CallKind, Operator, Specification
 
 
 def bind_family(
@@ -31,48 +31,27 @@ def bindings_of(family: str, specification: Specification, frameworks: Mapping[s
 
 
 def bind(specification: Specification, bindings: Mapping[str, Binding]) -> Iterator[Operator]:
-    """Yield the operator that a specification makes with these frameworks' spelt bindings.
-
-    An operator has one setup, one set of forms and one list of arguments. So a binding that adds to any of those makes
-    an operator of its own, as does each binding of a specification that has a reference.
-    """
-    spellings, aka = {}, {}
+    """Yield the operator that a specification makes with each framework's spelt binding."""
     for framework, binding in bindings.items():
-        if specification.reference:
-            yield _with_reference(specification, framework, binding)
-            continue
-        if binding.setup or binding.forms or binding.options:
-            yield _extended(specification, framework, binding)
-            continue
-        spellings[framework] = binding.spelling
-        if binding.aka:
-            aka[framework] = binding.aka
-    if spellings:
-        yield _operator(specification, spellings, aka)
+        operator = _operator(specification, framework, binding)
+        yield _with_reference(operator, specification, framework, binding) if specification.reference else operator
 
 
 def _usual_spelling(specification: Specification, bindings: Bindings, binding: Binding) -> str:
-    call = specification.call
-    if not call:
-        raise ValueError(f"the operator {specification.name} has no usual call, so its binding needs a spelling")
     if specification.kind == "syntax":
-        return call
-    prefix = _prefix(specification.kind, bindings)
-    if specification.reference:
-        arguments = _usual_arguments(specification, bindings, binding)
-        prefix = arguments.pop(0) if specification.kind == "method" else prefix
-        call += f"({', '.join(arguments)})"
-    if binding.aka:
-        call = call.replace(f"{callee_name(call)}(", f"{binding.aka}(", 1)
+        return specification.call
+    arguments = _usual_arguments(specification, bindings, binding)
+    owner = arguments.pop(0) if specification.kind == "method" else _prefix(specification.kind, bindings)
     if specification.kind == "factory" and bindings.placement:
-        call = call.replace(")", f", {bindings.placement})", 1)
-    return f"{prefix}.{call}"
+        arguments.append(bindings.placement)
+    *namespaces, name = specification.call.split(".")
+    return f"{'.'.join([owner, *namespaces, binding.aka or name])}({', '.join(arguments)})"
 
 
 def _usual_arguments(specification: Specification, bindings: Bindings, binding: Binding) -> list[str]:
     """Return the source of each argument: by position if it has no default or keyword, and otherwise by keyword."""
     by_position, by_keyword = [], []
-    for name, default in ((each.name, each.default) for each in _parameters(specification)):
+    for name, default in ((each.name, each.default) for each in specification.parameters):
         if name in binding.lacks.split() or name in binding.fixed:
             continue
         if default is REQUIRED and name not in binding.keywords:
@@ -84,31 +63,19 @@ def _usual_arguments(specification: Specification, bindings: Bindings, binding: 
 
 
 def _prefix(kind: CallKind, bindings: Bindings) -> str:
-    if kind == "method":
-        return "x"
-    if kind == "functional" and bindings.functional:
-        return bindings.functional
-    if kind == "module" and bindings.modules:
-        return bindings.modules.prefix
-    return bindings.function
+    return bindings.functional if kind == "functional" and bindings.functional else bindings.function
 
 
-def _parameters(specification: Specification) -> list[Parameter]:
-    assert not isinstance(specification.arguments, str)
-    return list(specification.arguments)
-
-
-def _with_reference(specification: Specification, framework: str, binding: Binding) -> Operator:
+def _with_reference(operator: Operator, specification: Specification, framework: str, binding: Binding) -> Operator:
     """Return one framework's operator, with the parameters that it takes and a reference that has its conventions."""
     assert specification.reference
     _refuse_unknown_names(specification, framework, binding)
-    drawn = [_as_taken(each, binding) for each in _parameters(specification)]
+    drawn = [_as_taken(each, binding) for each in specification.parameters]
     settings = {**specification.settings, **{name: each.value for name, each in binding.conventions.items()}}
     arguments = [each.name if each.default is REQUIRED else f"{each.name}={each.name}" for each in drawn]
     arguments += [f"{name}={value!r}" for name, value in settings.items()]
     # A domain may depend on a setting. With its value as its default, no program holds it.
     constants = [Parameter(name, lambda: None, default=value).fixed(value) for name, value in settings.items()]
-    operator = _extended(specification, framework, binding)
     operator = replace(operator, arguments=[*drawn, *constants], binding=binding, specification=specification)
     if specification.reference.__annotations__["return"] is None:
         return operator
@@ -125,7 +92,7 @@ def _as_taken(parameter: Parameter, binding: Binding) -> Parameter:
 
 
 def _refuse_unknown_names(specification: Specification, framework: str, binding: Binding) -> None:
-    parameters = _parameters(specification)
+    parameters = specification.parameters
     named = {*binding.keywords, *binding.fixed, *binding.refuses} - {each.name for each in parameters}
     with_defaults = {each.name for each in parameters if each.default is not REQUIRED}
     named |= {*binding.lacks.split(), *binding.defaults} - with_defaults
@@ -134,28 +101,19 @@ def _refuse_unknown_names(specification: Specification, framework: str, binding:
         raise ValueError(f"{framework}'s binding of {specification.name} names {min(named)}, which it cannot have")
 
 
-def _extended(specification: Specification, framework: str, binding: Binding) -> Operator:
-    arguments = f"{specification.arguments}, {binding.options}" if binding.options else specification.arguments
-    extended = specification._replace(arguments=arguments, forms={**specification.forms, **binding.forms})
-    aka = {framework: binding.aka} if binding.aka else {}
-    return _operator(extended, {framework: binding.spelling}, aka, binding.setup)
-
-
-def _operator(
-    specification: Specification, spellings: dict[str, str], aka: dict[str, str], setup: str = ""
-) -> Operator:
+def _operator(specification: Specification, framework: str, binding: Binding) -> Operator:
     return Operator(
         name=specification.name,
-        arguments=specification.arguments,
-        spellings=spellings,
+        arguments=specification.parameters,
+        spellings={framework: binding.spelling},
         numpy=specification.numpy,
         traits=specification.traits,
         indices=specification.indices,
         dtypes=specification.dtypes,
-        forms=specification.forms,
+        forms={**specification.forms, **binding.forms},
         precision=specification.precision,
-        setup=setup,
-        aka=aka,
+        setup=binding.setup,
+        aka={framework: binding.aka} if binding.aka else {},
         steps=specification.steps,
         built_in=True,
     )

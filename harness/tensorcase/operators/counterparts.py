@@ -1,27 +1,28 @@
 """The same built-in operator in another framework, and whether a call of the one is a call of the other."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Mapping
 
 from tensorcase.model.program import Program, Value
-from tensorcase.operators.built_in import BUILT_IN
+from tensorcase.operators import built_in
 from tensorcase.operators.specification import Operator
 
 
 @functools.cache
-def by_specification() -> Mapping[int, Mapping[str, Operator]]:
-    """Return each framework's operator, for the identity of each specification."""
-    found: dict[int, dict[str, Operator]] = {}
-    for operator in BUILT_IN:
+def by_name() -> Mapping[str, Mapping[str, Operator]]:
+    """Return each framework's operator, by the common name of each signature that several frameworks have."""
+    found: dict[tuple[str, object], dict[str, Operator]] = defaultdict(dict)
+    for operator in built_in.operators():
         if operator.specification:
-            found.setdefault(id(operator.specification), {}).update(dict.fromkeys(operator.spellings, operator))
-    return found
+            found[operator.name, operator.specification.reference] |= dict.fromkeys(operator.spellings, operator)
+    return {name: group for (name, _), group in found.items() if len(group) > 1}
 
 
 def of(operator: Operator, framework: str) -> Operator | None:
     """Return the operator of that framework which has the same specification, under its name there."""
-    found = by_specification().get(id(operator.specification), {}).get(framework)
-    return found and found.named_for(framework)
+    group = by_name().get(operator.common_name or operator.name, {})
+    return group[framework].named_for(framework) if {framework, *operator.spellings} <= group.keys() else None
 
 
 def takes(operator: Operator, program: Program) -> bool:

@@ -41,20 +41,18 @@ TRAITS = {
 
 # What comes before a usual call: a framework's prefix of that kind, `x` for a method, and nothing for Python's syntax.
 # A factory is a function that has no operand to take its device from, so it also gets the framework's `placement`.
-CallKind = Literal["function", "factory", "functional", "module", "method", "syntax"]
+CallKind = Literal["function", "factory", "functional", "method", "syntax"]
 
 
 class Specification(NamedTuple):
     """What a built-in operator takes and promises, in every framework. `Operator` explains the other fields."""
 
     name: str
-    arguments: str | Sequence[Parameter]
+    parameters: Sequence[Parameter]
     kind: CallKind
-    # As most frameworks write it, less their prefix. If it is empty, each binding has a spelling.
-    # With a `reference` it is only the function's name, since the parameters give the rest.
-    call: str
+    call: str  # the function's name, less a framework's prefix; or, of the kind "syntax", the whole source
     traits: Sequence[str] = ()
-    numpy: str | None = None
+    numpy: str | None = None  # of a chain, which has this in place of a `reference`
     indices: Sequence[int] = ()
     dtypes: Sequence[str] = ALL
     forms: Mapping[str, str] = {}
@@ -86,6 +84,7 @@ class Operator:
         default_factory=Binding
     )  # of a built-in one: its framework's defaults, limits and conventions
     specification: Specification | None = None  # of a built-in one. It is the same for every framework
+    common_name: str = ""  # its `name`, once that has been changed to a framework's own
     built_in: bool = False
     file: Path | None = None  # the user's file that declares it, whose names the spellings may use
 
@@ -121,14 +120,9 @@ class Operator:
     def named_for(self, framework: str) -> "Operator":
         """Return this operator under the name that a framework gives it."""
         short = short_name(self.name)
-        return replace(self, name=self.name.replace(short, self.aka.get(framework, short), 1))
+        return replace(self, name=self.name.replace(short, self.aka.get(framework, short), 1), common_name=self.name)
 
 
 def short_name(name: str) -> str:
     """Return the operator's name in a signature's, as `getitem` in `getitem/mask`."""
     return name.partition("/")[0]
-
-
-def callee_name(call: str) -> str:
-    """Return the unqualified name of the first function that some source calls, as `inv` in `linalg.inv(x)`."""
-    return call.partition("(")[0].rpartition(".")[2]

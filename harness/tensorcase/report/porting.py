@@ -1,7 +1,6 @@
 """What the page for people who port models says of each operator: its spellings, and where the frameworks differ."""
 
 import ast
-import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -72,24 +71,18 @@ def entries(comparison: Comparison, bugs: Iterable[Bug]) -> list[Entry]:
             [bug for key in own_names for bug in wrong.pop(key, ())],
         )
 
-    return [entry(name, _shared()[name]) for name in sorted(_shared(), key=str.lower)]
+    shared = counterparts.by_name()
+    return [entry(name, shared[name]) for name in sorted(shared, key=str.lower)]
 
 
 def reason(difference: Difference) -> str:
     """Return why a difference is no bug."""
     if difference.kind == "undefined":
         return f"No reference decides {difference.target} in this call, which has {difference.about}."
-    operators = _shared().get(difference.op, {})
+    operators = counterparts.by_name().get(difference.op, {})
     sides = (each.framework for each in difference.sides if each.framework in operators)
     stated = ((each, operators[each].binding.conventions.get(difference.about)) for each in sides)
     return " ".join(f"{framework}: {convention.words}" for framework, convention in stated if convention)
-
-
-@functools.cache
-def _shared() -> Mapping[str, Mapping[str, Operator]]:
-    """Return each framework's operator, by the name of each specification that several are bound to."""
-    groups = (group for group in counterparts.by_specification().values() if len(group) > 1)
-    return {each.specification.name: group for group in groups for each in group.values() if each.specification}
 
 
 def _defaults(operator: Operator) -> list[str]:

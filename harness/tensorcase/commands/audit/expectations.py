@@ -10,8 +10,7 @@ from tensorcase.frameworks import phrases
 from tensorcase.frameworks.emitter import is_one_call
 from tensorcase.model import dtypes, names
 from tensorcase.model.recorded_call import Items, Literal
-from tensorcase.operators import reference_source
-from tensorcase.operators.built_in import GENERAL
+from tensorcase.operators import built_in, reference_source
 from tensorcase.operators.signature import Declared
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search import calls
@@ -64,7 +63,7 @@ def _index(framework: str) -> Mapping[str, list[Operator]]:
     """Return the catalogue's operators by every name that they have. The framework's own hide the others'."""
     own: dict[str, list[Operator]] = defaultdict(list)
     others: dict[str, list[Operator]] = defaultdict(list)
-    for operator in GENERAL:
+    for operator in built_in.operators(built_in.GENERAL):
         spelt = re.match(r"[\w.]+\.(\w+?)_?\(", operator.spellings.get(framework, ""))
         called = [spelt[1]] if spelt and is_one_call(operator.spellings[framework]) else []
         for name in {short_name(operator.name), *operator.aka.values(), *called}:

@@ -21,7 +21,7 @@ from tensorcase.model import names
 from tensorcase.model.cause import Condition
 from tensorcase.model.finding import Finding
 from tensorcase.model.program import Program
-from tensorcase.operators.built_in import BUILT_IN
+from tensorcase.operators import built_in
 from tensorcase.operators.signature import Argument
 
 FOLDER = Path(__file__).with_name("moved")
@@ -70,7 +70,7 @@ def upgraded(finding: Finding, framework: str) -> Finding:
 @functools.cache
 def _usual_arguments(op: str, framework: str) -> Mapping[str, Argument]:
     """Return the arguments of a signature's usual call. There are none if the framework lacks it."""
-    named = (each.named_for(framework) for each in BUILT_IN if framework in each.spellings)
+    named = (each.named_for(framework) for each in built_in.operators() if framework in each.spellings)
     return next((each.usual_arguments() for each in named if each.name == op), {})
 
 

@@ -146,7 +146,7 @@ def _kernel(pick: Pick, rank: int) -> list[int]:
     return [int(side) for side in per_axis(pick(2, 1, 3, [3, 2, 4][-rank:]), rank)]
 
 
-def _padding(pick: Pick, rank: int, channels_last: bool, each_end: bool) -> Any:
+def drawn_padding(pick: Pick, rank: int, channels_last: bool, each_end: bool) -> Any:
     """Choose a convolution's padding."""
     ways: list[Padding] = [0, 1, 3, [1, 0, 2][-rank:], "same", "valid"]
     if each_end:
@@ -156,7 +156,7 @@ def _padding(pick: Pick, rank: int, channels_last: bool, each_end: bool) -> Any:
     return pick(*ways)
 
 
-def _output_padding(pick: Pick, stride: PerAxis, dilation: PerAxis, rank: int) -> PerAxis:
+def drawn_output_padding(pick: Pick, stride: PerAxis, dilation: PerAxis, rank: int) -> PerAxis:
     """Choose an output padding, which may be the greatest that each axis allows."""
     amount = pick(0, 1, "greatest")
     if amount == "greatest":
@@ -164,7 +164,7 @@ def _output_padding(pick: Pick, stride: PerAxis, dilation: PerAxis, rank: int) -
     return int(amount)
 
 
-def _output_size(
+def drawn_output_size(
     pick: Pick,
     x: Declared,
     weight: Declared,
@@ -223,7 +223,7 @@ def conv(
         Array, lambda pick, o, c, groups, rank: real(o * groups, _group_width(c, groups), *_kernel(pick, rank))
     ],
     stride: Stride = 1,
-    padding: Annotated[Padding, _padding] = 0,
+    padding: Annotated[Padding, drawn_padding] = 0,
     dilation: Dilation = 1,
     groups: Groups = 1,
     channels_last: bool = False,
@@ -258,11 +258,11 @@ def conv_transpose(
         Array, lambda pick, o, c, groups, rank: real(_group_width(c, groups) * groups, o, *_kernel(pick, rank))
     ],
     stride: Stride = 1,
-    padding: Annotated[Padding, _padding] = 0,
-    output_padding: Annotated[PerAxis, _output_padding] = 0,
+    padding: Annotated[Padding, drawn_padding] = 0,
+    output_padding: Annotated[PerAxis, drawn_output_padding] = 0,
     groups: Groups = 1,
     dilation: Dilation = 1,
-    output_size: Annotated[list[int] | None, _output_size] = None,
+    output_size: Annotated[list[int] | None, drawn_output_size] = None,
     channels_last: bool = False,
     *,
     rank: int,

@@ -30,8 +30,8 @@ from tensorcase.operators.families.resampling import (
     ScaleFactor,
     Size,
     Sizes,
-    _mode_among,
-    _size,
+    drawn_size,
+    mode_among,
     resized,
 )
 from tensorcase.operators.signature import Declared, real
@@ -227,8 +227,8 @@ def upsample(
 
 def _size_in_a_mode(pick: Pick, x: Declared, scale_factor: Factors, mode: str) -> Any:
     """Return the new lengths, unless the domain of a resizing's mode would rule them out."""
-    size = _size(x, scale_factor, pick)
-    _mode_among(lambda _: [mode])(x, size, scale_factor, False, False, pick)
+    size = drawn_size(x, scale_factor, pick)
+    mode_among(lambda _: [mode])(x, size, scale_factor, False, False, pick)
     return size
 
 

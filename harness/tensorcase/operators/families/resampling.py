@@ -163,7 +163,7 @@ def _image(n: int, c: int, lengths: Sequence[int], channels_last: bool) -> Decla
     return real(n, *lengths, c) if channels_last else real(n, c, *lengths)
 
 
-def _size(x: Declared, scale_factor: Factors, pick: Pick) -> Any:
+def drawn_size(x: Declared, scale_factor: Factors, pick: Pick) -> Any:
     """Return the new lengths, unless a factor gives them."""
     rank = len(x.shape) - 2
     return None if scale_factor else pick([7] * rank, [2] * rank, [1] * rank, [3, 8, 4][-rank:], [16, 1, 5][:rank], 6)
@@ -182,7 +182,7 @@ def _rounding_decides(new: int, step: float, mode: str) -> bool:
     return bool(np.any(np.abs(places - np.rint(places)) < NEAR * places))
 
 
-def _mode_among(modes: Callable[[int], Sequence[str]]) -> Callable[..., str]:
+def mode_among(modes: Callable[[int], Sequence[str]]) -> Callable[..., str]:
     """Return the domain of a resizing's mode, given the modes for each rank. It rules out ties and huge results."""
 
     def domain(
@@ -204,8 +204,8 @@ def _mode_among(modes: Callable[[int], Sequence[str]]) -> Callable[..., str]:
 Line = Annotated[Array, lambda n, c, w, channels_last: _image(n, c, [w], channels_last)]
 Plane = Annotated[Array, lambda n, c, h, w, channels_last: _image(n, c, [h, w], channels_last)]
 Volume = Annotated[Array, lambda n, c, d, h, w, channels_last: _image(n, c, [d, h, w], channels_last)]
-Size = Annotated[Sizes, _size]
-Mode = Annotated[str, _mode_among(MODES.__getitem__)]
+Size = Annotated[Sizes, drawn_size]
+Mode = Annotated[str, mode_among(MODES.__getitem__)]
 ScaleFactor = Annotated[Factors, _scale_factor]
 AlignCorners = Annotated[bool, lambda mode, pick: mode in INTERPOLATING and pick(False, True)]
 Recompute = Annotated[bool, lambda scale_factor, pick: scale_factor is not None and pick(False, True)]
@@ -260,7 +260,7 @@ def interpolate_3d(
 def interpolate_antialias(
     x: Plane,
     size: Size,
-    mode: Annotated[str, _mode_among(lambda _: ["bilinear"])],
+    mode: Annotated[str, mode_among(lambda _: ["bilinear"])],
     antialias: Annotated[bool, lambda: True],
     scale_factor: ScaleFactor = None,
     align_corners: AlignCorners = False,
@@ -275,7 +275,7 @@ def interpolate_antialias(
 def interpolate_overshooting(
     x: Plane,
     size: Size,
-    mode: Annotated[str, _mode_among(lambda _: ["bicubic", "lanczos"])],
+    mode: Annotated[str, mode_among(lambda _: ["bicubic", "lanczos"])],
     scale_factor: ScaleFactor = None,
     align_corners: AlignCorners = False,
     recompute_scale_factor: Recompute = False,

@@ -149,12 +149,7 @@ class Peer:
             return None
         sides = [_side(self._ours, ours, target), _side(self._theirs, theirs, target)]
         sides.sort(key=lambda each: each.framework)
-        return Difference(self._common_name(program.op), kind, about, target, sides)
-
-    def _common_name(self, op: str) -> str:
-        specification = self._operators[op].operator.specification
-        assert specification is not None
-        return specification.name
+        return Difference(self._operators[program.op].operator.common_name, kind, about, target, sides)
 
     def verdicts(self, findings: Sequence[Finding]) -> list[dict[str, str]]:
         """Return what the peer does with each finding's call, by its name and release; or nothing, if unknown."""
@@ -169,7 +164,7 @@ class Peer:
     def comparison(self) -> Comparison:
         """Return what has been noted so far."""
         support = [
-            DtypeSupport(self._common_name(op), *_release(self._ours)).with_results(results)
+            DtypeSupport(self._operators[op].operator.common_name, *_release(self._ours)).with_results(results)
             for op, results in self._dtypes.items()
             if op in self._counterparts
         ]

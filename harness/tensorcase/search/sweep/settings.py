@@ -8,8 +8,7 @@ from pathlib import Path
 from tensorcase import frameworks
 from tensorcase.errors import UsageError
 from tensorcase.model.modes import MODES
-from tensorcase.operators import counterparts, operator_names
-from tensorcase.operators.built_in import BUILT_IN
+from tensorcase.operators import built_in, counterparts, operator_names
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search.sweep import declared
 from tensorcase.search.sweep.declared import Declarations
@@ -60,7 +59,9 @@ class Settings:
         return [mode for mode in MODES if mode in (self.modes or ["eager"]) or "all" in self.modes]
 
     def declarations(self) -> Declarations:
-        return declared.read(Path(self.operators_file)) if self.operators_file else Declarations(BUILT_IN, [])
+        return (
+            declared.read(Path(self.operators_file)) if self.operators_file else Declarations(built_in.operators(), [])
+        )
 
     def operators(self, framework: str) -> dict[str, list[Operator]]:
         """Return each chosen operator's signatures, under the framework's own name for it."""

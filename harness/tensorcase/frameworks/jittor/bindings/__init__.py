@@ -2,75 +2,7 @@
 
 from __future__ import annotations
 
-from ...bindings import Bindings, Table
-from . import (
-    activations,
-    attention,
-    binary,
-    conversion,
-    convolution,
-    creation,
-    diagonals,
-    embeddings,
-    gathering,
-    indexing,
-    joins,
-    linalg,
-    losses,
-    modules,
-    namesakes,
-    normalisation,
-    numbers,
-    optimizers,
-    padding,
-    pooling,
-    rare_layers,
-    products,
-    reductions,
-    resampling,
-    scans,
-    scattering,
-    searching,
-    shapes,
-    sorting,
-    sparse,
-    special,
-    unary,
-)
+from ...bindings import Bindings, tables_in
+from . import modules
 
-TABLES: dict[str, Table] = {
-    "activations": activations.TABLE,
-    "attention": attention.TABLE,
-    "binary": binary.TABLE,
-    "conversion": conversion.TABLE,
-    "convolution": convolution.TABLE,
-    "creation": creation.TABLE,
-    "diagonals": diagonals.TABLE,
-    "embeddings": embeddings.TABLE,
-    "gathering": gathering.TABLE,
-    "indexing": indexing.TABLE,
-    "joins": joins.TABLE,
-    "linalg": linalg.TABLE,
-    "losses": losses.TABLE,
-    "modules": modules.TABLE,
-    "namesakes": namesakes.TABLE,
-    "normalisation": normalisation.TABLE,
-    "numbers": numbers.TABLE,
-    "optimizers": optimizers.TABLE,
-    "padding": padding.TABLE,
-    "pooling": pooling.TABLE,
-    "rare_layers": rare_layers.TABLE,
-    "products": products.TABLE,
-    "reductions": reductions.TABLE,
-    "resampling": resampling.TABLE,
-    "scans": scans.TABLE,
-    "searching": searching.TABLE,
-    "scattering": scattering.TABLE,
-    "shapes": shapes.TABLE,
-    "sorting": sorting.TABLE,
-    "sparse": sparse.TABLE,
-    "special": special.TABLE,
-    "unary": unary.TABLE,
-}
-
-BINDINGS = Bindings(function="jt", functional="nn", tables=TABLES, modules=modules.SOURCE)
+BINDINGS = Bindings(function="jt", functional="nn", tables=tables_in(__name__), modules=modules.SOURCE)

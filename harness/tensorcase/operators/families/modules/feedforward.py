@@ -14,12 +14,12 @@ from tensorcase.operators.families.convolution import (
     Padding,
     PerAxis,
     Stride,
-    _output_padding,
-    _output_size,
-    _padding,
     batched,
     conv,
     conv_transpose,
+    drawn_output_padding,
+    drawn_output_size,
+    drawn_padding,
     margins,
     per_axis,
     reach,
@@ -36,7 +36,7 @@ PAD_MODES = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}  # a
 def _layer_padding(pick: Pick, padding_mode: str, rank: int, channels_last: bool, each_end: bool) -> Any:
     """Choose a layer's padding. With a mode there is some, so that the mode matters."""
     if padding_mode == "zeros":
-        return _padding(pick, rank, channels_last, each_end)
+        return drawn_padding(pick, rank, channels_last, each_end)
     return pick(1, 3, [1, 0, 2][-rank:], "same")
 
 
@@ -54,7 +54,7 @@ def _layer_output_size(
 ) -> list[int] | None:
     """Choose the size that a call asks of a transposed convolution, if any."""
     weight = real(1, 1, *per_axis(kernel_size, rank))
-    return _output_size(pick, x, weight, stride, padding, output_padding, dilation, channels_last, rank, each_end)
+    return drawn_output_size(pick, x, weight, stride, padding, output_padding, dilation, channels_last, rank, each_end)
 
 
 Features = Annotated[int, lambda o: min(o, 67)]
@@ -139,8 +139,8 @@ def conv_transpose_layer(
     out_channels: OutChannels,
     kernel_size: KernelSize,
     stride: Stride = 1,
-    padding: Annotated[Padding, _padding] = 0,
-    output_padding: Annotated[PerAxis, _output_padding] = 0,
+    padding: Annotated[Padding, drawn_padding] = 0,
+    output_padding: Annotated[PerAxis, drawn_output_padding] = 0,
     groups: Groups = 1,
     bias: bool = True,
     dilation: Dilation = 1,
