@@ -15,6 +15,7 @@ from .transcript import Transcript
 
 NO_KERNEL = re.compile(r"not (yet )?(implemented|registered|support)|unsupported|only support|not have a", re.I)
 NAMES_THE_OPERANDS = re.compile(r"type|bool|float|complex|integ|contiguous|stride", re.I)
+SLIP = re.compile(r"UnboundLocalError|AttributeError: 'NoneType' object")
 MANY_UPDATES = 200
 
 
@@ -104,8 +105,15 @@ class Examination:
 
     @property
     def internal_error(self) -> bool:
-        raised, pattern = self.subject.raised, self.executor.emitter.internal_error
-        return bool(raised and raised.stage == "forward" and pattern and re.search(pattern, raised.text))
+        """Whether forward raised what nobody means to: a framework's internal assert, or a slip in an ordinary call."""
+        raised, program, pattern = self.subject.raised, self.subject.program, self.executor.emitter.internal_error
+        if not raised or raised.stage != "forward":
+            return False
+        is_ordinary = (
+            program.dtypes == {"float32"} and not program.misused and self.subject.spelling.policy.slips_are_bugs
+        )
+        has_slipped = is_ordinary and SLIP.match(f"{raised.type}: {raised.text}")
+        return bool(has_slipped or (pattern and re.search(pattern, raised.text)))
 
     @property
     def freedom(self) -> str | None:

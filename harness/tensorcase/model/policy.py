@@ -20,6 +20,7 @@ class Policy(NamedTuple):
 
     # Exceptions.
     may_refuse: bool = True  # if not, the call was meant to work, and any exception is a failure
+    slips_are_bugs: bool = True  # an error that only a slip in Python code gives, as on None, is no refusal
     has_assertions: bool = False  # an `assert` that fails is a failure, unless it only guards a layout or a dtype
     error_states_limits: bool = False  # an error that names the layout is reason enough to refuse it
     docs_state_limits: bool = True  # so is such an error from a function whose documentation speaks of layouts
@@ -43,4 +44,4 @@ class Policy(NamedTuple):
 
 BUILT_IN = Policy()
 # What holds of any call that a user wrote. Each command starts from this.
-USERS = Policy(error_states_limits=True, has_private_errors=True, treats_positions_alike=False)
+USERS = Policy(slips_are_bugs=False, error_states_limits=True, has_private_errors=True, treats_positions_alike=False)

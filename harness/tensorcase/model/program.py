@@ -14,6 +14,7 @@ Value = Union[None, bool, int, float, str, Sequence["Value"], Mapping[str, "Valu
 
 SOME_NONFINITE = ("nan", "infinite")  # kinds of values in which most elements are ordinary
 EXTREME = ("large", "edges", "nonfinite", *SOME_NONFINITE)
+HUGE = 2**40  # a misused option, past int32 and past any memory
 VERY_LONG, LONGEST = 2**16 + 2**12 + 1, 2**24 + 3  # past the range of float16, and the whole numbers of float32
 
 
@@ -149,7 +150,12 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
     @property
     def asks_for_much(self) -> bool:
         """Whether a right answer may take more time or memory than a call is given."""
-        return self.longest >= VERY_LONG or self.misused in self.parameters
+        return self.longest >= VERY_LONG or self.has_a_huge_option
+
+    @property
+    def has_a_huge_option(self) -> bool:
+        value = self.parameters.get(self.misused)
+        return HUGE in (value if isinstance(value, list) else [value])
 
     @property
     def shared(self) -> dict[str, str]:

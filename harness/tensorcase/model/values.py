@@ -22,12 +22,12 @@ DOMAINS = {
 }
 # Kinds that are the usual values times a factor. float32 cannot hold fine ones. Coarse ones are their control.
 FACTORS = {"fine": "(1 + 2.0**-27)", "coarse": "(1 + 2.0**-12)"}
-# Kinds that are a function of the usual floats: in half precision, and in a wider dtype.
+# Kinds that are a function of the usual floats: in float16, in bfloat16 and in a wider dtype.
 RESHAPED = {
-    "halves": ("np.floor({}) + 0.5", "np.floor({}) + 0.5"),
-    "tiny": ("({}) * 2.0**-6", "({}) * 2.0**-20"),
-    "hundreds": ("({}) * 16", "({}) * 64"),  # whose exponentials leave the dtype's range
-    "shifted": ("({}) + 32", "({}) + 1024"),
+    "halves": ("np.floor({}) + 0.5",) * 3,
+    "tiny": ("({}) * 2.0**-6", "({}) * 2.0**-20", "({}) * 2.0**-20"),
+    "hundreds": ("({}) * 4", "({}) * 64", "({}) * 64"),  # whose exponentials leave the dtype's range
+    "shifted": ("({}) + 32", "({}) + 32", "({}) + 1024"),
 }
 
 
@@ -138,8 +138,7 @@ def _formula(dtype: str, domain: str, kind: str) -> str:
     if kind == "zeros":  # with ties and whole numbers too
         return f"np.where(V > 0.3, np.round({DOMAINS[domain][0]}) + 0, 0)"
     if kind in RESHAPED:
-        in_half, otherwise = RESHAPED[kind]
-        return (in_half if dtypes.group(dtype) == "half" else otherwise).format(distinct)
+        return RESHAPED[kind][{"float16": 0, "bfloat16": 1}.get(dtype, 2)].format(distinct)
     if kind not in EXTREME:
         return distinct
     if dtype in dtypes.SCALARS:

@@ -151,10 +151,17 @@ class _Planner:
             for mix in wide, *vary(wide, "mix", only=["python-float"]):
                 yield from together(mix, "values", ["fine"])
         yield from vary({}, "rank")
-        yield from pairs.of_options(self._bound)
+        yield from self._further_options()
+        yield from pairs.of_options(self._bound)  # which `_pairs` repeats two at a time, since one bug can hide another
         yield from vary({}, "size", only=(1, 67))
         yield from vary({}, "layout")
         yield from vary({}, "misuse")
+
+    def _further_options(self) -> Iterator[Answers]:
+        """Each answer to each question that only an unusual option brings up, such as the kind of a mask."""
+        usual = {each.name for each in self._questions({}, "parameter")}
+        for option in self._vary({}, "parameter"):
+            yield from (each for each in self._vary(option, "parameter") if list(each)[-1] not in usual)
 
     def _kernels(self) -> Iterator[Answers]:
         """Each dtype and each form has a kernel of its own, so it meets more than one answer of each class."""
@@ -178,8 +185,6 @@ class _Planner:
         """Each class of answer to each question, with each class of answer to every other."""
         kinds = itertools.combinations_with_replacement(PAIRED, 2)
         for one, other in sorted(kinds, key=lambda pair: sum(map(LIKELIEST.index, pair))):
-            if one == other == "parameter":  # they have met in fewer calls
-                continue
             for base in self._classes({}, one):
                 yield from self._classes(base, other)
 

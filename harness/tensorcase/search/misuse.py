@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from tensorcase.model import cause, dtypes
 from tensorcase.model.cause import Condition
-from tensorcase.model.program import Operand, Program, Value
+from tensorcase.model.program import HUGE, Operand, Program, Value
 from tensorcase.operators.choices import Choices
 from tensorcase.operators.signature import Impossible, put
 
@@ -18,7 +18,7 @@ WAYS = {
     "empty": (cause.EMPTY, "is empty"),
 }
 INDICES = {"below": -(10**9), "above": 10**9}  # far outside any operand
-WHOLE_NUMBERS = {"zero": 0, "negative": -9, "huge": 2**40}  # -9 is no axis either
+WHOLE_NUMBERS = {"zero": 0, "negative": -9, "huge": HUGE}  # -9 is no axis either
 RESIZED = ("short", "long")  # one axis has size 1, or is one longer. The axis follows, as in "short 0"
 
 Misuse = tuple[str, str]  # an argument, and the way in which it is spoilt

@@ -125,12 +125,12 @@ def xlog1py(x: Full, y: PositiveOrNumber) -> Array:
 
 @specify.function("elementwise")
 def igamma(x: Positive, y: PositiveOrNumber) -> Array:
-    return scipy.special.gammainc(x, y)
+    return np.where(x > 0, scipy.special.gammainc(x, y), np.nan)
 
 
 @specify.function("elementwise")
 def igammac(x: Positive, y: PositiveOrNumber) -> Array:
-    return scipy.special.gammaincc(x, y)
+    return np.where(x > 0, scipy.special.gammaincc(x, y), np.nan)
 
 
 @specify.function("elementwise", name="complex", dtypes=FLOATS[:2])

@@ -130,6 +130,8 @@ def at_fraction(ordered: Array, q: float, interpolation: str, ties_to_even: bool
     """Return one quantile of the numbers in each sorted lane."""
     position = q * np.maximum((~np.isnan(ordered)).sum(-1) - 1, 0)
     below, above = at(ordered, np.floor(position).astype(int)), at(ordered, np.ceil(position).astype(int))
+    if interpolation in ("linear", "midpoint") and np.isinf([below, above]).any():
+        raise ValueError("nothing lies part of the way to an infinity")
     if interpolation == "nearest":
         if not ties_to_even and np.any(position % 1 == 0.5):
             raise ValueError("two elements are equally near")

@@ -64,8 +64,8 @@ def rsqrt(x: Positive) -> Array:
     return 1 / np.sqrt(x)
 
 
-@specify.function("elementwise non-finite", name="sgn")
-@specify.function("elementwise exact non-finite")
+@specify.function("elementwise", name="sgn")
+@specify.function("elementwise exact")
 def sign(x: Tensor) -> Array:
     """Before its release 2, NumPy means something else by the sign of a complex number."""
     return x / np.where(x == 0, 1, np.abs(x)) if np.iscomplexobj(x) else np.sign(x)

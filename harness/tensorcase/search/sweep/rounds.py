@@ -120,7 +120,8 @@ class Rounds:
     def _rounds(self) -> Iterator[tuple[BoundOperator, int, int]]:
         for number, (listed, drawn) in enumerate(itertools.chain(ROUNDS, itertools.repeat(LATER_ROUND)), 1):
             self._phase = f"round {number}"
-            self._run_grid(listed)
+            scale = self._scale(number)
+            self._run_grid(listed * scale)
             if not self._grids and number % LONGEST_EVERY == 0:
                 self._pending += [Queued(check) for each in self._longest for check in itertools.islice(each, 1)]
             present = [each for each in self.tallies.values() if not each.absent]
@@ -129,13 +130,20 @@ class Rounds:
                     return
                 seed = hashlib.sha256(f"{self._seed} {each.bound.name} {number}".encode()).digest()
                 queued, self._drawn = len(self._pending), set()
-                yield each.bound, drawn if self._grids else DRAWN_ROUND, int.from_bytes(seed[:8])
+                yield each.bound, scale * (drawn if self._grids else DRAWN_ROUND), int.from_bytes(seed[:8])
                 if len(self._pending) > queued:
                     self._pending[-1] = self._pending[-1]._replace(ends_round=True)
                 if len(self._pending) >= min(BATCH - DRAWN_ROUND, self._checks_left):  # not inside a Hypothesis test
                     self._flush()
             if not (self._flush() and present):
                 return
+
+    def _scale(self, number: int) -> int:
+        """Return how many times larger a round is. Those of a few operators grow, until a batch is worth its fork."""
+        bounds = [each.bound for each in self.tallies.values()]
+        if self._mode != "eager" or any(each.emitter.compiles for each in bounds):
+            return 1
+        return max(1, min(number - len(ROUNDS), BATCH // (DRAWN_ROUND * max(1, len(bounds)))))
 
     def _run_grid(self, size: int) -> None:
         """Run a round's part of the grid.
