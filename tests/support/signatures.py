@@ -10,14 +10,13 @@ import sys
 
 def from_documentation(name, text):
     """The overloads that a compiled function's documentation states, as in `sum(input, dim, *, dtype=None)`."""
+    first = re.match(rf"\s*(?:[\w.]*\.)?(?:{name}|__init__)\((.*)", text)
+    further = re.findall(rf"^\s*\.\. (?:function|method):: (?:[\w.]*\.)?{name}\((.*)", text, re.M)
     overloads = []
-    for stated in re.findall(rf"^\s*(?:\.\. (?:function|method):: )?(?:[\w.]*\.)?{name}\((.*)", text, re.M):
-        inside = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", stated).partition(")")[0]
-        names = [re.match(r"[\\*]*\w*", each.strip())[0].replace("\\", "") for each in inside.split(",")]
-        if all(re.fullmatch(r"\*|/|\*{0,2}[A-Za-z_]\w*|", each) for each in names):
-            overloads.append([each for each in names if each])
-        if not re.search(r"\.\. (function|method)::", text):
-            break
+    for stated in [*(first.groups() if first else ()), *further]:
+        inside = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", stated.partition(" -> ")[0]).partition(")")[0]
+        parts = (re.sub(r"[=:].*|\\", "", each).split() for each in inside.split(","))
+        overloads.append([words[-1] for words in parts if words and words[-1] != "..."])  # a type may come first
     return overloads
 
 
