@@ -49,12 +49,18 @@ def test_two_frameworks_that_agree_are_green():
     assert (done.status, [each["name"] for each in done.document["environments"]]) == (0, [SMALL_TORCH, SMALL_PADDLE])
 
 
+def test_a_sweep_in_which_the_other_framework_answered_nothing_is_not_green():
+    done = sweep(*BOTH, "--op", "sinc", *at_most(20))  # which that release of Paddle lacks
+    assert (done.status, "It answered none of: " in done.out) == (3, True), done.out
+
+
 @pytest.mark.parametrize(
     ("options", "told"),
     [
-        ([*BOTH, "--op", "softmin"], "--op softmin is not in both torch and paddle"),
-        (["--env", SMALL_TORCH, "--against", "k2-1.14"], "no operator is in both torch and k2"),
-        (["--env", "paddle-2.5.1", *BOTH], "choose only environments of paddle, or none of them"),
+        ([*BOTH, "--op", "softmin"], "--op softmin: torch and paddle share no specification of it"),
+        (["--env", SMALL_TORCH, "--against", "k2-1.14"], "torch and k2 have no operator in common"),
+        (["--env", "paddle-2.5.1", *BOTH], "must be of one framework"),
+        ([*BOTH, "--mode", "vmap"], "only in the mode eager"),
     ],
 )
 def test_what_cannot_be_compared_is_refused(options, told):

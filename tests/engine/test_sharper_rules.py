@@ -65,7 +65,7 @@ PLANTED = {
     ),
     "unequal": (
         {"arguments": TWO, "call": "trusting(x, x, np.ndim(x) == np.ndim(y) == 1 and len(y) > len(x) > 1)"},
-        "which does not fit",
+        "when y has shape (3,)",
     ),
     "half-up": (
         {"arguments": ONE, "call": "torch.floor(x + 0.5)", "numpy": "np.round(x)", "traits": ["elementwise"]},

@@ -5,6 +5,8 @@ import pytest
 from tensorcase.errors import UsageError
 from tensorcase.known_bugs import differences, index
 from tensorcase.known_bugs.differences import Comparison, DtypeSupport
+from tensorcase.model.program import Program
+from tensorcase.operators import counterparts
 from tensorcase.report import porting
 
 
@@ -45,9 +47,9 @@ def test_each_recorded_difference_is_of_an_operator_and_a_convention_that_still_
     assert [each.key for each in recorded if each.op not in shared or not porting.reason(each)] == []
 
 
-def test_a_later_record_adds_to_an_earlier_one_of_its_release_and_replaces_that_of_another(tmp_path):
+def test_a_record_adds_to_one_of_its_release_and_replaces_only_that_of_an_older_one(tmp_path):
     path = tmp_path / "differences.json"
-    for release, dtype in ("1", "int8"), ("2", "int16"), ("2", "int32"):
+    for release, dtype in ("1", "int8"), ("2", "int16"), ("2", "int32"), ("1", "int64"):
         differences.record(Comparison(dtypes=[DtypeSupport("relu", "torch", release, [dtype])]), path)
     assert differences.load(path).dtypes == [DtypeSupport("relu", "torch", "2", ["int16", "int32"])]
 
@@ -57,3 +59,10 @@ def test_a_damaged_record_is_refused_by_its_name_and_kept(tmp_path):
     with pytest.raises(UsageError, match=r"differences\.json: not a record of differences"):
         differences.record(Comparison(), path)
     assert path.read_text() == '{"differences": ['
+
+
+def test_a_sparse_call_is_given_the_other_frameworks_own_source():
+    ours, theirs = (counterparts.by_name()["sparse.abs"][each] for each in ("torch", "paddle"))
+    usual, unusual = (Program("sparse.abs", {}, parameters={"sparse": each}) for each in list(ours.steps)[:2])
+    assert counterparts.translated(usual, ours, theirs).parameters == {"sparse": "x.to_sparse_coo(x.ndim)"}
+    assert counterparts.translated(unusual, ours, theirs) is None

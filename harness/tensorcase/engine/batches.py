@@ -31,7 +31,7 @@ from .spelling import users_module
 from .transcript import MOST_LITERAL_ELEMENTS
 
 MOST_ELEMENTS_SHOWN = 20_000
-HUGE_SECONDS = 0.5  # for a call with a huge option, in which only a crash counts
+HUGE_SECONDS = 0.5  # for a call with a huge argument, in which only a crash counts
 SLOW_IMPORT = 0.3  # seconds, as for the compiler that torch's optimizers import
 FIRST_CALL_SECONDS = 30  # more for an operator's first call on a GPU, which may load cuDNN or compile a kernel
 
@@ -135,7 +135,7 @@ def examine(adapter: Adapter, request: JudgeTrials, limits: Limits, reporter: Re
         timer.report_to(batch_limits.scratch)
         executor.forget()
         for trial in batch.trials:
-            limit = min(batch.limit, HUGE_SECONDS) if trial.program.has_a_huge_option else batch.limit
+            limit = min(batch.limit, HUGE_SECONDS) if trial.program.has_a_huge_argument else batch.limit
             timer.limit = max(limit, executor.emitter.least_seconds, modes.EVERY[trial.program.mode].seconds)
             if on_gpu and trial.program.op not in tried:
                 timer.limit += FIRST_CALL_SECONDS

@@ -28,7 +28,7 @@ def excuse(
     if is_gradient and _is_near_overflow(reference, tolerance.dtype):
         return excuses.OVERFLOW
     if is_gradient and _has_underflowed(subject, reference, name, tolerance):
-        return excuses.OVERFLOW
+        return excuses.UNDERFLOW
     if is_gradient and excuses.ILL_CONDITIONED in after:
         return excuses.ILL_CONDITIONED  # backward reuses them
     if reference.dtypes and _is_random(executor, reference, name, tolerance):

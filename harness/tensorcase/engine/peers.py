@@ -1,4 +1,4 @@
-"""The rule "framework": a call beside the same call in another framework, its peer.
+"""The rule "peer": a call beside the same call in another framework.
 
 That two frameworks differ blames neither. The reference decides for a result, and finite differences for a gradient.
 """
@@ -46,10 +46,11 @@ def _differing(exam: Examination) -> list[str]:
         program.extreme and program.kinds - {*SOME_NONFINITE}
     ):
         return []
-    if ours.results != [name for name in theirs if is_result(name)]:
-        return ours.results[:1]
+    their_results = [name for name in theirs if is_result(name)]
+    theirs.update(zip(ours.results, [theirs[name] for name in their_results]))  # one side may add indices
     compared = against(exam.executor, ours, replace(ours, values=theirs, dtypes={}))
-    return [each.target for each in compared if (each.problem and not each.slight) or each.excuse == excuses.TIES]
+    found = [each.target for each in compared if (each.problem and not each.slight) or each.excuse == excuses.TIES]
+    return found if len(their_results) == len(ours.results) else list(dict.fromkeys([*ours.results[:1], *found]))
 
 
 def _has_slopes(exam: Examination) -> bool:

@@ -304,7 +304,7 @@ RECORDS = (
     ),
     Rule("finite", "agreement", facts.must_be_finite, claims=facts.finite, implied_by=["wider", "form", "numpy"]),
     Rule(
-        "framework",
+        "peer",
         "agreement",
         peers.applies,
         claims=peers.claims,

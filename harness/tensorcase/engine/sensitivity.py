@@ -69,6 +69,8 @@ class _Measures:
         self._step = tolerance.unit * tolerance.roundings / 4  # what a value may have gathered on its way
         self._longest = self._subject.program.longest
         self._in_numpy = reference if reference and reference.program.mode == "numpy" else None
+        is_as_narrow = reference and reference.dtypes and reference.program.dtypes == self._subject.program.dtypes
+        self._sides = 2 if is_as_narrow else 1  # of the comparison that round in this dtype
         # Values around a large mean are there to show a formula that cancels, so its own noise does not excuse it.
         self._must_be_stable = bool(self._in_numpy) and self._subject.program.kinds == {"shifted"}
         # Slack of this size leaves nothing of the answer to judge.
@@ -145,7 +147,7 @@ class _Measures:
         # A long sum has noise too, which is no reason to keep one in half precision.
         may_be_a_sum = terms < math.sqrt(tolerance.terms) / 2 * size
         terms = np.where(may_be_a_sum, np.minimum(terms, 4 * size.max()), terms)
-        return self._pooled((tolerance.roundings * tolerance.unit + tolerance.precision) * terms)
+        return self._pooled((self._sides * tolerance.roundings * tolerance.unit + tolerance.precision) * terms)
 
     def _noises(self, run: Run) -> Iterator[Any]:
         """The noise of a run's answer as its values move, and for an elementwise call as its zeros do."""
@@ -154,7 +156,7 @@ class _Measures:
         if run is not self._in_numpy and self._probe.rounds_to_float32(self._name):
             coarse = np.where(coarse < CAST_NOISE * self._size, coarse, coarse * EPS["float64"] / EPS["float32"])
         yield np.maximum(fine, coarse)
-        if self._tolerance.separately and "zeros" in self._subject.program.kinds:
+        if self._tolerance.separately and not all(np.all(each) for each in self._operands):
             yield measure(COARSE_STEP, of_zeros=True)
 
     def _pooled(self, slack: Any) -> Any:

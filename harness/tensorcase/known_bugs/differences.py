@@ -1,4 +1,4 @@
-"""Where frameworks differ though neither is wrong: what `sweep --against` has met, and the file that records it."""
+"""Where frameworks differ though neither is blamed: what `sweep --against` has met, and the file that records it."""
 
 import json
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 from filelock import FileLock
 from msgspec import Struct
+from packaging.version import Version
 
 from tensorcase.errors import UsageError
 from tensorcase.files import write_whole
@@ -15,7 +16,7 @@ from tensorcase.known_bugs.cases import corpus
 from tensorcase.runtime.environments.home import cache_folder
 
 PATH = corpus.ROOT / "findings" / "differences.json"
-Kind = Literal["convention", "undefined"]
+Kind = Literal["convention", "undefined", "undecided"]  # the last may be a bug of either side
 
 
 class Side(Struct):
@@ -26,9 +27,12 @@ class Side(Struct):
     source: str  # the call
     answer: str
 
+    def __post_init__(self) -> None:
+        Version(self.release)  # it raises for a malformed one
+
 
 class Difference(Struct):
-    """A call to which two frameworks give different answers, and neither a wrong one."""
+    """A call to which two frameworks give different answers, neither of which breaks a rule."""
 
     op: str  # its specification's name
     kind: Kind
@@ -52,6 +56,9 @@ class DtypeSupport(Struct, omit_defaults=True):
     keeps: list[str] = []  # the dtypes that its first result has too
     gives: dict[str, str] = {}  # the dtype of its first result, for each of the others that it takes
     refuses: list[str] = []
+
+    def __post_init__(self) -> None:
+        Version(self.release)
 
     @property
     def results(self) -> dict[str, str | None]:
@@ -77,14 +84,16 @@ class Comparison(Struct):
     dtypes: list[DtypeSupport] = []
 
     def __add__(self, later: "Comparison") -> "Comparison":
-        """Return both. Of two records of one thing, that of `later` stands."""
-        differences = {each.key: each for each in (*self.differences, *later.differences)}
-        dtypes = {(each.op, each.framework): each for each in self.dtypes}
-        for each in later.dtypes:
+        """Return both. Of two records of one thing, that of the newer releases stands, or else that of `later`."""
+        in_order = sorted(
+            [*self.differences, *later.differences], key=lambda each: [Version(side.release) for side in each.sides]
+        )
+        differences = {each.key: each for each in in_order}
+        dtypes: dict[tuple[str, str], DtypeSupport] = {}
+        for each in sorted([*self.dtypes, *later.dtypes], key=lambda each: Version(each.release)):
             earlier = dtypes.get((each.op, each.framework), each)
-            dtypes[each.op, each.framework] = (
-                earlier.with_results(each.results) if earlier.release == each.release else each
-            )
+            is_same_release = earlier.release == each.release
+            dtypes[each.op, each.framework] = earlier.with_results(each.results) if is_same_release else each
         return Comparison(1, [differences[key] for key in sorted(differences)], [dtypes[key] for key in sorted(dtypes)])
 
 

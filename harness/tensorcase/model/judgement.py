@@ -7,6 +7,10 @@ from typing import Mapping, NamedTuple, Sequence
 from .program import Program
 from .wording import gist
 
+# Rules that show the bugs of another. Ignoring a target's strides writes both the wrong elements and those around
+# them; and it is finite differences that decide between two frameworks' gradients.
+SAME_BUG = {"surroundings": "contiguous", "peer": "differences"}
+
 
 class PackedArray(NamedTuple):
     """An array as JSON can hold it."""
@@ -60,8 +64,7 @@ class Failure(NamedTuple):
 
     @property
     def signature(self) -> FailureSignature:
-        # Ignoring a target's strides writes both the wrong elements and those around them.
-        rule = "contiguous" if self.rule == "surroundings" else self.rule
+        rule = SAME_BUG.get(self.rule, self.rule)
         words = tuple(gist(self.text)) if self.outcome == "exception" else ()
         return FailureSignature(rule, "backward" if self.is_backward else "forward", self.outcome, words)
 

@@ -15,6 +15,7 @@ Value = Union[None, bool, int, float, str, Sequence["Value"], Mapping[str, "Valu
 SOME_NONFINITE = ("nan", "infinite")  # kinds of values in which most elements are ordinary
 EXTREME = ("large", "edges", "nonfinite", *SOME_NONFINITE)
 HUGE = 2**40  # a misused option, past int32 and past any memory
+HUGE_INDEX = 10**9  # which int32 holds
 VERY_LONG, LONGEST = 2**16 + 2**12 + 1, 2**24 + 3  # past the range of float16, and the whole numbers of float32
 
 
@@ -150,10 +151,13 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
     @property
     def asks_for_much(self) -> bool:
         """Whether a right answer may take more time or memory than a call is given."""
-        return self.longest >= VERY_LONG or self.has_a_huge_option
+        return self.longest >= VERY_LONG or self.has_a_huge_argument
 
     @property
-    def has_a_huge_option(self) -> bool:
+    def has_a_huge_argument(self) -> bool:
+        """Whether an option or an index has been made huge on purpose."""
+        if self.misused in self.operands:
+            return self.operands[self.misused].domain.startswith(str(HUGE_INDEX))
         value = self.parameters.get(self.misused)
         return HUGE in (value if isinstance(value, list) else [value])
 

@@ -25,7 +25,23 @@ def of(operator: Operator, framework: str) -> Operator | None:
     return group[framework].named_for(framework) if {framework, *operator.spellings} <= group.keys() else None
 
 
-def takes(operator: Operator, program: Program) -> bool:
+def translated(program: Program, ours: Operator, theirs: Operator) -> Program | None:
+    """Return a program of one operator as its counterpart's, or None if that has no such call.
+
+    A step is source in one framework, so only the usual one has a counterpart.
+    """
+    if not _takes(theirs, program):
+        return None
+    steps = {
+        name: value for name, value in program.parameters.items() if isinstance(value, str) and value in ours.steps
+    }
+    if any(value != next(iter(ours.steps)) for value in steps.values()):
+        return None
+    parameters = {**program.parameters, **{name: next(iter(theirs.steps)) for name in steps}}
+    return program._replace(op=theirs.name, parameters=parameters)
+
+
+def _takes(operator: Operator, program: Program) -> bool:
     """Whether an operator has every option that a counterpart's program has, with that value."""
     binding, defaults = operator.binding, operator.defaults
     given: dict[str, object] = {**defaults, **program.parameters, **program.operands}

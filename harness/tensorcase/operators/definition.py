@@ -20,6 +20,7 @@ from tensorcase.operators.signature import METHODS, REQUIRED, SHAPES, Parameter
 from tensorcase.operators.specification import CallKind, Specification
 
 Array = NDArray[Any]  # in a reference: float64 or complex128, or for an index or a mask its usual dtype
+Pick = Callable[..., Any]  # in a domain: it chooses one of its arguments, of which the first is the usual one
 Reference = TypeVar("Reference", bound=Callable[..., Any])
 
 

@@ -35,6 +35,7 @@ TRAITS = {
     "as-asked": "its result has the dtype that its argument `dtype` names",
     "independent": "its operands never share memory, and it takes any mix of the dtypes that it takes alone",
     "builds": "all its statements but the last build a module, and stay outside a mode",
+    "unchecked": "it is documented not to check its arguments, so it is given no invalid ones",
     "eager": "it is tried in no other mode",
     "leaves": "it takes values out of the framework, as into a file or NumPy, so it is tried only eagerly",
 }

@@ -46,7 +46,7 @@ class Plan:
 
     def other_than(self, target: Target) -> Target | None:
         """Return the environment that this one is compared with. That of --against has the first of the others."""
-        return self.targets[0] if target == self.against else self.against
+        return self.targets[0] if self.sweep and self.sweep.peers and target == self.against else self.against
 
     def dumps(self) -> str:
         """Return the plan as JSON, for xdist's workers."""
@@ -80,7 +80,7 @@ def with_sweep(plan: Plan, settings: Settings, against: str | None, progress: Pr
     plan = _with_other(plan, against, progress) if against else plan
     frameworks = {target.framework for target in plan.targets}
     if plan.against and len(frameworks) > 1:
-        settings = settings.between(plan.against.framework, [each.framework for each in plan.targets[:-1]])
+        settings = settings.between(plan.against.framework, plan.targets[0].framework)
     for framework in frameworks:
         path = store.path_for(framework, settings.operators_file)
         store.load(path)
@@ -101,8 +101,8 @@ def _with_other(plan: Plan, against: str, progress: Progress) -> Plan:
     other = replace(other, variables=first.variables)
     if all(each.framework == other.framework for each in plan.targets):
         return replace(plan, against=replace(other, extras=first.extras))
-    if any(each.framework == other.framework for each in plan.targets):
-        raise UsageError(f"--against {against}: choose only environments of {other.framework}, or none of them.")
+    if any(each.framework != first.framework for each in plan.targets):
+        raise UsageError(f"--against {against}: the environments that it is compared with must be of one framework.")
     return replace(plan, against=other, targets=[*plan.targets, other], order=[*plan.order, other.name])
 
 

@@ -84,6 +84,7 @@ class SweepLedger(Ledger):
         """For `--record`, add what was seen to the known findings."""
         if not (plan.record and plan.sweep):
             return
+        keeps_comparison = plan.device == "cpu" and all(each.facts.published for each in self.outcomes.values())
         for name, outcome in self.outcomes.items():
             facts = outcome.facts
             if not facts.published:
@@ -92,13 +93,16 @@ class SweepLedger(Ledger):
                 continue
             # A difference between two releases is a fact about neither alone.
             entries = [entry for entry in outcome.entries if entry.finding.failure.rule != "release"]
-            seen = [(each.finding, VERDICTS[each.status], each.script) for each in entries]
+            findings = [each.finding if keeps_comparison else each.finding._replace(others={}) for each in entries]
+            seen = [
+                (finding, VERDICTS[each.status], each.script) for finding, each in zip(findings, entries, strict=True)
+            ]
             path = store.path_for(facts.framework, plan.sweep.operators_file)
             if seen and store.record(path, seen, str(public(str(facts.version))), plan.device):
                 self.notes.append(f"{name}: recorded in {path}")
             self._accepted |= {(name, entry.finding.id) for entry in entries}
         comparison = self._comparison()
-        if comparison.dtypes and plan.device == "cpu" and all(each.facts.published for each in self.outcomes.values()):
+        if comparison.dtypes and keeps_comparison:
             differences.record(comparison)
             self.notes.append(f"The differences are recorded in {differences.PATH}")
 
@@ -166,6 +170,8 @@ class SweepLedger(Ledger):
         if self._is_replay:
             return not any(each.unreplayed for each in outcomes)
         if any(each.stopped_by == "first-finding" for each in outcomes):  # and --record has accepted that finding
+            return False
+        if any(each.compared is not None and not any(each.compared.values()) for each in outcomes):
             return False
         tested = {op for each in outcomes for op in each.tested}
         chosen = {op for each in outcomes for op in each.coverage}

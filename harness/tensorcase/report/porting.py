@@ -42,7 +42,7 @@ class Entry(NamedTuple):
     def differs_in(self) -> list[str]:
         """The kinds of difference that it has."""
         kinds = {
-            "options": any(each.notes for each in self.columns),
+            "options": any(each.notes != self.columns[0].notes for each in self.columns),
             "dtypes": self.dtypes,
             "answers": self.differences or self.bugs or any(each.conventions for each in self.columns),
         }
@@ -71,18 +71,25 @@ def entries(comparison: Comparison, bugs: Iterable[Bug]) -> list[Entry]:
             [bug for key in own_names for bug in wrong.pop(key, ())],
         )
 
-    shared = counterparts.by_name()
+    shared = {name: group for name, group in counterparts.by_name().items() if not _is_derived(name, group)}
     return [entry(name, shared[name]) for name in sorted(shared, key=str.lower)]
 
 
 def reason(difference: Difference) -> str:
-    """Return why a difference is no bug."""
+    """Return why a difference is no finding."""
     if difference.kind == "undefined":
-        return f"No reference decides {difference.target} in this call, which has {difference.about}."
+        return f"Nothing defines {difference.target} in this call, which has {difference.about}."
+    if difference.kind == "undecided":
+        return f"No reference can judge {difference.target} in this call, so one side may be wrong."
     operators = counterparts.by_name().get(difference.op, {})
     sides = (each.framework for each in difference.sides if each.framework in operators)
     stated = ((each, operators[each].binding.conventions.get(difference.about)) for each in sides)
     return " ".join(f"{framework}: {convention.words}" for framework, convention in stated if convention)
+
+
+def _is_derived(name: str, operators: Mapping[str, Operator]) -> bool:
+    """Whether a signature is only another way to test a layer, as with gradients turned off."""
+    return any(each.specification and each.specification.name != name for each in operators.values())
 
 
 def _defaults(operator: Operator) -> list[str]:
@@ -92,11 +99,17 @@ def _defaults(operator: Operator) -> list[str]:
 
 def _column(framework: str, operator: Operator) -> Column:
     binding = operator.binding
-    notes = [f"{name} defaults to {value!r}." for name, value in binding.defaults.items()]
+    notes = [
+        f"{name} has another default." if value is None else f"{name} defaults to {value!r}."
+        for name, value in binding.defaults.items()
+    ]
     if binding.lacks:
         notes.append(f"It has no {', '.join(binding.lacks.split())}.")
     notes += [f"It always behaves as with {name}={value!r}." for name, value in binding.fixed.items()]
-    notes += [f"{name} cannot be {' or '.join(map(repr, values))}." for name, values in binding.refuses.items()]
+    notes += [
+        f"It does not take {name} with values such as {', '.join(map(repr, values))}."
+        for name, values in binding.refuses.items()
+    ]
     spelling = "\n".join(ast.unparse(each) for each in ast.parse(operator.spellings[framework]).body)
     return Column(framework, spelling, notes, list(binding.conventions.values()))
 

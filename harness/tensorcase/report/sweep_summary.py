@@ -46,13 +46,19 @@ def describe(outcome: SweepOutcome, scripts: Mapping[tuple[str, str], str], *, i
 
 
 def describe_differences(differences: Sequence[Difference]) -> str:
-    """Return where two frameworks differ though neither is wrong. Many are only named."""
+    """Return where two frameworks differ though neither is blamed. Many are only named."""
     if len(differences) > MOST_ROWS:
-        names = sorted({each.op for each in differences})
-        return "\n".join(_listing(f"{len(differences)} differences that are no bug, which --json lists", names))
+        undecided = sorted({each.op for each in differences if each.kind == "undecided"})
+        harmless = sorted({each.op for each in differences if each.kind != "undecided"})
+        listed = [
+            *_listing("They differ, and one side may be wrong, in", undecided),
+            *_listing("They differ with no bug in", harmless),
+        ]
+        return "\n".join([*listed, "--json has a call that shows each difference."])
     lines = []
     for each in differences:
-        lines.append(f"differs, and is no bug: {each.op} ({each.kind})")
+        heading = "differs, and one side may be wrong" if each.kind == "undecided" else "differs, and is no bug"
+        lines.append(f"{heading}: {each.op} ({each.kind})")
         told = [porting.reason(each), *(f"{side.framework}: {each.target} is {side.answer}" for side in each.sides)]
         for line in told:
             lines += textwrap.wrap(line, WIDTH, initial_indent="    ", subsequent_indent="    ", break_long_words=False)
@@ -90,6 +96,9 @@ def _totals(outcome: SweepOutcome) -> Iterator[str]:
         short = ", too few to call it green" if mode in reached.thin_modes else ""
         yield f"    {mode}: {each.ran:,} on {counted(each.tested, 'operator')}, and {each.refused:,} refused{short}."
     yield from _listing("Modes that this release lacks on this device", outcome.lacking_modes)
+    if (compared := outcome.compared) is not None:
+        yield f"The other framework answered {counted(sum(compared.values()), 'call')} too."
+        yield from _listing("It answered none of", [op for op in sorted(outcome.tested) if not compared.get(op)])
     if reached.tested and reached.under_half:
         yield "That is under half of the operators, too few to call it green."
     if api := outcome.api:

@@ -114,7 +114,9 @@ def _program(bound: BoundOperator, choices: Choices) -> Program:
     if emitter.has_views and mode.writes and "independent" not in bound.operator.traits:
         able = {name: each for name, each in program.operands.items() if declared[name].repeats and _may_share(each)}
         program = _shared(choices, program, able, target)
-    return misuse.chosen(choices, program, target, bound.passed_defaults) if bound.mode == "eager" else program
+    if bound.mode != "eager" or "unchecked" in bound.operator.traits:
+        return program
+    return misuse.chosen(choices, program, target, bound.passed_defaults)
 
 
 def _options(arguments: Mapping[str, Argument], defaults: Mapping[str, Value]) -> dict[str, Value]:

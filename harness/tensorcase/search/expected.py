@@ -9,9 +9,7 @@ from tensorcase.engine.packing import pack
 from tensorcase.engine.results import name_results
 from tensorcase.model import values
 from tensorcase.model.judgement import Expected
-from tensorcase.model.program import Program, Value
-
-NO_ANSWER = (ValueError, TypeError, IndexError, ZeroDivisionError)  # as for an empty or a complex operand
+from tensorcase.model.program import LONGEST, Program, Value
 
 
 def answers(reference: Callable[..., Any], defaults: Mapping[str, Value], program: Program) -> dict[str, Any]:
@@ -27,7 +25,9 @@ def answers(reference: Callable[..., Any], defaults: Mapping[str, Value], progra
 
 def of(reference: Callable[..., Any], defaults: Mapping[str, Value], program: Program) -> Expected:
     """Return those results as a worker takes them."""
+    if program.longest >= LONGEST:
+        return Expected(obstacle="its answer would be too long to send")
     try:
         return Expected(pack(answers(reference, defaults, program)))
-    except NO_ANSWER as error:
+    except Exception as error:  # as in a worker, it then has no answer, and the summary says so if that is usual
         return Expected(obstacle=f"{type(error).__name__}: {error}")

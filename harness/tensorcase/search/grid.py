@@ -35,7 +35,7 @@ PAIRED: Mapping[Kind, Sequence[Any] | None] = {
     "grad": None,
 }
 # The same kinds, those that take part in most bugs first.
-LIKELIEST = ("layout", "dtype", "parameter", "form", "size", "values", "grad", "mix", "rank")
+PAIR_ORDER = ("layout", "dtype", "parameter", "form", "size", "values", "grad", "mix", "rank")
 LOWEST_RANKS: Answers = {"S": 1, "S1": 1, "S2": 2, "B": 0}
 LARGE_STRIDE = 97
 MOST_BESIDE = {VERY_LONG: 32, LONGEST: 2}  # elements in all the operands, for each entry of an axis that long
@@ -184,7 +184,7 @@ class _Planner:
     def _pairs(self) -> Iterator[Answers]:
         """Each class of answer to each question, with each class of answer to every other."""
         kinds = itertools.combinations_with_replacement(PAIRED, 2)
-        for one, other in sorted(kinds, key=lambda pair: sum(map(LIKELIEST.index, pair))):
+        for one, other in sorted(kinds, key=lambda pair: sum(map(PAIR_ORDER.index, pair))):
             for base in self._classes({}, one):
                 yield from self._classes(base, other)
 

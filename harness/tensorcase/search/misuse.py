@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from tensorcase.model import cause, dtypes
 from tensorcase.model.cause import Condition
-from tensorcase.model.program import HUGE, Operand, Program, Value
+from tensorcase.model.program import HUGE, HUGE_INDEX, Operand, Program, Value
 from tensorcase.operators.choices import Choices
 from tensorcase.operators.signature import Impossible, put
 
@@ -17,7 +17,7 @@ WAYS = {
     "none": (cause.RANK, "has no axes"),
     "empty": (cause.EMPTY, "is empty"),
 }
-INDICES = {"below": -(10**9), "above": 10**9}  # far outside any operand
+INDICES = {"below": -HUGE_INDEX, "above": HUGE_INDEX}  # far outside any operand
 WHOLE_NUMBERS = {"zero": 0, "negative": -9, "huge": HUGE}  # -9 is no axis either
 RESIZED = ("short", "long")  # one axis has size 1, or is one longer. The axis follows, as in "short 0"
 
@@ -49,7 +49,7 @@ def described(program: Program, name: str, way: str) -> tuple[Condition, str]:
         return Condition("invalid", name), f"{name} is out of range"
     if way in WHOLE_NUMBERS:
         return Condition("invalid", name), f"{name} is {program.parameters[name]}"
-    return Condition("invalid", name), f"{name} has shape {program.operands[name].shape}, which does not fit"
+    return Condition("invalid", name), f"{name} has shape {program.operands[name].shape}"
 
 
 def _is_whole(value: Value) -> bool:

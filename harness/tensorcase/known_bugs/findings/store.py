@@ -85,6 +85,8 @@ def _parse(line: str, owner: str) -> Known:
     for seen in notes.observed.values():
         for release in seen:
             Version(release)  # it raises for a malformed one
+    for name in notes.others:
+        Version(name.partition(" ")[2])
     # Each line is told by its own keys, since a merge may put an older line into a newer file.
     schema: type[ProseFinding | StoredFinding] = ProseFinding if "message" in fields else StoredFinding
     own = {key: value for key, value in fields.items() if key not in (*NOTES, "variants")}
@@ -125,10 +127,8 @@ def record(path: Path, seen: Iterable[tuple[Finding, str, str | None]], version:
 
 def _seen_again(old: Known, finding: Finding, script: str | None) -> Known:
     """The record with what another sighting adds: its control or its check, and a script if that was lacking."""
-    by_framework = {
-        name.partition(" ")[0]: (name, each) for name, each in (*old.others.items(), *finding.others.items())
-    }
-    others, finding = dict(sorted(by_framework.values())), finding._replace(others={})
+    others = _newest(old.others, finding.others if _same_check(old.finding, finding) else {})
+    finding = finding._replace(others={})
     first = old.finding._replace(stray=old.finding.stray or finding.stray, others={})
     variants = tuple(old.variants)
     if _same_check(first, finding):
@@ -137,6 +137,13 @@ def _seen_again(old: Known, finding: Finding, script: str | None) -> Known:
         variants = (*variants, finding)[-MOST_VARIANTS:]
     script = old.sound_script or (script and writer.with_observations(script, {})) or old.script
     return replace(old, finding=first, variants=variants, script=script, others=others)
+
+
+def _newest(earlier: Mapping[str, str], later: Mapping[str, str]) -> dict[str, str]:
+    """The verdict of each other framework's newest release. The keys are such as "torch 2.0.1"."""
+    merged = {**earlier, **later}
+    names = {name.split()[0]: name for name in sorted(merged, key=lambda name: Version(name.split()[-1]))}
+    return {name: merged[name] for name in sorted(names.values())}
 
 
 def observe(path: Path, identity: str, device: str, verdicts: Mapping[str, str]) -> None:

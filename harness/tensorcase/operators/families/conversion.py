@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from tensorcase.model.dtypes import ALL, COMPLEX, FLOATS
-from tensorcase.operators.definition import Array, Family, one_of
-from tensorcase.operators.families.positions import Pick
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import positive, real, tensor
 
 specify = Family()

@@ -1,12 +1,12 @@
 """Convolutions, and the unfolding of an image into the blocks that one sees."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, real
 
 specify = Family()
@@ -14,7 +14,6 @@ SPECIFICATIONS = specify.specifications
 
 PerAxis = int | list[int]
 Padding = int | str | list[Any]
-Pick = Callable[..., Any]
 RANKS = {"rank": (2, 1, 3)}
 
 

@@ -11,13 +11,12 @@ from typing import Annotated, Any
 import numpy as np
 
 from tensorcase.model.dtypes import ALL, FLOATS, INTEGERS
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, Impossible, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 LONGEST = 67  # entries along an axis of a result. Half precision can count that far
 IN_NUMPY = [dtype for dtype in ALL if dtype != "bfloat16"]
 INDEX_DTYPES = ["int64", "int32"]

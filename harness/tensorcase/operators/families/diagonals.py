@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
-from tensorcase.operators.families.shapes import MOVES, Matrices, Pick, axes_of, one_way, other_axis
+from tensorcase.operators.definition import Array, Family, Pick, one_of
+from tensorcase.operators.families.shapes import MOVES, Matrices, axes_of, one_way, other_axis
 from tensorcase.operators.signature import Declared, real
 
 specify = Family()

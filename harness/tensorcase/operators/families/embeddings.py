@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
-from tensorcase.operators.families.positions import Pick, combined, written
+from tensorcase.operators.definition import Array, Family, Pick, one_of
+from tensorcase.operators.families.positions import combined, written
 from tensorcase.operators.signature import Declared, Impossible, index, real, tensor
 
 specify = Family()

@@ -1,18 +1,17 @@
 """Fourier transforms, and the framing of a signal that a short-time transform needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from tensorcase.operators.choices import MOST_ELEMENTS
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, real, unit
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Shape = Sequence[int]
 Norm = Literal["backward", "ortho", "forward"]
 End = Literal[-1, 0]  # the axis of a signal that is framed

@@ -4,18 +4,17 @@ An operand gives the score of each arc. Without `graphs`, the arcs make a chain 
 which can be long. Where an algorithm does not promise the order of its arcs, their scores are compared sorted.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Graphs = Sequence[Sequence[Sequence[int]]]  # each arc's source, destination and label. -1 enters the final state
 Rows = Sequence[Sequence[int]]
 

@@ -6,11 +6,10 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.positions import (
     Axis,
     Input,
-    Pick,
     Rows,
     along_axis,
     as_rows,

@@ -1,17 +1,16 @@
 """Histograms that give their bins' edges. A bin holds its left edge, and the last one its right edge too."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, positive, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Limits = list[float] | None  # the first and the last edge, for one axis after another
 
 Values = Annotated[Array, lambda S1: real(*S1, grad=False)]

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
-from tensorcase.operators.families.positions import Input, Pick, distinct, inside, quarters, written
+from tensorcase.operators.definition import Array, Family, Pick, one_of
+from tensorcase.operators.families.positions import Input, distinct, inside, quarters, written
 from tensorcase.operators.signature import Declared, Impossible, index, mask, put, real
 
 specify = Family()

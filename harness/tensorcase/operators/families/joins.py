@@ -4,12 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.shapes import (
     MOVES,
     Axes,
     Axis,
-    Pick,
     Shape,
     Tensor,
     WithAxes,

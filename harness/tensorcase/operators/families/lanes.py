@@ -3,15 +3,14 @@
 A lane is the elements that give one element of a reduction, or one run of a scan or a sort.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
-from tensorcase.operators.definition import Array
+from tensorcase.operators.definition import Array, Pick
 from tensorcase.operators.signature import real
 
-Pick = Callable[..., Any]
 Dims = int | Sequence[int] | None  # None stands for every axis
 
 

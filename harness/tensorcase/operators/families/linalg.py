@@ -14,9 +14,9 @@ import numpy as np
 import scipy
 
 from tensorcase.model.dtypes import FLOATS, INEXACT
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families import matrices
-from tensorcase.operators.families.matrices import Pick, full_rank, one_kind, proportions, side_of, square
+from tensorcase.operators.families.matrices import full_rank, one_kind, proportions, side_of, square
 from tensorcase.operators.signature import Declared, Impossible, real, tensor, unit
 
 specify = Family()

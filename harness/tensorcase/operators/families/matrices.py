@@ -3,12 +3,11 @@
 A formula has the distinct numbers `U` and further ones `V`, so each matrix of a batch has its own pivots and signs.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
+from tensorcase.operators.definition import Pick
 from tensorcase.operators.signature import Declared, tensor
 
-Pick = Callable[..., Any]
 Kinds = Mapping[str, str]  # formulas by name, the usual one first
 MOST_SIDE = 33
 MOST_LOOPED = 130  # matrices along a batch axis, where the reference takes them one at a time

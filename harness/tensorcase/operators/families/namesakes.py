@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from tensorcase.model.dtypes import ALL, COMPLEX, INTEGERS
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families import diagonals, joins, shapes
 from tensorcase.operators.families.diagonals import FirstAxis, Offset, SecondAxis, diagonal_positions
 from tensorcase.operators.families.joins import EvenAlong, part_size, part_sizes, split
@@ -18,7 +18,6 @@ from tensorcase.operators.families.shapes import (
     Formatted,
     Matrices,
     MemoryFormat,
-    Pick,
     Shape,
     Tensor,
     WithAxes,

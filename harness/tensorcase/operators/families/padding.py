@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.pooling import from_channels_first, to_channels_first
-from tensorcase.operators.families.shapes import Pick, Shape, one_way
+from tensorcase.operators.families.shapes import Shape, one_way
 from tensorcase.operators.signature import Declared, Impossible, real
 
 specify = Family()

@@ -5,20 +5,19 @@ it is dropped if it would start after the input. Without `trims`, a call whose a
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
 
 from tensorcase.operators.choices import MOST_ELEMENTS
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, Impossible, positive, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
 RANKS = {"rank": (2, 1, 3)}
-Pick = Callable[..., Any]
 PerAxis = int | Sequence[int]
 Sides = str | PerAxis  # 'valid', 'same', one width, one for each axis, or one for each side of each axis
 Wanted = int | Sequence[int | None]  # None keeps an axis's size

@@ -1,15 +1,13 @@
 """The domains and helpers that the families which read or write by index share. It specifies no operator."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
 
-from tensorcase.operators.definition import Array
+from tensorcase.operators.definition import Array, Pick
 from tensorcase.operators.signature import Declared, Impossible, index, put, real
-
-Pick = Callable[..., Any]
 
 Input = Annotated[Array, lambda S1: real(*S1)]
 Axis = Annotated[int, lambda axis, S1: axis(S1)]

@@ -1,19 +1,18 @@
 """Products of vectors, matrices and tensors, and the distances and covariances that are made of them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from tensorcase.model.dtypes import INEXACT
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, Impossible, put, real, tensor, unit
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Shape = Sequence[int]
 Contracted = int | Sequence[Sequence[int]]  # a number of axes, or the axes of each operand
 AS_OPERATOR = {"operator": "x @ y"}

@@ -4,19 +4,17 @@ A kernel may multiply by the scale's reciprocal in float32, so a value that is a
 defined answer. A reference gives NaN there, which is not judged.
 """
 
-from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from tensorcase.model.dtypes import FLOATS
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 
 NEAR = 1e-6  # a share of a level that a few roundings in float32 cannot cross
 SCALE_ROUNDING = 1e-7  # a scale is kept in float32

@@ -5,18 +5,17 @@ it there are two rows, and the first has a third of the values. An operation has
 documentation says so.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, Impossible, positive, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Bounds = Sequence[int] | None
 
 

@@ -1,19 +1,18 @@
 """The rarer decompositions of matrices. Each is compared in its unique parts, or by a reconstruction."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import scipy
 
 from tensorcase.model.dtypes import INEXACT
-from tensorcase.operators.definition import Array, Family
+from tensorcase.operators.definition import Array, Family, Pick
 from tensorcase.operators.signature import Declared, Impossible, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Batch = Sequence[int]
 
 LONGEST_SIDE = 33

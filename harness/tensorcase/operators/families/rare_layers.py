@@ -1,12 +1,11 @@
 """The rarer layers, and the older names of common ones."""
 
 import math
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.activations import Tensor, silu
 from tensorcase.operators.families.pooling import (
     RANKS,
@@ -39,7 +38,6 @@ from tensorcase.operators.signature import Declared, real
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Ratios = float | list[float] | None
 
 FRACTIONAL_RANKS = {"rank": (2, 3)}

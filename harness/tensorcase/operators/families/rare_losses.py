@@ -1,12 +1,12 @@
 """The rarer losses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
 
 from tensorcase.model.dtypes import FLOATS
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.activations import log_softmax
 from tensorcase.operators.families.losses import (
     ClassWeights,
@@ -24,8 +24,6 @@ from tensorcase.operators.signature import Declared, index, put, real, unit
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
-
-Pick = Callable[..., Any]
 
 
 def _targets(x: Declared, dim: int, soft_label: bool) -> Declared:

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from tensorcase.model.dtypes import INEXACT
-from tensorcase.operators.definition import Array, Family, one_of
-from tensorcase.operators.families.rare_decompositions import Batch, Pick, conjugate_transpose, side_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
+from tensorcase.operators.families.rare_decompositions import Batch, conjugate_transpose, side_of
 from tensorcase.operators.signature import Declared, Impossible, put, real, unit
 
 specify = Family()

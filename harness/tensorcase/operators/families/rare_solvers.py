@@ -7,11 +7,10 @@ from typing import Annotated, Literal
 import numpy as np
 
 from tensorcase.model.dtypes import INEXACT
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.rare_decompositions import (
     Batch,
     Invertible,
-    Pick,
     conjugate_transpose,
     definite,
     no_errors,

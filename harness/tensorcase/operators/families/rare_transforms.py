@@ -1,19 +1,17 @@
 """The rarer Fourier transforms: those of Hermitian signals over several axes, and the inverse short-time one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
 import scipy
 
 from tensorcase.model.dtypes import COMPLEX
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
-
-Pick = Callable[..., Any]
 
 
 def _lengths(pick: Pick, dim: Sequence[int] | None) -> Any:

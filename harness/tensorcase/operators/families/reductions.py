@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
-from tensorcase.operators.families.lanes import Axes, AxisOrAll, Dims, Pick, Tensor, lanes_of, single_axes
+from tensorcase.operators.definition import Array, Family, Pick, one_of
+from tensorcase.operators.families.lanes import Axes, AxisOrAll, Dims, Tensor, lanes_of, single_axes
 from tensorcase.operators.signature import Declared, real, tensor
 
 specify = Family()

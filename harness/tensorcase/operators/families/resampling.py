@@ -11,13 +11,12 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, Impossible, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Sizes = int | list[int] | None
 Factors = float | list[float] | None
 Taps = tuple[Array, Array]  # for each position, along a last axis: the indices that it reads, and their weights

@@ -6,12 +6,11 @@ from typing import Annotated, Literal
 import numpy as np
 
 from tensorcase.model.dtypes import ALL
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.lanes import (
     AxisOrAll,
     Dims,
     OwnAxis,
-    Pick,
     Tensor,
     WithAxes,
     any_axes,

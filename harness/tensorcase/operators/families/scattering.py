@@ -8,11 +8,10 @@ import numpy as np
 
 from tensorcase.model.dtypes import INEXACT
 from tensorcase.operators import signature
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.positions import (
     Axis,
     Input,
-    Pick,
     Rows,
     along_axis,
     as_rows,

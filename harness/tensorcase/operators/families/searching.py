@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 
 from tensorcase.model.dtypes import INTEGERS
-from tensorcase.operators.definition import Array, Family, one_of
-from tensorcase.operators.families.lanes import Pick, single_axes
+from tensorcase.operators.definition import Array, Family, Pick, one_of
+from tensorcase.operators.families.lanes import single_axes
 from tensorcase.operators.signature import Declared, Impossible, index, real, tensor
 
 specify = Family()

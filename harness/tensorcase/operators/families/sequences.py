@@ -1,7 +1,7 @@
 """Operators on sequences: their differences, their segments, the masks of their lengths and their shards."""
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from tensorcase.operators.signature import Declared, index, put, real, tensor
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Shape = Sequence[int]
 
 NUMBERS = [dtype for dtype in ALL if dtype != "bool"]

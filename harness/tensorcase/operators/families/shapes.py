@@ -1,13 +1,13 @@
 """Operators that give a tensor another shape, reorder or repeat its elements, or copy it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
 
 from tensorcase.model.dtypes import COMPLEX
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, put, real, tensor
 
 specify = Family()
@@ -15,7 +15,6 @@ SPECIFICATIONS = specify.specifications
 
 MOVES = "exact non-finite reshapes"  # the traits of an operator that only moves elements
 FORMAT_RANKS = {"channels_last": 4, "channels_last_3d": 5}  # the memory formats that only one rank has
-Pick = Callable[..., Any]
 Shape = Sequence[int]
 Axes = int | Sequence[int]
 

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
-from tensorcase.operators.families.lanes import Axes, Axis, OwnAxis, Pick, Tensor, WithAxes, at, lanes_of, put_back
+from tensorcase.operators.definition import Array, Family, Pick, one_of
+from tensorcase.operators.families.lanes import Axes, Axis, OwnAxis, Tensor, WithAxes, at, lanes_of, put_back
 from tensorcase.operators.signature import Declared, real, tensor
 
 specify = Family()
@@ -26,7 +26,7 @@ def mode_input(pick: Pick, S1: list[int], dim: int) -> Declared:
     return tensor(f"np.where(np.indices(U.shape)[{dim}] % 2, 8 * U, np.take(8 * U, [0], {dim}))", *S1, repeats=True)
 
 
-Rank = Annotated[int, lambda pick, S1, dim: pick(1, (S1[dim] + 1) // 2, S1[dim])]
+Kth = Annotated[int, lambda pick, S1, dim: pick(1, (S1[dim] + 1) // 2, S1[dim])]
 Count = Annotated[int, lambda pick, S1, dim: pick(1, (S1[dim] + 1) // 2, S1[dim], 0)]
 # Each is a binary fraction, so that no rounding decides which element is next to a quantile.
 Fractions = Annotated[float | Sequence[float], one_of(0.5, 0.25, 0.875, 0.0, 1.0, [0.75, 0.125, 1.0])]
@@ -94,7 +94,7 @@ def unordered_topk(
 
 
 @specify.function(SELECTS, indices=[1])
-def kthvalue(x: WithAxes, k: Rank, dim: OwnAxis = -1, keepdim: bool = False) -> tuple[Array, Array]:
+def kthvalue(x: WithAxes, k: Kth, dim: OwnAxis = -1, keepdim: bool = False) -> tuple[Array, Array]:
     lanes = lanes_of(x, dim, keepdim)
     index = order_of(lanes)[..., k - 1]
     return at(lanes, index), index

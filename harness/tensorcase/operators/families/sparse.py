@@ -4,7 +4,7 @@ In a spelling, `sparse(x)` is each of the framework's formats in turn. Such an o
 `sparse`, which is that step, and `flows`, which says whether the format promises a gradient to what is stored.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -13,14 +13,13 @@ import numpy as np
 from tensorcase.frameworks.bindings import Bindings
 from tensorcase.model import names
 from tensorcase.operators.binding import bind_family
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, Parameter, index, real, tensor
 from tensorcase.operators.specification import Operator
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 SPARSE = "own-gradient eager"  # only what is stored gets a gradient
 ASKED = f"{SPARSE} as-asked casts"
 # The functions that keep zeros, with NumPy's name for each.
@@ -217,7 +216,7 @@ def softmax_in_dtype(
     return softmax(x, dim, kind=kind)
 
 
-@specify.syntax("eager")
+@specify.syntax("eager unchecked")
 def sparse_coo_tensor(
     values: Annotated[Array, lambda k: real(k, grad=False)],
     places: Annotated[Array, lambda k: index(2, k, below=3)],

@@ -3,20 +3,18 @@
 Their arguments are drawn on both sides of the usual range, since a kernel changes its method there.
 """
 
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
 import scipy
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.activations import Axis, WithAxes, log_softmax, softmax
 from tensorcase.operators.signature import Declared, index, positive, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Shape = list[int]
 
 # SciPy's names for the functions that it has under another.

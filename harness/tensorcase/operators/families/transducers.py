@@ -4,18 +4,16 @@ The recursion sums the paths through a grid of symbols and frames. `px` scores t
 step to the next frame. If `px` has no more frames than `py`, a step to the next symbol also takes a frame.
 """
 
-from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, real, tensor
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
-Pick = Callable[..., Any]
 Occupations = tuple[Array, Array]  # the probability that a path takes each step of `px`, and each of `py`
 WHOLE_NUMBERS = ["int64", "int32"]
 SIDES = {"side": ("l", "r")}

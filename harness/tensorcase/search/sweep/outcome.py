@@ -62,6 +62,7 @@ class PartialOutcome:
     functions: dict[str, list[str]] = field(default_factory=dict)  # the release's public ones, in a sweep of them all
     stops: set[str | None] = field(default_factory=set)  # the option that stopped each share; None for the budget
     comparison: Comparison = field(default_factory=Comparison)  # with the framework of --against
+    compared: dict[str, int] | None = None  # the calls that it answered too, by operator. None if there is no such one
 
     def add(self, part: "PartialOutcome") -> None:
         """Take in another part. Two processes never sweep the same operator."""
@@ -79,6 +80,8 @@ class PartialOutcome:
         self.functions |= part.functions
         self.stops |= part.stops
         self.comparison += part.comparison
+        if part.compared is not None:
+            self.compared = {**(self.compared or {}), **part.compared}
 
     @property
     def stopped_by(self) -> str | None:

@@ -1,20 +1,23 @@
 """The other framework of `sweep --against`. It answers the same programs, and tells whether a finding is its too."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from tensorcase.engine.packing import unpack
+from tensorcase.frameworks import Emitter
 from tensorcase.known_bugs.differences import Comparison, Difference, DtypeSupport, Kind, Side
 from tensorcase.model import dtypes, layouts
 from tensorcase.model.finding import Finding
 from tensorcase.model.judgement import Judgement, Trial, is_backward
-from tensorcase.model.program import Program, Value
+from tensorcase.model.program import SOME_NONFINITE, Program, Value
 from tensorcase.operators import counterparts
 from tensorcase.operators.choices import USUAL
-from tensorcase.operators.specification import Operator
+from tensorcase.operators.specification import Operator, short_name
 from tensorcase.runtime.environments.versions import public
 from tensorcase.runtime.session import Session
 from tensorcase.search import causes, expected
@@ -26,6 +29,8 @@ from tensorcase.search.descriptions import VALUE_WORDS
 MOST_ELEMENTS = 10_000  # in the operands of a call that both run
 VERDICT_SECONDS = 120  # for all the findings' calls. Only a peer that compiles its kernels needs more than a few
 MOST_SHOWN = 80  # in those of a call that shows a difference
+ABSENT = re.compile(r"AttributeError|TypeError: .*unexpected keyword")  # the release has no such function or option
+UNDEFINED_AT = {"zeros", "halves", *SOME_NONFINITE}  # the kinds of values that bring ties, kinks and NaN
 MOST_ATTEMPTS = 3  # at finding a small call that shows a difference
 
 
@@ -40,23 +45,16 @@ class Peer:
         by_own_name = {each.name: each for each in self._counterparts.values()}
         self._theirs = Checker(session, None, ours.limit, dict(by_own_name), ours.share)
         self._attempts: dict[tuple[str, str, str, bool], int] = {}
+        self.compared = Counter[str]()  # the calls that both answered, by operator
         self._differences: list[Difference] = []
         self._dtypes: dict[str, dict[str, str | None]] = {}
 
     def translated(self, program: Program) -> Program | None:
         """Return a program as the counterpart's, or None if that has no such call."""
         other = self._counterparts.get(program.op)
-        if other is None or program.form not in other.forms or not counterparts.takes(other.operator, program):
+        if other is None or program.form not in other.forms or not _can_make(other.emitter, program):
             return None
-        emitter = other.emitter
-        for operand in program.operands.values():
-            if operand.dtype in dtypes.SCALARS or operand.raw:
-                continue
-            if operand.dtype not in emitter.dtypes or not (operand.shape or emitter.has_0d):
-                return None
-            if operand.layout != layouts.CONTIGUOUS and not operand.families <= emitter.layout_families:
-                return None
-        return program._replace(op=other.name) if emitter.has_views or not program.strided else None
+        return counterparts.translated(program, self._operators[program.op].operator, other.operator)
 
     def answered(self, trials: Sequence[Trial], seconds: float) -> list[Trial]:
         """Return the trials that there was time for. Each plain call has the peer's answers to it."""
@@ -74,6 +72,7 @@ class Peer:
         program = check.program
         if trial.peer is None or judgement.status == "inconclusive":
             return
+        self.compared[short_name(program.op)] += bool(trial.peer) and judgement.status != "refused"
         if all(each.kind == "dtype" for each in causes.aspects(check)) and len(program.dtypes) == 1:
             result = next(iter(judgement.dtypes), None)
             if result or judgement.status == "refused":
@@ -96,7 +95,8 @@ class Peer:
             yield next(iter(judgement.differing)), "convention", convention
         elif not counterparts.differing_conventions(*self._pair(program.op)) or self._has_a_reference(program):
             about = " and ".join(sorted(VALUE_WORDS[each] for each in program.kinds)) or "ordinary values"
-            yield from ((name, "undefined", about) for name, is_judged in judgement.differing.items() if not is_judged)
+            kind: Kind = "undecided" if UNDEFINED_AT.isdisjoint(program.kinds) else "undefined"
+            yield from ((name, kind, about) for name, is_judged in judgement.differing.items() if not is_judged)
 
     def _pair(self, op: str) -> tuple[Operator, Operator]:
         return self._operators[op].operator, self._counterparts[op].operator
@@ -107,7 +107,7 @@ class Peer:
     def _by_reference(self, program: Program, settings: Mapping[str, Value]) -> list[np.ndarray] | None:
         """Return the reference's results with these settings in place of ours, or None if it has none."""
         operator = self._operators[program.op].operator
-        with suppress(*expected.NO_ANSWER):
+        with suppress(Exception):  # as in a worker, whatever a reference raises means that it has no answer
             if operator.reference:
                 return list(expected.answers(operator.reference, {**operator.defaults, **settings}, program).values())
         return None
@@ -129,7 +129,7 @@ class Peer:
             for target, *alike in self._unblamed(trial.program, ours):
                 if [*alike, is_backward(target)] != [kind, about, backward] or not ours.source:
                     continue
-                if kind == "undefined" and not self._is_due_to_its_values(trial.program):
+                if kind != "convention" and not self._is_due_to_its_values(trial.program):
                     return None
                 return self._difference(trial.program, ours, kind, about, target)
         return None
@@ -153,8 +153,12 @@ class Peer:
 
     def verdicts(self, findings: Sequence[Finding]) -> list[dict[str, str]]:
         """Return what the peer does with each finding's call, by its name and release; or nothing, if unknown."""
-        programs = {each.id: self.translated(each.check) for each in findings if each.check.mode == "eager"}
-        trials = {key: Trial(program) for key, program in programs.items() if program}
+        comparable = [each for each in findings if each.check.mode == "eager" and not self._convention(each.check)]
+        programs = {each.id: self.translated(each.check) for each in comparable}
+        rules = {
+            each.id: ["peer"] for each in findings if each.failure.rule == "peer"
+        }  # which only runs if it is named
+        trials = {key: Trial(program, rules.get(key)) for key, program in programs.items() if program}
         judgements = dict(zip(trials, self._theirs.run([*trials.values()], seconds=VERDICT_SECONDS), strict=False))
         verdicts = dict.fromkeys(programs.keys() - trials.keys(), "lacks")
         verdicts |= {each.id: _verdict(each, judgements[each.id]) for each in findings if each.id in judgements}
@@ -171,15 +175,28 @@ class Peer:
         return Comparison(differences=self._differences, dtypes=support)
 
 
+def _can_make(emitter: Emitter, program: Program) -> bool:
+    """Whether a framework has every dtype, shape and layout of a program's tensors."""
+    tensors = [each for each in program.operands.values() if not (each.dtype in dtypes.SCALARS or each.raw)]
+    if any(each.dtype not in emitter.dtypes or not (each.shape or emitter.has_0d) for each in tensors):
+        return False
+    families = layouts.families(program.gradient).union(
+        layouts.families(program.out), *(each.families for each in tensors)
+    )
+    return not program.strided or (emitter.has_views and families <= emitter.layout_families | {layouts.CONTIGUOUS})
+
+
 def _verdict(finding: Finding, judgement: Judgement) -> str:
     """Return what a judgement of a finding's call in another framework comes to. It is empty if it shows nothing."""
     is_backward = finding.failure.is_backward
     if any(is_backward or not each.is_backward for each in judgement.failures):
         return "wrong"
     if judgement.status == "refused":
-        return "refuses"
-    has_run = judgement.status in ("passed", "failed") and (judgement.backward or not is_backward)
-    return "right" if has_run and not finding.check.misused else ""
+        return "lacks" if ABSENT.match(str(judgement.text)) else "refuses"
+    if judgement.status == "inconclusive" or judgement.excuses or finding.check.misused:
+        return ""
+    has_run = judgement.judged if finding.failure.rule == "peer" else judgement.backward or not is_backward
+    return "right" if has_run else ""
 
 
 def _is_plain(trial: Trial) -> bool:
@@ -228,6 +245,6 @@ def _release(checker: Checker) -> tuple[str, str]:
 
 def _side(checker: Checker, judgement: Judgement, target: str) -> Side:
     answers = unpack(judgement.values or {})
-    shown = [target] if target in answers else [name for name in answers if not is_backward(name)]
+    shown = [target] if is_backward(target) else [name for name in answers if not is_backward(name)]
     texts = [np.array2string(answers[name], separator=", ", precision=4, threshold=40) for name in shown]
     return Side(*_release(checker), judgement.source, " ".join(", ".join(texts).split()))

@@ -33,18 +33,18 @@ class Settings:
     first_finding: bool = False  # the search of an environment stops once it has a new finding
     peers: Mapping[str, str] = field(default_factory=dict)  # the other framework that each is swept against
 
-    def between(self, other: str, swept: Sequence[str]) -> "Settings":
-        """Return the settings of a sweep of these frameworks against another, which must share the operators."""
+    def between(self, other: str, framework: str) -> "Settings":
+        """Return the settings of a sweep of one framework against another, which must share the operators."""
         if self.operators_file:
-            raise UsageError(
-                f"--against: {self.operators_file} declares no operator of {other}. Choose another release."
-            )
-        settings = replace(self, peers={**dict.fromkeys(swept, other), other: swept[0]})
-        for framework in swept:
-            for name in self.ops or [""]:
-                if not replace(settings, ops=[name] if name else ()).operators(framework):
-                    shared = f"--op {name}" if name else "no operator"
-                    raise UsageError(f"--against: {shared} is {'not ' if name else ''}in both {framework} and {other}.")
+            raise UsageError(f"--against: {self.operators_file} declares no operator of {other}. Choose a release.")
+        if "eager" not in self.chosen_modes:
+            raise UsageError("--against: two frameworks are compared only in the mode eager.")
+        settings = replace(self, peers={framework: other, other: framework})
+        if not replace(settings, ops=()).operators(framework):
+            raise UsageError(f"--against: {framework} and {other} have no operator in common.")
+        for name in self.ops:
+            if not replace(settings, ops=[name]).operators(framework):
+                raise UsageError(f"--op {name}: {framework} and {other} share no specification of it.")
         return settings
 
     def for_share(self, number: int, count: int) -> "Settings":

@@ -149,6 +149,7 @@ class Stages:
             functions=self._functions,
             stops={self._stopped_by()},
             comparison=self._peer.comparison() if self._peer else Comparison(),
+            compared=dict(self._peer.compared) if self._peer else None,
         )
         for each in self._findings.values():
             outcome.add(each.outcome())

@@ -87,6 +87,7 @@ def _trained(layer: Operator, framework: str, source: Modules) -> Operator:
         setup=f"{layer.setup}\n\n{LOSS}",
         traits=EAGER,
         dtypes=FLOATS[:2],
+        precision=1e-4,  # it sums over a whole result, which is not among its answers
         numpy=None,
         reference=None,
     )

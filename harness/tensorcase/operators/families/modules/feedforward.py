@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.activations import prelu
 from tensorcase.operators.families.convolution import (
     RANKS,
@@ -25,7 +25,7 @@ from tensorcase.operators.families.convolution import (
     reach,
     same_margins,
 )
-from tensorcase.operators.families.modules.parameters import BUILDS, LastSize, Pick, dense, weights
+from tensorcase.operators.families.modules.parameters import BUILDS, LastSize, dense, weights
 from tensorcase.operators.signature import Declared, real
 
 specify = Family()

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.convolution import RANKS
-from tensorcase.operators.families.modules.parameters import BUILDS, Pick, batch_axis, weights
+from tensorcase.operators.families.modules.parameters import BUILDS, batch_axis, weights
 from tensorcase.operators.families.normalisation import (
     Eps,
     Momentum,

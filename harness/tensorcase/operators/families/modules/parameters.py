@@ -1,17 +1,15 @@
 """The values with which a layer's parameters are filled, and what the layers' specifications share."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
-from tensorcase.operators.definition import Array
+from tensorcase.operators.definition import Array, Pick
 from tensorcase.operators.families.attention import projected
 from tensorcase.operators.signature import Declared
 
 BUILDS = "compound builds"  # the traits of a layer
-Pick = Callable[..., Any]
 LastSize = Annotated[int, lambda x: x.shape[-1]]
 # Only the rates whose answer is certain are drawn. A rate of 1 hides what the other options do, so it needs the setting
 # `drops`, which only a layer's signature for dropout has.

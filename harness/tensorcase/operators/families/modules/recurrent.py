@@ -5,13 +5,12 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.attention import gru_cell, lstm_cell, rnn_cell
 from tensorcase.operators.families.modules.parameters import (
     BUILDS,
     Dropout,
     LastSize,
-    Pick,
     as_given,
     batch_axis,
     batch_major,

@@ -5,14 +5,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from tensorcase.operators.definition import Array, Family, one_of
+from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.activations import gelu
 from tensorcase.operators.families.attention import attended
 from tensorcase.operators.families.modules.parameters import (
     BUILDS,
     Dropout,
     LastSize,
-    Pick,
     as_given,
     batch_axis,
     batch_major,
