@@ -56,11 +56,11 @@ def drawn(bound: BoundOperator, count: int, seed: int) -> list[Mutant]:
 
 
 def trials(bound: BoundOperator) -> Iterator[Trial]:
-    """The plain calls of its grid, each with the rules that a sweep gives it."""
+    """The plain calls of its grid but for the very long ones, each with the rules that a sweep gives it."""
     for check in itertools.chain.from_iterable(grid.grid(bound)):
         program = check.program
-        if program.form == "call" and not program.misused:
-            yield Trial(program, grid.LAYOUT_RULES if program.strided else None)
+        if program.form == "call" and not (program.misused or program.asks_for_much):
+            yield bound.completed(Trial(program, grid.LAYOUT_RULES if program.strided else None))
 
 
 def judged(

@@ -1,6 +1,7 @@
-"""`python benchmarks/recall.py [CASE...]`: how many reported bugs a sweep finds unaided. docs/sweeps.md has the method.
+"""`python benchmarks/recall.py [NAME...]`: how many reported bugs a sweep finds unaided. docs/sweeps.md has the method.
 
 Each row of recall.csv names a case, its kind, the operators and mode to sweep, and the findings that are the same bug.
+With `blind` as its first argument it reads blind.csv, whose rows name a script in blind/ and its release instead.
 A sweep's other findings are printed too, so that a row can be labelled again after the sweep has changed.
 """
 
@@ -11,21 +12,57 @@ import os
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from measuring import COMMAND, HERE, cost
 from tensorcase.known_bugs import index, timeline
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 SECONDS = {"jittor": 60}  # it compiles each kernel
-USUAL_SECONDS = 10
-CASES = {bug.id: bug for bug in index.load()}
+USUAL_SECONDS, BLIND_SECONDS = 10, 20
+
+
+class Report(NamedTuple):
+    """One reported bug, and how to sweep for it."""
+
+    name: str
+    kind: str
+    env: str
+    operators: str
+    mode: str
+    findings: str
+    seconds: int
+
+    @property
+    def framework(self) -> str:
+        return self.env.partition("-")[0]
+
+
+def rows(name: str) -> list[dict[str, str]]:
+    with (HERE / name).open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def of_cases() -> Iterator[Report]:
+    cases = {bug.id: bug for bug in index.load()}
+    for row in rows("recall.csv"):
+        case = cases[row["case"]]
+        env, seconds = f"{case.framework}-{timeline.last_seen(case)[0]}", SECONDS.get(case.framework, USUAL_SECONDS)
+        yield Report(case.id, row["kind"], env, row["operators"], row["mode"], row["findings"], seconds)
+
+
+def of_scripts() -> Iterator[Report]:
+    for row in rows("blind.csv"):
+        name, kind = row["script"].removesuffix(".py"), row["outcome"]
+        yield Report(name, kind, row["release"], row["operators"], "eager", row["findings"], BLIND_SECONDS)
 
 
 @functools.cache
-def swept(framework: str, version: str, operators: str, mode: str) -> dict[str, str]:
-    options = ["--env", f"{framework}-{version}", "--mode", mode, "--budget", SECONDS.get(framework, USUAL_SECONDS)]
+def swept(env: str, operators: str, mode: str, seconds: int) -> dict[str, str]:
+    options = ["--env", env, "--mode", mode, "--budget", seconds]
     options += [f"--op={name}" for name in operators.split()]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "sweep.json")
@@ -36,25 +73,23 @@ def swept(framework: str, version: str, operators: str, mode: str) -> dict[str, 
     return {each["id"]: f"{each['op']}, {each['message']}" for each in document["findings"]}
 
 
-def is_found(row: dict[str, str]) -> bool:
-    case = CASES[row["case"]]
-    version, _ = timeline.last_seen(case)
-    findings = swept(case.framework, version, row["operators"], row["mode"]) if row["operators"] else {}
-    found = not findings.keys().isdisjoint(row["findings"].split())
-    lines = [f"{case.id} on {version}: {'found' if found else 'missed'}"]
+def is_found(report: Report) -> bool:
+    findings = swept(report.env, report.operators, report.mode, report.seconds) if report.operators else {}
+    found = not findings.keys().isdisjoint(report.findings.split())
+    lines = [f"{report.name} on {report.env}: {'found' if found else 'missed'}"]
     print("\n".join(lines + [f"    {name} {message}" for name, message in findings.items()]), flush=True)
     return found
 
 
-def table(rows: list[dict[str, str]], found: list[bool]) -> str:
+def table(reports: list[Report], found: list[bool]) -> str:
     tried, hits = Counter(), Counter()
-    for row, is_hit in zip(rows, found, strict=True):
-        cells = [(kind, name) for kind in (row["kind"], "all") for name in (CASES[row["case"]].framework, "all")]
+    for report, is_hit in zip(reports, found, strict=True):
+        cells = [(kind, name) for kind in (report.kind, "all") for name in (report.framework, "all")]
         tried.update(cells)
         hits.update(cells * is_hit)
     columns = [*FRAMEWORKS, "all"]
     lines = [["kind", *columns], ["---"] * (len(columns) + 1)]
-    for kind in [*sorted({row["kind"] for row in rows}), "all"]:
+    for kind in [*sorted({each.kind for each in reports}), "all"]:
         lines.append(
             [kind, *(f"{hits[kind, name]} of {tried[kind, name]}" * bool(tried[kind, name]) for name in columns)]
         )
@@ -62,7 +97,8 @@ def table(rows: list[dict[str, str]], found: list[bool]) -> str:
 
 
 if __name__ == "__main__":
-    with (HERE / "recall.csv").open(newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["case"].startswith(tuple(sys.argv[1:]) or "")]
+    is_blind = sys.argv[1:2] == ["blind"]
+    names = tuple(sys.argv[1 + is_blind :]) or ""
+    chosen = [each for each in (of_scripts() if is_blind else of_cases()) if each.name.startswith(names)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        print(f"\n{table(rows, list(pool.map(is_found, rows)))}")
+        print(f"\n{table(chosen, list(pool.map(is_found, chosen)))}")
