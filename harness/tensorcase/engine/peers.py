@@ -48,6 +48,9 @@ def _differing(exam: Examination) -> list[str]:
         return []
     their_results = [name for name in theirs if is_result(name)]
     theirs.update(zip(ours.results, [theirs[name] for name in their_results]))  # one side may add indices
+    for name, answer in ours.values.items():  # a framework without tensors of no axes gives one axis
+        if name in theirs and answer.size == theirs[name].size == 1:
+            theirs[name] = theirs[name].reshape(answer.shape)
     compared = against(exam.executor, ours, replace(ours, values=theirs, dtypes={}))
     found = [each.target for each in compared if (each.problem and not each.slight) or each.excuse == excuses.TIES]
     return found if len(their_results) == len(ours.results) else list(dict.fromkeys([*ours.results[:1], *found]))

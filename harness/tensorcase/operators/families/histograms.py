@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from tensorcase.model.dtypes import FLOATS
 from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.signature import Declared, positive, real, tensor
 
@@ -74,7 +75,7 @@ def _bin_counts(pick: Pick, x: Declared, edges: Declared | None) -> Any:
     return None if edges else pick([2, 3, 4][: x.shape[-1]], 3, 1)
 
 
-@specify.function("casts")
+@specify.function("casts", dtypes=FLOATS)
 def histogramdd(
     x: Annotated[Array, lambda pick, B, m: real(*B[1:], m, pick(2, 1, 3), grad=False)],
     bins: Annotated[int | list[int], _bin_counts],

@@ -57,7 +57,7 @@ def swiglu(
     return np.asarray(silu(gates) * values)
 
 
-@specify.function()
+@specify.function(dtypes=FLOATS)
 def conv_tbc(
     x: Annotated[Array, lambda m, b, c, weight: real(m + weight.shape[0] - 1, b, c)],
     weight: Annotated[Array, lambda pick, c, k: real(pick(2, 1, 3), c, k)],

@@ -72,8 +72,9 @@ def sign(x: Tensor) -> Array:
 
 
 @specify.function("elementwise non-finite", name="round")
-def rounded(x: Tensor, decimals: Annotated[int, one_of(1, 2, -1)] = 0) -> Array:
-    return np.round(x, decimals)
+def rounded(x: Tensor, decimals: Annotated[int, one_of(1, 2, -1)] = 0, *, any_tie: bool = False) -> Array:
+    """A tie goes to the even neighbour. With `any_tie`, either is right."""
+    return np.where(x.real % 1 == 0.5, np.nan, np.round(x, decimals)) if any_tie else np.round(x, decimals)
 
 
 @specify.function("elementwise non-finite")

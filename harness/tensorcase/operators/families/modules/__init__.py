@@ -90,6 +90,7 @@ def _trained(layer: Operator, framework: str, source: Modules) -> Operator:
         precision=1e-4,  # it sums over a whole result, which is not among its answers
         numpy=None,
         reference=None,
+        specification=None,  # each framework has its own order and shapes of parameters
     )
 
 
