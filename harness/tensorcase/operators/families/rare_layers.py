@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from tensorcase.model.dtypes import FLOATS
 from tensorcase.operators.definition import Array, Family, Pick, one_of
 from tensorcase.operators.families.activations import Tensor, silu
 from tensorcase.operators.families.pooling import (
