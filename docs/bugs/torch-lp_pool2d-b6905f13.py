@@ -10,12 +10,11 @@
 # ///
 """lp_pool2d, when ceil_mode is True: result holds 7.5, but should hold 3.75 by its NumPy reference (off by 100%)."""
 
+import math
+
 import numpy as np
 import torch
 import torch.nn.functional as F
-
-
-import math
 
 
 def to_channels_first(x, channels_last):

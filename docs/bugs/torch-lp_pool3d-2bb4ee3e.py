@@ -12,12 +12,11 @@
 41%).
 """
 
+import math
+
 import numpy as np
 import torch
 import torch.nn.functional as F
-
-
-import math
 
 
 def to_channels_first(x, channels_last):

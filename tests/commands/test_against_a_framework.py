@@ -84,3 +84,15 @@ def test_record_keeps_the_differences_and_what_the_other_framework_does(tmp_path
     recorded = json.loads((tmp_path / "cases/findings/differences.json").read_text())
     takes = {each["framework"]: "int64" in each["keeps"] for each in recorded["dtypes"] if each["op"] == "relu"}
     assert (takes, recorded["differences"]) == ({"paddle": False, "torch": True}, done.document["differences"])
+
+
+@pytest.mark.extended
+def test_a_gradient_that_differs_at_zero_is_decided_by_finite_differences():
+    both = ["--env", "paddle-3.3.1", "--against", SMALL_TORCH]
+    done = sweep(*both, "--op", "binary_cross_entropy_with_logits", "--fresh", *at_most(100))
+    (finding,) = [each for each in done.document["findings"] if each["cause"] == ["zeros"]]
+    assert (finding["env"], finding["property"], finding["others"]) == (
+        "paddle-3.3.1",
+        "agreement",
+        {"torch 1.12.1": "right"},
+    )

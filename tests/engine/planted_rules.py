@@ -60,3 +60,14 @@ class WrongTogether(torch.autograd.Function):
     @staticmethod
     def backward(context, gradient):
         return gradient, gradient * (not context.needs_input_grad[0])
+
+
+class SquareWithoutConjugate(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x):
+        context.save_for_backward(x)
+        return x * x
+
+    @staticmethod
+    def backward(context, gradient):
+        return 2 * gradient * context.saved_tensors[0]

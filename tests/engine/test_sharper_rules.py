@@ -96,6 +96,10 @@ PLANTED = {
         {"arguments": f"{ONE}, start=pick(0, 99)", "call": "x[start:].mean()", "traits": ["finite"]},
         "holds nan, but should be a number",
     ),
+    "no-conjugate": (
+        {"arguments": "x=real(n)", "call": "SquareWithoutConjugate.apply(x)", "dtypes": ["float32", "complex64"]},
+        "when the dtype is complex64: x.grad has the real part",
+    ),
     "over-input": ({"arguments": ONE, "call": "x.flip(0)", "out": "reversed_into(x, out)"}, "x and out share memory"),
     "overlap": ({"arguments": TWO, "call": "x + y", "in-place": "add_each(x, y)"}, "x and y share memory"),
 }

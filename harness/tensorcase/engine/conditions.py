@@ -25,6 +25,7 @@ NO_DERIVATIVE = re.compile(
     f"|{phrases.pooled().overwritten}|{phrases.pooled().no_derivative}",
     re.I | re.S,
 )
+DIFFERENTIABLE = ({"float32"}, {"float64"}, {"complex64"}, {"complex128"})  # the dtypes that meet finite differences
 
 
 def must_not_raise(exam: Examination) -> bool:
@@ -121,8 +122,8 @@ def has_slopes(exam: Examination) -> bool:
     if exam.policy.differences_in_any_float:
         is_apt = exam.program.dtypes <= set(dtypes.FLOATS)
     else:
-        is_apt = exam.program.dtypes in ({"float32"}, {"float64"}) and not exam.is_held_to_plain
-    if is_apt and exam.program.kinds == {"zeros"} and "own-gradient" not in exam.traits:
+        is_apt = exam.program.dtypes in DIFFERENTIABLE and not exam.is_held_to_plain
+    if is_apt and exam.program.kinds == {"zeros"} and "own-gradient" not in exam.traits and not exam.freedom:
         gradients = (each for name, each in exam.subject.values.items() if not is_result(name))
         return not all(np.isfinite(each).all() for each in gradients)  # a kink excuses any number, but no NaN
     return is_apt and is_smooth(exam)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, Iterator
 
@@ -73,11 +74,15 @@ def _is_handed_on(run: Run, name: str) -> bool:
 
 
 class _Gradient:
-    """The gradient of one operand. All its elements move at once; if that slope is wrong, they are halved to one."""
+    """The gradient of one operand. All its elements move at once; if that slope is wrong, they are halved to one.
+
+    A complex operand moves along the real axis, which judges the real part. A missing conjugate shows there too.
+    """
 
     def __init__(self, executor: Executor, wide: Run, name: str, *, in_float32: bool) -> None:
         self._executor, self._wide, self._name, self._target = executor, wide, name, f"{name}.grad"
-        self._got = wide.values[self._target].ravel()
+        self._whole = wide.values[self._target].ravel()
+        self._got = self._whole.real
         self._differences = Differences(executor, wide, list(wide.gradients), in_float32=in_float32)
         self._steps = STEPS_IN_FLOAT32 if in_float32 else STEPS
         self._weights = end_to_end(list(wide.gradients.values())).conj()
@@ -192,10 +197,16 @@ class _Gradient:
 
     def _is_rounding(self, element: int, estimate: Estimate) -> bool:
         """Whether the gradient's own rounding explains its error, as where its terms cancel to 0."""
-        want = np.where(np.arange(self._got.size) == element, estimate.value, self._got)
+        want = self._with(element, estimate.value)
         tolerance = tolerance_of(self._executor, self._wide, self._target)
         measured = slacks(Probe(self._executor, self._wide), self._target, want, tolerance)
-        return bool(np.isfinite(self._got[element])) and not compare(self._got, want, tolerance, measured).problem
+        return bool(np.isfinite(self._got[element])) and not compare(self._whole, want, tolerance, measured).problem
+
+    def _with(self, element: int, slope: float) -> Any:
+        """The gradient, with this as the real part of one element."""
+        changed = self._whole.copy()
+        changed.real[element] = slope
+        return changed
 
     def _may_have_crossed(self, element: int, estimate: Estimate) -> bool:
         """Whether the gradient jumps nearby: at a pole, or at a kink that only a second derivative shows."""
@@ -208,7 +219,7 @@ class _Gradient:
         )
         for sign in 1, -1:
             near = self._executor.run(self._wide.program, {self._name: partial(moved_by, sign * change)})
-            moved = abs(near.values.get(self._target, self._got).flat[element] - got)
+            moved = abs(near.values.get(self._target, self._got).flat[element].real - got)
             if moved > max(abs(got - estimate.value) / 16, CERTAIN * abs(got)):
                 return True
         return False
@@ -224,25 +235,33 @@ class _Gradient:
 
     def _wrong(self, element: int, estimate: Estimate) -> Claim:
         got, right = self._got[element], np.float64(estimate.value)
+        want, has = self._with(element, right).real, "has the real part" if np.iscomplexobj(self._whole) else "holds"
         miss = float(abs(got - right))
         error = miss / max(abs(right), self._scale if miss < LEAST_GROSS * self._scale else 0) if right else np.inf
         atol = min(self._allowed(estimate), miss / 2) if np.isfinite(miss) else self._allowed(estimate)
         comparison = Comparison(
-            f"holds {shown(got)}, but should hold {shown(right)}",
+            f"{has} {shown(got)}, but should hold {shown(right)}",
             element=element,
             element_atol=max(atol, PRECISION) if not np.isfinite(miss) else atol,
             uniform=False,
             error=float(error) if np.isfinite(error) else None,
             slight=miss < LEAST_GROSS * self._scale,
         )
-        want = np.where(np.arange(self._got.size) == element, right, self._got)
-        return about_values(self._target, comparison, self._wide, want)._replace(estimate=self._distance())
+        return about_values(self._target, comparison, self._real_run(), want)._replace(estimate=self._distance())
 
     def _right(self, element: int) -> Claim:
         atol = self._precision * self._scale or PRECISION
         uniform = bool(np.isfinite(self._got).all())
         comparison = Comparison(None, PRECISION, atol, element, atol, uniform)
-        return about_values(self._target, comparison, self._wide, self._got)
+        return about_values(self._target, comparison, self._real_run(), self._got)
+
+    def _real_run(self) -> Run:
+        """The run with only the real part of this gradient, which is all that a script may assert."""
+        wide, target = self._wide, self._target
+        if not np.iscomplexobj(self._whole):
+            return wide
+        values = {**wide.values, target: wide.values[target].real}
+        return replace(wide, values=values, readings={**wide.readings, target: f"np.real({wide.readings[target]})"})
 
     def _distance(self) -> float | None:
         """The whole gradient's distance from the right one, as a share of its length, from a few slopes."""
@@ -256,7 +275,7 @@ class _Gradient:
 
 def _sizes(values: Any) -> Any:
     """What each element's step is a share of: itself, unless it is tiny among the others."""
-    sizes = np.abs(values.astype("float64")).ravel()
+    sizes = np.abs(values).astype("float64").ravel()
     sizes = np.where(np.isfinite(sizes), sizes, 0)
     return np.maximum(sizes, (np.median(sizes) or sizes.max() or 1.0) / 16)
 

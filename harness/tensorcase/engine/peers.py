@@ -58,6 +58,6 @@ def _differing(exam: Examination) -> list[str]:
 
 def _has_slopes(exam: Examination) -> bool:
     program = exam.program
-    if program.extreme or program.dtypes not in ({"float32"}, {"float64"}):
+    if program.extreme or exam.freedom or program.dtypes not in conditions.DIFFERENTIABLE:
         return False
     return "own-gradient" not in exam.traits and not has_ties(exam.packed)

@@ -298,6 +298,8 @@ def lp_pool(
     trims: bool = False,
 ) -> Array:
     """With `trims`, a window that would start after the input is dropped."""
+    if np.iscomplexobj(x) and np.isinf(norm_type):
+        raise ValueError("complex numbers have no largest")
     if norm_type != 2 and (x.real < 0).any():
         raise ValueError("only the square is defined alike everywhere for negative numbers")
     x = to_channels_first(x, channels_last)
