@@ -14,11 +14,6 @@ import jittor as jt
 import numpy as np
 
 
-def reference(x, low, high):
-    """Where the bounds cross, the upper one holds."""
-    return np.clip(x, low, high)
-
-
 def trigger(device):
     x = jt.array(np.array([-3.75, np.nan], "float32"))
     low = 0

@@ -16,12 +16,6 @@ import jittor as jt
 import numpy as np
 
 
-def reference(x, y):
-    if np.isinf(y).any():
-        raise ValueError('the array API standard lets -1 // inf be either 0 or -1')
-    return np.floor_divide(x, y)
-
-
 def trigger(device):
     x = jt.array(np.array([-3.75], "float32"))
     y = jt.array(np.array([1024.625], "float32"))

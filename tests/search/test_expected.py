@@ -9,6 +9,13 @@ def test_a_right_answer_is_compared_and_passes():
     assert (done.status, coverage["compared"]["erfc"] > 10) == (0, True), done.out
 
 
+def test_a_script_that_holds_the_right_answer_does_not_carry_the_reference():
+    done = sweep("--env", SMALL_TORCH, "--op", "lp_pool1d", "--fresh", *at_most(80))
+    sources = [each["source"] for each in done.document["findings"] if "NumPy reference" in each["message"]]
+    assert sources
+    assert [each for each in sources if "def reference" in each] == []
+
+
 def test_a_wrong_one_gives_a_script_that_needs_no_scipy(tmp_path):
     done = sweep("--env", SMALL_TORCH, "--op", "polygamma", "--fresh", "--save", tmp_path, *at_most(60))
     (finding,) = [each for each in done.document["findings"] if "float64's precision" in each["message"]]

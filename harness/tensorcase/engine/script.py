@@ -78,7 +78,7 @@ def _written(executor: Executor, trial: Trial, failure: Failure, neighbour: Tria
     bodies = {"trigger": _tidied(trigger), "control": _tidied(control.lines)}
     blocks = [f"def {name}(device):\n" + textwrap.indent("\n".join(lines), "    ") for name, lines in bodies.items()]
     at_hand = {**HELPERS, REFERENCE: executor.spelling(trial.program).description.reference}
-    helpers = [source for name, source in at_hand.items() if source and mentions("\n".join(blocks), name)]
+    helpers = [source for name, source in at_hand.items() if source and re.search(rf"\b{name}\(", "\n".join(blocks))]
     return Script([*helpers, *blocks], control.program, problem)
 
 
