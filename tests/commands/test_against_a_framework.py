@@ -44,6 +44,11 @@ def test_what_neither_defines_is_a_difference_with_a_call_that_shows_it(swept):
     assert [each for each in swept.document["findings"] if "NaN" in each["message"] and each["op"] == "relu"] == []
 
 
+def test_a_convention_is_told_even_if_no_check_has_shown_it():
+    done = sweep(*BOTH, "--op", "linear", "--fresh", *at_most(1))
+    assert "convention of linear in paddle: " in done.out
+
+
 def test_two_frameworks_that_agree_are_green():
     done = sweep(*BOTH, "--op", "softsign", *at_most(60))
     assert (done.status, [each["name"] for each in done.document["environments"]]) == (0, [SMALL_TORCH, SMALL_PADDLE])
@@ -51,7 +56,7 @@ def test_two_frameworks_that_agree_are_green():
 
 def test_a_sweep_in_which_the_other_framework_answered_nothing_is_not_green():
     done = sweep(*BOTH, "--op", "sinc", *at_most(20))  # which that release of Paddle lacks
-    assert (done.status, "It answered none of: " in done.out) == (3, True), done.out
+    assert (done.status, "Not compared with it here: " in done.out) == (3, True), done.out
 
 
 @pytest.mark.parametrize(

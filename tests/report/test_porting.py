@@ -1,7 +1,10 @@
 """The page for people who port models."""
 
+import json
+
 import pytest
 
+from helpers import SMALL_TORCH, at_most, sweep, tensorcase
 from tensorcase.errors import UsageError
 from tensorcase.known_bugs import differences, index
 from tensorcase.known_bugs.differences import Comparison, DtypeSupport
@@ -66,3 +69,10 @@ def test_a_sparse_call_is_given_the_other_frameworks_own_source():
     usual, unusual = (Program("sparse.abs", {}, parameters={"sparse": each}) for each in list(ours.steps)[:2])
     assert counterparts.translated(usual, ours, theirs).parameters == {"sparse": "x.to_sparse_coo(x.ndim)"}
     assert counterparts.translated(unusual, ours, theirs) is None
+
+
+def test_the_site_has_the_page_and_each_page_leads_to_it(tmp_path):
+    (tmp_path / "results.json").write_text(json.dumps(sweep("--env", SMALL_TORCH, "--op", "neg", *at_most(1)).document))
+    assert tensorcase("report", tmp_path / "results.json", "--out", tmp_path / "site").err == ""
+    assert "exclusive=not count_include_pad" in (tmp_path / "site/porting.html").read_text()
+    assert 'href="porting.html"' in (tmp_path / "site/index.html").read_text()

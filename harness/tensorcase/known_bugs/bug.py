@@ -16,7 +16,7 @@ OTHERS = {
     "right": "gets this call right",
     "wrong": "gets this call wrong too",
     "refuses": "refuses this call",
-    "lacks": "has no such call",
+    "lacks": "lacks an option, dtype or layout of this call",
 }
 
 

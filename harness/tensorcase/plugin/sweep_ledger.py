@@ -34,6 +34,7 @@ class SweepLedger(Ledger):
         self._accepted: set[tuple[str, str]] = set()  # by --record
         self._declared = False  # the operators are a user's own
         self._is_replay = False
+        self._conventions = ""  # of the chosen operators, in a sweep against another framework
         self.misuse: str | None = None  # what a worker found wrong with their file
 
     @pytest.hookimpl(tryfirst=True)
@@ -55,6 +56,9 @@ class SweepLedger(Ledger):
         self.outcomes = {each.name: self.outcomes[each.name] for each in plan.targets if each.name in self.outcomes}
         self._declared = bool(plan.sweep.operators_file)
         self._is_replay = plan.sweep.replay
+        if peers := plan.sweep.peers:
+            chosen = [each.common_name for several in plan.sweep.operators(min(peers)).values() for each in several]
+            self._conventions = sweep_summary.describe_conventions(chosen, peers.keys())
         complete = self._is_complete(session) and not self.misuse
         for step in self._save_scripts, self._record, lambda plan: self._write_json(plan, complete=complete):
             try:
@@ -187,7 +191,7 @@ class SweepLedger(Ledger):
         parts = [describe(outcome) for outcome in self.outcomes.values()]
         if found := self._comparison().differences:
             parts.append(sweep_summary.describe_differences(found))
-        return printable("\n".join(["\n\n".join(parts), *self.notes]))
+        return printable("\n".join(["\n\n".join(filter(None, [*parts, self._conventions])), *self.notes]))
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.outcomes:

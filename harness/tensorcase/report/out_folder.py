@@ -13,7 +13,7 @@ from tensorcase import signals
 from tensorcase.errors import UsageError
 from tensorcase.report.results_file import SITE_DATA, is_site_data
 
-ENTRIES = ("groups", "releases", "cases", "sweeps", "static", "summary.md", "index.html", SITE_DATA)
+ENTRIES = ("groups", "releases", "cases", "sweeps", "static", "summary.md", "porting.html", "index.html", SITE_DATA)
 SHARED = ("groups", "releases")  # a folder of the user's may have such a name, and only gains pages
 PARTIAL = ".tensorcase-partial-"
 OUR_MARK = re.compile(rb"tensorcase nightly</title>|\A# tensorcase: |\A/\* Written by tensorcase report")

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tensorcase.frameworks.bindings import Convention
@@ -85,6 +85,18 @@ def reason(difference: Difference) -> str:
     sides = (each.framework for each in difference.sides if each.framework in operators)
     stated = ((each, operators[each].binding.conventions.get(difference.about)) for each in sides)
     return " ".join(f"{framework}: {convention.words}" for framework, convention in stated if convention)
+
+
+def conventions(signatures: Iterable[str], frameworks: Collection[str]) -> list[tuple[str, str]]:
+    """Return each convention that just one of two frameworks has in these signatures: its operator, and its words."""
+    stated: dict[tuple[str, str], None] = {}
+    for name in signatures:
+        pair = {each: counterparts.by_name()[name][each] for each in frameworks}
+        differing = counterparts.differing_conventions(*pair.values())
+        for framework, operator in pair.items():
+            own = (each.words for setting, each in operator.binding.conventions.items() if setting in differing)
+            stated |= dict.fromkeys((short_name(name), f"{framework}: {words}") for words in own)
+    return list(stated)
 
 
 def _is_derived(name: str, operators: Mapping[str, Operator]) -> bool:

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from tensorcase.known_bugs.bug import elsewhere
 from tensorcase.known_bugs.differences import Difference
@@ -65,6 +65,14 @@ def describe_differences(differences: Sequence[Difference]) -> str:
     return "\n".join(lines)
 
 
+def describe_conventions(signatures: Sequence[str], frameworks: Collection[str]) -> str:
+    """Return what two frameworks document to differ in these signatures, whether or not a check has shown it."""
+    stated = porting.conventions(signatures, frameworks)
+    if len({op for op, _ in stated}) > MOST_ROWS:
+        return ""
+    return "\n".join(line for op, words in stated for line in _wrap(f"convention of {op} in {words}"))
+
+
 def _table(outcome: SweepOutcome) -> list[str]:
     """Return the lines of a table with a row for each operator, unless there are too many."""
     if len(outcome.coverage) > MOST_ROWS:
@@ -98,7 +106,7 @@ def _totals(outcome: SweepOutcome) -> Iterator[str]:
     yield from _listing("Modes that this release lacks on this device", outcome.lacking_modes)
     if (compared := outcome.compared) is not None:
         yield f"The other framework answered {counted(sum(compared.values()), 'call')} too."
-        yield from _listing("It answered none of", [op for op in sorted(outcome.tested) if not compared.get(op)])
+        yield from _listing("Not compared with it here", [op for op in sorted(outcome.tested) if not compared.get(op)])
     if reached.tested and reached.under_half:
         yield "That is under half of the operators, too few to call it green."
     if api := outcome.api:
