@@ -12,7 +12,6 @@ from helpers import (
     NEWEST,
     SMALL_TORCH,
     TORCH,
-    UNTIL_A_FINDING,
     at_most,
     call,
     extended,
@@ -72,22 +71,9 @@ def test_the_documented_operator_is_sound_and_its_documented_slip_is_found(tmp_p
         extended("jittor-1.3.11.0", "floor_divide", "crash", "SIGFPE"),
     ],
 )
-def test_a_real_bug_of_each_framework_is_found_from_nothing(tmp_path, env, op, outcome, told):
-    # The operator is taken from the catalogue, and declared anew so that no known finding is replayed.
-    from tensorcase.search.sweep.settings import Settings
-
-    framework = env.partition("-")[0]
-    operator = Settings(1).operators(framework)[op][0]
-    fields = {"arguments": operator.arguments, "call": operator.spellings[framework]}
-    lines = ["/// script", f"dependencies = ['{framework}']", f"[tool.tensorcase.operators.{op}]"]
-    lines += [
-        *(f"{key} = '''{text}'''" for key, text in fields.items()),
-        f"dtypes = ['{'int64' if op == 'lcm' else 'float32'}']",
-        f"traits = {list(operator.traits)}",
-        "///",
-    ]
-    (tmp_path / "own.py").write_text("".join(f"# {line}\n" for line in lines) + operator.setup)
-    done = sweep("--env", env, "--operators", tmp_path / "own.py", *UNTIL_A_FINDING)
+def test_a_real_bug_of_each_framework_is_found_from_nothing(env, op, outcome, told):
+    checks = 1 if env.startswith("jittor") else 250  # it compiles a kernel for each
+    done = sweep("--env", env, "--op", op, "--fresh", *at_most(checks))
     assert any(each["outcome"] == outcome and told in each["message"] for each in done.document["findings"]), done.out
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tensorcase.operators.families.shorthand import function
 
 from helpers import CHECKOUT
 from tensorcase.errors import UsageError
@@ -15,7 +16,6 @@ from tensorcase.known_bugs.findings import store
 from tensorcase.model import dtypes, values
 from tensorcase.model.program import Operand, Program
 from tensorcase.operators.choices import answering
-from tensorcase.operators.families.shorthand import function
 from tensorcase.operators.specification import Operator
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.search import workarounds

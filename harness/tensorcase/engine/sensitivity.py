@@ -72,7 +72,9 @@ class _Measures:
         is_as_narrow = reference and reference.dtypes and reference.program.dtypes == self._subject.program.dtypes
         self._sides = 2 if is_as_narrow else 1  # of the comparison that round in this dtype
         # Values around a large mean are there to show a formula that cancels, so its own noise does not excuse it.
-        self._must_be_stable = bool(self._in_numpy) and self._subject.program.kinds == {"shifted"}
+        # An answer of 0 is meant to cancel.
+        is_zero = self._size.max(initial=0) <= ZERO * self._largest_operand
+        self._must_be_stable = bool(self._in_numpy) and self._subject.program.kinds == {"shifted"} and not is_zero
         # Slack of this size leaves nothing of the answer to judge.
         self.whole = max(self._size.max() / 2, self._largest_operand * slight_below(tolerance.unit))
 
@@ -153,7 +155,8 @@ class _Measures:
         """The noise of a run's answer as its values move, and for an elementwise call as its zeros do."""
         measure = partial(self._probe.noise, run.program, self._name, count=self._size.size)
         fine, coarse = measure(FINE_STEP), measure(COARSE_STEP)
-        if run is not self._in_numpy and self._probe.rounds_to_float32(self._name):
+        is_tiny = "tiny" in self._subject.program.kinds  # beside which any larger term has a cast's noise
+        if run is not self._in_numpy and not is_tiny and self._probe.rounds_to_float32(self._name):
             coarse = np.where(coarse < CAST_NOISE * self._size, coarse, coarse * EPS["float64"] / EPS["float32"])
         yield np.maximum(fine, coarse)
         if self._tolerance.separately and not all(np.all(each) for each in self._operands):
