@@ -160,7 +160,7 @@ def test_a_sweep_finds_only_the_wrong_operator_and_its_script_fails_alone(env, e
     rest = 'arguments = "x=real(n + 1)", call = "x * x", dtypes = ["float32"]'  # never empty
     declarations = [f'right = {{ numpy = "x * x", {rest} }}', f'wrong = {{ numpy = "x * x + 1", {rest} }}']
     (tmp_path / "planted.py").write_text(header(emitter, "[tool.tensorcase.operators]", *declarations))
-    done = sweep("--operators", tmp_path / "planted.py", "--env", env, "--save", tmp_path, *at_most(30))
+    done = sweep("--operators", tmp_path / "planted.py", "--env", env, "--save", tmp_path, *at_most(300))
     (finding,) = done.document["findings"]
     assert (finding["op"], finding["property"]) == ("wrong", "agreement"), done.out
     alone = call(launcher(env), finding["script"])

@@ -56,7 +56,9 @@ def test_a_released_line_opens_whole(path):
     for each, line in zip(store.load(path), lines_of(path), strict=True):
         assert (each.observed, each.script, each.report) == (line["observed"], line.get("script"), line.get("report"))
         for finding, stored in zip((each.finding, *each.variants), (line, *line.get("variants", ())), strict=True):
-            assert (finding.message, names_of(finding.cause)) == (stored["message"], stored["cause"])
+            # A signature that has become an option of its operator has that option in its cause.
+            gained = {each.name for each in finding.cause if each.kind == "parameter" and finding.op != stored["op"]}
+            assert (finding.message, set(names_of(finding.cause))) == (stored["message"], {*stored["cause"], *gained})
             assert (finding.workaround, finding.stray) == (stored["workaround"], stored.get("stray", False))
             assert finding.check.operands.keys() == stored["check"]["operands"].keys()
             assert findings.as_seen(finding, finding.failure).message.strip() == finding.message.strip()
@@ -64,7 +66,13 @@ def test_a_released_line_opens_whole(path):
 
 def test_the_released_samples_have_every_kind_of_condition_that_was_ever_stored_in_words():
     causes = [each.finding.cause for path in SAMPLES for each in store.load(path)]
-    assert {each.kind for cause in causes for each in cause} == KINDS.keys() - {"slight", "number"}
+    assert {each.kind for cause in causes for each in cause} == KINDS.keys() - {
+        "slight",
+        "number",
+        "scale",
+        "nonfinite",
+        "invalid",
+    }
 
 
 @each_sample
@@ -120,10 +128,16 @@ def test_a_script_that_takes_any_error_stays_unsound_when_its_file_is_rewritten(
 
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_a_fresh_sweep_would_give_each_recorded_finding_its_stored_id_and_group(framework):
-    """One that was recorded before its operator moved keeps the id of that time."""
+    """One that was recorded before its operator moved keeps the id of that time.
+
+    One that has been searched for upstream may have joined the group of another with its cause.
+    """
     moved = {moves.parts(call)[0] for call in moves.table(framework).values()}
     for each in store.load(store.path_for(framework, None)):
-        assert each.finding.op in moved or ids.assigned(each.finding._replace(id="", group="")) == each.finding
+        fresh = ids.assigned(
+            each.finding._replace(id="", group=each.finding.group * bool(each.report or each.searched))
+        )
+        assert each.finding.op in moved or fresh == each.finding
 
 
 def test_a_stored_id_and_group_win_over_derived_ones(current):

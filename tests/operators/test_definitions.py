@@ -195,7 +195,7 @@ def defined_bindings(framework):
 def test_a_binding_passes_or_expressly_rejects_every_parameter(framework):
     for specification, binding in defined_bindings(framework):
         handled = {*names.used(binding.spelling), *binding.lacks.split(), *binding.fixed}
-        assert {each.name for each in specification.arguments} - handled == set(), specification.name
+        assert {each.name for each in specification.parameters} - handled == set(), specification.name
 
 
 @each_defined

@@ -44,7 +44,7 @@ def test_a_wrong_result_that_another_framework_gets_right_is_listed_with_its_ope
 
 
 def test_each_recorded_difference_is_of_an_operator_and_a_convention_that_still_exist():
-    shared = {each.name for each in porting.entries(Comparison(), ())}
+    shared = counterparts.by_name()
     recorded = differences.load().differences
     assert recorded
     assert [each.key for each in recorded if each.op not in shared or not porting.reason(each)] == []

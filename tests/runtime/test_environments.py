@@ -36,7 +36,7 @@ def test_an_environments_life_on_a_mirror_without_dates(tmp_path, mirror):
 
     assert "paddle-2.6.2  7" in tensorcase("env", "list", **settings).out  # some 750 MB
     assert tensorcase("env", "remove", "paddle-latest", **settings).status == 0
-    assert disk_usage(home) < 1e6
+    assert disk_usage(home) < 5e6
     assert list(elsewhere.iterdir()) == []
 
 

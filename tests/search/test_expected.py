@@ -21,3 +21,8 @@ def test_a_wrong_one_gives_a_script_that_needs_no_scipy(tmp_path):
     (finding,) = [each for each in done.document["findings"] if "float64's precision" in each["message"]]
     assert "scipy" not in finding["source"]
     assert run(finding["script"], "--env", SMALL_TORCH).result["verdict"] == "reproduced"
+
+
+def test_a_failure_in_a_mode_is_examined_eagerly_with_those_answers():
+    done = sweep("--env", SMALL_TORCH, "--op", "xlog1py", "--mode", "jvp", "--fresh", *at_most(60))
+    assert (done.document["environments"][0]["broken"], done.document["checks"]) == (None, 60)

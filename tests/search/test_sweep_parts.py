@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tensorcase.operators.families.shorthand import function
 
 from helpers import CHECKOUT
 from tensorcase.errors import UsageError
@@ -16,6 +15,7 @@ from tensorcase.known_bugs.findings import store
 from tensorcase.model import dtypes, values
 from tensorcase.model.program import Operand, Program
 from tensorcase.operators.choices import answering
+from tensorcase.operators.definition import Family
 from tensorcase.operators.specification import Operator
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 from tensorcase.search import workarounds
@@ -60,8 +60,10 @@ def test_a_catalogue_entry_with_a_slip_is_refused_as_it_is_loaded(slip):
 
 
 def test_a_specification_with_a_misspelt_field_is_refused_as_it_is_loaded():
-    with pytest.raises(TypeError, match="nunpy"):
-        function("f(x)", "x=real(n)", nunpy="x")
+    def constant() -> int: ...
+
+    with pytest.raises(TypeError, match="precison"):
+        Family().function(precison=0.1)(constant)
 
 
 @pytest.mark.parametrize(

@@ -159,6 +159,8 @@ class Examination:
 
     def in_numpy(self) -> Run | None:
         """The run of the operator's NumPy reference, or None if that refuses the call."""
+        if self.subject.spelling.description.needs_expected and not self._expected:
+            return None
         wide = self.program.widened("longdouble" if self.program.extreme else "float64")  # which holds every int64
         program = self.program.packed() if "by-dtype" in self.traits else wide
         program = program.with_grads([])._replace(mode="numpy")

@@ -83,6 +83,9 @@ class Comparison(Struct):
     differences: list[Difference] = []
     dtypes: list[DtypeSupport] = []
 
+    def __bool__(self) -> bool:
+        return bool(self.differences or self.dtypes)
+
     def __add__(self, later: "Comparison") -> "Comparison":
         """Return both. Of two records of one thing, that of the newer releases stands, or else that of `later`."""
         in_order = sorted(

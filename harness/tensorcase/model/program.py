@@ -238,5 +238,6 @@ class Description(NamedTuple):
     policy: Policy = BUILT_IN
     rounds_to: str = ""  # a dtype that the call may compute in whatever its operands have, as under autocast
     reference: str = ""  # source that defines the function `reference`, which `numpy` calls
+    needs_expected: bool = False  # in place of that, the controller computes the answers, and sends them with a trial
     defaults: Mapping[str, Value] = {}  # of the arguments that a program may leave out
     always_passed: Sequence[str] = ()  # those of them for which the framework has another default

@@ -24,7 +24,7 @@ class BoundOperator(Checkable):
     def __init__(self, operator: Operator, framework: str) -> None:
         self.operator = operator
         self.mode = "eager"
-        self._needs_scipy = bool(operator.reference and reference_source.needs_scipy(operator.reference))
+        needs_scipy = bool(operator.reference and reference_source.needs_scipy(operator.reference))
         emitter = frameworks.create(framework, "cpu").emitter_class()
         self.dtypes = self.mixed_in = tuple(dtype for dtype in operator.dtypes if dtype in emitter.dtypes)
         spelling = operator.spellings[framework]
@@ -53,15 +53,16 @@ class BoundOperator(Checkable):
             operator.precision,
             operator.steps,
             policy.BUILT_IN if operator.built_in else DECLARED,
-            reference=reference_source.of(operator.reference) if operator.reference and not self._needs_scipy else "",
+            reference=reference_source.of(operator.reference) if operator.reference and not needs_scipy else "",
+            needs_expected=needs_scipy,
             defaults=operator.defaults,
             always_passed=list(operator.binding.defaults),
         )
         super().__init__(operator.name, description, emitter, operator.file)
 
     def completed(self, trial: Trial) -> Trial:
-        is_asked = trial.rules is None or not ASK_THE_REFERENCE.isdisjoint(trial.rules)
-        if not (self._needs_scipy and self.operator.reference and is_asked) or trial.program.misused:
+        is_asked = trial.rules is None or trial.program.mode != "eager" or not ASK_THE_REFERENCE.isdisjoint(trial.rules)
+        if not (self.description.needs_expected and self.operator.reference and is_asked) or trial.program.misused:
             return trial
         return trial._replace(expected=expected.of(self.operator.reference, self.description.defaults, trial.program))
 

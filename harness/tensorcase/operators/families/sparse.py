@@ -196,6 +196,10 @@ def sparse_mask(x: Matrix, y: Annotated[Array, lambda m, n: real(m, n)]) -> Arra
 
 
 @specify.syntax(SPARSE, name="numpy/sparse")
+def exported(x: Matrix) -> None:
+    """No documentation says what NumPy is given for a sparse tensor."""
+
+
 @specify.syntax(SPARSE, name="to_sparse_coo")
 def densified(x: Matrix) -> Array:
     return np.array(x)

@@ -83,7 +83,7 @@ def _trained(layer: Operator, framework: str, source: Modules) -> Operator:
         name=f"{layer.name}/parameters",
         arguments=_without_gradients(layer, affine=True),
         spellings={framework: spelling(layer.spellings[framework])},
-        forms={name: spelling(form) for name, form in layer.forms.items()},
+        forms={},
         setup=f"{layer.setup}\n\n{LOSS}",
         traits=EAGER,
         dtypes=FLOATS[:2],
