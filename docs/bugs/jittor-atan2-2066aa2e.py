@@ -15,6 +15,7 @@ is right.
 import jittor as jt
 import numpy as np
 
+
 NUMPY_NAMES = {'mul': 'multiply', 'atan2': 'arctan2', 'eq': 'equal', 'ne': 'not_equal', 'lt': 'less', 'le': 'less_equal', 'gt': 'greater', 'ge': 'greater_equal'}
 
 

@@ -20,7 +20,7 @@ def swept(tmp_path_factory, env):
         "--save",
         tmp_path_factory.mktemp("saved"),
     ]
-    return with_json(*COMMAND, "sweep", "--env", env, *at_most(6500), "--timeout", "3", *options)
+    return with_json(*COMMAND, "sweep", "--env", env, *at_most(10_500), "--timeout", "3", *options)
 
 
 def findings_of(swept, op):

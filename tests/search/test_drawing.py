@@ -24,7 +24,7 @@ def swept(tmp_path_factory):
         name: {"arguments": arguments, "call": f"x + 5 * ({when})"} for name, (arguments, when, _) in PLANTED.items()
     }
     file = declare(tmp_path_factory.mktemp("planted") / "planted.py", "", **fields)
-    return sweep("--env", NEWEST["torch"], "--operators", file, *at_most(6000))
+    return sweep("--env", NEWEST["torch"], "--operators", file, *at_most(10_000))
 
 
 @pytest.mark.extended
