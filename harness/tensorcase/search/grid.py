@@ -224,7 +224,8 @@ class _Planner:
         for long in vary(matrix, "size", only=[4099]):
             for values in [*together(long, "values", ["negative"])] or [long]:
                 yield from vary(values, "layout", only=("padded", "transposed"))
-                yield from vary(values, "parameter")  # another axis, or an operand whose gradient is summed over this
+                for option in vary(values, "parameter"):  # other axes, or an operand whose gradient is summed over this
+                    yield from [option, *vary(option, "layout", only=["padded"])]
         if self._bound.operator.built_in and self._bound.mode == "eager":
             yield from self.very_long(VERY_LONG, {"grad": False, "values": "negative", "dtype": "float16"})
             yield from self.very_long(VERY_LONG, {"grad": False, "values": "negative"})

@@ -128,7 +128,7 @@ def logit(
 
 
 # The factor and the bias are whole, since an integer operand would drop their fractions.
-@specify.function("elementwise compound non-finite")
+@specify.function("elementwise compound")
 def scale(
     x: Tensor,
     scale: Annotated[float, one_of(2.0, 3.0, 1.0, 0.0)],
