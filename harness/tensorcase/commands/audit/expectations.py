@@ -118,9 +118,12 @@ def _catalogued_traits(call: NamedCall, entries: Sequence[Operator]) -> set[str]
     if not entries:
         return set()
     each_has = [set(each.traits) for each in entries]
-    for own in each_has:
+    has_a_true_gradient = any("own-gradient" not in own for own in each_has)
+    for entry, own in zip(entries, each_has, strict=True):
         if "exact" in own:
             own.add("elementwise")
+        if has_a_true_gradient and not entry.defaults.keys().isdisjoint(OWN_GRADIENT):
+            own.discard("own-gradient")  # it comes of an option, which the call itself shows
     shared = set.intersection(*each_has)
     traits = (STRICT & shared) | (LENIENT & set.union(*each_has))
     has_only_floats = all(dtypes.rank(each.dtype) > 1 for each in call.operands.values())
