@@ -200,7 +200,7 @@ def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
         excuses=excuses or (),
         differing=exam.differing,
         dtypes=[subject.dtypes.get(name, "") for name in subject.results] if trial.peer is not None else (),
-        source=_source(subject) if show else "",
+        source=_source(subject) if show and trial.rules is None else "",
     )
 
 

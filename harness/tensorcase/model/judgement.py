@@ -93,4 +93,4 @@ class Judgement(NamedTuple):
     # For a trial with a peer: each answer that differs from the peer's, and whether a reference could judge it.
     differing: Mapping[str, bool] = {}
     dtypes: Sequence[str] = ()  # of the results, for such a trial
-    source: str = ""  # the lines of a small call, if its answers were asked for
+    source: str = ""  # the lines of a small call, if its answers were asked for and every rule judged it

@@ -149,6 +149,11 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
         return max((length for each in self.operands.values() for length in each.shape), default=1)
 
     @property
+    def elements(self) -> int:
+        """How many elements its operands have in all."""
+        return sum(views.count(each.shape) for each in self.operands.values())
+
+    @property
     def asks_for_much(self) -> bool:
         """Whether a right answer may take more time or memory than a call is given."""
         return self.longest >= VERY_LONG or self.has_a_huge_argument

@@ -81,9 +81,7 @@ class Operator:
     # An argument that a spelling calls is a step: source in `x`, which is written out there. Here is each in NumPy.
     steps: Mapping[str, str] = field(default_factory=dict)
     reference: Callable[..., Any] | None = None  # the function that `numpy` calls by that name
-    binding: Binding = field(
-        default_factory=Binding
-    )  # of a built-in one: its framework's defaults, limits and conventions
+    binding: Binding = field(default_factory=Binding)  # of a built-in one: its defaults, limits and conventions
     specification: Specification | None = None  # of a built-in one. It is the same for every framework
     common_name: str = ""  # its `name`, once that has been changed to a framework's own
     built_in: bool = False

@@ -33,6 +33,10 @@ class Check:
         """The answer to one question. The question's kind decides its type."""
         return self.answers[name]
 
+    def simplest(self, *kinds: str) -> Answers:
+        """The simplest answer to each question of these kinds."""
+        return {name: question.options[0] for name, question in self.questions.items() if question.kind in kinds}
+
     def revised(self, changes: Answers) -> "Check | None":
         revised = produce(self.producer, answering({**self.answers, **changes}))
         return revised and revised.in_mode(self.program.mode)

@@ -10,9 +10,10 @@ from tensorcase.engine.results import name_results
 from tensorcase.model import values
 from tensorcase.model.judgement import Expected
 from tensorcase.model.program import LONGEST, Program, Value
+from tensorcase.operators.definition import Array
 
 
-def answers(reference: Callable[..., Any], defaults: Mapping[str, Value], program: Program) -> dict[str, Any]:
+def answers(reference: Callable[..., Any], defaults: Mapping[str, Value], program: Program) -> dict[str, Array]:
     """Return a reference's results for a program's values, by name. Raises what the reference raises."""
     operands = program.widened().operands
     seeds = values.seeds(program, operands)

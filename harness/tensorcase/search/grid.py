@@ -4,7 +4,6 @@ The checks are computed from the questions that an operator's specification asks
 """
 
 import itertools
-import math
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -237,6 +236,6 @@ class _Planner:
             base = next(self._together(base, kind, [answer]), base)
         for question in self._questions(base, "size"):
             check = make(self._bound, answering({**base, question.name: length}))
-            elements = sum(math.prod(each.shape) for each in check.program.operands.values()) if check else 0
+            elements = check.program.elements if check else 0
             if length <= elements <= MOST_BESIDE[length] * length:
                 yield {**base, question.name: length}

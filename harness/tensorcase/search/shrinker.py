@@ -4,7 +4,6 @@ Hypothesis shrinks only what it drew itself, and one call at a time. This works 
 its candidates in batches, so that a crash or a hang is one more answer.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -71,18 +70,15 @@ class Shrinker:
         """The minimum, with its cause."""
         if not self.minimum():
             return None
-        is_only_slow = self._failure.outcome == "timeout" and _elements(self._check) > MOST_HANGING_ELEMENTS
+        is_only_slow = self._failure.outcome == "timeout" and self._check.program.elements > MOST_HANGING_ELEMENTS
         return None if is_only_slow else self.explain()
-
-    def _simplest(self, *kinds: str) -> Answers:
-        return {name: question.options[0] for name, question in self._check.questions.items() if question.kind in kinds}
 
     def _leaps(self) -> list[Answers]:
         """Guesses at the minimum, since each round trip costs a fork: tiny operands, and all that is unusual kept."""
         check = self._check
-        plain = self._simplest("seed", *([] if self._failure.is_backward else ["grad"]))
-        sizes = [name for name in self._simplest("size") if check.answer(name)]
-        lowest = {name: check.questions[name].options[0] for name in self._simplest("rank")}
+        plain = self._check.simplest("seed", *([] if self._failure.is_backward else ["grad"]))
+        sizes = [name for name in self._check.simplest("size") if check.answer(name)]
+        lowest = {name: check.questions[name].options[0] for name in self._check.simplest("rank")}
         ranks = [{name: min(rank + more, check.answer(name)) for name, rank in lowest.items()} for more in (0, 1, 2, 5)]
         shapes = [{**rank, **dict.fromkeys(sizes, size)} for rank in ranks for size in (1, 2)]
         return [{**plain, **shape} for shape in shapes]
@@ -93,16 +89,16 @@ class Shrinker:
         kinds = ("form", "values", "layout", "mix"), ("grad",), ("layout",), ("size",), ("parameter",)
         alone = [{name: option} for name, each in check.questions.items() for option in _simpler(check, each)]
         # A failure that needs a certain value may have it in the first element under another seed.
-        tiny = self._simplest("rank", "size")
+        tiny = self._check.simplest("rank", "size")
         reseeded = [{**tiny, "seed": seed} for seed in SEEDS[:8] if not tiny.items() <= check.answers.items()]
-        return [*(self._simplest(*each) for each in kinds), *alone, *reseeded, *self._plainer_layouts()]
+        return [*(self._check.simplest(*each) for each in kinds), *alone, *reseeded, *self._plainer_layouts()]
 
     def _plainer_layouts(self) -> list[Answers]:
         """One that brings the failure out too is its cause, though it may need longer axes than this layout did."""
         check = self._check
-        longer = {name: 2 for name in self._simplest("size") if check.answer(name) == 1}
+        longer = {name: 2 for name in self._check.simplest("size") if check.answer(name) == 1}
         moves: list[Answers] = [
-            {**longer, name: each} for name in self._simplest("layout") for each in causes.plainer(check, name)
+            {**longer, name: each} for name in self._check.simplest("layout") for each in causes.plainer(check, name)
         ]
         return [move for move in moves if (revised := check.revised(move)) and move.items() <= revised.answers.items()]
 
@@ -167,9 +163,9 @@ class Shrinker:
 
     def _nearer(self, repairs: list[Answers]) -> list[Check]:
         """The repairs with no further change, and shapes only a little larger."""
-        sizes = {name: self._check.answer(name) for name in self._simplest("size")}
+        sizes = {name: self._check.answer(name) for name in self._check.simplest("size")}
         larger = [{name: max(size, least) for name, size in sizes.items()} for least in (1, 2)]
-        larger += [{name: self._check.answer(name) + 1} for name in self._simplest("rank")]
+        larger += [{name: self._check.answer(name) + 1} for name in self._check.simplest("rank")]
         tried = [self._check.program, *(check.program for each in repairs if (check := self._check.revised(each)))]
         moves = repairs if self._failure.outcome == "timeout" else [*repairs, *larger]
         return [check for move in moves if (check := self._only(move)) and check.program not in tried]
@@ -199,13 +195,9 @@ def _twin_is_the_control(check: Check) -> bool:
     return bool(mode.twin) and not mode.derives
 
 
-def _elements(check: Check) -> int:
-    return sum(math.prod(each.shape) for each in check.program.operands.values())
-
-
 def _bulk(check: Check) -> tuple[bool, int, int]:
     """How far a control is from plain. Extreme values come last, since in another dtype they are other values."""
-    return check.program.extreme, _elements(check), len(check.program.needing_grad)
+    return check.program.extreme, check.program.elements, len(check.program.needing_grad)
 
 
 def passes(judgement: Judgement, failure: Failure) -> bool:

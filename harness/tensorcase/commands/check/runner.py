@@ -1,6 +1,5 @@
 """The run of a check: its programs are judged until one fails, and that one is investigated."""
 
-import math
 import re
 import time
 from collections.abc import Iterable, Sequence
@@ -165,7 +164,7 @@ class CheckRun:
 
         Where a processor lacks one, a large call in it can take a thousand times as long.
         """
-        elements = sum(math.prod(each.shape) for each in program.operands.values())
+        elements = program.elements
         is_large = self._subject.call.modules or elements > MOST_HANGING_ELEMENTS
         others = program.dtypes - self._subject.programs.example.program.dtypes
         return {each for each in others if dtypes.group(each) == "half" and is_large}

@@ -8,6 +8,8 @@ import scipy
 
 from tensorcase.model.dtypes import INEXACT
 from tensorcase.operators.definition import Array, Family, Pick
+from tensorcase.operators.families import matrices
+from tensorcase.operators.families.matrices import side_of
 from tensorcase.operators.signature import Declared, Impossible, tensor
 
 specify = Family()
@@ -15,7 +17,6 @@ SPECIFICATIONS = specify.specifications
 
 Batch = Sequence[int]
 
-LONGEST_SIDE = 33
 MOST_MATRICES = 5000  # for a function that takes one at a time
 RECONSTRUCTION = 1e-6  # its error is a share of the matrix's norm, and not of each element
 
@@ -30,12 +31,7 @@ def dominant(batch: Batch, rows: int, columns: int, shift: int = 0, grad: bool =
 
 def definite(batch: Batch, side: int) -> Declared:
     """Return symmetric matrices that are positive definite."""
-    return tensor(f"U + np.swapaxes(U, -1, -2) + {2 * side} * np.eye({side})", *batch, side, side)
-
-
-def side_of(n: int) -> int:
-    """Return a matrix's side for a size that was drawn."""
-    return min(n, LONGEST_SIDE)
+    return tensor(matrices.definite(side), *batch, side, side)
 
 
 def _sides(pick: Pick, n: int) -> tuple[int, int]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from tensorcase.model.dtypes import INEXACT
 from tensorcase.operators.definition import Array, Family, Pick, one_of
-from tensorcase.operators.families.rare_decompositions import Batch, conjugate_transpose, side_of
+from tensorcase.operators.families.matrices import side_of
+from tensorcase.operators.families.rare_decompositions import Batch, conjugate_transpose
 from tensorcase.operators.signature import Declared, Impossible, put, real, unit
 
 specify = Family()

@@ -8,13 +8,13 @@ import numpy as np
 
 from tensorcase.model.dtypes import INEXACT
 from tensorcase.operators.definition import Array, Family, Pick, one_of
+from tensorcase.operators.families.matrices import side_of
 from tensorcase.operators.families.rare_decompositions import (
     Batch,
     Invertible,
     conjugate_transpose,
     definite,
     no_errors,
-    side_of,
 )
 from tensorcase.operators.signature import Declared, real, tensor
 

@@ -1,6 +1,5 @@
 """The other framework of `sweep --against`. It answers the same programs, and tells whether a finding is its too."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,10 +24,11 @@ from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import SEEDS, Check
 from tensorcase.search.descriptions import VALUE_WORDS
+from tensorcase.search.grid import LOWEST_RANKS
 
 MOST_ELEMENTS = 10_000  # in the operands of a call that both run
 VERDICT_SECONDS = 120  # for all the findings' calls. Only a peer that compiles its kernels needs more than a few
-MOST_SHOWN = 80  # in those of a call that shows a difference
+MOST_SHOWN = 80  # elements in the operands of a call that shows a difference
 ABSENT = re.compile(r"AttributeError|TypeError: .*unexpected keyword")  # the release has no such function or option
 UNDEFINED_AT = {"zeros", "halves", *SOME_NONFINITE}  # the kinds of values that bring ties, kinks and NaN
 MOST_ATTEMPTS = 3  # at finding a small call that shows a difference
@@ -155,9 +155,8 @@ class Peer:
         """Return what the peer does with each finding's call, by its name and release; or nothing, if unknown."""
         comparable = [each for each in findings if each.check.mode == "eager" and not self._convention(each.check)]
         programs = {each.id: self.translated(each.check) for each in comparable}
-        rules = {
-            each.id: ["peer"] for each in findings if each.failure.rule == "peer"
-        }  # which only runs if it is named
+        # The rule "peer" runs only if it is named.
+        rules = {each.id: ["peer"] for each in findings if each.failure.rule == "peer"}
         trials = {key: Trial(program, rules.get(key)) for key, program in programs.items() if program}
         judgements = dict(zip(trials, self._theirs.run([*trials.values()], seconds=VERDICT_SECONDS), strict=False))
         verdicts = dict.fromkeys(programs.keys() - trials.keys(), "lacks")
@@ -202,10 +201,8 @@ def _verdict(finding: Finding, judgement: Judgement) -> str:
 def _is_plain(trial: Trial) -> bool:
     """Whether a trial is judged by every rule, and is a plain call of a size whose answers can travel."""
     program = trial.program
-    is_small = _elements(program) <= MOST_ELEMENTS
-    return (
-        trial.rules is None and (program.mode, program.form) == ("eager", "call") and not program.misused and is_small
-    )
+    is_eager_call = (program.mode, program.form) == ("eager", "call") and not program.misused
+    return trial.rules is None and is_eager_call and program.elements <= MOST_ELEMENTS
 
 
 def _are_alike(ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]) -> bool:
@@ -216,26 +213,17 @@ def _are_alike(ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]) -> bool
 
 def _smaller_programs(check: Check, backward: bool) -> list[Program]:
     """Return contiguous variants of a check with few elements. Those with the usual options come first."""
-
-    def simplest(*kinds: str) -> dict[str, Value]:
-        return {name: each.options[0] for name, each in check.questions.items() if each.kind in kinds}
-
-    plain = simplest("layout", "storage", *(() if backward else ("grad",)))
-    vectors = {"S": 1, "S1": 1, "S2": 2, "B": 0}
-    sizes = [name for name in simplest("size") if check.answer(name)]
-    shapes = [{**ranks, **dict.fromkeys(sizes, size)} for ranks in (vectors, {}) for size in (1, 2, 4)]
-    shapes += [{**vectors, **dict.fromkeys(sizes, 1), name: 4} for name in sizes]
+    plain = check.simplest("layout", "storage", *(() if backward else ("grad",)))
+    sizes = [name for name in check.simplest("size") if check.answer(name)]
+    shapes = [{**ranks, **dict.fromkeys(sizes, size)} for ranks in (LOWEST_RANKS, {}) for size in (1, 2, 4)]
+    shapes += [{**LOWEST_RANKS, **dict.fromkeys(sizes, 1), name: 4} for name in sizes]
     usual = {name: USUAL for name, each in check.questions.items() if each.kind in ("parameter", "dtype", "mix")}
     programs: dict[str, Program] = {}
     for options in usual, {}:
         changes = ({**plain, **options, **shape, "seed": seed} for shape in [*shapes, {}] for seed in SEEDS[:2])
-        revised = sorted((each.program for each in map(check.revised, changes) if each), key=_elements)
-        programs |= {repr(each): each for each in revised if _elements(each) <= MOST_SHOWN}
+        revised = sorted((each.program for each in map(check.revised, changes) if each), key=lambda each: each.elements)
+        programs |= {repr(each): each for each in revised if each.elements <= MOST_SHOWN}
     return list(programs.values())
-
-
-def _elements(program: Program) -> int:
-    return sum(math.prod(each.shape) for each in program.operands.values())
 
 
 def _release(checker: Checker) -> tuple[str, str]:
