@@ -9,7 +9,7 @@ from typing import Any, Callable, Iterator, NamedTuple
 import numpy as np
 
 from ..model import dtypes, excuses, modes
-from ..model.program import SOME_NONFINITE
+from ..model.value_kinds import SOME_NONFINITE
 from . import freedoms
 from .assert_lines import assertion
 from .executor import Executor, Raised, Run

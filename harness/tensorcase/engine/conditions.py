@@ -8,6 +8,7 @@ import numpy as np
 
 from ..frameworks import phrases
 from ..model import dtypes, excuses
+from ..model.value_kinds import KINKED, SMOOTH
 from . import promotion, twins
 from .examination import Examination
 from .executor import Run
@@ -114,7 +115,7 @@ def has_one_dtype(exam: Examination) -> bool:
 
 def is_smooth(exam: Examination) -> bool:
     program = exam.program
-    return bool(program.needing_grad) and program.kinds <= {"negative", "fine"} and "own-gradient" not in exam.traits
+    return bool(program.needing_grad) and program.kinds <= SMOOTH and "own-gradient" not in exam.traits
 
 
 def has_slopes(exam: Examination) -> bool:
@@ -123,7 +124,8 @@ def has_slopes(exam: Examination) -> bool:
         is_apt = exam.program.dtypes <= set(dtypes.FLOATS)
     else:
         is_apt = exam.program.dtypes in DIFFERENTIABLE and not exam.is_held_to_plain
-    if is_apt and exam.program.kinds == {"zeros"} and "own-gradient" not in exam.traits and not exam.freedom:
+    is_kinked = bool(exam.program.kinds) and exam.program.kinds <= KINKED
+    if is_apt and is_kinked and "own-gradient" not in exam.traits and not exam.freedom:
         gradients = (each for name, each in exam.subject.values.items() if not is_result(name))
         return not all(np.isfinite(each).all() for each in gradients)  # a kink excuses any number, but no NaN
     return is_apt and is_smooth(exam)
@@ -131,7 +133,7 @@ def has_slopes(exam: Examination) -> bool:
 
 def ties(exam: Examination) -> str | None:
     """The excuse for a gradient at equal values, among which the operator selects."""
-    is_smooth = "zeros" not in exam.program.kinds
+    is_smooth = exam.program.kinds.isdisjoint(KINKED)
     return excuses.TIES if is_smooth and has_ties(exam.subject) else None
 
 
@@ -151,9 +153,8 @@ def freedom_of_a_form(exam: Examination) -> str | None:
 
 
 def numpy_agrees(exam: Examination) -> bool:
-    """Whether the call must agree with NumPy. Few promise NumPy's way with NaN, and none its side of a branch cut."""
-    kinds, is_complex = exam.program.kinds, not exam.program.dtypes.isdisjoint(dtypes.COMPLEX)
-    if not exam.subject.spelling.description.numpy or "nonfinite" in kinds or (is_complex and kinds):
+    """Whether the call must agree with NumPy. Few promise NumPy's way where most values are NaN or infinite."""
+    if not exam.subject.spelling.description.numpy or "nonfinite" in exam.program.kinds:
         return False
     return not exam.is_held_to_plain and exam.packed.accepted
 

@@ -6,7 +6,8 @@ import re
 
 from ..model import dtypes, excuses, modes, views
 from ..model.judgement import Expected, Trial
-from ..model.program import SOME_NONFINITE, Program
+from ..model.program import Program
+from ..model.value_kinds import ACROSS_THE_RANGE, SOME_NONFINITE
 from .claims import Claim
 from .executor import Executor, Raised, Role, Run
 from .packing import unpack
@@ -124,14 +125,19 @@ class Examination:
         return excuses.DTYPE_LIMITS if self.program.extreme and not self._promises_the_range() else None
 
     def _promises_the_range(self) -> bool:
-        given = self.program.dtypes
-        if not self.program.kinds.isdisjoint(SOME_NONFINITE):
-            return "non-finite" in self.traits and self.program.kinds.issubset(SOME_NONFINITE)
+        given, kinds = self.program.dtypes, self.program.kinds
+        if not given.isdisjoint(dtypes.COMPLEX):
+            return "whole-plane" in self.traits and len(given) == 1 and kinds <= {"infinite", *ACROSS_THE_RANGE}
+        if "outside" in kinds and "elementwise" not in self.traits:
+            return False
+        if not kinds.isdisjoint(SOME_NONFINITE):
+            return "non-finite" in self.traits and kinds.issubset(SOME_NONFINITE)
         if "averages" in self.traits:
-            return given == {"float16"} and self.program.kinds == {"large"}
+            return given == {"float16"} and kinds == {"large"}
         tensors = given - set(dtypes.SCALARS)
         alike = len(tensors) == 1 and (given == tensors or tensors <= set(dtypes.FLOATS))
-        return alike and tensors.isdisjoint(dtypes.COMPLEX) and not self.traits.isdisjoint(("exact", "full-range"))
+        has_floats = "float-range" in self.traits and tensors <= set(dtypes.FLOATS)
+        return alike and (has_floats or not self.traits.isdisjoint(("exact", "full-range")))
 
     @property
     def narrows(self) -> bool:

@@ -171,7 +171,8 @@ class Executor:
                 if dtype == "bool" and answer.size and answer.flat[-1]
                 else operand_lines.UNWRITTEN
             )
-            out = Operand(answer.shape, dtype, domain, layout=program.out)
+            shape = {"": answer.shape, "empty": (0,), "larger": (2, 1, *answer.shape)}[program.out_shape]
+            out = Operand(shape, dtype, domain, layout=program.out)
             if program.out_like and number == 0:
                 out = program.operands[program.out_like]
                 if (out.shape, out.dtype) != (answer.shape, dtype):

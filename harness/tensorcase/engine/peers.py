@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Iterator
 
 from ..model import excuses
-from ..model.program import SOME_NONFINITE
+from ..model.value_kinds import SOME_NONFINITE
 from . import conditions, gradients
 from .claims import Claim, against
 from .examination import Examination

@@ -140,6 +140,9 @@ def _nudge(seed: int, step: float, dtype: str, values: Any) -> Any:
 
     if values.dtype.kind == "c":
         near = np.asarray(moved(values.real) + 1j * moved(values.imag))
+        # A value on an axis is turned off it, since a rounding decides its side of a branch cut.
+        is_on_an_axis = (values.real == 0) | (values.imag == 0)
+        near = np.where(is_on_an_axis, near * (1 + 1j * step * random.choice([-1, 1], values.shape)), near)
         return near.astype("complex64") if dtype == "complex64" else near
     if dtype == "bfloat16":
         return to_bfloat16(moved(values) * (1 + EPS[dtype] / 4))  # that alone would round towards 0

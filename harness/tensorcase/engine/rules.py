@@ -87,6 +87,19 @@ def _against_every_gradient(exam: Examination) -> Iterator[Claim]:
             yield claim
 
 
+def _against_wider(exam: Examination) -> Iterator[Claim]:
+    """The claims that a wider dtype gives the same answer. Where that is grossly wrong itself, NumPy judges alone."""
+    for claim in _compared(RULES["wider"], exam):
+        if not (claim.problem and claim.reference and _numpy_rejects(exam, claim.reference, claim.target)):
+            yield claim
+
+
+def _numpy_rejects(exam: Examination, wide: Run, target: str) -> bool:
+    reference = exam.in_numpy() if exam.program.mode == "eager" and conditions.numpy_agrees(exam) else None
+    claims = against(exam.executor, wide, reference) if reference else ()
+    return any(each.target == target and each.problem and not each.slight for each in claims)
+
+
 def _on_the_cpu(exam: Examination) -> Run:
     return exam.executor.reference(exam.program.packed()._replace(mode="cpu"))
 
@@ -242,6 +255,7 @@ RECORDS = (
         conditions.has_a_wider_dtype,
         conditions.widened,
         nearer=_in_float32,
+        claims=_against_wider,
         excuse=conditions.freedom_of_a_dtype,
         wording="as in a wider dtype",
         modes=EAGER_OR_DERIVING,

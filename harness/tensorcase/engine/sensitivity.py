@@ -27,6 +27,7 @@ CAST_NOISE = 2.0**-28  # of an element, from which on its noise may be that of a
 CANCELLING_NOISE = 2.0**-44  # of an element, from which on its noise is that of much larger terms
 TOWARDS_ZERO = 2.0**-2, 2.0**-4, 2.0**-6, 2.0**-9  # factors on the operands
 TAIL = 2.0**-16  # of a function's usual size, below which it may have saturated
+TAIL_ROUNDINGS = 16  # of that usual size
 FAR_TAIL = 2.0**-34  # below which even float64 would not show that
 ZERO = 2.0**-40  # of the operands: a float64 answer that is only the rounding of a 0
 UNDERFLOWING = 2.0**-9  # a value whose square float16 cannot hold with all its digits
@@ -47,6 +48,9 @@ def slacks(probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: 
         if "resamples" in probe.subject.spelling.traits or probe.subject.spelling.policy.may_resample:
             error = measures.positions()
             yield Slack(error, singular=error > measures.whole, scattered=True)
+    is_complex = want.dtype.kind == "c"
+    if tolerance.at_limits and (is_complex or "float-range" in probe.subject.spelling.traits):
+        yield Slack(np.where(sizes(want) < TAIL, TAIL_ROUNDINGS * tolerance.summing_unit, 0))
     exact = answer(probe.wide, name)
     if exact.size != want.size or probe.moves_by_itself(probe.wide.program, name):
         return  # there is no wider kernel to ask, or its moves would be no rounding's doing
@@ -177,7 +181,7 @@ class _Measures:
             noise = self._probe.noise(self._probe.wide.program, self._name, COARSE_STEP, size.size)
             is_zero = answer(self._subject, self._name) == 0
             is_tail &= is_zero | (noise > CANCELLING_NOISE * size) | (size < FAR_TAIL * usual)
-        slack = np.where(is_tail, 16 * tolerance.summing_unit * usual, 0)
+        slack = np.where(is_tail, TAIL_ROUNDINGS * tolerance.summing_unit * usual, 0)
         least = 2 * float(tolerance.limits.tiny)  # a tail leaves the range of float16 long before it is that flat
         return np.where((size < least) & (size < math.sqrt(TAIL) * usual), np.maximum(slack, least), slack)
 

@@ -153,7 +153,8 @@ class _Errors:
             if not tolerance.extreme:
                 self._set_aside_overflows(ours, theirs, top)
             elif self._got.dtype.kind == "c":
-                self._set_aside(~np.isfinite(theirs), excuses.OVERFLOW)
+                has_lost_a_part = tolerance.is_mostly_ordinary & np.isnan(ours)  # of an infinity on the real axis
+                self._set_aside(~np.isfinite(theirs) & ~has_lost_a_part, excuses.OVERFLOW)
         self._size = np.where(np.isfinite(size) & self._judged, size, 0)
 
     def _set_aside_overflows(self, ours: Any, theirs: Any, top: float) -> None:
@@ -182,7 +183,7 @@ class _Errors:
         least = 2 * float(tolerance.limits.tiny)
         if tolerance.dtype == "float16" or self._got.dtype == "float16":
             least = 2 * float(np.finfo("float16").tiny) * (1 if tolerance.extreme else self._rtol)
-        by_design = 2 * tolerance.precision * (self._size if tolerance.extreme else self._size.max(initial=0))
+        by_design = 2 * tolerance.precision * (self._size if tolerance.at_limits else self._size.max(initial=0))
         return np.maximum(self._rtol * self._size + by_design, least)
 
     def _allowed_of_integers(self) -> Any:

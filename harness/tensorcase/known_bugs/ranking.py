@@ -20,7 +20,8 @@ MISUSE = 3
 # By a condition's detail, or by its kind if it has none. Any other counts 1.
 ODDNESS = {"permuted": 0, "long": 0, "scalar": 0, "frozen": 0, "no-gradient": 0, "rank": 4, "number": 4, "empty": 4}
 ODDNESS |= {"invalid": 4, "nonfinite": 2}
-ODDNESS |= dict.fromkeys(["out", "wider-out", "shared", "integer", "mixed", "values", "unit", "flipped", "repeated"], 2)
+ODDNESS |= dict.fromkeys(["out", "wider-out", "resized-out"], 2)
+ODDNESS |= dict.fromkeys(["shared", "integer", "mixed", "values", "unit", "flipped", "repeated"], 2)
 ODDNESS |= dict.fromkeys(["complex", "conjugate"], 3)
 MODES = {"eager": 0, "compile": 1, "autocast": 1, "static": 1}  # any other counts 3
 USUAL_DTYPES = {"float32", "float64", "float16", "bfloat16", "int64", "int32", "uint8", *dtypes.SCALARS}

@@ -13,7 +13,8 @@ KINDS = {
     "mixed": "mixed",  # the operands have different dtypes
     "scalar": "scalar",  # an operand is a Python number, as the operator allows
     "wider-out": "wider out",  # `out` has a wider dtype than the result
-    "zeros": "zeros",  # an operand holds zeros and whole numbers
+    "resized-out": "resized out",  # `out` has another shape than the result
+    "zeros": "zeros",  # an operand holds zeros, whole numbers, halves or equal values
     "values": "values",  # an operand holds other unusual values: negative, large or not finite, say
     "scale": "scale",  # an operand's values are tiny, far from 0, or close around a large mean
     "nonfinite": "nonfinite",  # an operand holds a NaN or an infinity among ordinary values
@@ -59,6 +60,7 @@ Cause = FrozenSet[Condition]
 MIXED = Condition("mixed")
 SCALAR = Condition("scalar")
 WIDER_OUT = Condition("wider-out")
+RESIZED_OUT = Condition("resized-out")
 ZEROS = Condition("zeros")
 VALUES = Condition("values")
 SCALE = Condition("scale")

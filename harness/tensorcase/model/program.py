@@ -7,13 +7,12 @@ from typing import Any, Mapping, NamedTuple, Sequence, Union
 from . import dtypes, layouts, views
 from .layouts import CONTIGUOUS, Placement
 from .policy import BUILT_IN, Policy
+from .value_kinds import EXTREME
 from .wire import without_defaults
 
 # What JSON can hold. An option of a call has such a value.
 Value = Union[None, bool, int, float, str, Sequence["Value"], Mapping[str, "Value"]]
 
-SOME_NONFINITE = ("nan", "infinite")  # kinds of values in which most elements are ordinary
-EXTREME = ("large", "edges", "nonfinite", *SOME_NONFINITE)
 HUGE = 2**40  # a misused option, past int32 and past any memory
 HUGE_INDEX = 10**9  # which int32 holds
 VERY_LONG, LONGEST = 2**16 + 2**12 + 1, 2**24 + 3  # past the range of float16, and the whole numbers of float32
@@ -119,6 +118,7 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
     out_like: str | None = None  # the operand that `out` is too; in a reference, it is a copy of that
     variant: str = ""  # of the mode
     misused: str = ""  # an argument that was made wrong on purpose. Any answer will do, but a crash will not
+    out_shape: str = ""  # if `out` must be resized: "empty", or "larger" for one with more axes, which is a misuse
 
     @property
     def data(self) -> dict[str, Operand]:
@@ -163,8 +163,9 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
         """Whether an option or an index has been made huge on purpose."""
         if self.misused in self.operands:
             return self.operands[self.misused].domain.startswith(str(HUGE_INDEX))
-        value = self.parameters.get(self.misused)
-        return HUGE in (value if isinstance(value, list) else [value])
+        options = self.parameters.values() if self.misused else ()
+        items = (item for each in options for item in (each if isinstance(each, list) else [each]))
+        return any(isinstance(item, (int, float)) and abs(item) >= HUGE for item in items)
 
     @property
     def shared(self) -> dict[str, str]:
@@ -200,7 +201,7 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
 
     def plain(self) -> Program:
         """The contiguous program in the form of a plain call."""
-        return self.packed()._replace(form="call", out_wider=False, out_like=None)
+        return self.packed()._replace(form="call", out_wider=False, out_like=None, out_shape="")
 
     def widened(self, real: str = "float64") -> Program:
         """The same values in the widest dtype, with indices in their usual one."""

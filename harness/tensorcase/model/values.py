@@ -9,7 +9,8 @@ from typing import Any, Mapping, NamedTuple
 import numpy as np
 
 from . import arrays, dtypes, views
-from .program import EXTREME, Operand, Program, Stored
+from .program import Operand, Program, Stored
+from .value_kinds import ACROSS_THE_RANGE, EXTREME, SOME_NONFINITE
 
 NAMESPACE = {"np": np, **{helper.__name__: helper for helper in arrays.HELPERS}}
 MOST_KEPT = 100_000  # elements of an array that is kept for the next program
@@ -25,6 +26,7 @@ FACTORS = {"fine": "(1 + 2.0**-27)", "coarse": "(1 + 2.0**-12)"}
 # Kinds that are a function of the usual floats: in float16, in bfloat16 and in a wider dtype.
 RESHAPED = {
     "halves": ("np.floor({}) + 0.5",) * 3,
+    "equal": ("0 * ({}) + 1.3",) * 3,
     "tiny": ("({}) * 2.0**-6", "({}) * 2.0**-20", "({}) * 2.0**-20"),
     "hundreds": ("({}) * 4", "({}) * 64", "({}) * 64"),  # whose exponentials leave the dtype's range
     "shifted": ("({}) + 32", "({}) + 32", "({}) + 1024"),
@@ -104,15 +106,34 @@ def _generated(shape: tuple[int, ...], dtype: str, domain: str, kind: str, seed:
     """Return the recipe of values of this domain and kind."""
     if 0 in shape:
         return _empty(shape, dtype)
-    formula = _formula(dtype, domain, kind) if domain in DOMAINS else domain
+    formula = _formula(dtype, domain, kind) if domain in DOMAINS else _changed(domain, shape, kind)
     if kind in FACTORS:
         formula = f"({formula}) * {FACTORS[kind]}"
     if dtype in dtypes.COMPLEX and domain in DOMAINS:
-        formula = f"{formula} + 1j * ({re.sub('U', 'W', formula)})"
+        formula = _complex(formula, kind)
     slots = min(128, max(16, 1 << (int(np.prod(shape)) - 1).bit_length()))
     parts = {name: f"spread({shape}, {seed + shift})" for name, shift in (("U", 0), ("V", 21), ("W", 35))}
     formula = re.sub(r"\b[UVWM]\b", lambda found: parts.get(found.group(), str(slots)), formula)
     return _converted(formula, dtype)
+
+
+def _changed(formula: str, shape: tuple[int, ...], kind: str) -> str:
+    """Return an operator's own formula, for one kind of values.
+
+    A rotation is a unitary similarity, so a matrix stays Hermitian, definite or triangular, and keeps its rank.
+    """
+    if kind == "rotated" and len(shape) > 1:
+        return f"({formula}) * np.exp(1j * np.subtract.outer(np.arange({shape[-2]}), np.arange({shape[-1]})))"
+    return _some_nonfinite(formula, kind) if kind in SOME_NONFINITE else formula
+
+
+def _complex(real: str, kind: str) -> str:
+    """Return the formula of complex values, from that of real ones."""
+    if kind == "axes":
+        return f"({real}) * np.where(W > 0.5, 1, 1j)"
+    if kind in ACROSS_THE_RANGE:  # on either axis, or between them
+        return f"({real}) * np.array([1, 1j, 0.5 + 0.75j, 0.75 - 0.5j])[np.array(W * 4, int)]"
+    return f"({real}) + 0j" if kind == "infinite" else f"{real} + 1j * ({re.sub('U', 'W', real)})"
 
 
 def _empty(shape: tuple[int, ...], dtype: str) -> str:
@@ -154,11 +175,20 @@ def _formula(dtype: str, domain: str, kind: str) -> str:
         return f"({distinct}) * 2.0**{info.maxexp - 3}"
     if kind == "edges":
         return _one_of([top, -top, tiny, -tiny, 1 + eps, -1.0], "float64")
-    if kind == "nan":
-        return f"np.where(V > 0.25, {distinct}, np.nan)"
-    if kind == "infinite":
-        return f"np.where(V > 0.25, {distinct}, np.copysign(np.inf, {distinct}))"
+    if kind == "magnitudes":
+        return f"({distinct}) * 2.0 ** np.floor({info.minexp + 6} + V * {info.maxexp - info.minexp - 8})"
+    if kind == "brink":
+        return f"np.copysign({np.log(top):.0f} + 8 * V - 3, {distinct})"
+    if kind in SOME_NONFINITE:
+        return _some_nonfinite(distinct, kind)
     return f"np.where(V > 0.5, {distinct}, {_one_of(['nan', 'inf', '-inf'], 'float64')})"
+
+
+def _some_nonfinite(usual: str, kind: str) -> str:
+    """Return the formula of values of which some are not finite, or may have no finite answer."""
+    if kind == "outside":
+        return "np.where(V > 0.5, 8 * U - 4, np.round(4 * U - 2) + 0)"
+    return f"np.where(V > 0.25, {usual}, {'np.nan' if kind == 'nan' else f'np.copysign(np.inf, {usual})'})"
 
 
 def _one_of(table: list[Any], dtype: str) -> str:

@@ -202,4 +202,6 @@ class Scope(dict[str, Any]):
         ways |= {f"1 on axis {axis}": put(shape, axis, 1) for axis in range(-len(shape), 0)}
         if len(shape) > 1 and not self._least_rank:
             ways["no axes"] = []
+        if len(shape) > 1:
+            ways["one element"] = [1]
         return ways[self.pick(*ways)]

@@ -16,6 +16,8 @@ TRAITS = {
     "elementwise": "each element of the result is computed on its own",
     "exact": "it only moves, selects or compares values, so it is right over a dtype's whole range",
     "full-range": "it rounds, but is right wherever the answer fits the dtype",
+    "float-range": "so it is for floats, though an answer near 0 may be rounded at the size of 1",
+    "whole-plane": "it is right for complex values of any size, and at the infinities of the real axis, as in C99",
     "non-finite": "its answer is defined where some elements are NaN or infinite, so it is judged there too",
     "finite": "finite operands give no NaN, even in a call whose answer no reference gives",
     "averages": "its answer lies among its inputs, so a float16 sum on the way must not overflow",

@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tensorcase.model import cause, dtypes, layouts, modes
+from tensorcase.model import cause, dtypes, layouts, modes, value_kinds
 from tensorcase.model.cause import Cause, Condition
 from tensorcase.model.judgement import Failure
-from tensorcase.model.program import SOME_NONFINITE, Value
+from tensorcase.model.program import Value
+from tensorcase.model.values import DOMAINS
 from tensorcase.operators.choices import SMALL_SIZES, USUAL, Question
 from tensorcase.operators.signature import GIVEN
 from tensorcase.search import misuse
 from tensorcase.search.checks import Check
-from tensorcase.search.descriptions import VALUE_WORDS
+from tensorcase.search.descriptions import OUT_SHAPES
 
 # The kinds of question whose answers can be a cause, the likeliest first.
 SUSPECTS = (
@@ -21,11 +22,6 @@ SUSPECTS = (
 )  # fmt: skip
 # Drawn strides are named by the first of these that they are in. An odd stride on an axis of size 1 counts as a gap.
 DRAWN_FAMILIES = ("gapped", "repeated", "permuted", "flipped", "offset")
-OF_VALUES = {
-    **dict.fromkeys(("zeros", "halves"), cause.ZEROS),
-    **dict.fromkeys(("tiny", "hundreds", "shifted"), cause.SCALE),
-    **dict.fromkeys(SOME_NONFINITE, cause.NONFINITE),
-}
 
 
 @dataclass
@@ -63,6 +59,8 @@ def _condition(check: Check, question: Question) -> tuple[Condition, str]:
         case "dtype":
             condition = cause.SCALAR if answer in dtypes.SCALARS else cause.of_dtype(dtypes.group(answer))
             return condition, f"the dtype is {answer}"
+        case "mix" if question.name == "out.shape":
+            return cause.RESIZED_OUT, OUT_SHAPES[answer]
         case "mix" if owner == "out":
             return cause.WIDER_OUT, "out has a wider dtype"
         case "mix" if operands[owner].usual:
@@ -71,7 +69,8 @@ def _condition(check: Check, question: Question) -> tuple[Condition, str]:
             kinds = ", ".join(f"{name} is {each.dtype}" for name, each in check.program.data.items())
             return cause.SCALAR if answer in dtypes.SCALARS else cause.MIXED, kinds.replace("python-", "a Python ")
         case "values":
-            return OF_VALUES.get(answer, cause.VALUES), f"{owner} holds {VALUE_WORDS[answer]}"
+            kind = value_kinds.KINDS[answer]
+            return kind.condition, f"{owner} holds {kind.words}"
         case "grad":
             return cause.NO_GRADIENT, f"{owner} needs no gradient"
         case "variant":
@@ -80,13 +79,29 @@ def _condition(check: Check, question: Question) -> tuple[Condition, str]:
             return cause.of_form(answer), f"in the {answer} form"
         case "parameter" if question.name.endswith(GIVEN):
             return Condition("parameter", owner), f"{owner} is given"
-        case "parameter" | "number" if question.name.rstrip("'") not in operands:
-            name = question.name.rstrip("'")
+        case "parameter" | "number" if _argument(question) not in operands:
+            name = _argument(question)
             return Condition("parameter", name), f"{name} is {check.program.parameters.get(name, answer)!r}"
     shapes = ", ".join(f"{name} has shape {each.shape}" for name, each in operands.items())
     if question.kind == "size" and answer not in SMALL_SIZES:
         return cause.LONG if answer else cause.EMPTY, shapes
+    if question.kind == "parameter" and _changes_a_formula(check, question):
+        return cause.SHAPE, f"{_argument(question)} is of the kind {answer!r}"
     return cause.SHAPE, shapes
+
+
+def _changes_a_formula(check: Check, question: Question) -> bool:
+    """Whether an answer gives an operand other values in the same shape, as "a line of zeros" does."""
+    name = _argument(question)
+    ours = check.program.operands[name]
+    usual = None if ours.domain in DOMAINS else check.revised({question.name: USUAL})
+    theirs = usual and usual.program.operands.get(name)
+    return bool(theirs and ours.shape == theirs.shape and ours.domain != theirs.domain)
+
+
+def _argument(question: Question) -> str:
+    """The argument that a question of its domain is about. Its second question is `x'`."""
+    return question.name.rstrip("'")
 
 
 def _layout_condition(check: Check, owner: str, layout: str) -> tuple[Condition, str]:

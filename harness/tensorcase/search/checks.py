@@ -8,12 +8,14 @@ from typing import Any
 
 from tensorcase.model import dtypes, layouts, modes, views
 from tensorcase.model.layouts import CONTIGUOUS, STRIDED, Placement
-from tensorcase.model.program import SOME_NONFINITE, Operand, Program, Value
+from tensorcase.model.program import Operand, Program, Value
+from tensorcase.model.value_kinds import ACROSS_THE_RANGE
 from tensorcase.model.values import RESHAPED
 from tensorcase.operators.choices import MOST_ELEMENTS, Answerer, Answers, Choices, Question, answering
 from tensorcase.operators.signature import Argument, Declared, Impossible, Scope
 from tensorcase.search import misuse
 from tensorcase.search.bound import BoundOperator
+from tensorcase.search.descriptions import OUT_SHAPES
 
 SEEDS = range(16)
 MOST_STORAGE = 8 * MOST_ELEMENTS
@@ -89,10 +91,11 @@ def _program(bound: BoundOperator, choices: Choices) -> Program:
 
     mode, operands = modes.EVERY[bound.mode], {}
     has_gradients = form != "out" and (mode.backward or mode.derives)
+    has_a_domain = any(each.domain != "real" and not each.dtypes for each in declared.values())
     for name, each in declared.items():
         dtype = _dtype(choices, name, each, common, others)
         shape = () if dtype in dtypes.SCALARS else tuple(each.shape) or (() if emitter.has_0d else (1,))
-        values = choices.pick(f"{name}.values", "values", _values(each, dtype))
+        values = choices.pick(f"{name}.values", "values", _values(each, dtype, has_a_domain))
         operand = Operand(shape, dtype, each.domain, each.dtypes[0] if each.dtypes else None, each.raw, values)
         if dtype not in dtypes.SCALARS:
             families = layouts.NUMPY_FAMILIES if each.raw else emitter.layout_families
@@ -115,6 +118,9 @@ def _program(bound: BoundOperator, choices: Choices) -> Program:
         raise Impossible
     seed = choices.pick("seed", "seed", SEEDS)
     program = Program(bound.name, _positive_beside_unsigned(operands), form, parameters, gradient, out, out_wider, seed)
+    if (form, out, bound.mode) == ("out", CONTIGUOUS, "eager") and bound.operator.built_in:
+        out_shape = choices.pick("out.shape", "mix", ("", *OUT_SHAPES))
+        program = program._replace(out_shape=out_shape, misused="out" if out_shape == "larger" else "")
     if emitter.has_views and mode.writes and "independent" not in bound.operator.traits:
         able = {name: each for name, each in program.operands.items() if declared[name].repeats and _may_share(each)}
         program = _shared(choices, program, able, target)
@@ -141,7 +147,7 @@ def _shared(choices: Choices, program: Program, able: Mapping[str, Operand], tar
             owners[name] = owner
         else:
             free.append(name)
-    if (program.form, program.out, program.out_wider) == ("out", CONTIGUOUS, False):
+    if (program.form, program.out) == ("out", CONTIGUOUS) and not (program.out_wider or program.out_shape):
         whole = [name for name in free if able[name].layout == CONTIGUOUS and name not in owners.values()]
         if owner := choices.pick("out.storage", "storage", (None, *whole)):
             owners["out"] = owner
@@ -174,18 +180,24 @@ def _mixes(common: str, others: tuple[str, ...], scalar: bool) -> Sequence[str]:
     return "same", *(dtype for dtype in others if dtype != common), *(dtypes.SCALARS if scalar else ())
 
 
-def _values(declared: Declared, dtype: str) -> Sequence[str]:
-    """The kinds of values that an operand may have."""
+def _values(declared: Declared, dtype: str, has_a_domain: bool) -> Sequence[str]:
+    """The kinds of values that an operand may have. With `has_a_domain`, the call does not take every real number."""
     if declared.dtypes or dtypes.rank(dtype) == 0:
         return ["distinct"]
+    is_float, is_complex = dtype in dtypes.FLOATS, dtype in dtypes.COMPLEX
     fine = ["fine"] if dtypes.in_numpy(dtype) == "float64" else []
-    if declared.domain not in ("real", "positive"):  # a formula without a gradient may give labels, which are exact
-        return ["distinct", *(fine if declared.grad else ())]
-    of_floats = [*RESHAPED, *SOME_NONFINITE] if dtype in dtypes.FLOATS else []
+    nonfinite = ["nan", "infinite", *(["outside"] if has_a_domain else [])] if is_float else []
+    if declared.domain not in ("real", "positive"):
+        rotated = ["rotated"] if is_complex and len(declared.shape) > 1 else []
+        # A formula without a gradient may give labels, which are exact.
+        return ["distinct", *([*fine, *rotated, *nonfinite] if declared.grad else [])]
+    of_inexact = [*RESHAPED, *nonfinite, *ACROSS_THE_RANGE] if is_float else []
+    if is_complex:
+        of_inexact = ["axes", "infinite", *ACROSS_THE_RANGE]
     if declared.domain == "positive":
-        return ["distinct", "zeros", "large", *fine, *of_floats]
+        return ["distinct", "zeros", "large", *fine, *of_inexact]
     limits = [] if dtype in dtypes.SCALARS else ["edges"] if dtype in dtypes.INTEGERS else ["edges", "nonfinite"]
-    return ["distinct", "negative", "zeros", "large", *limits, *fine, *of_floats]
+    return ["distinct", "negative", "zeros", "large", *limits, *fine, *of_inexact]
 
 
 def _for_dtype(families: frozenset[str], dtype: str) -> frozenset[str]:

@@ -1,22 +1,9 @@
 """A check in words, for a message about one that has no script."""
 
-from tensorcase.model import dtypes, layouts, modes
+from tensorcase.model import dtypes, layouts, modes, value_kinds
 from tensorcase.model.program import Operand, Program
 
-VALUE_WORDS = {
-    "zeros": "zeros and whole numbers",
-    "edges": "its dtype's limits",
-    "nonfinite": "NaN or infinity",
-    "negative": "negative values",
-    "large": "large values",
-    "fine": "values that float32 cannot hold",
-    "halves": "values that end in .5",
-    "tiny": "tiny values",
-    "hundreds": "values far from 0",
-    "shifted": "values with a large mean and a small spread",
-    "nan": "a NaN",
-    "infinite": "an infinity",
-}
+OUT_SHAPES = {"empty": "out is empty", "larger": "out has more axes than the result"}
 
 
 def describe(program: Program) -> str:
@@ -29,6 +16,8 @@ def describe(program: Program) -> str:
             facts.append(f"{name} is {layouts.plain_name(layout)}")
     if program.out_wider:
         facts.append("out has a wider dtype")
+    if program.out_shape:
+        facts.append(OUT_SHAPES[program.out_shape])
     if program.variant:
         facts.append(modes.VARIANTS[program.variant].words)
     form = "" if program.form == "call" else f"in the {program.form} form"
@@ -44,8 +33,8 @@ def _operand(name: str, operand: Operand) -> str:
         facts.append(f"has strides {operand.strides} with offset {operand.offset}")
     elif operand.layout != layouts.CONTIGUOUS:
         facts.append(f"is {layouts.plain_name(operand.layout)}")
-    if operand.values in VALUE_WORDS:
-        facts.append(f"holds {VALUE_WORDS[operand.values]}")
+    if operand.values in value_kinds.KINDS:
+        facts.append(f"holds {value_kinds.KINDS[operand.values].words}")
     if operand.grad:
         facts.append("needs a gradient")
     return " and ".join(facts)

@@ -1,5 +1,6 @@
 """The answers of a reference that needs SciPy. The controller computes them, and they travel with the trial."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -19,7 +20,7 @@ def answers(reference: Callable[..., Any], defaults: Mapping[str, Value], progra
     seeds = values.seeds(program, operands)
     arrays = {name: values.of(each, seeds[name]).cast(each.dtype).array for name, each in operands.items()}
     given = {**defaults, **program.parameters, **arrays}
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         returned = reference(**{name: each for name, each in given.items() if name in reference.__annotations__})
     return {name: np.asarray(each) for name, each in name_results(returned).items()}
 

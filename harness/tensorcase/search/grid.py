@@ -29,7 +29,7 @@ PAIRED: Mapping[Kind, Sequence[Any] | None] = {
     "size": (0, 1, 67),
     "dtype": MAIN_DTYPES,
     "mix": ("float32", "float64", "int32", *dtypes.SCALARS),
-    "values": ("zeros", "large", "nonfinite", "hundreds", "nan", "infinite"),
+    "values": ("zeros", "large", "nonfinite", "hundreds", "nan", "infinite", "equal", "axes", "rotated"),
     "layout": (*MAIN_LAYOUTS, "channels_last", "conjugate", "unit-one", "unit-zero", "unit-odd"),
     "grad": None,
 }

@@ -1,6 +1,7 @@
-"""Calls that are wrong on purpose, in one operand or one option. Any answer or refusal will do, but no crash."""
+"""Calls that are wrong on purpose, in an operand or an option. Any answer or refusal will do, but no crash."""
 
 import functools
+import math
 from collections.abc import Mapping, Sequence
 
 from tensorcase.model import cause, dtypes
@@ -16,10 +17,18 @@ WAYS = {
     "more": (cause.RANK, "has an axis too many"),
     "none": (cause.RANK, "has no axes"),
     "empty": (cause.EMPTY, "is empty"),
+    "hollow": (cause.EMPTY, "has an empty last axis"),
 }
 INDICES = {"below": -HUGE_INDEX, "above": HUGE_INDEX}  # far outside any operand
-WHOLE_NUMBERS = {"zero": 0, "negative": -9, "huge": HUGE}  # -9 is no axis either
+# The wrong values of an option, by its type. -9 is no axis either.
+NUMBERS: Mapping[type, Mapping[str, float]] = {
+    int: {"zero": 0, "negative": -9, "huge": HUGE, "greatest": 2**63 - 1, "least": -(2**63)},
+    float: {"0.0": 0.0, "-9.0": -9.0, "infinity": math.inf},
+}
 RESIZED = ("short", "long")  # one axis has size 1, or is one longer. The axis follows, as in "short 0"
+# A guard on one argument may look at another, so some misuses are also made in all at once.
+OPERANDS, OPTIONS = "every operand", "every integer option"
+TOGETHER = [(OPERANDS, "empty"), (OPERANDS, "none"), (OPTIONS, "zero"), (OPTIONS, "huge"), (OPTIONS, "greatest")]
 
 Misuse = tuple[str, str]  # an argument, and the way in which it is spoilt
 
@@ -30,37 +39,42 @@ def chosen(choices: Choices, program: Program, target: str | None, defaults: Map
         return program
     options = {**defaults, **program.parameters}
     operands = tuple((name, len(each.shape), each.usual) for name, each in program.operands.items() if name != target)
-    kinds = tuple((name, isinstance(each, list), _is_whole(each)) for name, each in options.items())
+    kinds = tuple((name, isinstance(each, list), _type_of(each)) for name, each in options.items())
     misuse = choices.pick("misuse", "misuse", _offered(operands, kinds))
     if misuse is None:
         return program
     name, way = misuse
     program = program.with_grads([])._replace(misused=name)
-    if name in program.operands:
-        return program._replace(operands={**program.operands, name: _spoilt(program.operands[name], way)})
-    return program._replace(parameters={**program.parameters, name: _spoilt_option(options[name], way)})
+    if name == OPERANDS or name in program.operands:
+        spoilt = {each: _spoilt(program.operands[each], way) for each, _, _ in operands if name in (each, OPERANDS)}
+        return program._replace(operands={**program.operands, **spoilt})
+    names = [each for each, _, kind in kinds if kind is int] if name == OPTIONS else [name]
+    wrong = {each: _spoilt_option(options[each], way) for each in names}
+    return program._replace(parameters={**program.parameters, **wrong})
 
 
 def described(program: Program, name: str, way: str) -> tuple[Condition, str]:
     """Return the condition that a misused program meets, and that in words."""
+    if name == OPTIONS:
+        return Condition("invalid", "options"), f"{name} is {NUMBERS[int][way]}"
     if way in WAYS:
         return WAYS[way][0], f"{name} {WAYS[way][1]}"
     if way in INDICES:
         return Condition("invalid", name), f"{name} is out of range"
-    if way in WHOLE_NUMBERS:
+    if name in program.parameters:
         return Condition("invalid", name), f"{name} is {program.parameters[name]}"
     return Condition("invalid", name), f"{name} has shape {program.operands[name].shape}"
 
 
-def _is_whole(value: Value) -> bool:
-    """Whether an option is an integer, or a list of them."""
-    items = value if isinstance(value, list) else [value]
-    return bool(items) and all(type(each) is int for each in items)
+def _type_of(value: Value) -> type | None:
+    """Return the type of an option, or that of all its items if it is a list."""
+    types = {type(each) for each in (value if isinstance(value, list) else [value])}
+    return types.pop() if len(types) == 1 else None
 
 
 @functools.cache
 def _offered(
-    operands: Sequence[tuple[str, int, str | None]], options: Sequence[tuple[str, bool, bool]]
+    operands: Sequence[tuple[str, int, str | None]], options: Sequence[tuple[str, bool, type]]
 ) -> Sequence[Misuse | None]:
     """Return the misuses of operands, given with their rank and index dtype; and of options, with what each is."""
     misuses: list[Misuse | None] = [None]
@@ -68,16 +82,18 @@ def _offered(
         resized = [f"{way} {axis}" for way in RESIZED for axis in range(rank)]
         indices = INDICES if index_dtype in ("int64", "int32") else ()
         misuses += [(name, way) for way in (*WAYS, *indices, *resized)]
-    for name, is_list, is_whole in options:
+    for name, is_list, kind in options:
         misuses += [(name, "empty")] if is_list else []
-        misuses += [(name, way) for way in WHOLE_NUMBERS if is_whole]
-    return misuses
+        misuses += [(name, way) for way in NUMBERS.get(kind, ())]
+    counts = {OPERANDS: len(operands), OPTIONS: sum(kind is int for _, _, kind in options)}
+    return [*misuses, *((name, way) for name, way in TOGETHER if counts[name] > 1)]
 
 
 def _spoilt_option(value: Value, way: str) -> Value:
     if way == "empty":
         return []
-    return [WHOLE_NUMBERS[way]] * len(value) if isinstance(value, list) else WHOLE_NUMBERS[way]
+    wrong = {**NUMBERS[int], **NUMBERS[float]}[way]
+    return [wrong] * len(value) if isinstance(value, list) else wrong
 
 
 def _spoilt(operand: Operand, way: str) -> Operand:
@@ -96,4 +112,6 @@ def _spoilt_shape(shape: tuple[int, ...], way: str) -> tuple[int, ...]:
     change, _, axis = way.partition(" ")
     if change in RESIZED:
         return tuple(put(shape, int(axis), 1 if change == "short" else shape[int(axis)] + 1))
-    return {"fewer": shape[1:], "more": (*shape, 2), "none": (), "empty": (0, *shape[1:])}[way]
+    if way in ("empty", "hollow"):
+        return (0, *shape[1:]) if way == "empty" else (*shape[:-1], 0)
+    return {"fewer": shape[1:], "more": (*shape, 2), "none": ()}[way]

@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from tensorcase.model import dtypes, modes
+from tensorcase.model import dtypes, modes, value_kinds
 from tensorcase.model.finding import NO_WORKAROUND
 from tensorcase.model.layouts import CONTIGUOUS
 from tensorcase.model.program import Program
-from tensorcase.search.descriptions import VALUE_WORDS
 
 
 def between(trigger: Program, control: Program | None, source: str | None = None, steps: Collection[str] = ()) -> str:
@@ -36,6 +35,8 @@ def _changes(old: Program, new: Program, steps: Collection[str]) -> Iterator[str
         yield f"use the {'plain call' if new.form == 'call' else f'{new.form} form'}, not the {old.form} form"
     elif new.out_wider != old.out_wider:
         yield "give out a wider dtype" if new.out_wider else "give out the result's own dtype"
+    elif new.out_shape != old.out_shape:
+        yield "give out the result's shape"
     elif new.out != old.out:
         yield "use a contiguous out"
     pairs = {name: (each, new.operands[name]) for name, each in old.operands.items() if name in new.operands}
@@ -54,7 +55,7 @@ def _changes(old: Program, new: Program, steps: Collection[str]) -> Iterator[str
         elif a.dtype != b.dtype:
             alike[f"cast {{}} to {b.dtype}"].append(name)
         if a.values not in (b.values, "distinct"):
-            alike[f"keep {VALUE_WORDS[a.values]} out of {{}}"].append(name)
+            alike[f"keep {value_kinds.KINDS[a.values].words} out of {{}}"].append(name)
         if a.shape != b.shape and a.dtype not in dtypes.SCALARS and b.dtype not in dtypes.SCALARS:
             is_filled = 0 in a.shape and 0 not in b.shape
             alike["avoid an empty {}" if is_filled else f"give {{}} the shape {b.shape}"].append(name)

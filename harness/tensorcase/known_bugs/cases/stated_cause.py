@@ -14,8 +14,8 @@ FORMS = ("in-place", "out", "operator", "foreach", "fused")
 # The kinds of condition that are written with the names of operands or parameters, and those that are written `true`.
 NAMING = ("shared", "index-dtype", "parameter", "invalid")
 FLAGS = (
-    "mixed", "scalar", "wider-out", "zeros", "values", "scale", "nonfinite", "no-gradient", "empty", "long", "shape",
-    "rank", "number",
+    "mixed", "scalar", "wider-out", "resized-out", "zeros", "values", "scale", "nonfinite", "no-gradient", "empty",
+    "long", "shape", "rank", "number",
 )  # fmt: skip
 FIELDS = ("stage", "layout", "dtype", "form", *NAMING, *FLAGS)
 

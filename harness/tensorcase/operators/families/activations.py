@@ -11,6 +11,8 @@ from tensorcase.operators.signature import put, real
 specify = Family()
 SPECIFICATIONS = specify.specifications
 
+EVERYWHERE = "elementwise float-range non-finite"
+
 Tensor = Annotated[Array, lambda S: real(*S)]
 WithAxes = Annotated[Array, lambda S1: real(*S1)]
 Axis = Annotated[int, lambda axis, S1: axis(S1)]
@@ -18,32 +20,32 @@ Alpha = Annotated[float, one_of(0.5, 2.0)]
 Lambda = Annotated[float, one_of(1.5, 0.0)]
 
 
-@specify.functional("elementwise exact")
+@specify.functional("elementwise exact non-finite")
 def relu(x: Tensor) -> Array:
     return np.maximum(x, 0)
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def relu6(x: Tensor) -> Array:
     return np.clip(x, 0, 6)
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def leaky_relu(x: Tensor, negative_slope: Annotated[float, one_of(0.25, 0.0, 2.0, -0.5)] = 0.01) -> Array:
     return np.where(x > 0, x, negative_slope * x)
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def elu(x: Tensor, alpha: Alpha = 1.0) -> Array:
     return np.where(x > 0, x, alpha * np.expm1(x))
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def celu(x: Tensor, alpha: Alpha = 1.0) -> Array:
     return np.where(x > 0, x, alpha * np.expm1(x / alpha))
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def selu(
     x: Tensor,
     scale: Annotated[float, one_of(2.0)] = 1.0507009873554805,
@@ -52,25 +54,25 @@ def selu(
     return scale * elu(x, alpha)
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def gelu(x: Tensor, approximate: Literal["none", "tanh"] = "none") -> Array:
     if approximate == "tanh":
         return x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
     return x / 2 * np.vectorize(math.erfc, otypes=[float])(-x / math.sqrt(2))
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def silu(x: Tensor) -> Array:
     return x / (1 + np.exp(-x))
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def mish(x: Tensor) -> Array:
     return x * np.tanh(np.logaddexp(x, 0))
 
 
 # The bounds are whole, since an integer operand would drop their fractions.
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def hardtanh(
     x: Tensor,
     min_val: Annotated[float, one_of(0.0, -3.0, 1.0)] = -1.0,
@@ -80,7 +82,7 @@ def hardtanh(
 
 
 # A framework may document its slope as 0.1666667.
-@specify.functional("elementwise", precision=2e-7)
+@specify.functional(EVERYWHERE, precision=2e-7)
 def hardsigmoid(
     x: Tensor,
     slope: Annotated[float, one_of(0.25, 2.0)] = 1 / 6,
@@ -89,7 +91,7 @@ def hardsigmoid(
     return np.clip(slope * x + offset, 0, 1)
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def hardswish(x: Tensor) -> Array:
     return x * hardsigmoid(x)
 
@@ -99,22 +101,22 @@ def hardshrink(x: Tensor, lambd: Lambda = 0.5) -> Array:
     return np.where(np.abs(x) > lambd, x, 0)
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def softshrink(x: Tensor, lambd: Lambda = 0.5) -> Array:
     return x - np.clip(x, -lambd, lambd)
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def tanhshrink(x: Tensor) -> Array:
     return x - np.tanh(x)
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def softsign(x: Tensor) -> Array:
     return x / (1 + np.abs(x))
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def softplus(
     x: Tensor,
     beta: Annotated[float, one_of(2.0, 0.5)] = 1.0,
@@ -123,7 +125,7 @@ def softplus(
     return np.where(beta * x > threshold, x, np.logaddexp(beta * x, 0) / beta)
 
 
-@specify.functional("elementwise")
+@specify.functional(EVERYWHERE)
 def logsigmoid(x: Tensor) -> Array:
     return -np.logaddexp(-x, 0)
 

@@ -225,7 +225,7 @@ def inv(x: Square) -> Array:
 
 
 @specify.function(call="linalg.det", dtypes=INEXACT)
-def det(x: Square) -> Array:
+def det(x: Annotated[Array, matrices.square_of_any_rank]) -> Array:
     return np.asarray(np.linalg.det(x))
 
 

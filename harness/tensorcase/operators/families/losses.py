@@ -121,22 +121,22 @@ def expected(values: Array, probabilities: Array) -> Array:
 # Regression
 
 
-@specify.functional("compound selects")
+@specify.functional("compound selects non-finite")
 def l1_loss(x: Tensor, y: Tensor, reduction: Reduction = "mean", weight: Weights | None = None) -> Array:
     return reduced_errors(np.abs(x - y), weight, reduction)
 
 
-@specify.functional("compound")
+@specify.functional("compound non-finite")
 def mse_loss(x: Tensor, y: Tensor, reduction: Reduction = "mean", weight: Weights | None = None) -> Array:
     return reduced_errors((x - y) ** 2, weight, reduction)
 
 
-@specify.functional("elementwise compound")
+@specify.functional("elementwise compound non-finite")
 def square_error_cost(x: Tensor, y: Tensor) -> Array:
     return (x - y) ** 2
 
 
-@specify.functional("compound")
+@specify.functional("compound non-finite")
 def huber_loss(
     x: Tensor,
     y: Tensor,
@@ -148,7 +148,7 @@ def huber_loss(
     return reduced_errors(np.where(error < delta, error**2 / 2, delta * (error - delta / 2)), weight, reduction)
 
 
-@specify.functional("compound")
+@specify.functional("compound non-finite")
 def smooth_l1_loss(
     x: Tensor,
     y: Tensor,
@@ -223,7 +223,7 @@ def binary_cross_entropy(
     return reduced(weighted(-y * np.log(x) - (1 - y) * np.log1p(-x), weight), reduction)
 
 
-@specify.functional("compound")
+@specify.functional("compound non-finite")
 def binary_cross_entropy_with_logits(
     x: Tensor,
     y: Probabilities,
@@ -312,7 +312,7 @@ def class_loss(
     return reduced_by_weight(-expected(logs, weighted(target, weight)), weighted(truth, weight), reduction)
 
 
-@specify.functional("compound")
+@specify.functional("compound non-finite")
 def nll_loss(
     x: Annotated[Array, lambda pick, n, c, B: real(*with_classes(pick([n, *B], []), c))],
     y: Labels,
@@ -323,7 +323,7 @@ def nll_loss(
     return class_loss(classes_last(x), y, weight, ignore_index, reduction)
 
 
-@specify.functional("compound")
+@specify.functional("compound non-finite")
 def cross_entropy(
     x: Annotated[
         Array,
@@ -400,7 +400,7 @@ def cross_entropy_of_rows(
 # Margins
 
 
-@specify.functional("compound", dtypes=FLOATS)
+@specify.functional("compound non-finite", dtypes=FLOATS)
 def soft_margin_loss(x: Tensor, y: Signs, reduction: Reduction = "mean") -> Array:
     return reduced(-logsigmoid(y * x), reduction)
 
@@ -412,7 +412,7 @@ def hinge_embedding_loss(x: Tensor, y: Signs, margin: Margin = 1.0, reduction: R
     return reduced(np.where(y == 1, x, np.maximum(margin - x, 0)), reduction)
 
 
-@specify.functional("compound", dtypes=FLOATS)
+@specify.functional("compound non-finite", dtypes=FLOATS)
 def margin_ranking_loss(
     x: Tensor, z: Tensor, y: Signs, margin: SignedMargin = 0.0, reduction: Reduction = "mean"
 ) -> Array:
@@ -441,7 +441,7 @@ def distance(x: Array, y: Array, p: float, eps: float) -> Array:
     return np.asarray(gaps.max(-1) if p == math.inf else (gaps**p).sum(-1) ** (1 / p))
 
 
-@specify.functional("compound selects")
+@specify.functional("compound selects non-finite")
 def triplet_margin_loss(
     x: Vectors,
     y: Vectors,

@@ -10,6 +10,7 @@ from tensorcase.operators.signature import Declared, tensor
 
 Kinds = Mapping[str, str]  # formulas by name, the usual one first
 MOST_SIDE = 33
+MOST_SINGULAR = 8  # the side of a singular matrix, whose other pivots must have a finite product
 MOST_LOOPED = 130  # matrices along a batch axis, where the reference takes them one at a time
 
 
@@ -59,12 +60,13 @@ def rearranged(formula: str) -> Kinds:
 
 
 def deficient(formula: str, rows: int, columns: int, has_tolerance: bool) -> Kinds:
-    """Return kinds whose last row and column add nothing to the rank.
+    """Return kinds in which one row and one column add nothing to the rank.
 
     A repeated line leaves a singular value of the size of a rounding, so it needs a tolerance well above that.
     """
-    kept = f"np.outer(np.arange({rows}) < {rows - 1}, np.arange({columns}) < {columns - 1})"
-    kinds = {"a line of zeros": f"({formula}) * {kept}"}
+    kinds = {}
+    for name, (row, column) in {"a line of zeros": (rows - 1, columns - 1), "a first line of zeros": (0, 0)}.items():
+        kinds[name] = f"({formula}) * np.outer(np.arange({rows}) != {row}, np.arange({columns}) != {column})"
     if has_tolerance:
         down, across = (f"np.arange({size}) % {max(size - 1, 1)}" for size in (rows, columns))
         kinds["a repeated line"] = f"({formula})[..., {down}, :][..., {across}]"
@@ -86,6 +88,14 @@ def square(pick: Pick, n: int, B: Sequence[int], grad: bool = True) -> Declared:
     """Return a batch of invertible matrices."""
     side = side_of(n)
     return one_kind(pick, rearranged(dominant(side, side)), [*B, side, side], grad)
+
+
+def square_of_any_rank(pick: Pick, n: int, B: Sequence[int]) -> Declared:
+    """Return a batch of square matrices, for a function that is smooth at the singular ones too."""
+    side = side_of(n)
+    formula = dominant(side, side)
+    singular = deficient(formula, side, side, has_tolerance=False) if side <= MOST_SINGULAR else {}
+    return one_kind(pick, {**rearranged(formula), **singular}, [*B, side, side])
 
 
 def full_rank(pick: Pick, size: tuple[int, int], B: Sequence[int], grad: bool = True) -> Declared:

@@ -202,7 +202,7 @@ def from_channels_first(result: Array, channels_last: bool) -> Array:
     return np.moveaxis(result, 1, -1) if channels_last else result
 
 
-@specify.functional("truncates averages finite", name="avg_pool{rank}d", each=RANKS)
+@specify.functional("truncates averages finite non-finite", name="avg_pool{rank}d", each=RANKS)
 def avg_pool(
     x: Input,
     kernel_size: Kernel,
@@ -226,7 +226,7 @@ def avg_pool(
     return from_channels_first(values.sum(-1) / counts, channels_last)
 
 
-@specify.functional("selects", name="max_pool{rank}d", each=RANKS, indices=[1])
+@specify.functional("selects non-finite", name="max_pool{rank}d", each=RANKS, indices=[1])
 def max_pool(
     x: Input,
     kernel_size: Kernel,
@@ -247,14 +247,14 @@ def max_pool(
     return (values, indices) if return_indices else values
 
 
-@specify.functional("truncates averages finite", name="adaptive_avg_pool{rank}d", each=RANKS)
+@specify.functional("truncates averages finite non-finite", name="adaptive_avg_pool{rank}d", each=RANKS)
 def adaptive_avg_pool(x: Input, output_size: OutputSize, channels_last: bool = False, *, rank: int = 2) -> Array:
     x = to_channels_first(x, channels_last)
     values, indices = windows(x, adaptive_taps(x.shape[-rank:], output_size), 0)
     return from_channels_first(values.sum(-1) / (indices >= 0).sum(-1), channels_last)
 
 
-@specify.functional("selects", name="adaptive_max_pool{rank}d", each=RANKS, indices=[1])
+@specify.functional("selects non-finite", name="adaptive_max_pool{rank}d", each=RANKS, indices=[1])
 def adaptive_max_pool(
     x: ChannelsFirst, output_size: OutputSize, return_indices: bool = False, *, rank: int = 2
 ) -> Array | tuple[Array, Array]:

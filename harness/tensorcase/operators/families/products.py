@@ -77,7 +77,7 @@ def trace_input(m: int, n: int, axis1: int, axis2: int) -> Declared:
 
 def factor(alpha: float, *shape: int) -> Declared:
     """Return a factor of a scaled product. For a scale of 0 it is finite, since a kernel need not read it then."""
-    return real(*shape) if alpha else unit(*shape)
+    return real(*shape) if alpha else unit(*shape, grad=False)
 
 
 def points(p: float, *shape: int) -> Declared:

@@ -144,12 +144,20 @@ def lu_unpack(
     return [permutation if unpack_pivots else None, *([lower, upper] if unpack_data else [])]
 
 
+def mirrored(x: Array, hermitian: bool) -> Array:
+    """Return the symmetric or Hermitian matrices that have this lower triangle."""
+    upper = np.swapaxes(np.tril(x, -1), -1, -2)
+    return np.tril(x) + (upper.conj() if hermitian else upper)
+
+
 @specify.function("own-gradient", call="linalg.ldl_factor", dtypes=INEXACT)
 def ldl_factor(x: Definite, hermitian: bool = False) -> tuple[Array, Array]:
-    """A dominant diagonal needs no pivoting, so the factors are Cholesky's with the diagonal taken out."""
-    root, side = np.linalg.cholesky(x), x.shape[-1]
-    diagonal = np.diagonal(root, 0, -2, -1)[..., None, :]
-    packed = np.tril(root / diagonal, -1) + np.eye(side) * diagonal**2
+    """A dominant diagonal needs no pivoting. Elimination leaves L below the diagonal, and D on it."""
+    rest, side = mirrored(x, hermitian), x.shape[-1]
+    for k in range(side):
+        rest[..., k + 1 :, k] /= rest[..., k, k, None]
+        rest[..., k + 1 :, k + 1 :] -= rest[..., k + 1 :, k, None] * rest[..., k, None, k + 1 :]
+    packed = np.tril(rest)
     return packed, np.broadcast_to(np.arange(side) + 1, x.shape[:-1])
 
 

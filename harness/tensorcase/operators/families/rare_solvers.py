@@ -14,6 +14,7 @@ from tensorcase.operators.families.rare_decompositions import (
     Invertible,
     conjugate_transpose,
     definite,
+    mirrored,
     no_errors,
 )
 from tensorcase.operators.signature import Declared, real, tensor
@@ -108,7 +109,7 @@ def old_lu_solve(x: Invertible, y: RightSides) -> Array:
 
 @specify.function("own-gradient", dtypes=INEXACT)
 def ldl_solve(x: Annotated[Array, _symmetric], y: RightSides, hermitian: bool = False) -> Array:
-    return solution(x, y)
+    return solution(mirrored(x, hermitian), y)
 
 
 @specify.function(dtypes=INEXACT)

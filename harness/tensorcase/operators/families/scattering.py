@@ -30,7 +30,7 @@ specify = Family()
 SPECIFICATIONS = specify.specifications
 
 STORES, ASSIGNS = "exact non-finite stores", "exact non-finite assigns"
-ADDS, REDUCES = "non-finite stores", "selects truncates stores"
+ADDS, REDUCES = "non-finite stores", "selects truncates non-finite stores"
 
 
 def scattered(pick: Pick, i: Declared, broadcasts: bool = False, scalar: bool = False) -> Declared:

@@ -99,7 +99,10 @@ def multiply(x: Matrices, y: Alike) -> Array:
 
 
 @specify.syntax(SPARSE, name="sparse.mul/dense")
-def multiply_dense(x: Matrix, y: Broadcast) -> Array:
+def multiply_dense(
+    x: Annotated[Array, lambda pick, m, n: holed(1 if pick("rows", "one row") == "one row" else m, n)],
+    y: Annotated[Array, lambda broadcast, m, n: real(*broadcast([m, n]))],
+) -> Array:
     return x * y
 
 
@@ -208,6 +211,8 @@ def densified(x: Matrix) -> Array:
 @specify.syntax(SPARSE, name="sparse.{kind}", each={"kind": ("softmax", "log_softmax")})
 def softmax(x: Logits, dim: Axis, *, kind: str = "softmax") -> Array:
     """Only the stored entries take part, and the others stay 0."""
+    if np.iscomplexobj(x):
+        raise ValueError("a softmax takes real numbers")
     weights = np.where(x == 0, 0, np.exp(x))
     shares = weights / weights.sum(dim, keepdims=True)
     return np.where(x == 0, 0, shares if kind == "softmax" else np.log(shares))

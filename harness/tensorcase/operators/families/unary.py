@@ -7,8 +7,8 @@ import numpy as np
 import scipy
 
 from tensorcase.model.dtypes import COMPLEX, FLOATS, INTEGERS
-from tensorcase.operators.definition import Array, Details, Family, Reference, one_of
-from tensorcase.operators.signature import positive, real, tensor, unit
+from tensorcase.operators.definition import Array, Details, Family, Pick, Reference, one_of
+from tensorcase.operators.signature import Declared, positive, real, tensor, unit
 
 specify = Family()
 SPECIFICATIONS = specify.specifications
@@ -17,8 +17,9 @@ Tensor = Annotated[Array, lambda S: real(*S)]
 Positive = Annotated[Array, lambda S: positive(*S)]
 Probability = Annotated[Array, lambda S: unit(*S)]
 WithinOne = Annotated[Array, lambda S: tensor("2 * U - 1", *S, repeats=True)]
-AboveOne = Annotated[Array, lambda S: tensor("4 * U + 1", *S, repeats=True)]
 
+EVERYWHERE = "float-range non-finite"
+C99 = f"{EVERYWHERE} whole-plane"
 NUMPY_NAMES = {"neg": "negative", "conj_physical": "conj", "atan": "arctan", "asinh": "arcsinh"}
 SCIPY_NAMES = {"bessel_j0": "j0", "bessel_j1": "j1"}
 
@@ -33,29 +34,39 @@ def table(
     )
 
 
+def within_or_anywhere(pick: Pick, S: list[int], domain: str) -> Declared:
+    """Return the operand of a function that has this real domain, and the whole plane if it is complex."""
+    return tensor(domain, *S, repeats=True) if pick("in its real domain", "anywhere") != "anywhere" else real(*S)
+
+
 @table("real imag", dtypes=COMPLEX)
-@table("exp exp2 expm1 sin cos tan atan sinh cosh tanh asinh sinc deg2rad rad2deg angle", "non-finite")
-@table("signbit frexp i0")  # a cast need not keep the sign of a NaN, and an infinity has no exponent
+@table("exp expm1 sin cos tan atan sinh cosh tanh asinh", C99)
+@table("exp2 deg2rad rad2deg angle", EVERYWHERE)
+@table("sinc", "non-finite")
+@table("signbit frexp")  # a cast need not keep the sign of a NaN, and an infinity has no exponent
 @table("square reciprocal", "full-range non-finite")
 @table("isnan isinf isfinite isposinf isneginf logical_not", "exact non-finite")
 @table("neg", "exact non-finite", forms={"operator": "-x"})
-@table("abs floor ceil trunc conj_physical", "exact non-finite")
+@table("abs", "exact non-finite whole-plane")
+@table("floor ceil trunc conj_physical", "exact non-finite")
 def of_any_number(x: Tensor, *, function: str) -> Array:
     return getattr(np, NUMPY_NAMES.get(function, function))(x)
 
 
-@table("sqrt log log2 log10 log1p", "full-range non-finite")
+@table("sqrt log log2 log10 log1p", "full-range non-finite whole-plane")
 def of_a_positive_number(x: Positive, *, function: str) -> Array:
     return getattr(np, function)(x)
 
 
-@table("asin acos atanh")
-def inverse_within_one(x: WithinOne, *, function: str) -> Array:
+@table("asin acos atanh", C99)
+def inverse_within_one(
+    x: Annotated[Array, lambda pick, S: within_or_anywhere(pick, S, "2 * U - 1")], *, function: str
+) -> Array:
     return getattr(np, "arc" + function[1:])(x)
 
 
-@specify.function("elementwise")
-def acosh(x: AboveOne) -> Array:
+@specify.function(f"elementwise {C99}")
+def acosh(x: Annotated[Array, lambda pick, S: within_or_anywhere(pick, S, "4 * U + 1")]) -> Array:
     return np.arccosh(x)
 
 
@@ -113,12 +124,12 @@ def clamp(
     return np.clip(x, low, high)
 
 
-@specify.function("elementwise non-finite")
+@specify.function(f"elementwise {EVERYWHERE}")
 def sigmoid(x: Tensor) -> Array:
     return 1 / (1 + np.exp(-x))
 
 
-@specify.function("elementwise", dtypes=FLOATS)
+@specify.function("elementwise non-finite", dtypes=FLOATS)
 def logit(
     x: Annotated[Array, lambda S, eps: unit(*S) if eps is None else tensor("1.5 * U - 0.25", *S, repeats=True)],
     eps: Annotated[float | None, one_of(0.25, 2**-6)] = None,
@@ -153,35 +164,44 @@ def stanh(
     return scale_b * np.tanh(scale_a * x)
 
 
-@table("i0e i1 i1e erfcx ndtr log_ndtr bessel_j0 bessel_j1", prefix="special.")
-@table("erf erfc", "non-finite")
+@table("bessel_j0 bessel_j1", prefix="special.")
+@table("i0e i1e erfcx ndtr log_ndtr", EVERYWHERE, prefix="special.")
+@table("erf erfc", EVERYWHERE)
+@table("digamma")
 def special_of_any_number(x: Tensor, *, function: str) -> Array:
     return getattr(scipy.special, SCIPY_NAMES.get(function, function))(x)
 
 
-@table("entr", prefix="special.")
-@table("digamma")
-def special_of_a_positive_number(x: Positive, *, function: str) -> Array:
-    return getattr(scipy.special, function)(x)
+@table("i1", "float-range", prefix="special.")
+@table("i0", "float-range")
+def modified_bessel(x: Tensor, *, function: str) -> Array:
+    """The exponential is taken in halves, since it overflows before the answer does."""
+    half = np.exp(np.abs(x) / 2)
+    return getattr(scipy.special, function + "e")(x) * half * half
 
 
-@specify.function("elementwise")
+@specify.function("elementwise non-finite", call="special.entr")
+def entr(x: Positive) -> Array:
+    return scipy.special.entr(x)
+
+
+@specify.function("elementwise non-finite")
 def erfinv(x: WithinOne) -> Array:
     return scipy.special.erfinv(x)
 
 
-@specify.function("elementwise", call="special.ndtri")
+@specify.function("elementwise non-finite", call="special.ndtri")
 def ndtri(x: Probability) -> Array:
     return scipy.special.ndtri(x)
 
 
-@specify.function("elementwise non-finite")
+@specify.function(f"elementwise {EVERYWHERE}")
 def lgamma(x: Positive) -> Array:
     return scipy.special.gammaln(x)
 
 
 @specify.function("elementwise")
-def polygamma(x: Positive, order: Annotated[int, one_of(1, 2, 0, 5)]) -> Array:
+def polygamma(x: Tensor, order: Annotated[int, one_of(1, 2, 0, 5)]) -> Array:
     return scipy.special.polygamma(order, x)
 
 

@@ -26,13 +26,14 @@ from tensorcase.streams import Progress
 PATIENCE = 6  # times the limit, within which a large call that ends was only slow
 MOST_ATTEMPTS = 4  # at steady failures alike that no script shows
 # A failure that needs a new interpreter or a time limit costs as much as this many checks. So each new finding lets
-# the search go on for that many, while such failures are put off.
+# the search go on for that many, while such failures are put off. It starts with a lead, since the first
+# checks find most.
 LEAD, MOST_LEAD = 600, 3000
 LEAST_SECONDS = 10  # that must be left for one that was put off: shrinking that is cut short would change its id
 
 
 def _is_costly(failure: Failure) -> bool:
-    return failure.rule in ("survives", *confirmation.STRAY)
+    return failure.rule in ("survives", "initialised", *confirmation.STRAY)
 
 
 class Findings:
@@ -59,7 +60,7 @@ class Findings:
         self._unexamined: set[tuple[str, FailureSignature]] = set()
         self._put_off: list[tuple[Check, Failure]] = []
         self._suspected: dict[str, list[Cause]] = {}  # the features of the hangs among them
-        self._lead = 0  # checks
+        self._lead = MOST_LEAD // 2  # checks
         self._undecided: list[str] = []
         self.unreplayed = 0
 

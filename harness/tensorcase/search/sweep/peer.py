@@ -13,7 +13,8 @@ from tensorcase.known_bugs.differences import Comparison, Difference, DtypeSuppo
 from tensorcase.model import dtypes, layouts
 from tensorcase.model.finding import Finding
 from tensorcase.model.judgement import Judgement, Trial, is_backward
-from tensorcase.model.program import SOME_NONFINITE, Program, Value
+from tensorcase.model.program import Program, Value
+from tensorcase.model.value_kinds import KINDS, KINKED, SOME_NONFINITE
 from tensorcase.operators import counterparts
 from tensorcase.operators.choices import USUAL
 from tensorcase.operators.specification import Operator, short_name
@@ -23,14 +24,13 @@ from tensorcase.search import causes, expected
 from tensorcase.search.bound import BoundOperator
 from tensorcase.search.checker import Checker
 from tensorcase.search.checks import SEEDS, Check
-from tensorcase.search.descriptions import VALUE_WORDS
 from tensorcase.search.grid import LOWEST_RANKS
 
 MOST_ELEMENTS = 10_000  # in the operands of a call that both run
 VERDICT_SECONDS = 120  # for all the findings' calls. Only a peer that compiles its kernels needs more than a few
 MOST_SHOWN = 80  # elements in the operands of a call that shows a difference
 ABSENT = re.compile(r"AttributeError|TypeError: .*unexpected keyword")  # the release has no such function or option
-UNDEFINED_AT = {"zeros", "halves", *SOME_NONFINITE}  # the kinds of values that bring ties, kinks and NaN
+UNDEFINED_AT = {*KINKED, "halves", *SOME_NONFINITE}  # the kinds of values that bring ties, kinks and NaN
 MOST_ATTEMPTS = 3  # at finding a small call that shows a difference
 
 
@@ -94,7 +94,7 @@ class Peer:
         if convention := self._convention(program):
             yield next(iter(judgement.differing)), "convention", convention
         elif not counterparts.differing_conventions(*self._pair(program.op)) or self._has_a_reference(program):
-            about = " and ".join(sorted(VALUE_WORDS[each] for each in program.kinds)) or "ordinary values"
+            about = " and ".join(sorted(KINDS[each].words for each in program.kinds)) or "ordinary values"
             kind: Kind = "undecided" if UNDEFINED_AT.isdisjoint(program.kinds) else "undefined"
             yield from ((name, kind, about) for name, is_judged in judgement.differing.items() if not is_judged)
 
