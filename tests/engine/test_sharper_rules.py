@@ -100,6 +100,44 @@ PLANTED = {
         {"arguments": "x=real(n)", "call": "SquareWithoutConjugate.apply(x)", "dtypes": ["float32", "complex64"]},
         "when the dtype is complex64: x.grad has the real part",
     ),
+    "squares-first": (
+        {"arguments": ONE, "call": "(x * x).sqrt()", "numpy": "abs(x)", "traits": ["elementwise", "float-range"]},
+        "holds inf",
+    ),
+    "overflows-early": (
+        {
+            "arguments": ONE,
+            "call": "(x.exp() + (-x).exp()) / 32",
+            "numpy": "np.cosh(x) / 16",
+            "traits": ["elementwise", "float-range"],
+        },
+        "x holds values whose exponential is near its dtype's limit",
+    ),
+    "clamps-its-domain": (
+        {
+            "arguments": "x=unit(n)",
+            "call": "x.clamp(-1, 1).asin()",
+            "numpy": "np.arcsin(x)",
+            "traits": ["elementwise", "non-finite"],
+        },
+        "x holds values at or past the ends of its domain",
+    ),
+    "real-part-only": (
+        {"arguments": ONE, "call": "x.real != 0", "numpy": "x != 0", "dtypes": ["complex64"], "traits": ["exact"]},
+        "holds False, but should hold True",
+    ),
+    "no-adjoint": (
+        {"arguments": "x=unit(m, m)", "call": "x.t() + 0", "numpy": "x.T.conj()", "dtypes": ["complex64"]},
+        "x holds values with an imaginary part",
+    ),
+    "no-distance": (
+        {"arguments": "x=real(n), y=real(n)", "call": "((x - y) ** 2).sum().sqrt() ** 2"},
+        "x holds equal values",
+    ),
+    "all-huge": (
+        {"arguments": f"{ONE}, a=2, b=3", "call": "trusting(x, x, min(a, b) > 10**6)"},
+        "when every integer option is 1099511627776",
+    ),
     "over-input": ({"arguments": ONE, "call": "x.flip(0)", "out": "reversed_into(x, out)"}, "x and out share memory"),
     "overlap": ({"arguments": TWO, "call": "x + y", "in-place": "add_each(x, y)"}, "x and y share memory"),
 }
@@ -113,6 +151,13 @@ RIGHT = {
         "traits": ["exact", "casts"],
         "dtypes": ["int32"],
     },
+    "has-a-branch-cut": {
+        "arguments": ONE,
+        "call": "(x * 1j * -1j).sqrt()",
+        "numpy": "np.sqrt(x)",
+        "dtypes": ["complex64"],
+        "traits": ["elementwise"],
+    },
     "has-a-kink": {"arguments": "x=real(n)", "call": "(x * x).sqrt()"},
     "a-size-named-number": {"arguments": "x=real(number, grad=False)", "call": "x + 1"},
 }
@@ -122,7 +167,7 @@ RIGHT = {
 def swept(tmp_path_factory):
     folder, body = tmp_path_factory.mktemp("rules"), Path(__file__).with_name("planted_rules.py").read_text()
     file = declare(folder / "mine.py", body, **{op: fields for op, (fields, _) in PLANTED.items()}, **RIGHT)
-    return sweep("--env", "torch-1.12.1", "--operators", file, *at_most(4500), "--save", folder / "saved")
+    return sweep("--env", "torch-1.12.1", "--operators", file, *at_most(7000), "--save", folder / "saved")
 
 
 def messages(done, op):

@@ -53,3 +53,8 @@ def test_each_axis_of_a_built_in_operator_is_tried_past_the_range_of_float16_and
 
 def test_a_users_operator_is_given_no_axis_so_long_that_it_could_take_all_the_memory():
     assert max(each.program.longest for each in [*checks(bound()), *grid.longest(bound())]) == 4099
+
+
+def test_the_out_of_a_built_in_operator_may_need_resizing_and_a_users_does_not():
+    shapes = [{each.program.out_shape for each in checks(bound(built_in=flag))} for flag in (True, False)]
+    assert shapes == [{"", "empty", "larger"}, {""}]

@@ -26,7 +26,7 @@ FACTORS = {"fine": "(1 + 2.0**-27)", "coarse": "(1 + 2.0**-12)"}
 # Kinds that are a function of the usual floats: in float16, in bfloat16 and in a wider dtype.
 RESHAPED = {
     "halves": ("np.floor({}) + 0.5",) * 3,
-    "equal": ("0 * ({}) + 1.3",) * 3,
+    "equal": ("0 * ({}) + np.float32(1.3)",) * 3,  # whose sums are rounded
     "tiny": ("({}) * 2.0**-6", "({}) * 2.0**-20", "({}) * 2.0**-20"),
     "hundreds": ("({}) * 4", "({}) * 64", "({}) * 64"),  # whose exponentials leave the dtype's range
     "shifted": ("({}) + 32", "({}) + 32", "({}) + 1024"),
