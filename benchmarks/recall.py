@@ -1,7 +1,7 @@
 """`python benchmarks/recall.py [NAME...]`: how many reported bugs a sweep finds unaided. docs/sweeps.md has the method.
 
 Each row of recall.csv names a case, its kind, the operators and mode to sweep, and the findings that are the same bug.
-With `blind` as its first argument it reads blind.csv, whose rows name a script in blind/ and its release instead.
+With `blind` or `studied` as its first argument it reads that file, whose rows name a script in reported/ instead.
 A sweep's other findings are printed too, so that a row can be labelled again after the sweep has changed.
 """
 
@@ -54,8 +54,8 @@ def of_cases() -> Iterator[Report]:
         yield Report(case.id, row["kind"], env, row["operators"], row["mode"], row["findings"], seconds)
 
 
-def of_scripts() -> Iterator[Report]:
-    for row in rows("blind.csv"):
+def of_scripts(sample: str) -> Iterator[Report]:
+    for row in rows(f"{sample}.csv"):
         name, kind = row["script"].removesuffix(".py"), row["outcome"]
         yield Report(name, kind, row["release"], row["operators"], "eager", row["findings"], BLIND_SECONDS)
 
@@ -97,8 +97,8 @@ def table(reports: list[Report], found: list[bool]) -> str:
 
 
 if __name__ == "__main__":
-    is_blind = sys.argv[1:2] == ["blind"]
-    names = tuple(sys.argv[1 + is_blind :]) or ""
-    chosen = [each for each in (of_scripts() if is_blind else of_cases()) if each.name.startswith(names)]
+    has_sample = sys.argv[1:2] in (["blind"], ["studied"])
+    names = tuple(sys.argv[1 + has_sample :]) or ""
+    chosen = [each for each in (of_scripts(sys.argv[1]) if has_sample else of_cases()) if each.name.startswith(names)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         print(f"\n{table(chosen, list(pool.map(is_found, chosen)))}")

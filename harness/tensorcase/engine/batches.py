@@ -129,6 +129,7 @@ def examine(adapter: Adapter, request: JudgeTrials, limits: Limits, reporter: Re
     executor = start(adapter, request.operators, timer.announce)
     delay = time.monotonic() - began if on_gpu else 0
     tried: set[str] = set()
+    has_judged = False
     if request.dirty:
         unwritten.make_dirty()
     for batch, batch_limits in child.requests(request, limits, reporter):
@@ -141,6 +142,10 @@ def examine(adapter: Adapter, request: JudgeTrials, limits: Limits, reporter: Re
                 timer.limit += FIRST_CALL_SECONDS
                 tried.add(trial.program.op)
             judgement = _judge_or_error(executor, trial, batch.show)
+            if judgement.status == "error" and has_judged:  # an earlier call may have damaged the heap, so try anew
+                timer.stop()
+                return
+            has_judged = True
             reporter.send(timer.with_imports(judgement))
             timer.stop()
             if judgement.device_failed:

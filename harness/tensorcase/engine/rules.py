@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 
 from ..model import dtypes, modes, policy
@@ -87,16 +88,20 @@ def _against_every_gradient(exam: Examination) -> Iterator[Claim]:
             yield claim
 
 
-def _against_wider(exam: Examination) -> Iterator[Claim]:
-    """The claims that a wider dtype gives the same answer. Where that is grossly wrong itself, NumPy judges alone."""
-    for claim in _compared(RULES["wider"], exam):
-        if not (claim.problem and claim.reference and _numpy_rejects(exam, claim.reference, claim.target)):
+def _against_a_sound_reference(name: str, exam: Examination) -> Iterator[Claim]:
+    """The claims of a rule, less those whose reference is grossly wrong itself. That is a finding of its own.
+
+    A known finding is replayed by its one rule, and stands for as long as the two answers differ.
+    """
+    for claim in _compared(RULES[name], exam):
+        is_in_doubt = claim.problem and not exam.is_singled_out
+        if not (is_in_doubt and claim.reference and _numpy_rejects(exam, claim.reference, claim.target)):
             yield claim
 
 
-def _numpy_rejects(exam: Examination, wide: Run, target: str) -> bool:
+def _numpy_rejects(exam: Examination, run: Run, target: str) -> bool:
     reference = exam.in_numpy() if exam.program.mode == "eager" and conditions.numpy_agrees(exam) else None
-    claims = against(exam.executor, wide, reference) if reference else ()
+    claims = against(exam.executor, run, reference) if reference else ()
     return any(each.target == target and each.problem and not each.slight for each in claims)
 
 
@@ -243,6 +248,7 @@ RECORDS = (
         "layout",
         lambda exam: conditions.has_another_layout(exam) and conditions.is_comparable(exam),
         _packed,
+        claims=partial(_against_a_sound_reference, "contiguous"),
         excuse=conditions.freedom,
         wording=AS_PACKED,
         of_layouts=True,
@@ -255,7 +261,7 @@ RECORDS = (
         conditions.has_a_wider_dtype,
         conditions.widened,
         nearer=_in_float32,
-        claims=_against_wider,
+        claims=partial(_against_a_sound_reference, "wider"),
         excuse=conditions.freedom_of_a_dtype,
         wording="as in a wider dtype",
         modes=EAGER_OR_DERIVING,

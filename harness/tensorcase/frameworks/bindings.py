@@ -30,6 +30,7 @@ class Binding(NamedTuple):
     aka: str = ""  # the framework's name for the operator, if it has another. The usual call is made by that name
     setup: str = ""  # code that the spelling needs
     forms: Mapping[str, str] = {}  # further spellings that must give the same answer, by name
+    dtypes: Sequence[str] = ()  # if its documentation defines it for fewer than the specification has
     # The rest are by the names of the reference's parameters.
     keywords: Mapping[str, str] = {}  # another keyword for one, or a whole argument such as "exclusive=not padded"
     lacks: str = ""  # those that it does not take, separated by spaces. They keep their defaults

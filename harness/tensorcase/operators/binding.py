@@ -109,7 +109,7 @@ def _operator(specification: Specification, framework: str, binding: Binding) ->
         numpy=specification.numpy,
         traits=specification.traits,
         indices=specification.indices,
-        dtypes=specification.dtypes,
+        dtypes=binding.dtypes or specification.dtypes,
         forms={**specification.forms, **binding.forms},
         precision=specification.precision,
         setup=binding.setup,

@@ -85,7 +85,7 @@ def _condition(check: Check, question: Question) -> tuple[Condition, str]:
     shapes = ", ".join(f"{name} has shape {each.shape}" for name, each in operands.items())
     if question.kind == "size" and answer not in SMALL_SIZES:
         return cause.LONG if answer else cause.EMPTY, shapes
-    if question.kind == "parameter" and _changes_a_formula(check, question):
+    if question.kind == "parameter" and isinstance(answer, str) and _changes_a_formula(check, question):
         return cause.SHAPE, f"{_argument(question)} is of the kind {answer!r}"
     return cause.SHAPE, shapes
 

@@ -43,6 +43,7 @@ class ScriptEnding(NamedTuple):
 
     words: str  # its verdict and message
     is_unloadable: bool
+    has_raised: bool
 
 
 @dataclass
@@ -225,5 +226,7 @@ class Checker:
         told = wording.first_line(result.message)
         if operator.description.policy.has_private_errors and result.exception:
             told = f"{told.partition(result.exception)[0]}{result.exception}"
-        self.last_script = ScriptEnding(f"{result.verdict}: {told}".removesuffix(": "), is_unloadable)
+        self.last_script = ScriptEnding(
+            f"{result.verdict}: {told}".removesuffix(": "), is_unloadable, bool(result.exception)
+        )
         return result.verdict

@@ -259,6 +259,9 @@ class Findings:
             passed = self._checker.first_replay_without(program, failure, 1, limit=PATIENCE * self._checker.limit)
             if passed:  # it may only be slow, and each one like it would cost as much
                 self._variants[key].append(cause)
+        ending = self._checker.last_script
+        if failure.outcome == "crash" and not failure.is_backward and ending and ending.has_raised:
+            program = program.with_grads([])  # where the gradient is refused, it is the call without one that has died
         passed = passed or self._checker.first_replay_without(program, failure, REPLAYS, fresh=not is_own)
         passed = passed or (not is_own and self._checker.reads_stray_memory(program, failure))
         if passed:
