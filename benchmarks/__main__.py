@@ -7,6 +7,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/support"))  # for the readers' worst inputs
 
+import audit_models
 import audit_overhead
 import capture_overhead
 import case_speed
@@ -36,6 +37,10 @@ GROUPS = {
     "first": first_run.rows,
     "capture": capture_overhead.rows,
     "audit": audit_overhead.rows,
+    "audit-long": audit_overhead.for_ten_minutes,
+    "audit-135m": audit_overhead.of_a_large_model,
+    "models": audit_models.right_models,
+    "planted": audit_models.planted_faults,
     "browser": report_size.rows,
     "steady": steadiness.rows,
 }

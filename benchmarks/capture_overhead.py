@@ -47,7 +47,7 @@ def late_failure() -> Row:
         f"{steps} steps: {captured.seconds:.0f} s against {alone.seconds:.0f} s; "
         f"of CPU time, {captured.cpu_seconds:.0f} s against {alone.cpu_seconds:.0f} s"
     )
-    return Row("capture of a BERT's late failure, against it", captured.seconds / alone.seconds, "at most", 4, detail)
+    return Row("capture of a BERT's late failure, against it", captured.seconds / alone.seconds, "at most", 2, detail)
 
 
 def first_run() -> Row:

@@ -1,9 +1,10 @@
-"""`python bert.py STEPS [--fail]`: train a small BERT, with random weights, to classify random sentences.
+"""`python bert.py STEPS [--fail] [--debug-mode]`: train a small BERT to classify random sentences.
 
 With --fail, the last batch's labels are int32, which the loss refuses. The same steps always print the same loss.
 """
 
 import argparse
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 import torch
@@ -24,10 +25,20 @@ def batches(count, fail):
         yield {name: torch.from_numpy(array) for name, array in batch.items()}
 
 
+@contextmanager
+def hashing():
+    """Torch's own recorder, with a hash of each result. Its log is dropped after each step."""
+    from torch.utils._debug_mode import DebugMode
+
+    with DebugMode(), DebugMode.log_tensor_hashes():
+        yield
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", type=int)
     parser.add_argument("--fail", action="store_true")
+    parser.add_argument("--debug-mode", action="store_true")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(0)
@@ -43,10 +54,11 @@ def main():
     model = BertForSequenceClassification(config).train()
     optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4)
     for batch in batches(arguments.steps, arguments.fail):
-        loss = model(**batch).loss
-        optimizer.zero_grad()
-        loss.backward()
-        optimizer.step()
+        with hashing() if arguments.debug_mode else nullcontext():
+            loss = model(**batch).loss
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
     print("loss", loss.item().hex())
 
 

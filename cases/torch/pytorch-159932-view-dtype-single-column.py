@@ -6,7 +6,7 @@
 # op = "view"
 # kind = "misuse"
 # workaround = "Copy the tensor with .clone(memory_format=torch.contiguous_format)."
-# symptom = { outcome = "exception", type = "RuntimeError", patterns = ["self\\.stride\\(-1\\) must be 1 to view Short as Byte"] }
+# symptom = { outcome = "exception", type = "RuntimeError", patterns = ["self\\.stride\\(-1\\) must be 1 to view \\w+ as \\w+"] }
 # observed.cpu = { reproduced = ["1.12.1", "2.0.1", "2.4.1", "2.8.0", "2.16.0"], unsupported = ["1.2.0", "1.7.1"] }
 # observed.cuda = { reproduced = ["2.11.0"] }
 # ///

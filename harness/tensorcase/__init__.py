@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tensorcase import strategies
     from tensorcase.api.queries import bugs, triage
-    from tensorcase.api.results import Finding, Run, Sweep
-    from tensorcase.api.runs import run, sweep
+    from tensorcase.api.results import Audit, Finding, Run, Sweep
+    from tensorcase.api.runs import audit, run, sweep
     from tensorcase.commands.check.api import check
     from tensorcase.commands.check.result import Checked
     from tensorcase.errors import Broken, UsageError
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Advice",
+    "Audit",
     "Broken",
     "Bug",
     "Checked",
@@ -27,6 +28,7 @@ __all__ = [
     "Sweep",
     "Triage",
     "UsageError",
+    "audit",
     "bugs",
     "check",
     "run",
@@ -38,8 +40,8 @@ __all__ = [
 # Each is imported on first use, so that the command starts quickly.
 _HOMES = {
     "api.queries": ("bugs", "triage"),
-    "api.results": ("Finding", "Run", "Sweep"),
-    "api.runs": ("run", "sweep"),
+    "api.results": ("Audit", "Finding", "Run", "Sweep"),
+    "api.runs": ("audit", "run", "sweep"),
     "known_bugs.cases.result": ("Result",),
     "known_bugs.bug": ("Bug",),
     "commands.check.api": ("check",),

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from auditing import audit, marked, named, unchecked, write
 from faults import heed_ctrl_c
 from helpers import (
     CHECKOUT,
@@ -18,7 +19,6 @@ from helpers import (
     run,
     tensorcase,
     wait_until,
-    with_json,
 )
 
 PROGRAMS = CHECKOUT / "tests/commands/audited"
@@ -27,43 +27,6 @@ for path in sorted(pathlib.Path(sys.argv[1]).glob("*.py")):
     runpy.run_path(str(path))
 """
 MEDIAN = "torch.rand(5, 1).expand(5, 9).median(dim=1)"  # wrong in every recorded release
-
-
-def audit(*arguments, env=SMALL_TORCH, rest=(), **options):
-    """--json goes before the program's own arguments."""
-    place = [] if "--python" in arguments else ["--env", env]
-    if not rest:
-        return with_json(*COMMAND, "audit", *arguments, *place, **options)
-    results = arguments[0].with_name("results.json")
-    done = tensorcase("audit", *arguments, *place, "--json", results, "--", *rest, **options)
-    done.document = json.loads(results.read_text())
-    return done
-
-
-def write(folder, source, name="program.py"):
-    (folder / name).write_text(source)
-    return folder / name
-
-
-def marked(*paths):
-    return {
-        (str(path), number, *found.groups())
-        for path in paths
-        for number, line in enumerate(path.read_text().splitlines(), 1)
-        if (found := re.search(r"# wrong: (\w+) (\w+)", line))
-    }
-
-
-def named(done):
-    return {
-        (place["file"], place["line"], each["op"], each["stage"])
-        for each in done.document["findings"]
-        for place in each["places"]
-    }
-
-
-def unchecked(done):
-    return {each["op"]: each["reason"] for each in done.document["unchecked"]}
 
 
 @pytest.mark.parametrize("env", [extended("torch-latest"), SMALL_TORCH, extended("paddle-latest"), SMALL_PADDLE])
@@ -91,8 +54,8 @@ def test_a_correct_program_has_no_finding_and_the_same_results(launcher, env):
     assert (alone.status, done.status, done.document["findings"], done.document["warnings"]) == (0, 0, [], []), done.out
     assert done.out.startswith(alone.out)
     assert done.document["checked"] > 80
-    assert unchecked(done)["dropout"] == "random"
-    assert ("code under torch.compile" in done.out) == (env != SMALL_TORCH)
+    assert done.document["share_checked"] > 0.9
+    assert "dropout" not in unchecked(done)
 
 
 def test_a_users_own_function_is_checked_unless_its_gradient_is_made_up_on_purpose(tmp_path):
@@ -101,9 +64,7 @@ def test_a_users_own_function_is_checked_unless_its_gradient_is_made_up_on_purpo
     findings = {each["op"]: each for each in done.document["findings"]}
     assert findings["MeanSquare"]["errors"]["x.grad"] == pytest.approx(0.5, abs=0.01)
     assert [each["known"] for each in findings.values()] == [None] * 3
-    assert {"Reversed (backward)", "Clipped (backward)", "Spike (backward)"} < unchecked(done).keys()
-    assert "TABLE" in unchecked(done)["Scaled"]
-    assert not {"Power", "Power (backward)"} & unchecked(done).keys()
+    assert {"Reversed (backward)", "Clipped (backward)", "Spike (backward)"} == unchecked(done).keys()
     assert set(run(tmp_path, "--env", SMALL_TORCH).verdicts.values()) == {"reproduced"}
 
 
@@ -249,8 +210,8 @@ print(Fragile.apply(torch.rand(3) * 2).shape)
 
 def test_a_check_that_crashes_neither_ends_the_program_nor_is_a_finding(tmp_path):
     done = audit(write(tmp_path, CRASHES_WHEN_CHECKED))
-    assert (done.status, done.out.splitlines()[0]) == (0, "torch.Size([3])")
-    assert "crashed" in unchecked(done)["Fragile"]
+    assert (done.status, done.out.splitlines()[0]) == (3, "torch.Size([3])")
+    assert ("crashed" in unchecked(done)["Fragile"], done.document["findings"]) == (True, [])
 
 
 @pytest.mark.parametrize(
@@ -259,9 +220,9 @@ def test_a_check_that_crashes_neither_ends_the_program_nor_is_a_finding(tmp_path
         (f"import torch\n{MEDIAN}\n1 / 0", "failed with status 1", 1),
         (f"import os, torch\n{MEDIAN}\nos.abort()", "failed with status 134", 1),
         ("print('no framework')", "Nothing could be checked", 0),
-        ("import torch\ntorch.nn.functional.dropout(torch.ones(3))", "Nothing could be checked", 0),
+        ("import torch\nx = torch.ones(3)\nfor _ in range(9):\n    torch.poisson(x)", "under half", 0),
     ],
-    ids=["raises", "dies", "idle", "only random"],
+    ids=["raises", "dies", "idle", "mostly random"],
 )
 def test_a_failed_or_unchecked_program_is_not_green(tmp_path, source, told, found):
     done = audit(write(tmp_path, source))

@@ -309,13 +309,35 @@ def test_the_last_call_before_a_crash_is_named(tmp_path):
         ("import torch, sys\nsys.exit(4)", "exit with status 4"),
         ("import torch\ntry:\n    torch.ones(2) + torch.ones(3)\nexcept RuntimeError:\n    int('x')", "not in a call"),
         ("import torch\nassert torch.ones(2).sum() == 3", "not in a call"),
-        ("import torch\ntorch.ones(3)[torch.tensor([7])]", "the cause may be in their values"),
+        ("import torch\ntorch.ones(5).repeat_interleave(torch.arange(5), output_size=99)", "There is no case"),
     ],
 )
 def test_any_other_ending_gets_a_plain_answer_and_no_case(tmp_path, source, told):
     done = capture(write(tmp_path, source), "--save", tmp_path / "case.py")
     assert (done.status, told in done.out, done.document["script"]) == (1, True, None), done.out
     assert not (tmp_path / "case.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("torch.ones(30)[torch.tensor([4, 737, 2])]", "index: it holds a value that is too large"),
+        ("F.nll_loss(torch.rand(3, 9), torch.tensor([4, -737, 2]))", "target: it holds a negative value"),
+        ("F.nll_loss(torch.rand(3, 9), torch.tensor([-100, 737, 2]))", "target: it holds a value that is too large"),
+        ("F.binary_cross_entropy(torch.tensor([0.5, torch.nan]), torch.ones(2))", "input: it holds NaN"),
+        ("torch.linalg.cholesky(torch.ones(4, 4))", "the call takes an identity matrix"),
+        ("torch.view_as_complex(torch.ones(4, 3)[:, :2])", "contiguous copy"),
+    ],
+)
+def test_a_failure_that_needs_values_or_exact_strides_gets_a_case_without_them(tmp_path, line, told):
+    done = capture(write(tmp_path, f"import torch, torch.nn.functional as F\n{line}\n"))
+    assert (done.status, told in done.out) == (0, True), done.out + done.err
+    assert "737" not in done.document["source"]
+
+
+def test_a_known_case_is_recognised_in_other_dtypes(tmp_path):
+    done = capture(write(tmp_path, "import torch\ntorch.ones(1, 5).t().contiguous().view(torch.int16)\n"))
+    assert done.document["matches"] == ["pytorch-159932-view-dtype-single-column"], done.out
 
 
 def test_the_script_keeps_its_folder_arguments_and_variables(tmp_path):

@@ -1,10 +1,11 @@
-"""What `tensorcase.run` and `tensorcase.sweep` return. The fields are those of their results files."""
+"""What `tensorcase.run`, `sweep` and `audit` return. The fields are those of their results files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from tensorcase.known_bugs.cases.result import Result
+from tensorcase.report.documents import AuditFinding, AuditWarning, UncheckedEntry
 
 
 @dataclass(frozen=True)
@@ -57,3 +58,15 @@ class Sweep(Finished):
     checks: int
     findings: Sequence[Finding]
     gone: Sequence[Finding]
+
+
+@dataclass(frozen=True)
+class Audit(Finished):
+    """What an audit came to: the wrong calls of a program, its accidents, and how much of it was judged."""
+
+    findings: Sequence[AuditFinding]
+    warnings: Sequence[AuditWarning]
+    unchecked: Sequence[UncheckedEntry]
+    share_checked: float  # of the calls that compute
+    program: int  # the program's own exit status
+    stderr: str = field(repr=False)  # where its traceback is, if it failed

@@ -1,4 +1,4 @@
-"""`tensorcase.run` and `tensorcase.sweep`. Each starts the command, whose pytest must not meet the caller's own."""
+"""`tensorcase.run`, `sweep` and `audit`. Each starts the command, whose pytest must not meet the caller's own."""
 
 import json
 import re
@@ -13,11 +13,12 @@ import msgspec
 
 from tensorcase.api import arguments
 from tensorcase.api.arguments import Names, Paths, listed
-from tensorcase.api.results import Finding, Finished, Run, Sweep
+from tensorcase.api.results import Audit, Finding, Finished, Run, Sweep
 from tensorcase.errors import Broken, UsageError
-from tensorcase.report.documents import RunResults, SweepResults
+from tensorcase.report.documents import AuditResults, RunResults, SweepResults
 
 MOST_ERROR = 4000
+OUR_FAULT = "tensorcase itself failed"
 
 
 def run(
@@ -79,6 +80,42 @@ def sweep(
     return Sweep(finished.status, finished.summary, finished.document, results.checks, found, gone)
 
 
+def audit(
+    script: arguments.Path | None = None,
+    *args: arguments.Path,
+    module: str | None = None,
+    env: str | None = None,
+    python: arguments.Path | None = None,
+    packages: Names = (),
+    framework: str | None = None,
+    budget: float | None = None,
+    timeout: float | None = None,
+    save: arguments.Path | None = None,
+    save_values: bool = False,
+) -> Audit:
+    """Judge the calls of a program, as `tensorcase audit` does. With `module`, `script` is its first argument."""
+    options = _options({"env": env, "python": python and listed(python), "with": listed(packages)})
+    options += _options({"framework": framework, "budget": budget, "timeout": timeout})
+    options += _options({"save": save and listed(save), "save-values": save_values})
+    options += [] if module is None else ["-m", module]
+    finished, stderr = _start(["audit", *options], listed(args if script is None else [script, *args]))
+    results = msgspec.convert(finished.document, AuditResults) if finished.document else None
+    has_ended = finished.status in (0, 1, 3) and OUR_FAULT not in finished.summary
+    if not (results and has_ended and isinstance(results.program, int)):
+        raise _broken("audit", finished.status, f"{stderr}\n{finished.summary}")
+    return Audit(
+        finished.status,
+        finished.summary,
+        finished.document,
+        findings=results.findings,
+        warnings=results.warnings,
+        unchecked=results.unchecked,
+        share_checked=results.share_checked or 0.0,
+        program=results.program,
+        stderr=stderr,
+    )
+
+
 def _choice(
     env: Names,
     matrix: str | None,
@@ -107,7 +144,19 @@ def _options(given: Mapping[str, object]) -> list[str]:
 
 
 def _finish(words: Sequence[str], positional: Sequence[str] = ()) -> Finished:
-    """Run a command to its end, and raise if it was refused or did not finish.
+    """Run a command to its end, and raise if it was refused or did not finish."""
+    finished, stderr = _start(words, positional)
+    if not finished.document.get("complete") or OUR_FAULT in stderr:
+        raise _broken(words[0], finished.status, stderr)
+    return finished
+
+
+def _broken(command: str, status: int, printed: str) -> Broken:
+    return Broken(f"`tensorcase {command}` did not finish (status {status}):\n{printed[-MOST_ERROR:]}")
+
+
+def _start(words: Sequence[str], positional: Sequence[str]) -> tuple[Finished, str]:
+    """Run a command until it exits, and return that with its standard error. Raises if it was refused.
 
     -P keeps a file of the caller's folder, such as a `tensorcase.py`, from being imported in our place.
     """
@@ -124,9 +173,7 @@ def _finish(words: Sequence[str], positional: Sequence[str] = ()) -> Finished:
                 process.send_signal(signal.SIGTERM)  # it stops its workers, and leaves the cache whole
                 process.communicate()
                 raise
-        document = json.loads(path.read_bytes()) if path.exists() else None
+        document = json.loads(path.read_bytes()) if path.exists() else {}
     if process.returncode == 2:
         raise UsageError(re.split(r"(?m)^[Ee]rror: ", err)[-1].strip() or out.strip())
-    if not (document and document["complete"]) or "tensorcase itself failed" in err:
-        raise Broken(f"`tensorcase {words[0]}` did not finish (status {process.returncode}):\n{err[-MOST_ERROR:]}")
-    return Finished(process.returncode, out.strip(), document)
+    return Finished(process.returncode, out.strip(), document), err

@@ -209,6 +209,9 @@ def audit(
     words: Words = None,
     module: Module = None,
     save: Annotated[Path | None, Option(metavar="DIR", help="Write each finding there as a case.")] = None,
+    save_values: Annotated[
+        bool, Option("--save-values", help="Also save a finding that only your real values show, with those values.")
+    ] = False,
     budget: Annotated[float | None, Option(metavar="SECONDS", help="Stop the program after this long.")] = None,
     env: Envs = None,
     python: Pythons = None,
@@ -219,7 +222,7 @@ def audit(
 ) -> None:
     """Find the calls of a program that silently give wrong results.
 
-    This runs the program once, and checks each kind of call that it makes, forward and backward.
+    This runs the program once, and judges the answers that each kind of call gets, forward and backward.
     """
     require_linux("`tensorcase audit`")
     from tensorcase.commands.audit.command import audit
@@ -227,7 +230,9 @@ def audit(
     from tensorcase.recorder import launch
 
     choice = Choice(env or [], None, python or [], extras or [], framework, "cpu", timeout, json_file)
-    raise typer.Exit(audit(launch.from_command_line(words or [], module), choice, save, budget))
+    raise typer.Exit(
+        audit(launch.from_command_line(words or [], module), choice, save, budget, save_values=save_values)
+    )
 
 
 @app.command()

@@ -105,7 +105,12 @@ def _terms(run: Run, name: str, is_derivative: bool) -> int:
     if not is_derivative and not traits.isdisjoint(("elementwise", "exact")):
         return 1
     largest = max(each.size for each in (*run.inputs.values(), *run.values.values()))
-    return max(1, largest // max(1, run.values[name].size) if "elementwise" in traits else largest)
+    if "elementwise" in traits:
+        operand = run.inputs.get(name[: -len(".grad")], run.values[name])  # whose size a thinned gradient has lost
+        return max(1, largest // max(1, operand.size))
+    if run.program.is_large:  # an element of a product of matrices sums about a row of an operand
+        return min(largest, max(run.program.longest, int(4 * largest / math.sqrt(run.values[name].size or 1))))
+    return max(1, largest)
 
 
 def against(executor: Executor, subject: Run, reference: Run, probed: Run | None = None) -> Iterator[Claim]:

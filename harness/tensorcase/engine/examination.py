@@ -40,6 +40,8 @@ class Examination:
             self.eager = Examination(executor, Trial(trial.program.eager(), expected=trial.expected), role="twin")
             self.program = trial.program.with_grads(self.eager.program.needing_grad)
             self.subject = self._in_mode(self.program)
+        elif trial.observed:
+            self.subject = executor.observed(trial.program, trial.observed)
         else:
             self.subject = executor.run(trial.program, role=role)
             if trial.program.needing_grad and self._is_refused():

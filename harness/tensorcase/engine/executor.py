@@ -12,7 +12,9 @@ import numpy as np
 from ..frameworks import Adapter
 from ..frameworks.emitter import NUMPY, BackwardPass
 from ..model import dtypes, layouts, modes, policy, values
+from ..model.judgement import Answer
 from ..model.program import Description, Operand, Program, Storage
+from ..model.thinning import thinned
 from ..model.values import Values
 from ..runtime.worker import cuda, pipes
 from ..runtime.worker.exceptions import clip
@@ -126,6 +128,26 @@ class Executor:
         spelling = self.spelling(program)
         return Run(program, spelling, Transcript({}), raised=raised._replace(stage="setup"))
 
+    def observed(self, program: Program, answers: Mapping[str, Answer]) -> Run:
+        """The run that a user's program made, with the answers that it got.
+
+        The call is made again only if it went back to an operand whose gradient could not be seen.
+        """
+        lacks_a_gradient = any(f"{name}.grad" not in answers for name in program.needing_grad)
+        if lacks_a_gradient:
+            run = self.run(program, role="subject")
+            run.values = {name: each for name, each in run.values.items() if not is_result(name)}
+        else:
+            run = Run(program, self.spelling(program), Transcript({}))
+            run.inputs = {name: values.of(each, 0).array for name, each in program.operands.items()}
+            run.gradients = {name: np.load(each.path, mmap_mode="r") for name, each in (program.incoming or {}).items()}
+        if run.accepted:
+            given = {name: np.load(each.path) for name, each in answers.items()}
+            run.values = dict(sorted({**run.values, **given}.items(), key=lambda pair: not is_result(pair[0])))
+            run.dtypes.update((name, each.dtype) for name, each in answers.items())
+            run.readings.update(dict.fromkeys(answers, ""))
+        return run
+
     def forget(self) -> None:
         self._shared.clear()
 
@@ -154,6 +176,8 @@ class Executor:
             self._note(run, error, role == "subject")
         if not self.keeps_tensors:
             run.script.names.clear()  # here, so that a damaged heap ends this call and not the next
+            if program.is_large:
+                run.script.lines[:] = [line._replace(values=None) for line in run.script.lines]
         return run
 
     def _plan_outs(self, run: Run, moves: Moves) -> None:
@@ -222,6 +246,7 @@ class Executor:
         goes_back = (program.needing_grad and mode.backward) or spelling.policy.always_runs_backward
         inexact = [name for name in results if goes_back and run.dtypes.get(name) in dtypes.INEXACT]
         flowing = [name for name in inexact if self.emitter.needs_grad(results[name])]
+        flowing = [name for name in flowing if program.incoming is None or name in program.incoming]
         if flowing:
             script.stage = "gradient"
             sent = [self._send(run, name, results[name], moves) for name in flowing]
@@ -235,7 +260,7 @@ class Executor:
                 gradient = None if script.dry else script.evaluate(source)
                 if gradient is not None:
                     self._read(run, f"{name}.grad", source, gradient)
-        for name, operand in run.operands.items() if role != "other" else ():
+        for name, operand in run.operands.items() if role != "other" and not program.thinned else ():
             if operand.dtype not in dtypes.SCALARS:
                 self._inspect_memory(run, name, operand, placed[name])
 
@@ -304,6 +329,10 @@ class Executor:
             values="negative" if "negative" in program.kinds else "distinct",  # so that a long sum of it can stall
             layout=program.gradient_like or program.gradient,
         )
+        if program.incoming:
+            coarse = Operand(
+                shape, "complex128" if dtype in dtypes.COMPLEX else "float64", stored=program.incoming[name]
+            )
         made = values.of(coarse, 7 * program.seed + 15 + 7 * run.results.index(name))
         for kind in program.kinds & values.FACTORS.keys() if dtype in ("float64", "complex128") else ():
             made = values.finer(made, kind, dtype)
@@ -319,7 +348,8 @@ class Executor:
 
     def _read(self, run: Run, name: str, source: str, value: Any) -> None:
         if modes.EVERY[run.program.mode].has_values:
-            run.readings[name], run.values[name] = self._array(run, source, value)
+            run.readings[name], array = self._array(run, source, value)
+            run.values[name] = thinned(array) if run.program.thinned else array
         else:
             run.values[name] = np.broadcast_to(0, tuple(value.shape))
         if self.emitter.is_tensor(value):

@@ -6,7 +6,8 @@ from typing import Any, Iterator, Sequence
 
 import numpy as np
 
-from ..model import dtypes
+from ..model import dtypes, views
+from ..model.thinning import MOST_COMPARED
 from . import gradients
 from .assert_lines import assertion
 from .claims import Claim
@@ -15,6 +16,7 @@ from .executor import Run
 from .results import NONE
 from .tolerance import Comparison, shown
 
+MODERATE = 1e4  # real values, unlike generated ones, may be of any size
 FORM_OF = """def form_of(value):
     if hasattr(value, "shape"):
         return str(value.dtype).rpartition(".")[2], tuple(value.shape)
@@ -125,7 +127,8 @@ def gradient_form(exam: Examination) -> Iterator[Claim]:
     for name in exam.program.needing_grad:
         target, operand, variable = f"{name}.grad", exam.program.operands[name], run.spelling.variable(name)
         if target in run.values:
-            got = f"{run.dtypes[target]} of shape {run.values[target].shape}"
+            is_thinned = exam.program.thinned and views.count(operand.shape) > MOST_COMPARED
+            got = f"{run.dtypes[target]} of shape {operand.shape if is_thinned else run.values[target].shape}"
             want = f"{operand.dtype} of shape {operand.shape}"
             problem = None if got == want else f"is {got}, but should be {want}"
             gradient = exam.executor.emitter.gradient(variable)
@@ -136,7 +139,7 @@ def gradient_form(exam: Examination) -> Iterator[Claim]:
 def has_gradient(exam: Examination) -> Iterator[Claim]:
     """The claims that each operand which the result depends on gets a gradient."""
     run, emitter = exam.subject, exam.executor.emitter
-    inexact = [name for name in run.results if run.dtypes.get(name) in dtypes.INEXACT]
+    inexact = [name for name in exam.program.incoming or run.results if run.dtypes.get(name) in dtypes.INEXACT]
     for name in exam.program.needing_grad if inexact else ():
         target = f"{name}.grad"
         if target in run.values or gradients.smoothly_depends(exam, inexact, name):
@@ -148,13 +151,10 @@ def has_gradient(exam: Examination) -> Iterator[Claim]:
 
 def must_be_finite(exam: Examination) -> bool:
     """Whether the operator promises a number here: its operands have elements, and none is near a dtype's limits."""
-    has_elements = all(each.size for each in exam.subject.inputs.values())
-    return (
-        "finite" in exam.traits
-        and has_elements
-        and exam.program.kinds <= {"negative", "zeros"}
-        and exam.packed.accepted
-    )
+    if "finite" not in exam.traits or not exam.program.kinds <= {"negative", "zeros"}:
+        return False
+    inputs = exam.subject.inputs.values()
+    return all(each.size and np.abs(each).max() < MODERATE for each in inputs) and exam.packed.accepted
 
 
 def finite(exam: Examination) -> Iterator[Claim]:

@@ -82,6 +82,15 @@ def moved_by(change: Any, values: Any) -> Any:
 
 
 def feels_a_step(run: Run) -> bool:
-    """Whether no parameter is so large that rounding swallows a step."""
+    """Whether no parameter, and no masked row, is so large that rounding swallows a step."""
     numbers = [each for each in run.program.parameters.values() if isinstance(each, (int, float))]
-    return all(abs(each) < LARGEST or np.isinf(each) for each in numbers)
+    is_masked = any(map(_has_a_masked_row, run.inputs.values()))
+    return not is_masked and all(abs(each) < LARGEST or np.isinf(each) for each in numbers)
+
+
+def _has_a_masked_row(values: Any) -> bool:
+    """Whether a whole row is one huge negative number, beside rows that are not, as in an attention mask."""
+    if values.dtype.kind != "f" or values.ndim < 2 or not values.size or not -np.inf < values.min() < -LARGEST:
+        return False
+    tops = values.max(-1)
+    return bool((tops == values.min()).any() and (np.abs(tops) < LARGEST).any() and values.shape[-1] > 1)

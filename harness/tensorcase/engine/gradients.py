@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 from functools import partial
-from typing import Any, Iterator
+from typing import Any, Iterable, Iterator
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..model import excuses, modes
 from ..model.arrays import spread
 from ..model.judgement import Trial
 from ..model.program import Program
+from ..model.thinning import thinned
 from .claims import Claim, about_values, excused, tolerance_of
 from .examination import Examination
 from .executor import Executor, Run
@@ -29,12 +31,17 @@ CERTAIN = 0.01  # of the gradient's scale: an estimate that is less certain than
 FLAT = 1e-6  # of the gradient that is sent: where all slopes are 0, an estimate must be as certain as this
 SAMPLED = 8  # elements that are each moved alone, where kinks hide the slope of the whole
 DIRECTIONS = 12
+MASKING = 1e4
+FINER = 1, 2.1, 4.3, 8.9, 18.1  # divisors of a large call's first step, among which the best are sought
+NOISIEST = 0.1  # of a slope's size: beyond this bound on its noise, the noise that is seen says nothing
 
 
 def claims(exam: Examination) -> Iterator[Claim]:
     """The claim about each operand that has a gradient in float64."""
     executor = exam.executor
     wide = executor.reference(exam.program.widened())
+    if not wide.accepted and exam.policy.differences_in_float32:
+        wide = executor.widened(exam.program)
     if wide.raised or not wide.gradients:
         return
     names = [name for name in wide.program.needing_grad if _has_a_gradient(wide, name)]
@@ -57,11 +64,23 @@ def _claim(executor: Executor, wide: Run, name: str) -> Claim:
 
     A cast to float32 on the way spoils small steps. It is looked for only if they do not clear the gradient.
     """
+    if wide.program.operands[name].dtype == "float32":
+        return _Gradient(executor, wide, name, in_float32=True).claim()
+    if _is_judged_whole(wide):
+        gradient = _Gradient(executor, wide, name, in_float32=False)
+        if not (gradient.is_clear or gradient.has_exact_slope):
+            gradient = _Gradient(executor, wide, name, in_float32=True)
+        return gradient.claim()
     claim, probe = _Gradient(executor, wide, name, in_float32=False).claim(), Probe(executor, wide)
     is_in_doubt = claim.problem or claim.excuse == excuses.KINK
     if is_in_doubt and any(map(probe.rounds_to_float32, [*wide.gradients, claim.target])):
         return _Gradient(executor, wide, name, in_float32=True).claim()
     return claim
+
+
+def _is_judged_whole(wide: Run) -> bool:
+    """Whether the slope along all elements decides: the search for one to blame is long, or may show too little."""
+    return wide.program.is_large or wide.spelling.policy.blames_the_whole
 
 
 def _has_a_gradient(run: Run, name: str) -> bool:
@@ -92,7 +111,36 @@ class _Gradient:
         signs = np.where(spread(shape, 4) > 0.5, 1.0, -1.0)
         self._direction = signs * (0.5 + spread(shape, 6) / 2) * self._sizes
         self._precision = (LEAST_GROSS if in_float32 else PRECISION) + 2 * wide.spelling.description.precision
+        self._is_clear: bool | None = None
         self._scale = float(np.abs(self._got[np.isfinite(self._got)]).max(initial=0))
+
+    @property
+    def _typical(self) -> float:
+        """The size of a typical element, if the gradient has not cancelled to nothing."""
+        typical = float(np.median(np.abs(thinned(self._got))))
+        return typical if typical > FLAT * self._sent else np.inf
+
+    @property
+    def _usable(self) -> Any:
+        """The elements whose gradient is finite, and that lead only to finite results."""
+        return np.flatnonzero(self._defined() & np.isfinite(self._got))
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether two runs show that the gradient is right, along all those elements together."""
+        if self._is_clear is None:
+            elements = self._usable
+            quick = self._quick(elements)
+            self._is_clear = bool(
+                elements.size and self._excess(elements, quick) <= 0 and self._is_sharp(elements, quick)
+            )
+        return self._is_clear
+
+    @property
+    def has_exact_slope(self) -> bool:
+        """Whether the slope along them is as steady as only float64 makes it."""
+        slope = self._careful(self._along(self._usable), self._steps[0])
+        return bool(slope.uncertainty <= PRECISION * abs(slope.value))
 
     def claim(self) -> Claim:
         defined = self._defined()
@@ -100,22 +148,70 @@ class _Gradient:
             return excused(self._target, self._wide, excuses.UNDEFINED)
         finite = np.isfinite(self._got)
         suspects = list(np.flatnonzero(defined & ~finite)[:SAMPLED])
-        is_clear, more = self._survey(np.flatnonzero(defined & finite))
-        certain = 0
-        for element in [*suspects, *more]:
+        elements = self._usable
+        is_in_doubt = _is_judged_whole(self._wide) and not self.is_clear
+        best = self._best_slopes(self._along(elements), self._length(elements)) if is_in_doubt else []
+        if best and all(self._excess(elements, each) <= 0 for each in best) and self._is_sharp(elements, best[0]):
+            self._is_clear = True
+        is_clear, candidates = self._survey(elements)
+        if not is_clear and self._wide.spelling.policy.blames_the_whole and self._is_wrong_as_a_whole(best):
+            problem = "has another slope than its result"
+            return Claim(self._target, problem, self._wide, estimate=self._distance())
+        certain, more = 0, []
+        for element in itertools.chain(suspects, candidates):
+            more += [] if element in suspects else [element]
             estimates = self._of_element(element)
             blaming = [each for each in estimates if self._misses(element, each)]
             if not self._agree(element, blaming):
                 certain += element in more and any(map(self._is_certain, estimates))
                 continue
-            best = min(blaming, key=lambda each: each.uncertainty)
-            if self._is_rounding(element, best):
+            surest = min(blaming, key=lambda each: each.uncertainty)
+            if self._is_rounding(element, surest):
                 certain += 1
-            elif not (self._may_have_crossed(element, best) or self._is_a_stair(element)):
-                return self._wrong(element, best)
+            elif not (self._may_have_crossed(element, surest) or self._is_a_stair(element)):
+                return self._wrong(element, surest)
         if suspects or not (is_clear or 2 * certain >= len(more) > 0):
             return excused(self._target, self._wide, excuses.KINK)
         return self._right(int(np.argmax(defined & finite)))
+
+    def _best_slopes(self, along: Any, size: float) -> list[Estimate]:
+        """The most certain slopes along a direction at several steps, with the noise that is seen in them.
+
+        `size` is what the slope is likely to be. Around a large mean, no one step is both above the bound on the noise
+        and below the curvature.
+        """
+        direction, steps = {self._name: along}, [self._steps[0] / each for each in FINER]
+        if (
+            not self._differences.quick(direction, steps[0]).weighted(self._weights).uncertainty
+            < NOISIEST / MARGIN * size
+        ):
+            return []
+        slopes = [
+            self._differences.careful(direction, step, with_noise=False).weighted(self._weights) for step in steps
+        ]
+        is_finite = all(np.isfinite(each.uncertainty) for each in slopes)
+        return sorted(slopes, key=lambda each: each.uncertainty)[:BLAMING] if is_finite else []
+
+    def _length(self, elements: Any) -> float:
+        """The usual size of a slope along these elements, by the gradient."""
+        return float(np.linalg.norm(self._got[elements] * self._direction[elements]))
+
+    def _is_wrong_as_a_whole(self, best: list[Estimate]) -> bool:
+        """Whether enough steps agree on another slope along all the elements. One alone may hardly move a loss."""
+        elements = self._usable
+        slopes = best or [self._careful(self._along(elements), step) for step in self._steps[:BLAMING]]
+        values = np.array([each.value for each in slopes])
+        miss = np.abs(values - self._got[elements] @ self._direction[elements]).min()
+        is_wrong = all(self._excess(elements, each) > 0 for each in slopes) and bool(np.ptp(values) < miss / 4)
+        return is_wrong or self._is_wrong_along_itself()
+
+    def _is_wrong_along_itself(self) -> bool:
+        """Whether the slope is wrong when each element moves as its gradient points, where like errors add up."""
+        along = np.sign(self._got) * np.abs(self._along(self._usable))
+        want = float(np.nansum(self._got * along))
+        slopes = self._best_slopes(np.nan_to_num(along), want)
+        misses = [abs(each.value - want) - MARGIN * each.uncertainty for each in slopes]
+        return bool(slopes and min(misses) > max(CERTAIN * want, 4 * np.ptp([each.value for each in slopes])))
 
     def _defined(self) -> Any:
         """The elements that lead only to finite results, as far as that can be told."""
@@ -124,26 +220,33 @@ class _Gradient:
             return finite[0]
         return np.full(self._got.size, all(each.all() for each in finite))
 
-    def _survey(self, elements: Any) -> tuple[bool, list[int]]:
+    def _survey(self, elements: Any) -> tuple[bool, Iterable[int]]:
         """Whether the slope along these elements together is right, and if not, which to move alone."""
         if not elements.size:
             return False, []
-        direction = self._along(elements)
-        quick = self._differences.quick({self._name: direction}, self._steps[0]).weighted(self._weights)
-        if self._excess(elements, quick) <= 0 and self._is_sharp(elements, quick):
+        if self.is_clear:
             return True, []
-        careful = self._careful(direction, self._steps[0])
+        careful = self._careful(self._along(elements), self._steps[0])
         scattered = [int(each) for each in elements[np.argsort(spread(elements.shape, 3))[:SAMPLED]]]
         if not self._excess(elements, careful) > 0:
             is_clear = self._is_sharp(elements, careful)
             return is_clear, [] if is_clear else scattered
+        if self._wide.program.is_large:  # halving takes many runs, and most faults touch most elements
+            return False, itertools.chain(scattered[:2], map(self._worst, [elements]), scattered[2:])
+        return False, dict.fromkeys([self._worst(elements), *scattered])
+
+    def _quick(self, elements: Any) -> Estimate:
+        return self._differences.quick({self._name: self._along(elements)}, self._steps[0]).weighted(self._weights)
+
+    def _worst(self, elements: Any) -> int:
+        """The element that is left, if the half whose slope is further off is kept again and again."""
         while elements.size > 1:
             elements = max(np.array_split(elements, 2), key=self._excess_of_part)
-        return False, list(dict.fromkeys([int(elements[0]), *scattered]))
+        return int(elements[0])
 
     def _is_sharp(self, elements: Any, slope: Estimate) -> bool:
         """Whether an error of the gradient's own size would have shown."""
-        length = np.linalg.norm(self._got[elements] * self._direction[elements])
+        length = self._length(elements)
         is_flat = length + slope.uncertainty < FLAT * np.linalg.norm(self._direction[elements]) * self._sent
         return bool(MARGIN * slope.uncertainty <= CERTAIN * length or is_flat)
 
@@ -162,7 +265,9 @@ class _Gradient:
         return float(abs(slope.value - terms.sum()) - allowed)
 
     def _excess_of_part(self, elements: Any) -> float:
-        excess = self._excess(elements, self._careful(self._along(elements), self._steps[0]))
+        is_large = self._wide.program.is_large
+        slope = self._quick(elements) if is_large else self._careful(self._along(elements), self._steps[0])
+        excess = self._excess(elements, slope)
         return excess if np.isfinite(excess) else -np.inf
 
     def _of_element(self, element: int) -> list[Estimate]:
@@ -199,7 +304,8 @@ class _Gradient:
         """Whether the gradient's own rounding explains its error, as where its terms cancel to 0."""
         want = self._with(element, estimate.value)
         tolerance = tolerance_of(self._executor, self._wide, self._target)
-        measured = slacks(Probe(self._executor, self._wide), self._target, want, tolerance)
+        is_gross = self._wide.program.is_large and abs(self._got[element] - estimate.value) > CERTAIN * self._typical
+        measured = () if is_gross else slacks(Probe(self._executor, self._wide), self._target, want, tolerance)
         return bool(np.isfinite(self._got[element])) and not compare(self._whole, want, tolerance, measured).problem
 
     def _with(self, element: int, slope: float) -> Any:
@@ -277,7 +383,12 @@ def _sizes(values: Any) -> Any:
     """What each element's step is a share of: itself, unless it is tiny among the others."""
     sizes = np.abs(values).astype("float64").ravel()
     sizes = np.where(np.isfinite(sizes), sizes, 0)
-    return np.maximum(sizes, (np.median(sizes) or sizes.max() or 1.0) / 16)
+    return np.maximum(sizes, (np.median(thinned(sizes)) or _of_mostly_zeros(sizes)) / 16)
+
+
+def _of_mostly_zeros(sizes: Any) -> float:
+    """The size that stands for an operand which is mostly 0. Its others may be a mask's, which stand for infinity."""
+    return float(sizes[sizes < MASKING].max(initial=0)) or 1.0
 
 
 def _is_surrogate(executor: Executor, wide: Run, name: str) -> bool:

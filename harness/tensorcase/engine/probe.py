@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any, Callable, Iterable
 
@@ -11,13 +12,15 @@ import numpy as np
 from ..model import dtypes
 from ..model.arrays import spread, to_bfloat16
 from ..model.program import Program
-from .executor import Executor, Run
+from ..model.thinning import MOST_COMPARED, thinned
+from .executor import Executor, Moves, Run
 from .tolerance import EPS
 
 LINE = np.sin(np.arange(12.0) ** 2)  # irregular steps, so that no term is rounded alike at all of them
 FINE_STEP = 2.0**-30  # changes the low bits of every float64 term, and little else
 COARSE_STEP = 2.0**-19  # does the same for float32, and for terms that change slowly
 FLOAT32_NOISE = 2.0**-36  # of a float64 answer: more than its own rounding gives
+MASKING = -1e30
 SMALL_INTEGER = 256  # which every dtype holds
 
 Change = Callable[[float, Any], Any]  # of an amount and an operand's values
@@ -39,7 +42,7 @@ class Probe:
         """An answer after this change of the operands."""
         key = repr(program), change, amount, tuple(operands)
         if key not in self._runs:
-            self._runs[key] = self._executor.run(program, dict.fromkeys(operands, partial(change, amount)))
+            self._runs[key] = self._moved(program, dict.fromkeys(operands, partial(change, amount)))
         return answer(self._runs[key], name)
 
     def nudged(self, program: Program, name: str, seed: int, step: float, *, held: bool = False) -> Any:
@@ -54,8 +57,12 @@ class Probe:
                 each: partial(_nudge, 100 * seed + number, step, dtype if held else "float64")
                 for number, (each, dtype) in enumerate(own.items())
             }
-            self._runs[key] = self._executor.run(program, moves)
+            self._runs[key] = self._moved(program, moves)
         return answer(self._runs[key], name)
+
+    def _moved(self, program: Program, moves: Moves) -> Run:
+        """A run with these moves. Only its answers are kept, since real operands are large."""
+        return replace(self._executor.run(program, moves), inputs={}, gradients={})
 
     def noise(self, program: Program, name: str, step: float, count: int, *, of_zeros: bool = False) -> Any:
         """How far each element is, along a short line of inputs, from the parabola that fits it.
@@ -85,6 +92,11 @@ class Probe:
         allowed = math.sqrt(EPS.get(run.dtypes.get(name, ""), EPS["float64"])) * sizes(once).max(initial=0)
         return once.size != again.size or bool(np.any(np.abs(again - once) > allowed))
 
+    def numbers(self) -> list[str]:
+        """The data operands, less a real additive mask, whose huge values stand for infinity and are never rounded."""
+        data, inputs = self.subject.program.data, self.subject.inputs
+        return [name for name in data if not (data[name].stored and len(data) > 1 and _is_a_mask(inputs[name]))]
+
     def movable(self) -> list[str]:
         """The operands that rounding can change. Labels, and small integers beside floats, are exact in any dtype."""
         data, inputs = self.subject.program.data, self.subject.inputs
@@ -94,9 +106,14 @@ class Probe:
             if dtypes.rank(data[name].dtype) < 2:
                 return has_floats and sizes(inputs[name]).max(initial=0) <= SMALL_INTEGER
             may_be_labels = data[name].stored is not None or data[name].domain not in ("real", "positive")
-            return may_be_labels and len(data) > 1 and bool(np.isin(inputs[name], (-1, 0, 1)).all())
+            return may_be_labels and len(data) > 1 and bool(np.isin(thinned(inputs[name]), (-1, 0, 1)).all())
 
-        return [name for name in data if not is_exact(name)]
+        return [name for name in self.numbers() if not is_exact(name)]
+
+
+def _is_a_mask(values: Any) -> bool:
+    values = thinned(values).real
+    return bool(values.min(initial=0) <= MASKING and ((values == 0) | (values <= MASKING)).all())
 
 
 def answer(run: Run, name: str) -> Any:
@@ -135,8 +152,9 @@ def _nudge(seed: int, step: float, dtype: str, values: Any) -> Any:
     random = np.random.RandomState(seed)
 
     def moved(part: Any) -> Any:
-        shares = random.choice([-1, 1], part.shape) * random.uniform(0.5, 1, part.shape)
-        return part.astype("float64") * (1 + step * shares)
+        count = min(part.size, MOST_COMPARED + 1)  # a prime. More would take longer to draw than the call takes
+        shares = random.choice([-1, 1], count) * random.uniform(0.5, 1, count)
+        return part * np.resize(1 + step * shares, part.shape).astype("float64")
 
     if values.dtype.kind == "c":
         near = np.asarray(moved(values.real) + 1j * moved(values.imag))

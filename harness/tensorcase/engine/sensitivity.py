@@ -13,6 +13,7 @@ from typing import Any, Callable, Iterator
 import numpy as np
 
 from ..model.program import LONGEST
+from ..model.thinning import thinned
 from .executor import Run
 from .finite_differences import end_to_end
 from .probe import COARSE_STEP, FINE_STEP, Change, Probe, answer, flush, scale, shift, sizes
@@ -21,6 +22,7 @@ from .tolerance import EPS, WIDE_ROUNDINGS, Slack, Tolerance, slight_below
 
 PER_MOVE = 2.1  # the slack for a move. It is over 2 so that the whole passes when every element has jumped
 GROSS = 0.25  # of the largest element
+MOST_POSITIONAL = 2.0**-4  # of the largest element. A kernel that is further off has lost the position
 SHORT_SUM = 64  # terms
 MOST_HIDDEN = 2.0**16  # times the operands and the answer. More noise than that is a jump, or a step of float32
 CAST_NOISE = 2.0**-28  # of an element, from which on its noise may be that of a cast to float32
@@ -68,7 +70,7 @@ class _Measures:
     def __init__(self, probe: Probe, name: str, want: Any, tolerance: Tolerance, reference: Run | None) -> None:
         self._probe, self._name, self._tolerance = probe, name, tolerance
         self._subject, self._size = probe.subject, sizes(want)
-        self._operands = [self._subject.inputs[each] for each in self._subject.program.data]
+        self._operands = [thinned(self._subject.inputs[each]) for each in probe.numbers()]
         self._largest_operand = max((sizes(each).max(initial=0) for each in self._operands), default=0.0)
         self._step = tolerance.unit * tolerance.roundings / 4  # what a value may have gathered on its way
         self._longest = self._subject.program.longest
@@ -117,7 +119,8 @@ class _Measures:
         spelling = self._subject.spelling
         has_a_grid = "resamples" in spelling.traits and spelling.policy.grid_has_operand_dtype
         unit = self._tolerance.unit if has_a_grid else self._tolerance.summing_unit
-        return 2 * longest * unit * self._size.max()
+        share = 2 * longest * unit
+        return (share if has_a_grid else min(share, MOST_POSITIONAL)) * self._size.max()
 
     def _inputs(self, pairs: int) -> Any:
         """What rounding the inputs does to the exact answer: cancellation, poles and jumps alike."""
@@ -258,6 +261,7 @@ class _Measures:
 
 
 def _repeats(values: Any) -> bool:
+    values = thinned(values)
     return bool(2 * len(np.unique(values)) <= values.size)
 
 

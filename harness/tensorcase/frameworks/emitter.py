@@ -45,6 +45,7 @@ class Emitter:
     layout_families: frozenset[str] = frozenset()  # those of `model.layouts` that its operands can have
     index_dtype = "int64"  # of the indices that its operators usually take
     clone_method = "copy"  # it gives a copy that may be written to, through which a gradient flows
+    seeding = ""  # a statement that seeds its default random generator
     has_views = True  # without them, a layout applies to the NumPy array that a tensor is made from
     has_0d = True  # whether it has tensors with no axes
     keeps_half = True  # whether half-precision operands are meant to give half-precision results

@@ -11,21 +11,22 @@ import functools
 import importlib
 import importlib.util
 import inspect
+import math
 import operator
 import re
 import sys
 import threading
 from abc import ABC, abstractmethod
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import FunctionType, ModuleType
-from typing import Any, Callable, ClassVar, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Callable, ClassVar, ContextManager, Iterable, Iterator, Mapping, Sequence
 
 from .. import frameworks
 from . import wrappers
 from .adapter import Adapter, Operators
+from .training import GradientWatcher, Optimizer
 from .wrappers import Callee, Handler, Keywords
 
-MOST_READ = 1 << 20  # elements of a tensor
 WRITES = re.compile(r"_?[a-z]\w*[^_]_|__(setitem|i(add|sub|mul|truediv|floordiv|mod|pow|matmul|and|or|xor))__")
 CAN_PAUSE_TRACING = sys.version_info < (3, 12)  # later, each pause would have all running code instrumented anew
 
@@ -50,6 +51,16 @@ class Receiver(ABC):
     @abstractmethod
     def on_backward(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> Any:
         """Make a call that runs a backward pass, and return its result."""
+
+    @abstractmethod
+    def on_step(self, optimizer: Optimizer) -> Callable[[], None]:
+        """Hear that an optimizer is about to change its parameters. Returns what is to be called once it has."""
+
+    @abstractmethod
+    def on_compiled(
+        self, callee: Callee, eager: Callable[..., Any], arguments: tuple[Any, ...], keywords: Keywords
+    ) -> Any:
+        """Make a call of compiled code, and return its result. `eager` is what was compiled."""
 
     @abstractmethod
     def on_unseen(self, what: str) -> None:
@@ -86,6 +97,10 @@ class ThreadState(threading.local):
     """What one thread is doing."""
 
     busy = False  # it is inside an operator or the recorder's own work, so its calls are not the program's
+    is_stepping = False  # it is inside an optimizer's step
+
+
+THREAD = ThreadState()  # of all frameworks, since one may be built on another
 
 
 class Hooks(ABC):
@@ -102,11 +117,12 @@ class Hooks(ABC):
     loader_failure: str | None = None  # all that it says of an exception in its loader's thread
     passed_on: str | None = None  # the start of the error that it makes of any exception in a custom backward
     hangs_at_exit = False  # once it has raised
+    is_readable = True  # reading a float tensor's values changes no later result
 
     def __init__(self, adapter: Adapter, interception: Interception) -> None:
         self.adapter, self.emitter, self.module = adapter, adapter.emitter(), adapter.module
         self.interception = interception
-        self.thread = ThreadState()
+        self.thread = THREAD
 
     # Hearing calls.
 
@@ -183,6 +199,67 @@ class Hooks(ABC):
 
         base.apply = classmethod(apply)
 
+    def _wrap_steps(self, base: Any, receiver: Receiver) -> None:
+        """Deliver the steps of each subclass of an optimizers' base, from when one is first made."""
+        initialise, wrapped = base.__init__, set()
+
+        @functools.wraps(initialise)
+        def made(optimizer: Any, *arguments: Any, **keywords: Any) -> None:
+            initialise(optimizer, *arguments, **keywords)
+            kind = type(optimizer)
+            if kind not in wrapped:
+                wrapped.add(kind)
+                kind.step = self._stepping(kind.step, receiver)
+
+        base.__init__ = made
+
+    def _stepping(self, original: Callable[..., Any], receiver: Receiver) -> Callable[..., Any]:
+        """Wrap an optimizer's `step`. It begins once its closure, which may hold a whole pass, has returned."""
+        thread = self.thread
+
+        @functools.wraps(original)
+        def step(optimizer: Any, *arguments: Any, **keywords: Any) -> Any:
+            if self._is_being_compiled() or thread.busy or thread.is_stepping:
+                return original(optimizer, *arguments, **keywords)
+            view = self.optimizer(optimizer)
+            endings: list[Callable[[], None]] = []
+
+            def begin() -> None:
+                endings[:] = [receiver.on_step(view)]
+                thread.busy = view.is_judged_whole
+
+            def after(closure: Callable[[], Any]) -> Any:
+                thread.busy = False
+                loss = closure()
+                begin()
+                return loss
+
+            thread.is_stepping = True
+            try:
+                closure = keywords.get("closure") or next(filter(callable, arguments[:1]), None)
+                if closure:
+                    others = {key: each for key, each in keywords.items() if key != "closure"}
+                    result = original(optimizer, functools.partial(after, closure), *arguments[1:], **others)
+                else:
+                    begin()
+                    with self._undelivered() if view.is_judged_whole else nullcontext():
+                        result = original(optimizer, *arguments, **keywords)
+            finally:
+                thread.is_stepping = thread.busy = False
+            for ending in endings:
+                ending()
+            return result
+
+        return step
+
+    def _undelivered(self) -> ContextManager[None]:
+        """Return a context in which calls do not even reach the hooks, if the framework has a way. That is quicker."""
+        return nullcontext()
+
+    def optimizer(self, optimizer: Any) -> Optimizer:
+        """Return what may be asked about one of the framework's optimizers."""
+        return Optimizer(optimizer)
+
     def _is_being_compiled(self) -> bool:
         return False
 
@@ -205,6 +282,22 @@ class Hooks(ABC):
         """Return the source of a decorator that does as the autocast in force does, if one is."""
         return ""
 
+    def random_state(self) -> Any:
+        """Return the state of the default random generator as a NumPy array, or None if it cannot be read so."""
+        return None
+
+    def reseeding(self, state: str) -> str:
+        """Return a statement that gives that generator a state, which this source loads."""
+        raise NotImplementedError
+
+    def settings(self) -> str:
+        """Return statements that give another process the settings by which this one chooses its kernels."""
+        return ""
+
+    def after_fork(self) -> Any:
+        """Make a fork fit to compute. What is returned must be kept alive."""
+        return None
+
     # Tensors.
 
     @abstractmethod
@@ -215,8 +308,34 @@ class Hooks(ABC):
         """
 
     @abstractmethod
-    def values(self, tensor: Any, *, partly: bool) -> Any:
-        """Return a plain tensor's values in NumPy, or None. With `partly`, a corner of a large one will do."""
+    def values(self, tensor: Any) -> Any:
+        """Return a copy of a tensor's values in NumPy, with bfloat16 as float32. None if no dtype there holds them."""
+
+    def length(self, tensor: Any) -> float:
+        """Return a plain float tensor's Euclidean length. It is NaN or infinite only if an element is.
+
+        An audit asks this of nearly every result, so a framework should have a quicker way.
+        """
+        flat = self.values(tensor).ravel()
+        with importlib.import_module("numpy").errstate(all="ignore"):
+            length = float(abs(flat.dot(flat.conj())) ** 0.5) if flat.dtype != "float16" else math.inf
+        return length if length < math.inf else float(abs(flat).max(initial=0))
+
+    def span(self, tensor: Any) -> tuple[int, int]:
+        """Return the addresses at which a plain tensor's elements start and end."""
+        facts = self.facts(tensor)
+        assert facts is not None
+        shape, strides = facts[:2]
+        if 0 in shape:
+            return 0, 0
+        reaches = [(size - 1) * stride for size, stride in zip(shape, strides)] or [element_count(shape) - 1]
+        start, width = tensor.data_ptr(), tensor.element_size()
+        lowest, highest = sum(min(each, 0) for each in reaches), sum(max(each, 0) for each in reaches)
+        return start + width * lowest, start + width * (highest + 1)
+
+    def sparse_parts(self, tensor: Any) -> tuple[str, list[Any]] | None:
+        """Return the source that makes a sparse tensor, with {} for each of its parts, and those. None for another."""
+        return None
 
     def is_blank(self, array: Any) -> bool:
         """Return whether it is a tensor that awaits its data, so that there is nothing to check."""
@@ -233,6 +352,25 @@ class Hooks(ABC):
     def hook(self, tensor: Any, receive: Callable[[Any], None]) -> None:
         """Have a tensor's gradient passed to `receive`, just before it goes into that tensor's own backward."""
         tensor.register_hook(receive)
+
+    def gradient_watcher(self, operands: Mapping[str, Any], *, is_made: bool = False) -> GradientWatcher:
+        """Return a watcher of the gradients of a call on these operands.
+
+        It must be asked for before a call that writes or that runs a user's code. For another, `is_made` will do.
+        """
+        return GradientWatcher(operands)
+
+    def gradients(self, results: Sequence[Any], incoming: Sequence[Any], operands: Sequence[Any]) -> Sequence[Any]:
+        """Return these operands' gradients, for NumPy arrays that are sent into the results. For compiled code."""
+        raise NotImplementedError
+
+    def is_new(self, tensor: Any) -> bool:
+        """Return whether a result is no view, and has not been written to. For compiled code."""
+        raise NotImplementedError
+
+    def disturbed(self, tensor: Any) -> Any:
+        """Return a copy of a float tensor in which each element has moved by up to a rounding. For compiled code."""
+        raise NotImplementedError
 
     def version_of(self, tensor: Any) -> int:
         """Return how often it has been written to in place."""
@@ -267,14 +405,6 @@ class Hooks(ABC):
 def positional_parameters(function: Callable[..., Any]) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
     return [each.name for each in parameters if each.kind == each.POSITIONAL_OR_KEYWORD]
-
-
-def corner(shape: Iterable[int]) -> tuple[Any, ...]:
-    """Return an index that takes at most MOST_READ elements of an array of this shape."""
-    sizes = list(shape)
-    while element_count(sizes) > MOST_READ:
-        sizes[sizes.index(max(sizes))] //= 2
-    return (*map(slice, sizes), ...)
 
 
 def element_count(shape: Iterable[int]) -> int:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Union
+from typing import Mapping, NamedTuple, Union
 
 from .recorded_call import CallSite, FailedCall, Gradient, RecordedCall
+from .samples import SampleClosed, Sampled
 
 # Where an exception went uncaught.
 PROGRAM, CHILD, THREAD, DAEMON_THREAD = "the program", "a child process", "a thread", "a daemon thread"
@@ -30,10 +31,25 @@ class CallsCounted(NamedTuple):
 
 
 class NewKind(NamedTuple):
-    """The first call of a kind has returned. Several processes may tell of the same kind."""
+    """The first call of a kind has returned. Each process has kinds of its own."""
 
     id: str
     call: RecordedCall
+    computes: bool = True  # it does not only give a view, or take data in or out
+    is_readable: bool = True  # the framework lets its values be read without changing the program's results
+
+
+class KindsCounted(NamedTuple):
+    """A process has made this many calls of each kind since it last told."""
+
+    calls: Mapping[str, int]
+
+
+class NotSampled(NamedTuple):
+    """A call of a kind was due to be sampled, and could not be."""
+
+    id: str
+    reason: str
 
 
 class KindSeen(NamedTuple):
@@ -47,9 +63,17 @@ class KindSeen(NamedTuple):
 class Accident(NamedTuple):
     """A call that the framework got right, but that is seldom what a program means."""
 
+    kind: str  # docs/audit.md lists them
     op: str
     place: CallSite
     message: str
+    step: int = 0  # of training, from 0
+
+
+class Withdrawn(NamedTuple):
+    """The program has dealt with an accident at once, so it was meant."""
+
+    accident: Accident
 
 
 class Unseen(NamedTuple):
@@ -102,7 +126,12 @@ Event = Union[
     CallsCounted,
     NewKind,
     KindSeen,
+    KindsCounted,
+    NotSampled,
+    Sampled,
+    SampleClosed,
     Accident,
+    Withdrawn,
     Unseen,
     Uncaught,
     ExitChosen,

@@ -27,6 +27,13 @@ class Expected(NamedTuple):
     obstacle: str = ""  # what it raised instead
 
 
+class Answer(NamedTuple):
+    """A result or a gradient that a user's program really got."""
+
+    path: str  # of a file of NumPy's, which holds its values, thinned if they are many
+    dtype: str
+
+
 class Trial(NamedTuple):
     """A program, and the rules to judge it by."""
 
@@ -35,6 +42,7 @@ class Trial(NamedTuple):
     elsewhere: Mapping[str, PackedArray] | None = None  # another release's answers
     expected: Expected | None = None
     peer: Mapping[str, PackedArray] | None = None  # another framework's answers. It has none if it refused
+    observed: Mapping[str, Answer] | None = None  # by name, the answers to judge in place of a new run's
 
 
 class FailureSignature(NamedTuple):
@@ -93,4 +101,6 @@ class Judgement(NamedTuple):
     # For a trial with a peer: each answer that differs from the peer's, and whether a reference could judge it.
     differing: Mapping[str, bool] = {}
     dtypes: Sequence[str] = ()  # of the results, for such a trial
+    has_no_wider: bool = False  # an observed call refused a wider dtype, so the rule of that name held it to itself
+    vanished: float = 0.0  # the greatest share of an observed float16 gradient's elements that have underflowed to 0
     source: str = ""  # the lines of a small call, if its answers were asked for and every rule judged it

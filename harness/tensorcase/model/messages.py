@@ -42,6 +42,7 @@ class Start(NamedTuple):
 
     confined: bool
     writable: Sequence[str]  # the folders that it may change even so, besides its own
+    niceness: int = 0
 
 
 class Started(NamedTuple):

@@ -30,6 +30,8 @@ class Policy(NamedTuple):
     # Gradients.
     always_runs_backward: bool = False  # even if no operand needs a gradient, since a graph's scores may take it
     differences_in_any_float: bool = False  # no other check of the call will meet finite differences in its place
+    differences_in_float32: bool = False  # they are taken in float32, if float64 is refused
+    blames_the_whole: bool = False  # no script is wanted, so no one element of a gradient need be shown wrong
     checks_last_digits: bool = True  # of a float64 gradient
     may_hand_on_gradient: bool = False  # as a straight-through estimator does
     may_make_up_gradient: bool = False  # where the result is the operand itself, or a staircase

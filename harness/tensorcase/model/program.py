@@ -7,6 +7,7 @@ from typing import Any, Mapping, NamedTuple, Sequence, Union
 from . import dtypes, layouts, views
 from .layouts import CONTIGUOUS, Placement
 from .policy import BUILT_IN, Policy
+from .thinning import MOST_COMPARED
 from .value_kinds import EXTREME
 from .wire import without_defaults
 
@@ -118,6 +119,9 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
     out_like: str | None = None  # the operand that `out` is too; in a reference, it is a copy of that
     variant: str = ""  # of the mode
     misused: str = ""  # an argument that was made wrong on purpose. Any answer will do, but a crash will not
+    # The gradient that is sent into each result, by the result's name. With None, each is sent a generated one.
+    incoming: Mapping[str, Stored] | None = None
+    thinned: bool = False  # only evenly spread elements of a large answer are read
     out_shape: str = ""  # if `out` must be resized: "empty", or "larger" for one with more axes, which is a misuse
 
     @property
@@ -142,6 +146,11 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
     def extreme(self) -> bool:
         """Whether some values reach the limits of their dtype."""
         return not self.kinds.isdisjoint(EXTREME)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it has real values, and so many that each run counts."""
+        return any(each.stored for each in self.operands.values()) and self.elements > MOST_COMPARED
 
     @property
     def longest(self) -> int:
@@ -226,7 +235,8 @@ class Program(NamedTuple):  # not a frozen dataclass: a check copies dozens, and
     @staticmethod
     def from_json(fields: Mapping[str, Any]) -> Program:
         operands = {name: Operand.from_json(each) for name, each in fields["operands"].items()}
-        return Program(**{**fields, "operands": operands})
+        incoming = fields.get("incoming") and {name: Stored(*each) for name, each in fields["incoming"].items()}
+        return Program(**{**fields, "operands": operands, "incoming": incoming})
 
 
 class Description(NamedTuple):

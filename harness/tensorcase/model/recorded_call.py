@@ -5,9 +5,15 @@ The recorder imports this before the program's first line, so it must not import
 
 from __future__ import annotations
 
+import itertools
+import keyword
+import re
 from typing import Iterable, Iterator, Mapping, NamedTuple, Sequence, Union
 
 from .code_copy import Copy
+from .program import Stored
+
+TAKEN = re.compile(r"gradient|out|device|n\d*")  # names with a meaning of their own in a program
 
 
 class SourceLine(NamedTuple):
@@ -26,6 +32,7 @@ class CallSite(NamedTuple):
     line: SourceLine | None = None  # the innermost of the user's own; failing that, of a library
     library: SourceLine | None = None  # the innermost, if a library made the call for the user's line
     layer: str | None = None  # its path in the outermost model, and its class
+    process: str = ""  # as in "rank 1". Only audit asks
 
 
 class ArrayOrigin(NamedTuple):
@@ -65,6 +72,11 @@ class RecordedArray(NamedTuple):
     summary: ValueSummary | None = None  # None if its values were not read
     dtype_origin: ArrayOrigin | None = None  # None if it was not followed, or cannot be told
     layout_origin: ArrayOrigin | None = None
+    path: str | None = None  # of a private file with its values, which goes when the run ends
+
+    @property
+    def stored(self) -> Stored | None:
+        return Stored(self.path, self.shape) if self.path else None
 
 
 class Literal(NamedTuple):
@@ -74,10 +86,11 @@ class Literal(NamedTuple):
 
 
 class Items(NamedTuple):
-    """An argument that is a list or a tuple."""
+    """An argument that is a list or a tuple, or that is made of several arrays."""
 
     items: Sequence[Argument]
     is_tuple: bool = False
+    maker: str = ""  # the source that makes a sparse tensor of them, with {} for each
 
 
 class Opaque(NamedTuple):
@@ -123,6 +136,27 @@ class RecordedCall(NamedTuple):
     custom: bool = False  # the function is a user's or an extension's, and not the framework's
     copy: Copy | None = None  # of the code that defines a custom function
     obstacle: str = ""  # why that code could not be copied
+    compiled: bool = False  # it is of compiled code, and has no arguments on record
+    signature: Sequence[str] = ()  # the names of all its positional parameters, as far as they are known
+    defaults: Mapping[str, str] = {}  # the source of each literal default in that signature, by its parameter
+    # A step that is no one call, such as an optimizer's: its source in the names of its keywords, and that of the
+    # plainest way to take the same step.
+    source: str = ""
+    plain_source: str = ""
+
+    @property
+    def operands(self) -> dict[str, RecordedArray]:
+        """The arrays among its arguments, by the names of its parameters. The members of a list are numbered."""
+        names = itertools.chain(self.parameters, map("argument{}".format, itertools.count(len(self.parameters))))
+        operands: dict[str, RecordedArray] = {}
+        for name, given in [*zip(names, self.arguments), *self.keywords.items()]:
+            found = [node for node in walk([given]) if isinstance(node, RecordedArray)]
+            for number, operand in enumerate(found):
+                unique = f"{name}{number if len(found) > 1 else ''}"
+                while unique in operands or keyword.iskeyword(unique) or TAKEN.fullmatch(unique):
+                    unique += "_"
+                operands[unique] = operand
+        return operands
 
     @property
     def nodes(self) -> Iterator[Argument]:

@@ -52,6 +52,10 @@ def of(operand: Operand, seed: int) -> Values:
     shape, placement = operand.shape, operand.placement
     if operand.stored:
         recipe = _loaded(operand.stored, shape, operand.dtype, seed)
+        if views.count(shape) > MOST_KEPT and _is_as_stored(operand):
+            return Values(
+                np.load(operand.stored.path, mmap_mode="r").astype(dtypes.in_numpy(operand.dtype), copy=False), recipe
+            )
     else:
         recipe = _generated(shape, operand.dtype, operand.domain, operand.values, seed)
     if operand.storage:
@@ -65,6 +69,12 @@ def of(operand: Operand, seed: int) -> Values:
         recipe = f"laid_out({recipe}, {where}, {size}, 0)[positions({shape}, {where})]"
     evaluate = _evaluate_once if views.count(shape) <= MOST_KEPT else _evaluate
     return Values(evaluate(recipe), recipe)
+
+
+def _is_as_stored(operand: Operand) -> bool:
+    """Whether an operand holds just what its file does, which then need not be copied."""
+    stored = operand.stored
+    return bool(stored and operand.shape == tuple(stored.shape) and not (stored.jittered or operand.storage))
 
 
 def seeds(program: Program, operands: Mapping[str, Operand]) -> dict[str, int]:

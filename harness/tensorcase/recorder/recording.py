@@ -1,5 +1,6 @@
 """One run of a user's program with the agent in it, as the controller sees it: a command, a folder and a journal."""
 
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from tensorcase import frameworks
 from tensorcase.model import wire
 from tensorcase.model.events import CallsCounted, Event
 from tensorcase.model.source_files import ENTRY
-from tensorcase.recorder.agent.request import JOURNAL, RunRequest
+from tensorcase.recorder.agent.request import JOURNAL, VALUES, RunRequest
 from tensorcase.runtime.environments import cache
 from tensorcase.runtime.session import Session
 
@@ -53,6 +54,15 @@ class Recording:
         events: list[Event] = list(map(wire.loads, whole.splitlines()))
         self.calls += sum(event.calls for event in events if isinstance(event, CallsCounted))
         return events
+
+    @contextmanager
+    def private_values(self) -> Iterator[None]:
+        """Give the agent a folder for the program's values. A process apart removes it, even if this one is killed."""
+        folder = self.folder / VALUES
+        folder.mkdir(mode=0o700)
+        command = ["/bin/sh", "-c", 'read line; rm -rf -- "$0" || rm -rf -- "$0"', str(folder)]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True):
+            yield
 
     def text(self, name: str) -> str:
         """Return what the agent has written to another file of the folder."""

@@ -227,6 +227,7 @@ class PlaceEntry(Struct, kw_only=True):
     line: int | None
     library: str | None  # the file and line of a library that made it for the user's line
     layer: str | None
+    process: str | UnsetType = UNSET  # as in "rank 1". A results file of an earlier release has none
 
 
 class AuditFinding(Struct, kw_only=True):
@@ -245,6 +246,8 @@ class AuditFinding(Struct, kw_only=True):
     workaround: str
     script: str | None
     places: list[PlaceEntry]
+    process: str | UnsetType = UNSET
+    step: int | UnsetType = UNSET  # of training, from 0
 
 
 class AuditWarning(Struct, kw_only=True):
@@ -256,6 +259,9 @@ class AuditWarning(Struct, kw_only=True):
     library: str | None
     layer: str | None
     message: str
+    kind: str | UnsetType = UNSET
+    process: str | UnsetType = UNSET
+    step: int | UnsetType = UNSET
 
 
 class UncheckedEntry(Struct):
@@ -275,6 +281,7 @@ class AuditResults(Document, kw_only=True):
     program: int | UnsetType | None = UNSET  # its exit status, once the audit has ended
     calls: int
     checked: int
+    share_checked: float | UnsetType = UNSET  # of the calls that compute
     stopped: bool
     findings: list[AuditFinding]
     warnings: list[AuditWarning]

@@ -39,13 +39,19 @@ class Worker:
     """One environment's framework, imported once. Requests are answered in turn."""
 
     def __init__(
-        self, environment: Environment, device: str, heartbeat: Callable[[float], None], *, confined: bool = False
+        self,
+        environment: Environment,
+        device: str,
+        heartbeat: Callable[[float], None],
+        *,
+        confined: bool = False,
+        niceness: int = 0,
     ) -> None:
         """Start a worker. A `confined` one can change nothing outside its `folder`, if the system offers that."""
         self._stack, self._memory = ExitStack(), limits.memory()
         try:
             self._start(environment, device)
-            self._send(wire.dumps(Start(confined, [str(each) for each in environment.own_folders])))
+            self._send(wire.dumps(Start(confined, [str(each) for each in environment.own_folders], niceness)))
             greeting = self._receive(Started, START_SECONDS, heartbeat)
             if isinstance(greeting, Error):
                 raise Broken(f"cannot import {environment.framework}: {greeting.text.strip()[-2000:]}")

@@ -72,14 +72,21 @@ class Session:
     """A target's worker. Its environment is built, started and checked at first use, and again after a loss."""
 
     def __init__(
-        self, target: Target, device: str, progress: Progress, slot: int = 0, *, confined: bool = False
+        self,
+        target: Target,
+        device: str,
+        progress: Progress,
+        slot: int = 0,
+        *,
+        confined: bool = False,
+        niceness: int = 0,
     ) -> None:
         """`slot` tells the processes of one run apart, so that they can take different GPUs."""
         self.target = target
         self.device = device
         self.slot = slot
         self._progress = progress
-        self._confined = confined
+        self._confined, self._niceness = confined, niceness
         self.facts = Facts.foreseen(target)
         self._stack = ExitStack()
         self._worker: Worker | None = None
@@ -99,7 +106,9 @@ class Session:
                     environment = self._stack.enter_context(provide(self.target, self._check_build, self._progress))
                     self._roots = environment.roots
                     environment = self._with_variables(environment)
-                    worker = Worker(environment, self.device, self._heartbeat, confined=self._confined)
+                    worker = Worker(
+                        environment, self.device, self._heartbeat, confined=self._confined, niceness=self._niceness
+                    )
                     self._worker = self._stack.enter_context(closing(worker))
                     self._examine(self._worker, environment, self.device)
             except (Broken, NotRun) as error:

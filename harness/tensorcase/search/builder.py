@@ -9,12 +9,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tensorcase.model import dtypes, layouts
+from tensorcase.model import dtypes, layouts, real_layouts
 from tensorcase.model.layouts import CONTIGUOUS, STRIDED
 from tensorcase.model.program import Operand, Program, Stored
 from tensorcase.model.recorded_call import RecordedArray
 from tensorcase.operators.choices import Choices, Kind, Question
-from tensorcase.search import real_layouts
 from tensorcase.search.checks import Check, laid_out, produce
 
 SAME = "same"  # an operand's dtype, if it follows the call's

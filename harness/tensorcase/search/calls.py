@@ -1,18 +1,16 @@
 """A recorded call with names for its operands and sizes, and its source in those names."""
 
-import keyword
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tensorcase.model import names
-from tensorcase.model.recorded_call import Argument, Items, Literal, Opaque, RecordedArray, RecordedCall, walk
+from tensorcase.model.recorded_call import Argument, Items, Literal, Opaque, RecordedArray, RecordedCall
 
 SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**", "matmul": "@"}
 SYMBOLS |= {"and": "&", "or": "|", "xor": "^", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 GRADIENT = "gradient"
-TAKEN = re.compile(r"gradient|out|device|n\d*")  # names with a meaning of their own in a program
 LEAST_SIZE = 2  # to which an axis shrinks
 
 
@@ -68,29 +66,18 @@ def under_autocast(record: RecordedCall, source: str) -> str:
 
 
 def from_record(record: RecordedCall) -> NamedCall:
-    operands = _named(record)
+    operands = record.operands
     if record.gradient:
         operands[GRADIENT] = record.gradient.array
     sizes = sorted({size for each in operands.values() for size in each.shape if size > LEAST_SIZE})
     return NamedCall(record, operands, {size: f"n{number or ''}" for number, size in enumerate(sizes)})
 
 
-def _named(record: RecordedCall) -> dict[str, RecordedArray]:
-    """The arrays among the arguments, by the names of the operator's parameters. The members of a list are numbered."""
-    parameters = [*record.parameters, *(f"argument{number}" for number in range(len(record.parameters), 99))]
-    operands = {}
-    for name, given in [*zip(parameters, record.arguments, strict=False), *record.keywords.items()]:
-        found = [node for node in walk([given]) if isinstance(node, RecordedArray)]
-        for number, operand in enumerate(found):
-            unique = f"{name}{number if len(found) > 1 else ''}"
-            while unique in operands or keyword.iskeyword(unique) or TAKEN.fullmatch(unique):
-                unique += "_"
-            operands[unique] = operand
-    return operands
+def sources(call: NamedCall, sizes: Mapping[int, str] | None = None) -> tuple[list[str], dict[str, str]]:
+    """The source of each positional argument, and of each keyword's.
 
-
-def spelling(call: NamedCall, sizes: Mapping[int, str] | None = None) -> str:
-    """The call as source. With `sizes`, an argument that repeats a size of an operand is written by its name."""
+    With `sizes`, an argument that repeats a size of an operand is written by its name.
+    """
     operands = iter(call.operands)
 
     def source(node: Argument, *, listed: bool = False) -> str:
@@ -98,6 +85,8 @@ def spelling(call: NamedCall, sizes: Mapping[int, str] | None = None) -> str:
             return next(operands)
         if isinstance(node, Items):
             items = [source(each, listed=True) for each in node.items]
+            if node.maker:
+                return node.maker.format(*items)
             if not node.is_tuple:
                 return f"[{', '.join(items)}]"
             return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
@@ -106,9 +95,17 @@ def spelling(call: NamedCall, sizes: Mapping[int, str] | None = None) -> str:
             return (sizes or {}).get(int(text), text)
         return text if '"' in text else text.replace("'", '"')
 
-    name, prefix = call.record.name, call.record.prefix
     arguments = [source(each) for each in call.record.arguments]
-    keywords = [f"{key}={source(each)}" for key, each in call.record.keywords.items()]
+    return arguments, {key: source(each) for key, each in call.record.keywords.items()}
+
+
+def spelling(call: NamedCall, sizes: Mapping[int, str] | None = None) -> str:
+    """The call as source. `sizes` is as for `sources`."""
+    if call.record.source:
+        return call.record.source
+    name, prefix = call.record.name, call.record.prefix
+    arguments, by_keyword = sources(call, sizes)
+    keywords = [f"{key}={each}" for key, each in by_keyword.items()]
     if prefix:
         return f"{prefix}.{name}({', '.join(arguments + keywords)})"
     owner, *rest = arguments

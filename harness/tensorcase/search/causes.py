@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tensorcase.model import cause, dtypes, layouts, modes, value_kinds
 from tensorcase.model.cause import Cause, Condition
 from tensorcase.model.judgement import Failure
-from tensorcase.model.program import Value
+from tensorcase.model.program import Operand, Value
 from tensorcase.model.values import DOMAINS
 from tensorcase.operators.choices import SMALL_SIZES, USUAL, Question
 from tensorcase.operators.signature import GIVEN
@@ -22,6 +22,16 @@ SUSPECTS = (
 )  # fmt: skip
 # Drawn strides are named by the first of these that they are in. An odd stride on an axis of size 1 counts as a gap.
 DRAWN_FAMILIES = ("gapped", "repeated", "permuted", "flipped", "offset")
+
+IN_WORDS = {
+    "gapped": "has gaps, as a slice does",
+    "permuted": "has its axes in another order in memory",
+    "repeated": "is expanded",
+    "offset": "starts inside its storage",
+    "unit": "has an unusual stride on an axis of size 1",
+    "flipped": "has a negative stride",
+    "conjugate": "is a lazy conjugate",
+}
 
 
 @dataclass
@@ -106,14 +116,25 @@ def _argument(question: Question) -> str:
 
 def _layout_condition(check: Check, owner: str, layout: str) -> tuple[Condition, str]:
     """The same for a layout. Drawn strides count by their family: at another shape, a named layout may have them."""
+    if layout != layouts.STRIDED and check.in_strides:
+        operand = check.program.operands.get(owner)
+        words = _strides_of(owner, operand) if operand else f"the incoming gradient {IN_WORDS[layouts.family(layout)]}"
+        return cause.of_layout(owner, layouts.family(layout)), words
     if layout != layouts.STRIDED:
         spacing = check.questions.get(f"{owner}.spacing")
         by = f" by {check.answer(spacing.name)}" if spacing and check.answer(spacing.name) != spacing.usual else ""
         return cause.of_layout(owner, layouts.family(layout)), f"{owner} is {layouts.plain_name(layout)}{by}"
     operand = check.program.operands[owner]
     family = next((each for each in DRAWN_FAMILIES if each in operand.families), "gapped")
-    offset = f" and offset {operand.offset}" if operand.offset else ""
-    return cause.of_layout(owner, family), f"{owner} has strides {operand.strides}{offset}"
+    return cause.of_layout(owner, family), _strides_of(owner, operand, with_shape=check.in_strides)
+
+
+def _strides_of(name: str, operand: Operand, *, with_shape: bool = True) -> str:
+    if operand.layout in layouts.UNSTRIDED:
+        return f"{name} is {operand.layout}"
+    strides, offset = operand.where
+    shape = f"shape {operand.shape} and " if with_shape else ""
+    return f"{name} has {shape}strides {strides}" + (f" and offset {offset}" if offset else "")
 
 
 def _owner(question: Question) -> str:

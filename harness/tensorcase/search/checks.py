@@ -30,6 +30,7 @@ class Check:
     program: Program
     questions: Mapping[str, Question]
     answers: Answers
+    in_strides: bool = False  # its layouts are told by their strides, since its reader knows none of their names
 
     def answer(self, name: str) -> Any:
         """The answer to one question. The question's kind decides its type."""
@@ -41,7 +42,7 @@ class Check:
 
     def revised(self, changes: Answers) -> "Check | None":
         revised = produce(self.producer, answering({**self.answers, **changes}))
-        return revised and revised.in_mode(self.program.mode)
+        return revised and replace(revised.in_mode(self.program.mode), in_strides=self.in_strides)
 
     def in_mode(self, mode: str) -> "Check":
         """Only between a mode and its screen, which ask the same questions."""

@@ -1,5 +1,6 @@
 """The command `tensorcase audit`: its arguments, its output and its exit status."""
 
+import hashlib
 import math
 import re
 import signal
@@ -9,8 +10,10 @@ from tensorcase import signals
 from tensorcase.commands.audit import output
 from tensorcase.commands.audit.alarms import Affected
 from tensorcase.commands.audit.runner import AuditRun
+from tensorcase.commands.audit.subject import name_of
 from tensorcase.commands.choice import INTERRUPTED, Choice, progress
 from tensorcase.errors import Broken, NotRun, UsageError
+from tensorcase.files import write_whole
 from tensorcase.frameworks.adapter import FATAL_SIGNALS
 from tensorcase.known_bugs.cases import writer
 from tensorcase.recorder.launch import Launch
@@ -18,12 +21,16 @@ from tensorcase.recorder.user_program import SAVING_SECONDS
 from tensorcase.report import results_file
 from tensorcase.text import printable
 
+LEAST_SHARE = 0.5  # of the calls that compute
 
-def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | None) -> int:
+
+def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | None, *, save_values: bool) -> int:
     """Run a program, check its calls, print what was found, and return the exit status."""
     for option, seconds in ("--budget", budget), ("--timeout", choice.timeout):
         if seconds is not None and not 0 < seconds < math.inf:
             raise UsageError(f"{option} is {seconds:g}, but should be a positive number of seconds")
+    if save_values and not save:
+        raise UsageError("--save-values needs --save DIR, where they are to go")
     if len(choice.envs) + len(choice.pythons) != 1:
         raise UsageError("say where the program runs: one --python PATH, as in .venv/bin/python, or one --env")
     if choice.json_file:
@@ -39,16 +46,15 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
     except KeyboardInterrupt:
         interrupted = True
     except (Broken, NotRun) as error:
-        auditor.faults.append(str(error))
+        auditor.ledger.faults.append(str(error))
     with signals.undisturbed():
         scripts: dict[int, str] = {}
         if save:
             save.mkdir(parents=True, exist_ok=True)
-            scripts = {number: _save(save, each) for number, each in enumerate(auditor.affected)}
-        print(printable("\n".join(output.describe(auditor, launch, scripts))))
+            able = [(n, each) for n, each in enumerate(auditor.affected) if each.shrunk]
+            scripts = {n: _save(save, each) for n, each in able if save_values or not each.needs_real_values}
         status, remark = (INTERRUPTED, "Interrupted: the results are incomplete.") if interrupted else _ending(run)
-        if remark:
-            print(printable(remark))
+        print(printable("\n".join(output.describe(auditor, launch, scripts, remark, saves=bool(save)))))
         if choice.json_file:
             results = output.results(auditor, scripts)
             results.complete = status in (0, 1)
@@ -59,15 +65,21 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
 
 def _ending(run: AuditRun) -> tuple[int, str]:
     """Return the exit status of an audit that was not interrupted, and its closing remark."""
-    auditor = run.auditor
-    if auditor.faults:
-        return 3, f"error: {auditor.faults[0]}"
+    ledger = run.auditor.ledger
+    if ledger.faults:
+        return 3, f"error: {ledger.faults[0]}"
     if failure := _failure(run):
         return 3, failure
-    if not auditor.checked:
+    if not ledger.checked:
         return 3, "Nothing could be checked."
-    status = 1 if auditor.affected else 0
-    return status, "The program was stopped at the end of --budget." if auditor.stopped else ""
+    stopped = "The program was stopped at the end of --budget." if ledger.stopped else ""
+    if run.auditor.affected:
+        return 1, stopped
+    if in_doubt := ledger.in_doubt():
+        return 3, f"This is no pass, since {', '.join(in_doubt)} could not be judged."
+    if ledger.share < LEAST_SHARE:
+        return 3, "This is no pass, since under half of the calls that compute could be judged."
+    return 0, stopped
 
 
 def _failure(run: AuditRun) -> str | None:
@@ -81,13 +93,18 @@ def _failure(run: AuditRun) -> str | None:
         return f"The program was still running {SAVING_SECONDS:g} s after the end of --budget, and was sent SIGTERM."
     if run.failures:
         return f"The program failed with {run.failures[0]}. {advice}"
-    if status and (not run.auditor.stopped or status - 128 in (*FATAL_SIGNALS, signal.SIGKILL)):
+    if status and (not run.auditor.ledger.stopped or status - 128 in (*FATAL_SIGNALS, signal.SIGKILL)):
         return f"The program failed with status {status}. {advice}"
     return None
 
 
 def _save(folder: Path, affected: Affected) -> str:
-    """Write a finding's script into the folder, and return its path."""
-    op = re.sub(r"\W", "_", affected.subject.op)
-    stem = f"audit-{affected.subject.framework}-{op}-{affected.finding.id}"
-    return str(writer.save_among(folder, stem, affected.script).absolute())
+    """Write a finding's script into the folder, with the values that it loads, and return its path."""
+    assert affected.shrunk is not None
+    op, script = re.sub(r"\W", "_", name_of(affected.call)), affected.script
+    stem = f"audit-{affected.call.framework}-{op}-{affected.shrunk.id}"
+    for private, contents in (affected.values or {}).items():
+        path = (folder / f"{stem}-{hashlib.sha256(contents).hexdigest()[:8]}.npy").absolute()
+        write_whole(path, contents)
+        script = script.replace(ascii(private), ascii(str(path)))
+    return str(writer.save_among(folder, stem, script).absolute())

@@ -8,18 +8,20 @@ from dataclasses import dataclass
 
 from tensorcase.frameworks import phrases
 from tensorcase.frameworks.emitter import is_one_call
-from tensorcase.model import dtypes, names
-from tensorcase.model.recorded_call import Items, Literal
-from tensorcase.operators import built_in, reference_source
+from tensorcase.model import dtypes
+from tensorcase.model.recorded_call import Literal
+from tensorcase.operators import built_in
 from tensorcase.operators.signature import Declared
 from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search import calls
 from tensorcase.search.calls import NamedCall
 
+RANDOM = re.compile(
+    r".*(dropout|rand(n|int|om|perm|_|$)|bernoulli|multinomial|gumbel|fractional).*|rrelu|class_center_sample"
+    r"|normal|gaussian|uniform|poisson|binomial|exponential|geometric|cauchy|log_normal|(standard_gamma|sample_).*"
+)
 # What no reference can speak for, by the operator's name.
 UNCHECKABLE = {
-    "random": r".*(dropout|rand(n|int|om|perm|_|$)|bernoulli|multinomial|gumbel|fractional).*|rrelu|class_center_sample"
-    r"|normal|gaussian|uniform|poisson|binomial|exponential|geometric|cauchy|log_normal|(standard_gamma|sample_).*",
     "its answer is not unique": r"svd.*(?<!vals)|.*lowrank|(sym)?eig(h|vals)?|lobpcg|lstsq|geqrf|(lu|ldl)(_factor.*)?",
     "it deals in memory, not values": r"(new_)?empty.*|as_strided.*|resize.*|set|new|detach|requires_grad|pin_memory"
     r"|record_stream|has_compatible.*|t_|transpose_|(un)?squeeze_|swap(axes|dims)_|reshape_|flatten_",
@@ -33,10 +35,19 @@ DTYPE = re.compile(
 # With one of these, an operator's gradient is by design not its slope.
 OWN_GRADIENT = ("padding_idx", "scale_grad_by_freq", "max_norm", "sparse", "hermitian", "rtol", "atol", "rcond")
 STRICT = {"elementwise"}  # traits that hold only if every signature has them
-LENIENT = {"compound", "selects", "truncates", "casts", "by-dtype", "own-gradient", "stores"}  # and if any has
+LENIENT = {
+    "compound",
+    "selects",
+    "truncates",
+    "casts",
+    "by-dtype",
+    "own-gradient",
+    "stores",
+    "resamples",
+}  # and if any has
 ALWAYS = (  # the rules that every call is held to
     "surroundings", "layout-form", "contiguous", "wider", "gradient-form", "other-operands", "differences",
-    "form", "cpu", "numpy", "float64",
+    "form", "cpu", "numpy", "float64", "finite",
 )  # fmt: skip
 
 
@@ -54,8 +65,6 @@ class Expectations:
     overwrites: bool  # what a repeated index leaves is undefined
     catalogued: bool  # the catalogue has an operator of its name
     precision: float  # as an operator's specification has it
-    numpy: str | None  # the same call in NumPy, if that is known
-    reference: str  # the source of the function that that calls, if any
 
 
 @functools.cache
@@ -88,6 +97,15 @@ def literals(call: NamedCall) -> dict[str, str]:
     return {name: node.source for name, node in given if isinstance(node, Literal)}
 
 
+def is_random(call: NamedCall) -> bool:
+    """Whether a call's name and options say that it draws random numbers."""
+    options = literals(call)
+    if "False" in (options.get("training"), options.get("train")) or call.record.name == "apply":
+        return False
+    drops = any(name.startswith("dropout") and text not in ("0", "0.0", "None") for name, text in options.items())
+    return drops or bool(RANDOM.fullmatch(call.op))
+
+
 def of(call: NamedCall) -> Expectations:
     """Return what may be expected of a call. Raises Uncheckable."""
     record, options = call.record, literals(call)
@@ -100,7 +118,6 @@ def of(call: NamedCall) -> Expectations:
         traits -= {"selects", "stores"}
     accumulates = re.search("add|reduce", call.op) or options.get("accumulate") == "True" or "reduce" in options
     stores = not traits.isdisjoint(("assigns", "stores")) or "unpool" in call.op
-    numpy = _numpy(call, entries, indices)
     return Expectations(
         traits=frozenset(traits),
         rules=_rules(call, entries, names_a_dtype),
@@ -108,8 +125,6 @@ def of(call: NamedCall) -> Expectations:
         overwrites=stores and not accumulates,
         catalogued=bool(entries),
         precision=max((each.precision for each in entries), default=0.0),
-        numpy=numpy,
-        reference=reference_source.of(entries[0].reference) if numpy and entries[0].reference else "",
     )
 
 
@@ -137,9 +152,11 @@ def _own_traits(call: NamedCall, options: Mapping[str, str], *, catalogued: bool
     record, traits = call.record, set()
     if record.writes or "out" in record.keywords:
         traits.add("assigns")
-    if not catalogued and any(dtypes.rank(each.dtype) < 2 for each in record.results):
+    if not catalogued and call.operands and any(dtypes.rank(each.dtype) < 2 for each in record.results):
         traits.add("selects")
     if any(name in call.operands or options.get(name, "None") not in ("None", "False") for name in OWN_GRADIENT):
+        traits.add("own-gradient")
+    if not catalogued and record.prefix.endswith("linalg"):  # it may take its operand to be symmetric
         traits.add("own-gradient")
     if LENDS_ITS_DTYPE.fullmatch(call.op) or (CASTS.fullmatch(call.op) and len(call.operands) > 1):
         traits.add("by-dtype")
@@ -149,6 +166,8 @@ def _own_traits(call: NamedCall, options: Mapping[str, str], *, catalogued: bool
 def _rules(call: NamedCall, entries: Sequence[Operator], names_a_dtype: bool) -> list[str]:
     """Return the rules that a call is held to."""
     record, rules = call.record, list(ALWAYS)
+    if literals(call).get("sparse") == "True":  # the gradient may have only the rows that were used
+        rules.remove("gradient-form")
     if record.custom or (entries and all(each.grad for each in _operands(entries))):
         rules.append("has-gradient")
     if entries and not (names_a_dtype or record.autocast or any(each.raw for each in call.operands.values())):
@@ -159,22 +178,17 @@ def _rules(call: NamedCall, entries: Sequence[Operator], names_a_dtype: bool) ->
 def _refuse(call: NamedCall, options: Mapping[str, str], names_a_dtype: bool) -> None:
     """Raise Uncheckable if no reference can speak for a call, or its arguments cannot be made up."""
     record = call.record
+    if record.obstacle:
+        raise Uncheckable(record.obstacle)
     for reason, pattern in UNCHECKABLE.items():
         if record.name != "apply" and (re.fullmatch(pattern, call.op) or re.fullmatch(pattern, record.name)):
             raise Uncheckable(reason)
-    drops = any(name.startswith("dropout") and text not in ("0", "0.0", "None") for name, text in options.items())
-    if drops and "False" not in (options.get("training"), options.get("train")):
-        raise Uncheckable("random")
     if options.get("sorted") == "False":
         raise Uncheckable("its answer is not unique")
     if call.op == "view" and names_a_dtype:
         raise Uncheckable("it deals in memory, not values")
-    if record.obstacle:
-        raise Uncheckable(record.obstacle)
     if call.opaque:
-        raise Uncheckable(f"an argument ({call.opaque[0]}) cannot be made up")
-    if not call.operands:
-        raise Uncheckable("it has no tensor among its arguments")
+        raise Uncheckable(f"an argument ({call.opaque[0]}) cannot be repeated")
     given = [*(each.dtype for each in call.operands.values()), *(each.dtype for each in record.results)]
     if strange := [each for each in given if each not in dtypes.ALL]:
         raise Uncheckable(f"{strange[0]} cannot be compared")
@@ -205,24 +219,3 @@ def _takes_fractions(entry: Operator) -> bool:
     options = [each for question in entry.fullest_call()[1] for each in question.options]
     has_fraction = any(isinstance(each, float) and each % 1 > 0 for each in options)
     return has_fraction or any(each.scalar for each in _operands([entry]))
-
-
-def _numpy(call: NamedCall, entries: Sequence[Operator], indices: frozenset[str]) -> str | None:
-    """Return the NumPy source of an elementwise function that is called just as the catalogue calls it, or None."""
-    record, operands = call.record, iter(call.operands)
-    given = [f"({each.source})" if isinstance(each, Literal) else next(operands, "") for each in record.arguments]
-    if indices or record.keywords or len(entries) != 1 or any(isinstance(each, Items) for each in record.arguments):
-        return None
-    entry, parameters = entries[0], "xy"[: len(given)]
-    spelling = names.without_keywords(entry.spellings.get(record.framework, ""), entry.defaults)
-    is_alike = re.fullmatch(rf"[\w.]+\({', '.join(parameters)}\)", spelling)
-    if entry.binding.defaults or any(each.name not in (*parameters, *entry.defaults) for each in entry.parameters):
-        return None
-    if entry.reference and reference_source.needs_scipy(entry.reference):
-        return None
-    is_plain = "elementwise" in entry.traits and "by-dtype" not in entry.traits
-    if not (is_alike and is_plain and len(given) <= 2 and entry.numpy):
-        return None
-    is_reversed = record.name == f"__r{record.name[3:]}" and record.name[3:-2] in calls.SYMBOLS
-    numpy = names.without_keywords(entry.numpy, entry.defaults)
-    return names.renamed(numpy, dict(zip(parameters, given[::-1] if is_reversed else given, strict=True)))

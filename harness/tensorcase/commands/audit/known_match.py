@@ -55,7 +55,8 @@ def match(subject: AuditSubject, check: Check, finding: Finding, version: str) -
     for each in _findings(subject.framework):
         if short_name(each.finding.op) not in ops or each.expected(version, device) == "ok":
             continue
-        if any(_is_the_finding(one, finding, check.program, features) for one in (each.finding, *each.variants)):
+        alike = (one for one in (each.finding, *each.variants) if _has_the_options(subject, one))
+        if any(_is_the_finding(one, finding, check.program, features) for one in alike):
             told = f"{each.finding.op}, {each.finding.message}"
             return Match(each.finding.id, told, each.report or report, _free(each.observed.get(device, {})))
     if len(cases) != 1:
@@ -79,6 +80,18 @@ def _features(subject: AuditSubject, check: Check) -> Cause:
     if len(call.operands) < len(call.record.arguments):
         features.add(SCALAR)
     return frozenset(features)
+
+
+def _has_the_options(subject: AuditSubject, old: Finding) -> bool:
+    """Whether the real call has each option that a known finding needs, as far as its options are known."""
+    if subject.reference is None:
+        return True
+    given = subject.reference.options
+    for name in (each.subject for each in old.cause if each.kind == "parameter"):
+        needed = old.check.parameters.get(name)
+        if name not in given or (isinstance(needed, (bool, str)) and given[name] != needed):
+            return False
+    return True
 
 
 def _is_the_finding(old: Finding, new: Finding, program: Program, features: Cause) -> bool:
@@ -108,9 +121,11 @@ def has_cause(stated: StatedCause | None, finding: Finding, program: Program, fe
         return False
     first = {} if "x" in program.operands else {"x": next(iter(program.operands), "x")}
     conditions = {each for each in _renamed(asked(stated.conditions), first) if each.kind not in OF_VALUES}
-    if not conditions <= features | {of_dtype(dtype) for dtype in program.dtypes}:
+    if not conditions <= features | {of_dtype(each.dtype) for each in program.operands.values()}:
         return False
     needed = causes.essence(_coarse(each) for each in conditions if each not in OF_SPELLING)
+    if not program.data:  # no other dtype was tried
+        needed = frozenset(each for each in needed if each.kind != "dtype")
     found = asked(finding.cause) - {SLIGHT}
     same_topics = {(each.kind, each.subject) for each in needed} == {(each.kind, each.subject) for each in found}
     return bool(found) and same_topics and found <= with_gaps(needed)

@@ -20,6 +20,7 @@ from tensorcase.streams import Progress
 from tensorcase.text import counted
 
 PROGRESS_SECONDS = 10
+NICENESS = 10  # of the workers. The program's threads wait for each other, so one that loses its core stalls them all
 GRACE_SECONDS = 60  # beyond the budget, for the checks that are waiting
 
 
@@ -31,6 +32,7 @@ class AuditRun:
         self._stack = ExitStack()
         self._checkers: dict[tuple[str, str], Checker] = {}
         self.auditor = Auditor(self._checker)
+        self._ledger = self.auditor.ledger
         self.program: RunningProgram | None = None
         self.failures: list[str] = []  # of the program's, which its status may not show
         self._told_at, self._told = time.monotonic(), (-1, 0, 0)
@@ -40,7 +42,7 @@ class AuditRun:
         able = [name for name in self._targets if framework in FRAMEWORKS[name].builds_on]
         chosen = framework if framework in self._targets else next(iter(able), None)
         if chosen and (chosen, device) not in self._checkers:
-            session = Session(self._targets[chosen], device, self._progress, confined=True)
+            session = Session(self._targets[chosen], device, self._progress, confined=True, niceness=NICENESS)
             self._stack.enter_context(closing(session))
             self._checkers[chosen, device] = Checker(session, None, self._timeout, {})
         return self._checkers[chosen, device] if chosen else None
@@ -50,8 +52,8 @@ class AuditRun:
 
         Raises KeyboardInterrupt, once the program has ended, if tensorcase was asked to stop.
         """
-        request = launch.request("audit")._replace(has_budget=bool(budget))
-        with self._stack, prepared(self._interpreter(), request) as recording:
+        request = launch.request("audit")._replace(has_budget=bool(budget), timeout=self._timeout)
+        with self._stack, prepared(self._interpreter(), request) as recording, recording.private_values():
             started = user_program.running(recording.command, recording.folder, self._progress, budget=budget)
             try:
                 with started as self.program:
@@ -60,13 +62,14 @@ class AuditRun:
                 cache.check_space()  # on a full disk, the journal has lost lines
                 if self.program.interrupted:
                     raise KeyboardInterrupt
+                self.auditor.finish()
                 while self.auditor.waiting and _has_time(self.program):
                     self._work()
             finally:
                 self.auditor.give_up()
                 if self.program:
-                    self.auditor.stopped = self.program.stopped_at is not None
-                    self.auditor.unseen += self.program.unwatched
+                    self._ledger.stopped = self.program.stopped_at is not None
+                    self._ledger.unseen += self.program.unwatched
 
     def _interpreter(self) -> Interpreter:
         checker = self._checker(next(iter(self._targets)), "cpu")
@@ -87,11 +90,11 @@ class AuditRun:
             if isinstance(event, Uncaught) and not event.is_an_interrupt:
                 is_stopping = running.interrupted or event.time > (running.stopped_at or math.inf)
                 self._note_failure(event.kind, event.where, is_stopping=is_stopping)
-        self.auditor.calls = recording.calls
+        self._ledger.calls = recording.calls
 
     def _note_failure(self, kind: str, where: str, *, is_stopping: bool) -> None:
         if where == CHILD:  # its parent sees its status, and may have dealt with it
-            self.auditor.note_unseen(f"the rest of a child process, which failed with {kind}")
+            self._ledger.note_unseen(f"the rest of a child process, which failed with {kind}")
         elif where == PROGRAM:
             if is_stopping:  # otherwise its status tells
                 self.failures.append(f"{kind} as it stopped")
@@ -101,7 +104,7 @@ class AuditRun:
     def _work(self) -> None:
         """Check one batch, and show progress now and then."""
         self.auditor.work()
-        checked, waiting, found = self.auditor.checked, self.auditor.waiting, len(self.auditor.affected)
+        checked, waiting, found = self._ledger.checked, self.auditor.waiting, len(self.auditor.affected)
         counts = checked, waiting, found
         if time.monotonic() - self._told_at > PROGRESS_SECONDS and counts != self._told:
             kinds, findings = counted(checked, "kind"), counted(found, "finding")

@@ -8,7 +8,7 @@ from tensorcase.search.calls import NamedCall
 
 CAPS = (4104, 520, 136, 72, 40, 24, 16, 8)
 PERIOD = 8  # a size keeps its remainder, on which a kernel's last window or last vector depends
-CHECKED = 1 << 17  # elements of the largest tensor in a check
+CHECKED = 1 << 15  # elements of the largest tensor in a check
 VERIFIED = 1 << 20  # and when an alarm is raised, or no smaller call is accepted
 MOST_TRIES = 8
 
@@ -31,6 +31,12 @@ def candidates(call: NamedCall, elements: int) -> Iterator[Sizes]:
     return iter(sorted(found, key=lambda each: _largest(call, each) > elements)[:MOST_TRIES])
 
 
+def real(call: NamedCall) -> Sizes | None:
+    """Return the call's own sizes, unless it is too large to be shrunk from them."""
+    sizes = {size: size for size in call.sizes}
+    return sizes if _largest(call, sizes) <= 2 * VERIFIED else None
+
+
 def _cut(size: int, cap: float) -> int:
     """Return the largest size up to the cap that has the same remainder."""
     period = PERIOD if cap > PERIOD else PERIOD // 2
@@ -41,4 +47,4 @@ def _largest(call: NamedCall, sizes: Sizes) -> int:
     """Return the number of elements in the call's largest operand or result, at these sizes."""
     shapes: list[Sequence[int]] = [each.shape for each in call.operands.values()]
     shapes += [each.shape for each in call.record.results]
-    return max(math.prod(sizes.get(size, size) for size in shape) for shape in shapes)
+    return max(math.prod(sizes.get(size, size) for size in shape) for shape in shapes or [()])

@@ -1,29 +1,50 @@
-"""A user's call as an operator of the engine, and the programs that repeat it."""
+"""A user's call as an operator of the engine, and the programs that repeat it on made-up values or cut down."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from functools import partial
 
 from tensorcase import frameworks
-from tensorcase.commands.audit import expectations, formulas
+from tensorcase.commands.audit import expectations, formulas, references
 from tensorcase.commands.audit.expectations import Expectations, Uncheckable
-from tensorcase.model import dtypes, policy
+from tensorcase.commands.audit.references import Reference
+from tensorcase.model import dtypes, real_layouts
 from tensorcase.model.code_copy import Copy, Uncopyable
+from tensorcase.model.judgement import Trial
 from tensorcase.model.layouts import CONTIGUOUS
 from tensorcase.model.program import Description
-from tensorcase.model.recorded_call import Gradient, RecordedArray, RecordedCall
+from tensorcase.model.recorded_call import Argument, Gradient, Items, RecordedArray, RecordedCall
+from tensorcase.model.samples import CUSTOM_POLICY, POLICY
+from tensorcase.operators import reference_source
 from tensorcase.operators.choices import LONG_SIZES, SMALL_SIZES
 from tensorcase.recorder.publisher import source
-from tensorcase.search import calls, real_layouts
+from tensorcase.search import calls, expected
 from tensorcase.search.builder import SAME, Builder, OperandOptions, Sizes
 from tensorcase.search.calls import NamedCall
 from tensorcase.search.checkable import Checkable
 from tensorcase.search.checks import Check
 
 USUAL_SIZE = 5
-# Each kind of call gets one check, in the dtype that it had. Its gradient may be made up on purpose.
-POLICY = policy.USERS._replace(differences_in_any_float=True, checks_last_digits=False, may_make_up_gradient=True)
-CUSTOM_POLICY = POLICY._replace(may_hand_on_gradient=True, imports_an_extension=True)
+AS_ON_DENSE = re.compile(r"(sparse_)?(b?mm|matmul|addmm|mv|add|sub|mul)")  # these mean the same for a sparse tensor
+MOST_DENSIFIED = 1 << 22  # elements
+
+
+@dataclass(eq=False)
+class Audited(Checkable):
+    """A call as the engine runs it."""
+
+    reference: Reference | None = None
+
+    def completed(self, trial: Trial) -> Trial:
+        if not (
+            self.reference
+            and self.reference.function
+            and self.description.needs_expected
+            and "numpy" in (trial.rules or ())
+        ):
+            return trial
+        return trial._replace(expected=expected.of_source(self.reference.numpy, self.reference.function, trial.program))
 
 
 @dataclass(frozen=True)
@@ -32,8 +53,10 @@ class AuditSubject:
 
     call: NamedCall
     expected: Expectations
+    reference: Reference | None = None
     copy: Copy | None = None  # of the user's code, if the call is to that
     setup: str = ""  # the whole copy as source, which is private
+    before: str = ""  # statements that precede the call, such as one that seeds the random generator
     gradient: str | None = None  # in backward: the layout in which it arrived
     result: int = 0  # and at which of the results
 
@@ -42,8 +65,9 @@ class AuditSubject:
         """Return the forward stage of a recorded call. Raises Uncheckable."""
         call = calls.from_record(record)
         expected, copy = expectations.of(call), record.copy
+        reference = None if expectations.is_random(call) else references.of(call)
         try:
-            return AuditSubject(call, expected, copy, source.private(copy) if copy else "")
+            return AuditSubject(call, expected, reference, copy, source.private(copy) if copy else "")
         except Uncopyable as reason:
             raise Uncheckable(str(reason)) from None
 
@@ -57,7 +81,8 @@ class AuditSubject:
 
     @property
     def device(self) -> str:
-        return "cuda" if any(each.cuda for each in self.call.operands.values()) else "cpu"
+        is_on_the_gpu = any(each.cuda for each in self.call.operands.values())
+        return "cuda" if is_on_the_gpu or '"cuda"' in calls.spelling(self.call) else "cpu"
 
     @property
     def target(self) -> str | None:
@@ -79,61 +104,103 @@ class AuditSubject:
         given = {*(each.dtype for each in self.call.operands.values()), *(each.dtype for each in record.results)}
         return bool(record.autocast and not record.writes and (record.custom or len(given & {*dtypes.FLOATS}) > 1))
 
-    def checkable(self, name: str, framework: str) -> Checkable:
-        """Return the call as the engine runs it. `framework` is the environment's, which may build on the call's."""
-        call, record, traits = self.call, self.call.record, self.expected.traits
-        text = calls.spelling(call, call.sizes)
-        indices = [each.number for each in record.results if dtypes.rank(each.dtype) < 2]
-        own = frameworks.adapter_class(self.framework)
-        # A private operator's other results are workspace.
-        is_private = record.name.startswith("_") or record.prefix.startswith(own.private_namespaces)
-        if record.several and "assigns" not in traits and (self.gradient or is_private):
-            text += f"[{self.result}]"
-            indices = []
-        if self._clones:
-            first = next(iter(call.operands))
-            text = f"{first} = {first}.{own.emitter_class.clone_method}(); {text}; {first}"
-            traits -= {"assigns"}
-        forms = {"call": text}
+    @property
+    def is_private(self) -> bool:
+        """Whether it is a framework's private operator, whose further results are workspace."""
+        record, namespaces = self.call.record, frameworks.adapter_class(self.framework).private_namespaces
+        return bool(re.match("_[a-z]", record.name)) or record.prefix.startswith(namespaces)
+
+    @property
+    def needs_scipy(self) -> bool:
+        """Whether only the controller can compute its reference."""
+        return bool(
+            self.reference and self.reference.function and reference_source.needs_scipy(self.reference.function)
+        )
+
+    @property
+    def form(self) -> str:
+        """The form in which it was made. Any but "call" is held to a plainer way to make the same call."""
+        return list(self._forms(""))[-1]
+
+    def _forms(self, suffix: str) -> dict[str, str]:
+        """Return the source of the plainest way to make the call, and then of the program's, if that is another."""
+        call, record = self.call, self.call.record
+        text = calls.spelling(call, call.sizes) + suffix
+        if record.plain_source not in ("", record.source):
+            return {"call": record.plain_source + suffix, "fused" if "fused=True" in text else "foreach": text}
         if self._is_autocast:
-            forms["autocast"] = calls.under_autocast(record, text)
+            return {"call": text, "autocast": calls.under_autocast(record, text)}
+        makers = [each.maker for each in record.nodes if isinstance(each, Items) and each.maker]
+        if makers and AS_ON_DENSE.fullmatch(call.op) and all(map(_can_be_dense, makers)):
+            dense = replace(call, record=record._replace(arguments=list(map(_densified, record.arguments))))
+            return {"call": calls.spelling(dense, call.sizes) + suffix, "sparse": text}
+        return {"call": text}
+
+    def checkable(self, name: str, framework: str, *, whole: bool = False) -> Audited:
+        """Return the call as the engine runs it. `framework` is the environment's, which may build on the call's.
+
+        With `whole`, it gives all its results, and not only the one at which a gradient arrived.
+        """
+        call, record, traits, reference = self.call, self.call.record, self.expected.traits, self.reference
+        is_one = record.several and "assigns" not in traits and (self.gradient or self.is_private) and not whole
+        forms = self._forms(f"[{self.result}]" if is_one else "")
+        if self._clones:
+            first, clone = (
+                next(iter(call.operands)),
+                frameworks.adapter_class(self.framework).emitter_class.clone_method,
+            )
+            forms = {form: f"{first} = {first}.{clone}(); {text}; {first}" for form, text in forms.items()}
+            traits -= {"assigns"}
+        reference = None if is_one and self.result else reference
+        function = reference.function if reference else None
+        needs_scipy = bool(function) and self.needs_scipy
         description = Description(
             call.variables,
-            forms,
-            numpy=self.expected.numpy,
-            reference=self.expected.reference,
+            {form: "; ".join(filter(None, [self.before, text])) for form, text in forms.items()},
+            numpy=reference.numpy if reference else None,
+            reference=reference_source.of(function) if function and not needs_scipy else "",
+            needs_expected=needs_scipy,
             setup=self.setup,
-            traits=sorted(traits),
-            indices=indices,
+            traits=sorted(traits | (reference.traits if reference else set())),
+            indices=[] if is_one else [each.number for each in record.results if dtypes.rank(each.dtype) < 2],
             precision=self.expected.precision,
             policy=CUSTOM_POLICY if record.custom else POLICY,
             rounds_to="bfloat16" if self._is_autocast else "",
         )
-        return Checkable(name, description, frameworks.adapter_class(framework).emitter_class())
+        return Audited(name, description, frameworks.adapter_class(framework).emitter_class(), reference=reference)
 
-    def check(self, name: str, sizes: Sizes, *, modest: bool = False) -> Check | None:
+    def check(self, name: str, sizes: Sizes, *, modest: bool = False, real: bool = False) -> Check | None:
         """Return the call as it was made, but for its sizes and values. None if it cannot be made at these sizes.
 
-        With `modest`, its integers are small ones, whatever the program's were.
+        With `modest`, its integers are small ones, whatever the program's were. With `real`, it has the first of the
+        program's values along each axis, and its real indices too if no size is cut.
         """
+        is_cut = any(size != tried for size, tried in sizes.items())
         data = (each.dtype for key, each in self.call.operands.items() if key not in self.expected.indices)
         dtype = next(data, "float32")
         target_first = sorted(self.call.operands, key=lambda key: key != self.target)
-        return Builder(
+        check = Builder(
             name,
             self.call.operands,
-            {key: self._options(key, dtype, modest) for key in target_first},
+            {
+                key: self._options(key, dtype, modest, real and not (is_cut and self._is_whole(key)))
+                for key in target_first
+            },
             largest=sizes,
             smaller=(*SMALL_SIZES[1:], *LONG_SIZES),
             usual_size=USUAL_SIZE,
             dtypes=("float32", dtype),
             gradients=(CONTIGUOUS, self.gradient or CONTIGUOUS),
-            forms=("call", "autocast") if self._is_autocast else ("call",),
+            forms=("call", self.form),
             seeds=range(8),
             sizes_in_source=self.call.sizes_in_source,
         ).as_made()
+        return check and replace(check, in_strides=True)
 
-    def _options(self, key: str, call_dtype: str, modest: bool) -> OperandOptions:
+    def _is_whole(self, key: str) -> bool:
+        return dtypes.rank(self.call.operands[key].dtype) == 1
+
+    def _options(self, key: str, call_dtype: str, modest: bool, real: bool) -> OperandOptions:
         """Return what may vary about an operand. Each choice has the usual option, and then the program's own."""
         array = self.call.operands[key]
         index_dtype = self._usual(array) if key in self.expected.indices else None
@@ -141,6 +208,7 @@ class AuditSubject:
         needs_grad = array.grad and self.call.record.records_graph and key != self.target
         return OperandOptions(
             generated=partial(self._formula, key, modest),
+            stored=array.stored if real else None,
             dtypes=(index_dtype or SAME, own),
             index_dtype=index_dtype,
             grads=(False, True) if needs_grad else (False,),
@@ -174,6 +242,17 @@ class AuditSubject:
         return replace(self, gradient=real_layouts.name_of(gradient.array), result=gradient.result)
 
 
+def _can_be_dense(maker: str) -> bool:
+    """Whether the sparse tensor that this source makes is small enough to be compared with a dense one."""
+    return math.prod(map(int, re.findall(r"\d+", maker))) <= MOST_DENSIFIED
+
+
+def _densified(node: Argument) -> Argument:
+    return node._replace(maker=f"{node.maker}.to_dense()") if isinstance(node, Items) and node.maker else node
+
+
 def name_of(record: RecordedCall) -> str:
     """Return the name by which a call is reported. For a custom function that is its class's."""
+    if record.compiled:
+        return f"compiled {record.name}"
     return record.prefix if record.custom and record.name == "apply" else calls.op_of(record)

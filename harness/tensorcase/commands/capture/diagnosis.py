@@ -53,14 +53,14 @@ def tell(launch: Launch, call: NamedCall, reduced: Reduced | None, ending: RunEn
 
 
 def _origin_of(fault: Fault, call: NamedCall) -> ArrayOrigin | None:
-    """Return where the operand at fault took its dtype or its layout. Shapes are not followed."""
+    """Return where the operand at fault took its dtype or its layout. Shapes and values are not followed."""
     operand = call.operands[fault.operand]
     return {"dtype": operand.dtype_origin, "layout": operand.layout_origin}.get(fault.aspect)
 
 
 def _message(reduced: Reduced | None, error: CallError | None) -> str:
-    """Return the case's error if there is a case, and otherwise the program's."""
-    if reduced:
+    """Return the case's error if there is a case, unless its values stand in for the program's."""
+    if reduced and not (error and reduced.fault.aspect == "values"):
         return reduced.result.message
     return f"{error.type}: {error.text}" if error else ""
 
@@ -84,6 +84,8 @@ def _headline(launch: Launch, call: NamedCall, error: CallError | None, stage: s
 
 
 def _origin_lines(launch: Launch, fault: Fault, origin: ArrayOrigin | None) -> list[str]:
+    if fault.aspect == "values":
+        return []
     if not origin:
         return [f"Where {fault.operand} took its {fault.aspect} cannot be told."]
     line, user, autocast = origin

@@ -1,13 +1,15 @@
 """What may be at fault in a call that fails, each with the call that has it repaired."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from tensorcase.search import real_layouts
+from tensorcase.model import dtypes, real_layouts
 from tensorcase.search.calls import GRADIENT, NamedCall
 
 USUAL_DTYPES = ("float32", "int64", "bool")
+IDENTITY = "np.broadcast_to(np.eye({shape}[-1]), {shape})"
 
 
 @dataclass(frozen=True)
@@ -15,9 +17,44 @@ class Fault:
     """One aspect of one operand. It is the cause if the control passes."""
 
     operand: str
-    aspect: Literal["layout", "dtype", "shape"]
+    aspect: Literal["layout", "dtype", "shape", "values"]
     remedy: str
     control: NamedCall
+    filling: str = ""  # the formula of the operand's values in the control, if not the usual one
+
+
+@dataclass(frozen=True)
+class OddValue:
+    """An operand's least or greatest value, which may be what the call refuses."""
+
+    operand: str
+    real: str  # its source. This is only tried, and never written into a case
+    stand_ins: list[str]  # round numbers of its kind
+    words: str
+
+
+def odd_values(call: NamedCall) -> Iterator[OddValue]:
+    """Yield the extremes of each operand whose values were read."""
+    for name, operand in call.operands.items():
+        extremes = [operand.summary.high, operand.summary.low] if operand.summary else []
+        for real, value in {str(each): each for each in extremes}.items():
+            if math.isnan(value):
+                yield OddValue(name, "np.nan", ["np.nan"], "NaN")
+            elif math.isinf(value):
+                source = real.replace("inf", "np.inf")
+                yield OddValue(name, source, [source], "an infinity")
+            elif value == 0:
+                yield OddValue(name, "0", ["0"], "a zero")
+            else:
+                size = 10 ** max(0, math.ceil(math.log10(abs(value))))
+                if value < 0:
+                    yield OddValue(name, real, ["-1", str(-size)], "a negative value")
+                else:
+                    yield OddValue(name, real, ["2", str(size)], "a value that is too large")
+
+
+def of_a_value(call: NamedCall, odd: OddValue) -> Fault:
+    return Fault(odd.operand, "values", f"Mend the values of {odd.operand}: it holds {odd.words}.", call)
 
 
 def candidates(call: NamedCall) -> Iterator[Fault]:
@@ -26,6 +63,7 @@ def candidates(call: NamedCall) -> Iterator[Fault]:
     yield from _dtypes(call)
     yield from _shared_dtypes(call)
     yield from _shapes(call)
+    yield from _matrices(call)
 
 
 def _layouts(call: NamedCall) -> Iterator[Fault]:
@@ -72,3 +110,13 @@ def _shapes(call: NamedCall) -> Iterator[Fault]:
                 strides = real_layouts.placement_like(operand, shape).strides if is_laid_out else None
                 resized = call.changed(name, operand._replace(shape=shape, strides=strides))
                 yield Fault(name, "shape", f"Make axis {axis} of {name} match.", resized)
+
+
+def _matrices(call: NamedCall) -> Iterator[Fault]:
+    """Yield the identity in place of each square matrix, which may be singular or not positive definite."""
+    for name, operand in call.operands.items():
+        is_square = len(operand.shape) > 1 and operand.shape[-1] == operand.shape[-2]
+        if is_square and operand.dtype in dtypes.INEXACT and name != GRADIENT:
+            yield Fault(
+                name, "values", f"Mend the values of {name}: the call takes an identity matrix.", call, IDENTITY
+            )

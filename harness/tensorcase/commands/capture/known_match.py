@@ -9,11 +9,12 @@ from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.cases import corpus, reader
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.triage import matcher, paste
+from tensorcase.model import real_layouts
 from tensorcase.model.recorded_call import FailedCall, RecordedArray
 from tensorcase.recorder.agent.request import Watch
 from tensorcase.recorder.launch import Launch
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
-from tensorcase.search import calls, real_layouts
+from tensorcase.search import calls
 from tensorcase.search.calls import NamedCall
 
 SAME_KERNEL = {"cross_entropy": "nll_loss"}
@@ -53,6 +54,8 @@ def _is_same(reduced: Reduced, theirs: NamedCall) -> bool:
     if SAME_KERNEL.get(ours.op, ours.op) != SAME_KERNEL.get(theirs.op, theirs.op):
         return False
     if (calls.GRADIENT in ours.operands) != (calls.GRADIENT in theirs.operands):
+        return False
+    if fault.aspect == "values":  # which a case's call does not tell
         return False
     if fault.aspect == "shape":
         return all(_outline(each) == _outline(_counterpart(name, ours, theirs)) for name, each in ours.operands.items())

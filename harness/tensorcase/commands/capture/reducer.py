@@ -2,22 +2,23 @@
 
 import math
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from tensorcase import frameworks
 from tensorcase.commands.capture import faults
-from tensorcase.commands.capture.faults import Fault
+from tensorcase.commands.capture.faults import Fault, OddValue
 from tensorcase.known_bugs.cases import verdicts
 from tensorcase.known_bugs.cases.result import Result
-from tensorcase.model import dtypes, layouts, policy
+from tensorcase.model import dtypes, layouts, policy, real_layouts
 from tensorcase.model.judgement import Failure, Judgement, Trial
 from tensorcase.model.program import Description, Program
 from tensorcase.model.recorded_call import CallError, FailedCall
 from tensorcase.operators.choices import Choices, answering
 from tensorcase.runtime.session import Session
-from tensorcase.search import calls, confirmation, real_layouts
+from tensorcase.search import calls, confirmation
 from tensorcase.search.builder import Builder, OperandOptions, Sizes
 from tensorcase.search.calls import NamedCall
 from tensorcase.search.checkable import Checkable
@@ -63,7 +64,7 @@ def reduce(session: Session, failed: FailedCall, timeout: float) -> Reduced:
         for autocast in with_autocast if part.autocast else [False]:
             with suppress(_Passes):
                 return _Reducer(session, call, failed.error, autocast, timeout).reduce()
-    raise NoCase("it does not fail in the same way on synthetic operands, so the cause may be in their values")
+    raise NoCase("it does not fail in the same way on made-up operands, even with the extremes of the real values")
 
 
 class _Reducer:
@@ -77,6 +78,7 @@ class _Reducer:
         self._error = error
         self._timeout = timeout
         self._integers = INTEGERS[0]
+        self._fillings: dict[str, str] = {}  # the formula of each operand that has other values than the usual
         self._adapter = frameworks.create(session.target.framework, session.device)
         self._emitter = self._adapter.emitter_class()
         checkable = Checkable(call.op, _description(call, autocast), self._emitter)
@@ -84,28 +86,46 @@ class _Reducer:
 
     def reduce(self) -> Reduced:
         """Find the fault, shrink the call, and return its case. Raises NoCase."""
-        check, failure = self._reproduce()
-        fault = next((each for each in faults.candidates(self._call) if self._mends(each, check, failure)), None)
+        if reproduced := self._reproduce():
+            candidates = list(faults.candidates(self._call))
+        else:
+            reproduced, odd = self._reproduce_by_a_value()
+            candidates = [faults.of_a_value(self._call, odd)]
+        check, failure = reproduced
+        fault = next((each for each in candidates if self._mends(each, check, failure)), None)
         if fault is None:
             raise NoCase("no cast, copy or change of one size makes it pass")
         least = Shrinker(self._checker, check, failure, keeps=lambda each: self._mends(fault, each, failure)).minimum()
         return self._finish(*(least or (check, failure)), fault)
 
-    def _reproduce(self) -> tuple[Check, Failure]:
-        """Return the call at its real size, with the first integers that make it fail as it did. Raises _Passes."""
+    def _reproduce(self) -> tuple[Check, Failure] | None:
+        """Return the call at its real size, with the first integers that make it fail as it did."""
         for integers in INTEGERS:
             self._integers = integers
-            check = self._builder(self._call).as_made()
+            check = self._builder(self._call, self._fillings).as_made()
             if check and (failure := self._as_captured(self._judge(check.program))):
                 return check, failure
+        return None
+
+    def _reproduce_by_a_value(self) -> tuple[tuple[Check, Failure], OddValue]:
+        """Find the real value that makes the call fail, and reproduce it with a round number. Raises _Passes."""
+
+        def filled(name: str, value: str) -> tuple[Check, Failure] | None:
+            self._fillings = {name: f"np.full({{shape}}, {value})"}
+            return self._reproduce()
+
+        for odd in faults.odd_values(self._call):
+            for value in odd.stand_ins if filled(odd.operand, odd.real) else ():
+                if reproduced := filled(odd.operand, value):
+                    return reproduced, odd
         raise _Passes
 
-    def _builder(self, call: NamedCall) -> Builder:
+    def _builder(self, call: NamedCall, fillings: Mapping[str, str]) -> Builder:
         """Return the builder of a call's programs, in which only sizes and layouts vary."""
         gradient = call.operands.get(calls.GRADIENT)
         operands = {
             name: OperandOptions(
-                generated=partial(_repeated, FLOATS if each.dtype in dtypes.INEXACT else self._integers),
+                generated=partial(_filled, fillings.get(name) or self._usual(each.dtype)),
                 dtypes=[each.dtype],
                 grads=[each.grad and gradient is not None],
                 families=layouts.NUMPY_FAMILIES if each.raw else self._emitter.layout_families,
@@ -124,9 +144,12 @@ class _Reducer:
             sizes_in_source=call.sizes_in_source,
         )
 
+    def _usual(self, dtype: str) -> str:
+        return f"np.resize({FLOATS if dtype in dtypes.INEXACT else self._integers}, {{shape}})"
+
     def _control(self, fault: Fault, check: Check) -> Program:
         """Return the check's program, with the fault repaired."""
-        return self._builder(fault.control).program(Choices(answering(check.answers)))
+        return self._builder(fault.control, {fault.operand: fault.filling}).program(Choices(answering(check.answers)))
 
     def _judge(self, program: Program) -> Judgement:
         return self._checker.run([Trial(program, ["accepts"])], seconds=0)[0]
@@ -178,9 +201,8 @@ def _description(call: NamedCall, autocast: bool) -> Description:
     return Description(call.variables, {"call": source}, policy=POLICY._replace(always_runs_backward=bool(gradient)))
 
 
-def _repeated(values: str, shape: tuple[int, ...], sizes: Sizes) -> str:
-    """Return the formula that fills a shape with these values, over and over."""
-    return f"np.resize({values}, {shape})"
+def _filled(formula: str, shape: tuple[int, ...], sizes: Sizes) -> str:
+    return formula.format(shape=shape)
 
 
 def _gist(text: str, most: int | None = 12) -> str:

@@ -7,7 +7,7 @@ import importlib
 from typing import Any, Iterable, Sequence
 
 from ..adapter import Adapter
-from ..hooks import MOST_READ, Hooks, Interception, Receiver, element_count
+from ..hooks import Hooks, Interception, Receiver
 from ..wrappers import Callee
 
 
@@ -15,6 +15,7 @@ class JittorHooks(Hooks):
     """The hooks for Jittor, whose results are computed lazily."""
 
     helper_packages = ("jittor_utils",)
+    is_readable = False  # reading a Var changes how kernels are fused
 
     def __init__(self, adapter: Adapter, interception: Interception) -> None:
         super().__init__(adapter, interception)
@@ -39,10 +40,8 @@ class JittorHooks(Hooks):
     def facts(self, tensor: Any) -> tuple[Any, ...] | None:
         return tuple(tensor.uncertain_shape), (), False, str(tensor.dtype)
 
-    def values(self, tensor: Any, *, partly: bool) -> Any:
-        """Return a Var's values. Reading changes how kernels are fused, so floats are read only for a cast."""
-        is_float = "float" in self.emitter.dtype(tensor)
-        return None if (is_float and partly) or element_count(tuple(tensor.shape)) > MOST_READ else tensor.numpy()
+    def values(self, tensor: Any) -> Any:
+        return tensor.numpy()
 
     def is_hookable(self, tensor: Any) -> bool:
         return False

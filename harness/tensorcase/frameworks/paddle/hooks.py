@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, Iterator
 
 from ..adapter import Adapter, exported
-from ..hooks import MOST_READ, Hooks, Interception, Receiver, corner, element_count
+from ..hooks import Hooks, Interception, Receiver
 from ..torch.hooks import CONSTRUCTORS
+from ..training import Optimizer
 
-MOST_COPIED = 8 * MOST_READ  # a corner could only be had by slicing, which has had its own bugs
 OPTIMIZER_STEPS = re.compile(r"(merged_)?(\w?ada(m|g|d)\w*|momentum|rmsprop|lamb)_")
+
+
+class PaddleOptimizer(Optimizer):
+    """One of Paddle's optimizers. Each of its native calls is a whole step for one parameter, and is judged as such."""
+
+    def moving(self) -> Iterator[tuple[Any, Any]]:
+        optimizer = self._optimizer
+        if getattr(optimizer, "_multi_precision", False) or not optimizer.get_lr() > 0:
+            return
+        for given in optimizer._parameter_list or ():
+            for each in given["params"] if isinstance(given, dict) else [given]:
+                if each.grad is not None and each.grad.is_dense():
+                    yield each, each.grad
 
 
 class PaddleHooks(Hooks):
@@ -27,6 +40,7 @@ class PaddleHooks(Hooks):
         paddle = self.module
         self.tensor_class, self.layer_class = paddle.Tensor, paddle.nn.Layer
         self.option_classes = (type(paddle.float32),)
+        self._has_base = hasattr(paddle, "base")  # from 2.6
 
     def _install_unobtrusively(self, receiver: Receiver) -> None:
         super()._install_unobtrusively(receiver)
@@ -38,6 +52,10 @@ class PaddleHooks(Hooks):
         ]
         self._wrap_operators(places, receiver.on_call)
         self._wrap_custom(paddle.autograd.PyLayer, receiver)
+        self._wrap_steps(paddle.optimizer.Optimizer, receiver)
+
+    def optimizer(self, optimizer: Any) -> Optimizer:
+        return PaddleOptimizer(optimizer)
 
     def _backward_functions(self) -> list[tuple[Any, str]]:
         return [(self.module.Tensor, "backward"), (self.module.autograd, "backward"), (self.module, "grad")]
@@ -51,19 +69,26 @@ class PaddleHooks(Hooks):
     def records_graph(self) -> bool:
         return bool(self.module.is_grad_enabled())
 
+    def autocast(self) -> str:
+        tracer = self.module.base.framework._dygraph_tracer() if self._has_base else None
+        level = tracer and tracer._amp_level.name
+        if not tracer or level == "O0":
+            return ""
+        return f'paddle.amp.auto_cast(level="{level}", dtype="{tracer._amp_dtype}")'
+
     def facts(self, tensor: Any) -> tuple[Any, ...] | None:
         if not (tensor.is_dense() and self.emitter.is_concrete(tensor)):
             return None
         strides, offset = (tuple(tensor.strides), tensor.offset > 0) if hasattr(tensor, "offset") else ((), False)
         return tuple(tensor.shape), strides, offset, int(tensor.dtype), tensor.stop_gradient
 
-    def values(self, tensor: Any, *, partly: bool) -> Any:
+    def values(self, tensor: Any) -> Any:
         dtype = self.emitter.dtype(tensor)
-        if dtype not in self.emitter.dtypes or element_count(tensor.shape) > (MOST_COPIED if partly else MOST_READ):
+        if dtype not in self.emitter.dtypes:
             return None
-        values = tensor.numpy()[corner(tensor.shape)]
+        values = tensor.numpy().reshape(tensor.shape)
         if dtype != "bfloat16":
-            return values.copy()
+            return values
         bits = values.astype("uint32")  # NumPy is given them as uint16
         bits[...] = bits << 16
         return bits.view("float32")

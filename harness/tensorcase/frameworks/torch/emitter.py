@@ -19,6 +19,7 @@ class TorchEmitter(Emitter):
 
     distribution = "torch"
     clone_method = "clone"
+    seeding = "torch.manual_seed(0)"
     imports: ClassVar = {"torch": "import torch", "F": "import torch.nn.functional as F"}
     layer = "torch.nn.Module"
     helpers = HELPERS

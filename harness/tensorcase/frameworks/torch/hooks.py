@@ -8,18 +8,24 @@ from __future__ import annotations
 
 import functools
 import importlib
+import math
 import operator
 import os
 import re
 import sys
 import threading
-from contextlib import contextmanager
-from typing import Any, Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any, Callable, ContextManager, Iterable, Iterator, Mapping, Sequence
 
 from ..adapter import Adapter, Operators
-from ..hooks import MOST_READ, CodeCopier, Hooks, Interception, Receiver, corner, positional_parameters
+from ..hooks import CodeCopier, Hooks, Interception, Receiver, positional_parameters
+from ..training import GradientWatcher, Optimizer
 from ..wrappers import Callee
+from . import sparse
+from .graph import GraphWatcher
+from .optimizers import TorchOptimizer
 
+COMPUTE_NOTHING = re.compile(r"profiler|_?c10d\w*|fsdp")  # namespaces of operators that time or communicate
 CONSTRUCTORS = {
     "Tensor": "float32",
     "BoolTensor": "bool",
@@ -54,6 +60,7 @@ class TorchHooks(Hooks):
             self._is_on_cpu = operator.attrgetter("is_cpu")
         self._has_autocast = hasattr(torch, "get_autocast_cpu_dtype")
         self._has_autocast_by_device = hasattr(torch, "get_autocast_dtype")  # from 2.4, which warns of the older way
+        self._dispatch_modes = getattr(torch._C, "_len_torch_dispatch_stack", int)
         self._callees: dict[Any, Callee | None] = {}
 
     @staticmethod
@@ -91,6 +98,7 @@ class TorchHooks(Hooks):
         self._wrap_custom(torch.autograd.Function, receiver)
         if torch.__version__.startswith("1.12."):  # its mode is not told of an assignment
             self._wrap_operators([Operators(torch.Tensor, "", ["__setitem__"])], receiver.on_call)
+        self._wrap_steps(torch.optim.Optimizer, receiver)
         self._keep_fast_paths()
         if hasattr(torch, "compile"):
             torch.compile = self._compiling(torch.compile, receiver)
@@ -98,7 +106,7 @@ class TorchHooks(Hooks):
     def _make_mode(self, receiver: Receiver) -> Any:
         """Return the class of the function mode that delivers each call."""
         callees, thread, is_compiling = self._callees, self.thread, self._is_compiling
-        backward = self.torch.Tensor.backward, self.torch.autograd.backward
+        backward = self.torch.Tensor.backward, self.torch.autograd.backward, self.torch.autograd.grad
 
         def on_call(mode: Any, function: Any, types: Any, arguments: Any = (), keywords: Any = None) -> Any:
             keywords = keywords or {}
@@ -110,7 +118,7 @@ class TorchHooks(Hooks):
             if callee:
                 return receiver.on_call(callee, arguments, keywords)
             if function in backward:
-                return receiver.on_backward(Callee(function, "", "backward"), arguments, keywords)
+                return receiver.on_backward(Callee(function, "", function.__name__), arguments, keywords)
             return function(*arguments, **keywords)
 
         base = self.torch.overrides.TorchFunctionMode
@@ -121,8 +129,10 @@ class TorchHooks(Hooks):
         name = getattr(function, "__name__", "")
         if type(function).__name__.startswith("OpOverload"):
             space, _, name = getattr(function, "overloadpacket", function)._qualified_op_name.partition("::")
+            if COMPUTE_NOTHING.fullmatch(space):
+                return None
             return Callee(function, f"torch.ops.{space}", name, None if space == "aten" else f"{space}::{name}")
-        homes = {"torch._C._nn": self.torch._C._nn}
+        homes = {"torch._C._nn": self.torch._C._nn, "torch._C._sparse": getattr(self.torch._C, "_sparse", None)}
         if name.startswith("_"):
             homes["torch"] = self.torch._C._VariableFunctions
         prefix = next((prefix for prefix, home in homes.items() if getattr(home, name, None) is function), None)
@@ -155,26 +165,39 @@ class TorchHooks(Hooks):
     def _compiling(self, compile_: Callable[..., Any], receiver: Receiver) -> Callable[..., Any]:
         """Wrap torch.compile. Compiled code runs without the mode, and so is compiled as it would have been."""
 
-        def shielded(function: Callable[..., Any]) -> Callable[..., Any]:
-            @functools.wraps(function)
-            def call(*arguments: Any, **keywords: Any) -> Any:
-                if self._is_compiling():
-                    return function(*arguments, **keywords)
-                receiver.on_unseen("code under torch.compile")
+        def shielded(function: Callable[..., Any], eager: Callable[..., Any]) -> Callable[..., Any]:
+            def unheard(*arguments: Any, **keywords: Any) -> Any:
                 with self._mode_off(), self.unwatched():
                     return function(*arguments, **keywords)
+
+            owner = getattr(eager, "__self__", eager)  # a module's own `compile` hands over a method
+            callee = Callee(unheard, "torch.compile", getattr(owner, "__name__", type(owner).__name__), eager)
+
+            @functools.wraps(function)
+            def call(*arguments: Any, **keywords: Any) -> Any:
+                if self._is_compiling() or self.thread.busy:
+                    return function(*arguments, **keywords)
+                return receiver.on_compiled(callee, eager, arguments, keywords)
 
             return call
 
         @functools.wraps(compile_)
         def compile_shielded(*arguments: Any, **keywords: Any) -> Any:
-            compiled = compile_(*arguments, **keywords)
-            if isinstance(compiled, self.layer_class):
-                compiled.forward = shielded(compiled.forward)  # type: ignore[attr-defined]
+            compiled, eager = compile_(*arguments, **keywords), arguments[0] if arguments else keywords.get("model")
+            if eager is None:
                 return compiled
-            return shielded(compiled) if arguments or keywords.get("model") else compiled
+            if isinstance(compiled, self.layer_class):
+                compiled.forward = shielded(compiled.forward, eager)  # type: ignore[attr-defined]
+                return compiled
+            return shielded(compiled, eager)
 
         return compile_shielded
+
+    def _undelivered(self) -> ContextManager[None]:
+        return self._mode_off() if hasattr(self.torch._C, "_pop_torch_function_stack") else nullcontext()
+
+    def optimizer(self, optimizer: Any) -> Optimizer:
+        return TorchOptimizer(optimizer)
 
     @contextmanager
     def _mode_off(self) -> Iterator[None]:
@@ -230,13 +253,80 @@ class TorchHooks(Hooks):
         offset = tensor.storage_offset() > 0
         return tensor.shape, tensor.stride(), offset, tensor.dtype, tensor.requires_grad, tensor.is_cuda
 
-    def values(self, tensor: Any, *, partly: bool) -> Any:
-        """Return the values of a clone, since a tensor that has lent its memory to NumPy cannot be resized."""
+    def random_state(self) -> Any:
+        return (self.torch.cuda if self.torch.cuda.is_initialized() else self.torch).get_rng_state().numpy()
+
+    def reseeding(self, state: str) -> str:
+        return f"torch{'.cuda' if self.torch.cuda.is_initialized() else ''}.set_rng_state(torch.from_numpy({state}))"
+
+    def settings(self) -> str:
+        torch = self.torch
+        statements = [f"torch.set_num_threads({torch.get_num_threads()})"]
+        if not torch.backends.mkldnn.enabled:
+            statements.append("torch.backends.mkldnn.enabled = False")
+        return "; ".join(statements)
+
+    def after_fork(self) -> Any:
+        """A checkpoint's hooks would take what the fork's calls save for their own."""
+        torch = self.torch
+        torch.set_num_threads(1)
+        keeping = torch.autograd.graph.saved_tensors_hooks(lambda tensor: tensor, lambda tensor: tensor)
+        keeping.__enter__()
+        return keeping
+
+    def _apart(self) -> ContextManager[Any]:
+        """Return a context whose calls the program's dispatch modes do not see. A checkpoint's may count them."""
+        return self.torch._C._DisableTorchDispatch() if self._dispatch_modes() else nullcontext()
+
+    def values(self, tensor: Any) -> Any:
+        """Return the values of a copy, since a tensor that has lent its memory to NumPy cannot be resized."""
         dtype = self.emitter.dtype(tensor)
-        if dtype not in self.emitter.dtypes or (tensor.numel() > MOST_READ and not partly):
+        if dtype not in self.emitter.dtypes:
             return None
-        copy = tensor.detach()[corner(tensor.shape)].clone().cpu()
-        return (copy.float() if dtype == "bfloat16" else copy).numpy()
+        with self._apart():
+            dense = tensor.detach() if tensor.layout == self.torch.strided else tensor.detach().to_dense()
+            carrier = self.torch.float32 if dtype == "bfloat16" else tensor.dtype
+            return self.torch.empty(dense.shape, dtype=carrier, device="cpu").copy_(dense).numpy()
+
+    def length(self, tensor: Any) -> float:
+        if self._dispatch_modes():
+            with self._apart():
+                return self._length(tensor.detach())
+        return self._length(tensor.detach())
+
+    def _length(self, tensor: Any) -> float:
+        length: float = self.torch.linalg.vector_norm(tensor).item()
+        return length if length != math.inf else float(tensor.abs().max().item())  # its squares may have overflowed
+
+    def sparse_parts(self, tensor: Any) -> tuple[str, list[Any]] | None:
+        return sparse.parts(tensor) if type(tensor) in self._plain else None
+
+    def is_blank(self, array: Any) -> bool:
+        return (
+            isinstance(array, self.tensor_class)
+            and (array.is_meta or not self.emitter.is_concrete(array))
+            and not array.is_nested
+        )
+
+    def gradient_watcher(self, operands: Mapping[str, Any], *, is_made: bool = False) -> GradientWatcher:
+        return GraphWatcher(operands, under_autocast=bool(self.autocast()), is_made=is_made)
+
+    def returned_gradients(self, arguments: Sequence[Any], result: Any) -> Iterable[tuple[Any, Any]]:
+        inputs = arguments[1] if isinstance(result, tuple) and len(arguments) > 1 else ()
+        return zip(inputs if isinstance(inputs, (list, tuple)) else [inputs], result or ())
+
+    def gradients(self, results: Sequence[Any], incoming: Sequence[Any], operands: Sequence[Any]) -> Sequence[Any]:
+        sent = [self.torch.from_numpy(each).to(result.dtype) for result, each in zip(results, incoming)]
+        return self.torch.autograd.grad(results, operands, sent, allow_unused=True)  # type: ignore[no-any-return]
+
+    def is_new(self, tensor: Any) -> bool:
+        return tensor._base is None and not self.version_of(tensor) and not self.is_parameter(tensor)
+
+    def disturbed(self, tensor: Any) -> Any:
+        torch = self.torch
+        pattern = torch.arange(tensor.numel(), dtype=torch.float64).square().sin().reshape(tensor.shape)
+        factors = (1 + torch.finfo(tensor.dtype).eps * pattern).to(tensor.dtype)
+        return tensor.clone().mul_(factors)
 
     def is_hookable(self, tensor: Any) -> bool:
         try:
@@ -248,7 +338,10 @@ class TorchHooks(Hooks):
         tensor.register_hook(self.torch.utils.hooks.unserializable_hook(receive))
 
     def version_of(self, tensor: Any) -> int:
-        return int(tensor._version)
+        try:
+            return int(tensor._version)
+        except RuntimeError:  # one that was made in inference mode keeps no count
+            return 0
 
     def declared_parameters(self, name: str, count: int) -> list[str]:
         schemas: Any = getattr(self.torch._C, "_jit_get_schemas_for_operator", lambda name: [])(f"aten::{name}")

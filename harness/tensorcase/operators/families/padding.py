@@ -150,10 +150,10 @@ def temporal_shift(
 ) -> Array:
     """One share of the channels comes from the frame before, and the next share from the frame after."""
     x = to_channels_first(x, channels_last)
-    share = int(x.shape[1] * shift_ratio)
+    share, both = int(x.shape[1] * shift_ratio), int(x.shape[1] * 2 * shift_ratio)
     clips = x.reshape((len(x) // seg_num, seg_num, *x.shape[1:]))
     shifted = clips.copy()
-    shifted[:, :, : 2 * share] = 0
+    shifted[:, :, :both] = 0
     shifted[:, 1:, :share] = clips[:, :-1, :share]
-    shifted[:, :-1, share : 2 * share] = clips[:, 1:, share : 2 * share]
+    shifted[:, :-1, share:both] = clips[:, 1:, share:both]
     return from_channels_first(shifted.reshape(x.shape), channels_last)

@@ -134,7 +134,7 @@ def logit(
     x: Annotated[Array, lambda S, eps: unit(*S) if eps is None else tensor("1.5 * U - 0.25", *S, repeats=True)],
     eps: Annotated[float | None, one_of(0.25, 2**-6)] = None,
 ) -> Array:
-    probabilities = x if eps is None else np.clip(x, eps, 1 - eps)
+    probabilities = x if eps is None else np.where(x < eps, eps, np.minimum(x, 1 - eps))
     return np.log(probabilities / (1 - probabilities))
 
 

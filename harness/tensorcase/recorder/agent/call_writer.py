@@ -8,7 +8,7 @@ import itertools
 import operator
 import re
 from types import FrameType
-from typing import Any, Callable, Sequence
+from typing import Any, Callable, NamedTuple, Sequence
 
 import numpy as np
 
@@ -24,29 +24,37 @@ LONGEST_OPTION = 40  # a text of so many characters is data
 LITERALS = (type(None), bool, int, float, str)
 
 TextToSource = Callable[[str], str]  # it gives the source for a text
+Describe = Callable[[Any], RecordedArray]
+
+
+class _Spelling(NamedTuple):
+    """How one call's texts and arrays go into its record."""
+
+    text: TextToSource
+    describe: Describe
 
 
 class CallWriter:
     """The writer of all of a call's record that is known before the call returns, except its place."""
 
-    def __init__(self, hooks: Hooks, describe: Callable[[Any], RecordedArray], *, declared_names: bool) -> None:
-        """Make a writer that has `describe` describe each array.
-
-        With `declared_names`, the hooks are asked to name the parameters of an operator that has no signature.
-        """
+    def __init__(self, hooks: Hooks, *, declared_names: bool, most_items: int) -> None:
+        """With `declared_names`, the hooks are asked to name the parameters of an operator that has no signature."""
         self._hooks, self._adapter, self._emitter = hooks, hooks.adapter, hooks.emitter
-        self._describe = describe
         self._declared = functools.lru_cache(maxsize=None)(hooks.declared_parameters) if declared_names else None
+        self._most_items = most_items
 
-    def write(self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType) -> RecordedCall:
-        """Return a call's record. That of a custom function has a copy of its code."""
+    def write(
+        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType, describe: Describe
+    ) -> RecordedCall:
+        """Return a call's record, with each array as `describe` gives it. That of a custom function has its code."""
         if not callee.owner:
-            return self._write(callee, arguments, keywords, frame, str.__repr__)
+            return self._write(callee, arguments, keywords, frame, _Spelling(str.__repr__, describe))
         from ..copier.copier import Copier  # late: it imports the engine, which few programs need
 
         copier = Copier(self._adapter)
         # A text among the arguments goes into the copy, which knows to withhold it.
-        call = self._write(callee, arguments, keywords, frame, functools.partial(copier.name_for, "text"))
+        spelling = _Spelling(functools.partial(copier.name_for, "text"), describe)
+        call = self._write(callee, arguments, keywords, frame, spelling)
         try:
             self._hooks.copy_owner(callee.owner, copier)
         except Uncopyable as error:
@@ -54,21 +62,25 @@ class CallWriter:
         return call._replace(copy=copier.result())
 
     def _write(
-        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType, text: TextToSource
+        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType, spelling: _Spelling
     ) -> RecordedCall:
         hooks = self._hooks
-        names, defaults = _signature(callee, self._adapter.first_operand)
-        names = names[: len(arguments)]
+        signature, defaults = _signature(callee, self._adapter.first_operand)
+        if not (callee.prefix or arguments) and signature[0] in keywords:  # a method that is also a function
+            arguments = [keywords[signature[0]]]
+            keywords = {key: each for key, each in keywords.items() if key != signature[0]}
+        names = signature[: len(arguments)]
+        most = MOST_ITEMS if re.match(hooks.over_lists, callee.name) else self._most_items  # each item is a call apart
         # A layer passes every keyword on, and a script that did would not run on releases that lack one.
         given = {
             key: value
             for key, value in keywords.items()
-            if not (type(value) in LITERALS and (key, repr(value)) in defaults)
+            if not (type(value) in LITERALS and (key, repr(value)) in {*defaults, ("out", "None")})
         }
 
         def argument(name: str | None, value: Any) -> Argument:
             is_a_label = name and name == hooks.label_parameter and isinstance(value, str) and not callee.owner
-            return self._value(None if is_a_label else value, text)
+            return self._value(None if is_a_label else value, spelling, most)
 
         return RecordedCall(
             framework=self._adapter.name,
@@ -81,6 +93,8 @@ class CallWriter:
             records_graph=hooks.records_graph(),
             autocast=hooks.autocast(),
             custom=bool(callee.owner),
+            signature=signature,
+            defaults={} if callee.owner else dict(defaults),
         )
 
     def _parameters(self, callee: Callee, names: list[str], arguments: Sequence[Any], frame: FrameType) -> list[str]:
@@ -93,19 +107,23 @@ class CallWriter:
             names = self._declared(callee.name, len(arguments)) or names
         return [*names, *callers.names_for(arguments[len(names) :], len(names), frame, self._emitter)]
 
-    def _value(self, value: Any, text: TextToSource) -> Argument:
-        """Return the record of one argument."""
+    def _value(self, value: Any, spelling: _Spelling, most: int) -> Argument:
+        """Return the record of one argument, with at most so many items of a list."""
+        sparse = self._hooks.sparse_parts(value)
+        if sparse:
+            return Items(list(map(spelling.describe, sparse[1])), maker=sparse[0])
         if self._emitter.is_concrete(value) or isinstance(value, np.ndarray):
-            return self._describe(value)
+            return spelling.describe(value)
         if isinstance(value, (list, tuple)):
-            items = [self._value(each, text) for each in itertools.islice(value, MOST_ITEMS)]
-            is_data = len(value) > MOST_ITEMS and not all(isinstance(each, RecordedArray) for each in items)
-            return Opaque("a long list") if is_data else Items(items, isinstance(value, tuple))
+            is_data = len(value) > MOST_ITEMS and not all(map(self._emitter.is_concrete, value[:most]))
+            if is_data:
+                return Opaque("a long list")
+            return Items([self._value(each, spelling, most) for each in value[:most]], isinstance(value, tuple))
         value = value.item() if isinstance(value, np.generic) else value
         if isinstance(value, complex):
             return Literal(f"complex({_float(value.real)}, {_float(value.imag)})")
         if isinstance(value, slice):
-            bounds = [self._value(each, text) for each in (value.start, value.stop, value.step)]
+            bounds = [self._bound(each, spelling) for each in (value.start, value.stop, value.step)]
             parts = [each.source for each in bounds if isinstance(each, Literal)]
             return Literal(f"slice({', '.join(parts)})") if len(parts) == len(bounds) else Opaque("a slice of tensors")
         if isinstance(value, float):
@@ -113,11 +131,15 @@ class CallWriter:
         if isinstance(value, (bool, type(None), type(...))):
             return Literal(repr(value))
         if isinstance(value, str) and len(value) < LONGEST_OPTION:
-            return Literal(text(str.__str__(value)))  # a subclass may print in its own way
+            return Literal(spelling.text(str.__str__(value)))  # a subclass may print in its own way
         if isinstance(value, int):  # it may be of an enumeration
             return Literal(repr(int(value)))
         source = self._adapter.source_for(value)
         return Literal(source) if source else Opaque(type(value).__name__)
+
+    def _bound(self, value: Any, spelling: _Spelling) -> Argument:
+        """Return the record of a slice's bound. A tensor stands there for its number."""
+        return self._value(int(value) if self._emitter.is_concrete(value) else value, spelling, 0)
 
 
 def _float(value: float) -> str:
@@ -177,7 +199,7 @@ def _signature(callee: Callee, first: str) -> tuple[list[str], set[tuple[str, st
 
 def _documented_parameters(docstring: str) -> list[str]:
     """Return the positional parameters of the signature that a native function's docstring states."""
-    stated = re.search(r"^\s*[\w.]+\((.*?)(\) *->|\)$|\*)", docstring, re.M)
+    stated = re.search(r"^\s*[\w.]+\(((?:.|(?<=,)\n)*?)(\) *->|\)$|\*)", docstring, re.M)
     if not stated:
         return []
     without_brackets = re.sub(r"\(.*?\)|\[.*?\]", "", stated.group(1))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import traceback
 from contextlib import contextmanager, suppress
-from typing import Iterator
+from typing import Callable, Iterable, Iterator
 
 from ...model import wire
 from ...model.events import CallsCounted, Event, RecorderFault
@@ -20,6 +20,7 @@ class Journal:
         self.folder = folder
         self.calls = 0  # that have been counted since the last write
         self.faulted = False
+        self.counters: list[Callable[[], Iterable[Event]]] = []  # each gives what else has been counted since then
         os.register_at_fork(after_in_child=self._forked)
 
     def _forked(self) -> None:
@@ -37,6 +38,10 @@ class Journal:
         # A detached child outlives the folder, and must not suffer for it.
         with suppress(OSError), open(os.path.join(self.folder, JOURNAL), "ab", buffering=0) as file:
             file.write(lines.encode())
+
+    def write_counts(self) -> None:
+        """Append all that has been counted, as when the process ends."""
+        self.write(*(event for counter in self.counters for event in counter()))
 
     def fault(self) -> None:
         """Note the exception that is being handled as our own. The program must neither see it nor suffer for it."""

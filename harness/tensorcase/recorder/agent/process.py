@@ -49,6 +49,9 @@ class AgentJob(ABC):
     def describe(self, error: Exception) -> Uncaught:
         """Describe an exception that nothing has caught, but for its time and place."""
 
+    def on_end(self) -> None:  # noqa: B027
+        """Hear that the process will make no more calls. A child of multiprocessing hears this too."""
+
     def on_exit(self) -> None:  # noqa: B027
         """Hear that the process is ending, after the program's own exit handlers."""
 
@@ -133,7 +136,7 @@ class Process:
             try:
                 return original(process, *arguments, **options)
             finally:
-                self.journal.write()  # its last count of calls
+                self.end()
 
         silent_failures.intercept(module.BaseProcess, "_bootstrap", bootstrap)
 
@@ -145,7 +148,12 @@ class Process:
             self._write_failure(failure._replace(where=THREAD))
         with self.journal.own_work():
             self._job.on_exit()
+        self.end()
         if self.is_first:
             self.journal.write(ProgramEnded())
-        else:
-            self.journal.write()  # its last count of calls
+
+    def end(self) -> None:
+        """Write what is still to be told of this process's calls."""
+        with self.journal.own_work():
+            self._job.on_end()
+        self.journal.write_counts()

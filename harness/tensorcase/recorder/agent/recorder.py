@@ -10,10 +10,11 @@ from types import FrameType
 from typing import Any, Callable, Iterable
 
 from ...frameworks.hooks import Hooks, Interception, Receiver
+from ...frameworks.training import Optimizer
 from ...frameworks.wrappers import Callee, Keywords
 from ...model.events import Unseen
 from ...model.recorded_call import RecordedArray, RecordedCall
-from .call_writer import CallWriter
+from .call_writer import MOST_ITEMS, CallWriter, Describe
 from .journal import Journal
 
 AfterCall = Callable[[Any], None]  # it is given the result
@@ -23,6 +24,7 @@ class Listener(ABC):
     """What a command notes of a program's calls. An exception in any method is a fault of ours, and ends the notes."""
 
     asks_for_declared_names = False  # for a native operator's parameters, before it takes the caller's variables'
+    most_items = MOST_ITEMS  # of a list among a call's arguments, that are recorded
 
     @abstractmethod
     def describe(self, array: Any) -> RecordedArray:
@@ -36,6 +38,16 @@ class Listener(ABC):
         self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, error: Exception
     ) -> None:
         """Hear that a call has raised."""
+
+    def before_step(self, optimizer: Optimizer) -> Callable[[], None] | None:
+        """Hear of an optimizer's step, and return what is to be done after it, if anything is."""
+        return None
+
+    def before_compiled(
+        self, callee: Callee, eager: Callable[..., Any], arguments: tuple[Any, ...], keywords: Keywords
+    ) -> AfterCall | None:
+        """Hear of a call of compiled code, and return what is to be done with its result, if anything is."""
+        return None
 
     @abstractmethod
     def after_backward(self, gradients: Iterable[tuple[Any, Any]]) -> None:
@@ -51,22 +63,34 @@ class Recorder(Receiver):
     def __init__(self, hooks: Hooks, journal: Journal) -> None:
         self.hooks, self.journal = hooks, journal
         self.backward_passes = 0  # that are under way
+        # Only a fork of the program sets these two.
+        self.runs_eagerly = False  # compiled code is run as it was written
+        self.alter: Callable[[Any], Any] | None = None  # it is given each result, and returns what the caller gets
         self._finishes = hooks.interception is Interception.THOROUGH
         self._unseen: set[str] = set()
 
     def start(self, listener: Listener) -> None:
         """Install the hooks, and tell this listener of each call from now on."""
         self._listener = listener
-        self._writer = CallWriter(self.hooks, listener.describe, declared_names=listener.asks_for_declared_names)
+        self._writer = CallWriter(
+            self.hooks, declared_names=listener.asks_for_declared_names, most_items=listener.most_items
+        )
         self.hooks.install(self)
 
-    def record(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, frame: FrameType) -> RecordedCall:
-        """Return the record of a call that is being made, at or above this frame."""
-        return self._writer.write(callee, arguments, keywords, frame)
+    def record(
+        self,
+        callee: Callee,
+        arguments: tuple[Any, ...],
+        keywords: Keywords,
+        frame: FrameType,
+        describe: Describe | None = None,
+    ) -> RecordedCall:
+        """Return the record of a call that is being made, at or above this frame. `describe` is for its arrays."""
+        return self._writer.write(callee, arguments, keywords, frame, describe or self._listener.describe)
 
     def follow(self, tensor: Any, receive: Callable[[Any], None]) -> None:
         """Have a tensor's gradient passed to `receive`, just before it goes into that tensor's own backward."""
-        self.hooks.hook(tensor, lambda gradient: self._tell(receive, gradient))
+        self.hooks.hook(tensor, lambda gradient: self.tell(receive, gradient))
 
     def on_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> Any:
         after_call = None
@@ -80,10 +104,25 @@ class Recorder(Receiver):
             if self._finishes:
                 self.hooks.finish(result)
         except Exception as error:
-            self._tell(self._listener.call_failed, callee, arguments, keywords, error)
+            self.tell(self._listener.call_failed, callee, arguments, keywords, error)
             raise
         if after_call:
-            self._tell(after_call, result)
+            self.tell(after_call, result)
+        return self.alter(result) if self.alter else result
+
+    def on_step(self, optimizer: Optimizer) -> Callable[[], None]:
+        after_step = self.tell(self._listener.before_step, optimizer)
+        return lambda: after_step and self.tell(after_step)
+
+    def on_compiled(
+        self, callee: Callee, eager: Callable[..., Any], arguments: tuple[Any, ...], keywords: Keywords
+    ) -> Any:
+        if self.runs_eagerly:
+            return eager(*arguments, **keywords)
+        after_call = self.tell(self._listener.before_compiled, callee, eager, arguments, keywords)
+        result = callee.function(*arguments, **keywords)
+        if after_call:
+            self.tell(after_call, result)
         return result
 
     def on_backward(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> Any:
@@ -91,11 +130,11 @@ class Recorder(Receiver):
         try:
             result = callee.function(*arguments, **keywords)
         except Exception as error:
-            self._tell(self._listener.backward_failed, error)
+            self.tell(self._listener.backward_failed, error)
             raise
         finally:
             self.backward_passes -= 1
-        self._tell(lambda: self._listener.after_backward(self.hooks.returned_gradients(arguments, result)))
+        self.tell(lambda: self._listener.after_backward(self.hooks.returned_gradients(arguments, result)))
         return result
 
     def on_unseen(self, what: str) -> None:
@@ -103,15 +142,16 @@ class Recorder(Receiver):
             self._unseen.add(what)
             self.journal.write(Unseen(what))
 
-    def _tell(self, hear: Callable[..., None], *news: Any) -> None:
+    def tell(self, hear: Callable[..., Any], *news: Any) -> Any:
         """Call the listener as our own work, whose calls are not delivered. Context managers would cost too much."""
         if self.journal.faulted:
-            return
+            return None
         thread = self.hooks.thread
         busy, thread.busy = thread.busy, True
         try:
-            hear(*news)
+            return hear(*news)
         except Exception:
             self.journal.fault()
+            return None
         finally:
             thread.busy = busy

@@ -14,6 +14,7 @@ REQUEST = "request"
 JOURNAL = "journal"
 IMPORTED = "imported"  # it exists once a framework has been imported
 STACK = "stack"  # as faulthandler writes it
+VALUES = "values"  # a folder, with the real values of the calls that are waiting to be judged
 LAST_CALL = "last-call"  # the call that is being made, in case the process dies in it
 
 
@@ -37,6 +38,7 @@ class RunRequest(NamedTuple):
     has_budget: bool = False
     confined: bool = False
     watch: Watch | None = None
+    timeout: float = 30.0  # seconds, for a fork that repeats a call
 
     def save(self, folder: str) -> None:
         with open(os.path.join(folder, REQUEST), "w") as file:

@@ -28,7 +28,7 @@ def confine(folder: str, also_writable: Iterable[str] = ()) -> str | None:
     `folder` is its own. It also holds the throwaway layer, so the caller removes it afterwards.
     """
     writable = [os.path.realpath(each) for each in (folder, *also_writable) if os.path.isdir(each)]
-    layered = namespaces.enter(os.path.join(writable[0], ".layers"), writable)
+    layered = namespaces.enter(os.path.join(writable[0], f".layers-{os.getpid()}"), writable)
     restricted = landlock.restrict([*writable, *(layered or ())])
     if layered is not None:
         return DISCARDS

@@ -28,7 +28,9 @@ def main(
     adapter = frameworks.create(framework, device)
     lines = os.fdopen(requests)
     try:
-        confined = _confine(adapter, wire.loads(lines.readline()))
+        start = wire.loads(lines.readline())
+        os.nice(start.niceness)
+        confined = _confine(adapter, start)
         prepare()
         adapter.configure()
         if adapter.forkable:

@@ -1,1 +1,1 @@
-"""Audit's part of the agent. It only takes notes in the program's process: the checks are made in a worker."""
+"""Audit's part of the agent. It takes samples of the program's calls, and watches for accidents. It judges no call."""

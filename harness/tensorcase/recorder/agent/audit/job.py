@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import traceback
+from typing import Callable
 
 from ....model.events import Uncaught, Unseen
 from ..process import AgentJob
@@ -11,6 +12,13 @@ from ..process import AgentJob
 
 class AuditJob(AgentJob):
     """The job that starts a recorder, with an audit's listener, for each framework that the program imports."""
+
+    def start(self) -> None:
+        self._endings: list[Callable[[], None]] = []
+
+    def on_end(self) -> None:
+        for ending in self._endings:
+            ending()
 
     def on_import(self, framework: str) -> None:
         # Late, as most processes import no framework. The program may also want to set NumPy's threads first.
@@ -22,7 +30,9 @@ class AuditJob(AgentJob):
             self.journal.write(Unseen(f"every call of {framework}, which cannot be recorded"))
             return
         recorder = Recorder(hooks.create(framework, hooks.Interception.UNOBTRUSIVE), self.journal)
-        recorder.start(AuditListener(recorder))
+        listener = AuditListener(recorder, self.process.request.timeout)
+        self._endings.append(lambda: recorder.tell(listener.end))
+        recorder.start(listener)
 
     def describe(self, error: Exception) -> Uncaught:
         return Uncaught(type(error).__name__, is_an_interrupt=_is_an_interrupt(error))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....model.recorded_call import ValueSummary
+from ....model.thinning import thinned
 
 MOST_COLUMNS = 5  # of a table whose columns mean different things, as those of boxes and lengths do
 MOST_SAMPLED = 4096
@@ -19,6 +20,8 @@ def of(values: Any) -> ValueSummary | None:
         return None
     if values.dtype == bool:
         return ValueSummary(true_count=int(values.sum()))
+    if values.dtype.kind == "f" and not (values.ndim == 2 and values.shape[1] <= MOST_COLUMNS):
+        values = thinned(values)
     is_table = values.ndim == 2 and 1 < values.shape[1] <= MOST_COLUMNS
     return _range(values)._replace(columns=[_range(column) for column in values.T] if is_table else ())
 

@@ -14,9 +14,12 @@ import threading
 from types import FrameType
 from typing import Any, Hashable, Iterable, NamedTuple
 
+import numpy as np
+
+from ....frameworks.hooks import element_count
 from ....frameworks.wrappers import Callee, Keywords
 from ....model import wire
-from ....model.recorded_call import CallError, FailedCall, Gradient, RecordedArray, RecordedCall
+from ....model.recorded_call import CallError, FailedCall, Gradient, RecordedArray, RecordedCall, ValueSummary
 from ....runtime.worker.exceptions import clip
 from .. import callers
 from ..call_writer import MOST_ITEMS
@@ -30,6 +33,7 @@ from .origins import Origins
 CALLER_DEPTH = 4  # frames above `before_call`: the recorder, the hooks' guard, the wrapper, and then the program
 CALLS_PER_COUNT = 200  # between two writes of their number, from which the controller shows progress
 MOST_FAILURES = 21  # that are kept
+MOST_READ = 1 << 26  # elements of an operand whose values are looked at
 MAKES_NOTHING = re.compile(r"item|tolist|\w*[^_]_|__(setitem|iadd|isub|imul|itruediv)__")
 RESHAPES = re.compile(r"(t|transpose|swap\w+|(un)?squeeze|resize\w*|reshape|flatten|as_strided|set|cast|full)_")
 
@@ -58,6 +62,7 @@ class CaptureListener(Listener):
         self._count = 0
         self._failed_at = 0  # the count at the last failure
         self._suspects: list[Suspect] = []
+        self._reading: set[int] = set()  # the threads that are recording a call that has raised
         self._in_backward: RecordedCall | None = None  # the call whose backward is running
 
     @property
@@ -76,7 +81,22 @@ class CaptureListener(Listener):
         return None
 
     def describe(self, array: Any) -> RecordedArray:
-        return self.origins.describe(array)
+        described = self.origins.describe(array)
+        if threading.get_ident() not in self._reading or not 0 < element_count(described.shape) <= MOST_READ:
+            return described
+        return described._replace(summary=self._extremes(array))
+
+    def _extremes(self, array: Any) -> ValueSummary | None:
+        """Return an operand's least and greatest value, which are NaN if it has one. None if they cannot be read."""
+        hooks = self._hooks
+        if not isinstance(array, np.ndarray):
+            try:
+                array = hooks.values(array) if hooks.is_readable and hooks.facts(array) else None
+            except (RuntimeError, OSError):  # as after a failed assertion on a GPU
+                return None
+        if array is None or array.dtype.kind not in "iuf":
+            return None
+        return ValueSummary(low=array.min().item(), high=array.max().item())
 
     def before_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> AfterCall | None:
         """Label the call's operands, so that its results can inherit their origins."""
@@ -108,7 +128,11 @@ class CaptureListener(Listener):
 
     def call_failed(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, error: Exception) -> None:
         frame = sys._getframe()
-        call = self._record(callee, arguments, keywords, frame)
+        self._reading.add(threading.get_ident())
+        try:
+            call = self._record(callee, arguments, keywords, frame)
+        finally:
+            self._reading.discard(threading.get_ident())
         parts = [self._record(callee, part, keywords, frame) for part in self._parts(callee, arguments)]
         self._suspect(error, FailedCall(call, parts=parts))
 

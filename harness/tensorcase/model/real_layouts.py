@@ -1,12 +1,15 @@
 """The layout of a recorded array, as a program can have it at any size."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from tensorcase.model import layouts
-from tensorcase.model.layouts import CONTIGUOUS, Placement
-from tensorcase.model.recorded_call import RecordedArray
+from typing import Sequence
+
+from . import layouts, views
+from .layouts import CONTIGUOUS, Placement
+from .recorded_call import RecordedArray
 
 OFFSET = 3  # elements, for an array that starts anywhere inside its storage
+SPARSEST = 4  # places of storage for each element, up to which an array keeps its very strides
 
 
 def placement_like(array: RecordedArray, shape: Sequence[int]) -> Placement:
@@ -15,7 +18,8 @@ def placement_like(array: RecordedArray, shape: Sequence[int]) -> Placement:
     strides = [0] * len(shape)
     real_extent = extent = 1  # of the axes so far, from the innermost out
     for axis in sorted(range(len(shape)), key=lambda each: (abs(real[each]), array.shape[each])):
-        if step := abs(real[axis]):
+        step = abs(real[axis])
+        if step:
             new_step = 2 * extent if step > real_extent else max(1, extent * step // real_extent)
             strides[axis] = new_step if real[axis] > 0 else -new_step
             real_extent = step * max(1, array.shape[axis])
@@ -24,12 +28,22 @@ def placement_like(array: RecordedArray, shape: Sequence[int]) -> Placement:
 
 
 def kept_placement(array: RecordedArray, shape: tuple[int, ...]) -> Placement | None:
-    """Return the strides and offset that a program keeps of an array at this shape, or None if they are plain."""
+    """Return the strides and offset that a program keeps of an array at this shape, or None if they are plain.
+
+    At its own shape they are its very strides, unless it lies thinly in its storage.
+    """
     if not array.strides or 0 in shape:
         return None
+    inside = OFFSET if array.offset else 0
     strides, offset = placement_like(array, shape)
-    placement = Placement(strides, offset + OFFSET if array.offset else offset)
-    return None if layouts.is_plain(shape, placement) else placement
+    similar = Placement(strides, offset + inside)
+    if layouts.is_plain(shape, similar):
+        return None
+    if shape != tuple(array.shape):
+        return similar
+    strides = tuple(array.strides)
+    exact = Placement(strides, inside - layouts.lowest(shape, Placement(strides, 0)))
+    return exact if views.flat_size(shape, exact) <= SPARSEST * views.count(shape) + 4096 else similar
 
 
 def has_own_layout(array: RecordedArray) -> bool:
@@ -43,7 +57,8 @@ def name_of(gradient: RecordedArray) -> str:
     strides = gradient.strides
     if not (strides and gradient.strided):
         return CONTIGUOUS
-    if repeated := [axis for axis, size in enumerate(shape) if size > 1 and not strides[axis]]:
+    repeated = [axis for axis, size in enumerate(shape) if size > 1 and not strides[axis]]
+    if repeated:
         is_whole = len(repeated) == sum(size > 1 for size in shape)
         return "expanded" if is_whole else f"expanded:{_listed(repeated)}"
     placement = placement_like(gradient, shape)
@@ -56,7 +71,7 @@ def name_of(gradient: RecordedArray) -> str:
         order = sorted(range(len(shape)), key=lambda axis: (-abs(strides[axis]), shape[axis] == 1))
         parts.append("channels_last" if order == [0, *range(2, len(shape)), 1] else f"permuted:{_listed(order)}")
     if "gapped" in families:
-        inner = min((abs(stride) for stride, size in zip(strides, shape, strict=True) if size > 1), default=1)
+        inner = min((abs(stride) for stride, size in zip(strides, shape) if size > 1), default=1)
         parts.append("stepped" if inner > 1 else "padded")
     return "+".join(parts) or CONTIGUOUS
 
