@@ -63,7 +63,7 @@ def test_a_users_own_function_is_checked_unless_its_gradient_is_made_up_on_purpo
     assert (done.status, named(done)) == (1, marked(PROGRAMS / "functions.py")), done.out + done.err
     findings = {each["op"]: each for each in done.document["findings"]}
     assert findings["MeanSquare"]["errors"]["x.grad"] == pytest.approx(0.5, abs=0.01)
-    assert [each["known"] for each in findings.values()] == [None] * 3
+    assert [each["known"] for each in findings.values()] == [None] * 4
     assert {"Reversed (backward)", "Clipped (backward)", "Spike (backward)"} == unchecked(done).keys()
     assert set(run(tmp_path, "--env", SMALL_TORCH).verdicts.values()) == {"reproduced"}
 

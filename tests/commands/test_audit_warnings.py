@@ -59,6 +59,13 @@ for step in range(8):
     counts = torch.tensor([0.0, 2.0])
     torch.where(counts > 0, counts / counts, 0.0)
 """
+REPLACED_AT_FIRST = """import torch
+weight = torch.ones(2, requires_grad=True)
+for step in range(3):
+    ratio = weight * 0 / 0  # nan at 2
+    ratio = ratio.nan_to_num() if step < 2 else ratio
+    weight.sum().backward()
+"""
 ON_PADDLE = """import paddle
 weight = paddle.create_parameter([4], "float32", default_initializer=paddle.nn.initializer.Constant(1))
 for step in range(4):
@@ -74,6 +81,7 @@ for step in range(4):
         pytest.param(SMALL_TORCH, OVERFLOW, id="an overflow"),
         pytest.param(SMALL_TORCH, LOST_UPDATES, id="lost updates"),
         pytest.param(SMALL_TORCH, WIDENED, id="float64"),
+        pytest.param(SMALL_TORCH, REPLACED_AT_FIRST, id="a NaN that was replaced at first"),
         extended(LATEST, UNDERFLOW, id="an underflow"),
         extended(LATEST, POSITIONS, id="merged positions"),
         extended(LATEST, MEANT, id="masks, a scaler and a replaced NaN"),

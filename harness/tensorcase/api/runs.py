@@ -100,7 +100,7 @@ def audit(
     options += [] if module is None else ["-m", module]
     finished, stderr = _start(["audit", *options], listed(args if script is None else [script, *args]))
     results = msgspec.convert(finished.document, AuditResults) if finished.document else None
-    has_ended = finished.status in (0, 1, 3) and OUR_FAULT not in finished.summary
+    has_ended = finished.status in (0, 1, 3) and "fault" not in finished.document
     if not (results and has_ended and isinstance(results.program, int)):
         raise _broken("audit", finished.status, f"{stderr}\n{finished.summary}")
     return Audit(

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+import traceback
 
 import typer
 
@@ -21,3 +22,6 @@ def start(command: typer.Typer, name: str) -> None:
     except (UsageError, Broken, NotRun, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 3)
+    except Exception:  # Python's own status would be 1, which stands for a finding
+        print(f"{traceback.format_exc()}error: tensorcase itself failed", file=sys.stderr)
+        sys.exit(3)

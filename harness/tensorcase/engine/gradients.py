@@ -31,7 +31,8 @@ CERTAIN = 0.01  # of the gradient's scale: an estimate that is less certain than
 FLAT = 1e-6  # of the gradient that is sent: where all slopes are 0, an estimate must be as certain as this
 SAMPLED = 8  # elements that are each moved alone, where kinks hide the slope of the whole
 DIRECTIONS = 12
-MASKING = 1e4
+MASKING = 1e4  # from here on, a number stands for infinity
+NEAR_A_WHOLE_SLOPE = 0.1
 FINER = 1, 2.1, 4.3, 8.9, 18.1  # divisors of a large call's first step, among which the best are sought
 NOISIEST = 0.1  # of a slope's size: beyond this bound on its noise, the noise that is seen says nothing
 
@@ -49,7 +50,7 @@ def claims(exam: Examination) -> Iterator[Claim]:
         yield from (excused(f"{name}.grad", wide, excuses.ILL_CONDITIONED) for name in names)
         return
     if exam.policy.may_hand_on_gradient:
-        handed_on = [name for name in names if _is_handed_on(wide, name)]
+        handed_on = [name for name in names if _is_handed_on(executor, wide, name)]
         yield from (excused(f"{name}.grad", wide, excuses.MADE_UP_GRADIENT) for name in handed_on)
         names = [name for name in names if name not in handed_on]
     found = [_claim(executor, wide, name) for name in names]
@@ -88,8 +89,18 @@ def _has_a_gradient(run: Run, name: str) -> bool:
     return gradient is not None and gradient.size > 0 and gradient.shape == run.inputs[name].shape
 
 
-def _is_handed_on(run: Run, name: str) -> bool:
-    return any(np.array_equal(run.values[f"{name}.grad"], sent) for sent in run.gradients.values())
+def _is_handed_on(executor: Executor, run: Run, name: str) -> bool:
+    """Whether a gradient goes straight through a call whose slopes are 0 or 1, as a clamp has."""
+    gradient = run.values[f"{name}.grad"]
+    result = next((key for key, sent in run.gradients.items() if np.array_equal(gradient, sent)), None)
+    if result is None:
+        return False
+    change = STEPS_IN_FLOAT32[0] * _sizes(run.inputs[name]) * np.where(spread((gradient.size,), 4) > 0.5, 1, -1)
+    moved = executor.run(run.program.with_grads([]), {name: partial(moved_by, change)}).values.get(result)
+    if moved is None or moved.shape != gradient.shape:
+        return True
+    slopes = (moved - run.values[result]).real.ravel() / change
+    return not np.median(np.minimum(np.abs(slopes), np.abs(slopes - 1))) > NEAR_A_WHOLE_SLOPE
 
 
 class _Gradient:

@@ -57,10 +57,20 @@ class Recording:
 
     @contextmanager
     def private_values(self) -> Iterator[None]:
-        """Give the agent a folder for the program's values. A process apart removes it, even if this one is killed."""
+        """Give the agent a folder for the program's values.
+
+        A process apart removes it, even if this one is killed. So it does the journal, which has their ranges.
+        """
         folder = self.folder / VALUES
         folder.mkdir(mode=0o700)
-        command = ["/bin/sh", "-c", 'read line; rm -rf -- "$0" || rm -rf -- "$0"', str(folder)]
+        command: list[str | Path] = [
+            "/bin/sh",
+            "-c",
+            'read line; rm -rf -- "$@" || rm -rf -- "$@"',
+            "sh",
+            folder,
+            self.folder / JOURNAL,
+        ]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True):
             yield
 

@@ -282,6 +282,7 @@ class AuditResults(Document, kw_only=True):
     calls: int
     checked: int
     share_checked: float | UnsetType = UNSET  # of the calls that compute
+    fault: str | UnsetType = UNSET  # of tensorcase or of the environment, if there was one
     stopped: bool
     findings: list[AuditFinding]
     warnings: list[AuditWarning]

@@ -78,9 +78,15 @@ class Scaled(Function):
     backward = staticmethod(lambda ctx, gradient: gradient * TABLE[0])
 
 
+class Weighted(Function):
+    forward = staticmethod(lambda ctx, x: x * 3)
+    backward = staticmethod(lambda ctx, gradient: gradient)
+
+
 hidden = torch.nn.Linear(16, 300)(torch.randn(200, 16))
 total = sum(each.apply(hidden) for each in (Reversed, Clipped, Spike, Scaled)) + Power.apply(hidden, 2)
 total = total + QuickGelu.apply(hidden)  # wrong: QuickGelu backward
+total = total + Weighted.apply(hidden)  # wrong: Weighted backward
 MeanSquare.apply(total, torch.randn(200, 300)).backward()  # wrong: MeanSquare backward
 thread = threading.Thread(target=lambda: Double.apply(hidden.detach().t()))  # wrong: Double forward
 thread.start()

@@ -148,7 +148,7 @@ class Auditor:
         kind.tried.update([None, sample.layout])
         if closed.obstacle:
             raise Uncheckable(closed.obstacle)
-        if closed.judgement and self._take_the_twins(sample, closed.judgement):
+        if closed.judgement and self._accept_from_twin(sample, closed.judgement):
             return
         if event.call.compiled or not event.results:
             raise Uncheckable("it gives no tensor" if not event.results else "it could not be repeated eagerly")
@@ -170,7 +170,7 @@ class Auditor:
             kind.tried.add(cut_down)
             self._queue(CheckTask(self._name(subject), kind, sample.staged(subject), sample))
 
-    def _take_the_twins(self, sample: Sample, judgement: Judgement) -> bool:
+    def _accept_from_twin(self, sample: Sample, judgement: Judgement) -> bool:
         """Take the judgement that a fork of the program gave. Returns False if a worker should try in its place."""
         call = sample.event.call
         is_refused = judgement.text and not judgement.failures and not confinement.BLOCKED.search(judgement.text)

@@ -6,6 +6,8 @@ import re
 import signal
 from pathlib import Path
 
+from msgspec import UNSET
+
 from tensorcase import signals
 from tensorcase.commands.audit import output
 from tensorcase.commands.audit.alarms import Affected
@@ -59,6 +61,7 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
             results = output.results(auditor, scripts)
             results.complete = status in (0, 1)
             results.program = run.program.status if run.program else None
+            results.fault = auditor.ledger.faults[0] if auditor.ledger.faults else UNSET
             results_file.write(choice.json_file, results)
     return status
 

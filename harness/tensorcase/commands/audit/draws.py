@@ -60,7 +60,8 @@ def _options(call: NamedCall) -> dict[str | int, Any]:
 def _law(call: NamedCall, options: dict[str | int, Any]) -> Law | None:
     """Return the distribution that a call asks for, if it is a plain one whose parameters are numbers."""
     name, record = call.op.removesuffix("_like"), call.record
-    if len(call.operands) > (record.writes or name != call.op):
+    lenders = 1 if record.writes or name != call.op else 0  # operands that only give it their form
+    if len(call.operands) > lenders:
         return None
 
     def parameter(position: int, keywords: str, default: float) -> float:

@@ -35,6 +35,10 @@ class Kind:
         return name_of(self.call)
 
     @property
+    def dtypes(self) -> tuple[str, ...]:
+        return tuple(each.dtype for each in self.call.operands.values())
+
+    @property
     def is_users(self) -> bool:
         """Whether it is a custom function or compiled code, whose answer nobody else has tested."""
         return self.call.custom or self.call.compiled
@@ -112,9 +116,14 @@ class Ledger:
     def in_doubt(self) -> list[str]:
         """Return the operators that keep an audit from passing, though nothing was shown to be wrong with them.
 
-        One kind of a user's function may speak for another that was not judged, as at its last, short batch.
+        One kind of a user's function may speak for another of the same dtypes, as at its last, short batch.
         """
         users = [each for each in self.kinds.values() if each.is_users]
-        stages = {(each.op, stage) for each in users for stage, reason in each.unjudged().items() if reason != MADE_UP}
-        stages -= {(each.op, stage) for each in users for stage in each.judged}
-        return sorted({op for op, _ in stages} | {each.op for each in self.kinds.values() if each.is_unexplained})
+        judged = {(each.op, each.dtypes, stage) for each in users for stage in each.judged}
+        doubtful = {
+            each.op
+            for each in users
+            for stage, reason in each.unjudged().items()
+            if reason != MADE_UP and (each.op, each.dtypes, stage) not in judged
+        }
+        return sorted(doubtful | {each.op for each in self.kinds.values() if each.is_unexplained})

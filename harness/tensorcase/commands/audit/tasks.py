@@ -48,7 +48,7 @@ def note(kind: Kind, judgement: Judgement, stages: list[str]) -> None:
             rules.discard("wider")
         is_wrong = any(each.is_backward == (stage == BACKWARD) for each in judgement.failures)
         # A user's backward is the same code in every dtype and layout, so only the slopes can clear it.
-        has_all_slopes = has_slopes and excuses.KINK not in judgement.excuses
+        has_all_slopes = has_slopes and not {excuses.KINK, excuses.MADE_UP_GRADIENT} & {*judgement.excuses}
         is_cleared = has_all_slopes if kind.call.custom and stage == BACKWARD else bool(rules)
         if is_wrong or is_cleared or (judgement.failures and stage == BACKWARD):
             kind.judged.add(stage)
@@ -65,7 +65,12 @@ def _obstacle(kind: Kind, judgement: Judgement, stage: str) -> str:
 
 
 def has_ended_badly(judgement: Judgement) -> bool:
-    return judgement.status == "inconclusive" or any(each.outcome != "wrong-result" for each in judgement.failures)
+    """Whether a repeat crashed, hung or raised before any answer was found wrong."""
+    return judgement.status == "inconclusive" or bool(judgement.failures and not _wrong_results(judgement))
+
+
+def _wrong_results(judgement: Judgement) -> list[Failure]:
+    return [each for each in judgement.failures if each.outcome == "wrong-result"]
 
 
 def distinct(failures: list[Failure]) -> list[Failure]:
@@ -147,15 +152,15 @@ class SampleTask(Task):
             return True
         trial, subject = self.trial(checker), self.subject
         results = trial.observed or {}
-        own = [each for each in judgement.failures if each.is_backward or each.target in results]
+        own = [each for each in _wrong_results(judgement) if each.is_backward or each.target in results]
         judgement = self._without_a_false_reference(checker, trial, judgement._replace(failures=own))
         if judgement.failures and self.sample.event.reseeding:
             subject = replace(subject, before=frameworks.adapter_class(subject.framework).emitter_class.seeding)
             if not self._draws_alike(checker, subject, judgement):
                 self.give_up("it draws other random numbers in another dtype or layout")
                 return True
-        for failure in distinct(list(judgement.failures))[:1] if not self.sample.event.overlaps else ():
-            before = self._what_repeats(checker, failure)
+        if judgement.failures and not self.sample.event.overlaps:
+            before = self._what_repeats(checker, distinct(list(judgement.failures))[0])
             if before is None:
                 self.kind.is_unexplained = True
                 self.give_up(UNEXPLAINED)
@@ -251,7 +256,7 @@ class CheckTask(Task):
             self._check = None
             return False
         judgement = self._without_a_false_reference(checker, trial, judgement)
-        own = [each for each in judgement.failures if self._is_its_own(each)]
+        own = [each for each in _wrong_results(judgement) if self._is_its_own(each)]
         if self.counts:
             note(self.kind, judgement._replace(failures=own), self.stages)
         for failure in distinct(own):
@@ -263,6 +268,8 @@ class CheckTask(Task):
                     layout = (subject.result, subject.gradient) if failure.is_backward and subject.gradient else None
                     is_general = not (affected.needs_real_values and self.sample)
                     affected.sources.append(self.kind.places[layout] if is_general else [subject.call.record.place])
+                else:
+                    self.kind.is_unexplained = True
         return True
 
     def _is_its_own(self, failure: Failure) -> bool:

@@ -30,6 +30,7 @@ MOST_ELEMENTS = 200_000_000
 SMALLER_SIZES = (2, 3, 4, 8, 16, 64)
 FLOATS = "[0.25, 0.5]"
 INTEGERS = ("[0, 1]", "[0]", "[1]")  # the values of integer operands, which may be indices or divisors
+FIRST = "np.arange(np.prod({shape})).reshape({shape}) == 0"  # the element that is given an odd value
 # The program's call was meant to work, and only whether it raises is judged.
 POLICY = policy.USERS._replace(returns=policy.TENSORS, may_refuse=False)
 
@@ -111,7 +112,8 @@ class _Reducer:
         """Find the real value that makes the call fail, and reproduce it with a round number. Raises _Passes."""
 
         def filled(name: str, value: str) -> tuple[Check, Failure] | None:
-            self._fillings = {name: f"np.full({{shape}}, {value})"}
+            usual = self._usual(self._call.operands[name].dtype)
+            self._fillings = {name: f"np.where({FIRST}, {value}, {usual})"}
             return self._reproduce()
 
         for odd in faults.odd_values(self._call):

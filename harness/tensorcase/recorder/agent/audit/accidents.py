@@ -50,7 +50,7 @@ class Warnings:
 
     def tell(self, kind: str, message: str | None, *, op: str, place: CallSite) -> Accident | None:
         """Write an accident and return it, if there is one and it is new."""
-        key = kind, op, place.line, place.library
+        key = kind, op.strip("_"), place.line, place.library
         if not message or key in self._seen or sum(each.kind == kind for each in self._standing) >= MOST_TOLD:
             return None
         accident = Accident(kind, op.strip("_"), place._replace(process=own_name()), message, self.step)
@@ -61,6 +61,7 @@ class Warnings:
 
     def withdraw(self, accident: Accident) -> None:
         self._standing.remove(accident)
+        self._seen.discard((accident.kind, accident.op, accident.place.line, accident.place.library))
         self._journal.write(Withdrawn(accident))
 
     def has_told(self, *kinds: str) -> bool:

@@ -57,7 +57,9 @@ class EagerCall:
             if eager.drew:
                 return Judgement("excused", excuses=[excuses.RANDOM])
             disturbed = _in_a_fork(lambda: self._run(sample, closed, disturbs=True)).answers
-            noise = {name: _distance(disturbed.get(name, np.nan), eager.answers[name]) for name in common}
+            noise = {name: _distance(disturbed.get(name), eager.answers[name]) for name in common}
+            if any(np.isinf(noise[name]) for name in common if distances[name] > LEAST_GROSS):
+                return Judgement("excused", excuses=[excuses.ILL_CONDITIONED])
             least = max([LEAST_GROSS, *(EPS.get(each.dtype, 0) * MARGIN for each in sample.results.values())])
             distances = {name: each for name, each in distances.items() if each > max(least, MARGIN * noise[name])}
         else:
@@ -126,7 +128,7 @@ def _in_a_fork(run: Callable[[], Eager]) -> Eager:
 
 def _distance(got: Any, want: Any) -> float:
     """Return the length of the difference as a share of the right answer's, where that is finite."""
-    if np.shape(got) != want.shape:
+    if got is None or np.shape(got) != want.shape:
         return np.inf
     finite = np.isfinite(want)
     got, want = got[finite].astype("complex128"), want[finite].astype("complex128")

@@ -13,6 +13,7 @@ from typing import Any, Callable, Hashable, Iterable, Iterator
 
 import numpy as np
 
+from ....engine.results import sort_results
 from ....frameworks import training
 from ....frameworks.hooks import element_count
 from ....frameworks.training import Optimizer
@@ -20,7 +21,7 @@ from ....frameworks.wrappers import Callee, Keywords
 from ....model import dtypes
 from ....model.events import KindsCounted, KindSeen, NewKind
 from ....model.recorded_call import CallSite, Gradient, RecordedArray, RecordedCall
-from ....model.source_files import is_ours
+from ....model.source_files import is_installed, is_ours
 from .. import callers
 from ..call_writer import describe_array
 from ..recorder import AfterCall, Listener, Recorder
@@ -35,7 +36,8 @@ from .twin import Twin
 
 MOST_FOLLOWED = 60  # the first calls of a kind, whose places and gradients' layouts are all noted
 FOLLOWED_EVERY, RARELY, EARLY = 16, 64, 256  # passes. Later calls are followed in each 16th, and after 256 in each 64th
-MOST_READ = 5  # calls of a kind whose values are looked at for accidents, besides its samples
+MOST_HOOKED = 5  # results of one call
+FIRST_CALLS = 5  # of a kind whose values are looked at for accidents, besides its samples
 MOST_PASSES = 5  # backward passes after which the dtypes of the gradients are looked at
 GIVES_DATA = re.compile(r"numpy|tolist|item")
 TAKES_DATA = re.compile(r"tensor|as_tensor|to_tensor|asarray|array\d*|from_numpy|frombuffer|new_tensor|scalar_tensor")
@@ -86,7 +88,8 @@ class AuditListener(Listener):
         """Count a call, and return its kind."""
         kind = self._kinds.get(key) or self._kinds.setdefault(key, CallKind())  # another thread may have added it
         kind.calls += 1
-        self._journal.calls += not Twin.is_within_one
+        if not Twin.is_within_one:
+            self._journal.calls += 1
         return kind
 
     def _introduce(self, kind: CallKind, call: RecordedCall) -> None:
@@ -111,7 +114,7 @@ class AuditListener(Listener):
         if kind.is_idle and not self._follows_all:
             return None
         call = Call(kind, callee, arguments, keywords, arrays, numbers, records_graph)
-        if not kind.id or kind.calls <= MOST_READ or kind.is_wary or kind.is_due(numbers):
+        if not kind.id or kind.calls <= FIRST_CALLS or kind.is_wary or kind.is_due(numbers):
             self._recorder.tell(self._prepare, call)
         return functools.partial(self._after_call, call)
 
@@ -135,7 +138,7 @@ class AuditListener(Listener):
             self._nonfinite.has_a_scaler |= _is_a_scalers()
         if not kind.is_sampled:
             return
-        if kind.calls <= MOST_READ:
+        if kind.calls <= FIRST_CALLS:
             with np.errstate(all="ignore"):
                 call.source = accidents.source_of(hooks, callee.name, call.arguments)
         if not hooks.is_readable:
@@ -161,7 +164,7 @@ class AuditListener(Listener):
             self._look_at(call, results or ([(0, call.arrays[0])] if kind.writes and call.arrays else []))
         if call.is_due or not kind.id:
             self._calls.after(call, returned)
-        if kind.calls <= MOST_READ or call.is_due:
+        if kind.calls <= FIRST_CALLS or call.is_due:
             self._look_for_accidents(call, returned)
         if kind.calls <= MOST_FOLLOWED or self._follows_all:
             self._follow(call, results)
@@ -216,7 +219,7 @@ class AuditListener(Listener):
                 continue
             length, op = hooks.length(result), call.callee.name.strip("_")
             if not length < math.inf:
-                others = call.arrays[kind.writes :]
+                others = call.arrays[1:] if kind.writes else call.arrays
                 if not (call.callee.owner and self._warnings.has_told("nan", "infinity")):  # of a call within it
                     nonfinite.examine(kind, op, others, [*call.numbers, call.target_length], result, length)
             elif nonfinite.spreading:
@@ -252,7 +255,7 @@ class AuditListener(Listener):
         self._tell(kind, place)
         if not call.records_graph:
             return
-        for number, each in results[:MOST_READ]:
+        for number, each in results[:MOST_HOOKED]:
             if hooks.is_hookable(each) and (kind.writes or not any(each is operand for operand in call.arrays)):
                 self._recorder.follow(each, functools.partial(self._receive, kind, place, number))
         for each in filter(hooks.is_parameter, call.arrays):
@@ -286,7 +289,17 @@ class AuditListener(Listener):
         form = self._sorter.of((*arguments, *keywords.values()), arrays, [])
         kind = self._kind((id(eager), hooks.records_graph(), hooks.autocast(), form, getattr(eager, "training", None)))
         call = Call(kind, callee, arguments, keywords, arrays, [], hooks.records_graph())
-        return self._calls.before_compiled(call, eager, self.end)
+        finish = self._calls.before_compiled(call, eager, self.end)
+
+        def after_call(returned: Any) -> None:
+            if finish:
+                finish(returned)
+            for result in sort_results(returned)[0].values():
+                length = self._nonfinite.length(result)
+                if not length < math.inf and not self._warnings.has_told("nan", "infinity"):
+                    self._nonfinite.examine(kind, f"compiled {callee.name}", arrays, [], result, length)
+
+        return after_call
 
     def before_step(self, optimizer: Optimizer) -> Callable[[], None]:
         warnings = self._warnings
@@ -337,12 +350,13 @@ class AuditListener(Listener):
 
 
 def _is_a_scalers() -> bool:
-    """Whether a loss scaler is making the call."""
+    """Whether a library's loss scaler is making the call."""
     frame: Any = sys._getframe()
     while frame and is_ours(frame.f_code.co_filename):
         frame = frame.f_back
     for _ in range(SCALER_DEPTH):
-        if frame and "scaler" in os.path.basename(frame.f_code.co_filename):
+        file = frame.f_code.co_filename if frame else ""
+        if "scaler" in os.path.basename(file) and is_installed(file):
             return True
         frame = frame and frame.f_back
     return False

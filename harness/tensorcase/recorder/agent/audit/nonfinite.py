@@ -20,12 +20,13 @@ from ..recorder import Recorder
 from .accidents import Warnings
 from .kinds import CallKind
 
-MASKING = -1e4  # a number below this stands for minus infinity
+MASKED = -1e4  # a number below this stands for minus infinity
 LOGARITHM = re.compile(r"_*log(2|10|1p|it)?_*")
 # With one of these, a program replaces the elements that it expects to be NaN or infinite.
 REPLACES = re.compile(
     r"_*(where|nan_to_num|masked_fill|setitem|index_put|clamp(_m..)?|clip|min(imum)?|max(imum)?|nan\w+)_*"
 )
+EARLY_CALLS, LATER_EVERY = 64, 17  # of a kind that has given a mask, those whose infinities are looked at
 MOST_STEPS = 4  # calls through which such an element may pass before it is replaced
 # The derivatives of these have poles, or overflow. Those of the others do only in float16.
 HAS_POLES = re.compile(
@@ -68,7 +69,8 @@ class NonFinite:
 
         `arrays` are the operands that the call has left as they were. `given` are its numbers, and the others' lengths.
         """
-        if math.isinf(length) and kind.may_be_infinite:
+        is_spared = kind.calls > EARLY_CALLS and kind.calls % LATER_EVERY != 0  # a look at a mask's values is costly
+        if math.isinf(length) and kind.may_be_infinite and is_spared:
             return
         sizes = [*given, *map(self.length, arrays)]
         had_infinity = any(map(math.isinf, sizes))
@@ -96,7 +98,7 @@ class NonFinite:
             return False
         values = (each if isinstance(each, np.ndarray) else self._hooks.values(each) for each in arrays)
         has_a_mask = any(each is not None and _holds_a_mask(each) for each in values)
-        return bool(LOGARITHM.fullmatch(op)) or min(given, default=0) <= MASKING or has_a_mask
+        return bool(LOGARITHM.fullmatch(op)) or min(given, default=0) <= MASKED or has_a_mask
 
     def _sources(self, arrays: Sequence[Any]) -> list[Spreading]:
         self.spreading = [each for each in self.spreading if each.tensor() is not None]
@@ -146,5 +148,5 @@ class NonFinite:
 
 def _holds_a_mask(values: Any) -> bool:
     """Whether an array's very negative values are all the same, as a mask's are and overflowing ones are not."""
-    masking = values[values.real <= MASKING]
+    masking = values[values.real <= MASKED]
     return bool(masking.size and masking.min() == masking.max())

@@ -197,7 +197,10 @@ class Sampler:
 
     def _close_all(self, closing: list[Sample]) -> None:
         for sample in closing:
-            self._open.remove(sample)
+            try:
+                self._open.remove(sample)
+            except ValueError:  # another thread's backward pass has closed it
+                continue
             kind = sample.kind
             kind.open_samples -= 1
             if not sample.incoming and kind.samples < MOST_TRIES:

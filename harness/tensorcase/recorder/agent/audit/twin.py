@@ -22,8 +22,9 @@ from ....model.messages import Error
 from ....runtime import confinement
 from ....runtime.confinement import inheritance
 from ....runtime.worker import private_texts, reaper
+from ..request import VALUES
 
-Task = Callable[[Any], Any]  # it is given a record or a list of them, and returns one
+Job = Callable[[Any], Any]  # it is given a record or a list of them, and returns one
 
 
 class Lost(Exception):
@@ -31,11 +32,11 @@ class Lost(Exception):
 
 
 class Twin:
-    """The program's end of a twin. The twin waits, and runs its task only once it is asked, and confined."""
+    """The program's end of a twin. The twin waits, and runs its job only once it is asked, and confined."""
 
     is_within_one = False  # this process is a twin itself, or a twin's child, and so is confined
 
-    def __init__(self, hooks: Hooks, folder: str, task: Task) -> None:
+    def __init__(self, hooks: Hooks, folder: str, job: Job) -> None:
         """Make the fork. `folder` is the run's, in which alone it may write."""
         asked, self._question = os.pipe()
         self._reply, replying = os.pipe()
@@ -43,16 +44,17 @@ class Twin:
             warnings.simplefilter("ignore")
             self._pid = os.fork()
         if self._pid == 0:
-            _serve(hooks, folder, task, asked, replying)
+            _serve(hooks, folder, job, asked, replying)
         os.close(asked)
         os.close(replying)
 
     def ask(self, question: object, seconds: float) -> Any:
-        """Return what the twin's task makes of a question, and end the twin. Raises Lost."""
+        """Return what the twin's job makes of a question, and end the twin. Raises Lost."""
         deadline, text = time.monotonic() + seconds, b""
         try:
-            with suppress(BrokenPipeError), open(self._question, "wb", closefd=False) as pipe:
-                pipe.write(wire.dumps(question).encode() + b"\n")
+            if not select.select([self._reply], [], [], 0)[0]:  # or it has died, and a write would bring SIGPIPE
+                with suppress(BrokenPipeError), open(self._question, "wb", closefd=False) as pipe:
+                    pipe.write(wire.dumps(question).encode() + b"\n")
             while not text.endswith(b"\n"):
                 if not select.select([self._reply], [], [], max(0, deadline - time.monotonic()))[0]:
                     raise Lost("its repeat hung or took longer than --timeout")
@@ -80,13 +82,13 @@ class Twin:
             os.waitpid(self._pid, 0)
 
 
-def _serve(hooks: Hooks, folder: str, task: Task, asked: int, replying: int) -> NoReturn:
+def _serve(hooks: Hooks, folder: str, job: Job, asked: int, replying: int) -> NoReturn:
     """Be the twin. This must never return into the program's code."""
     try:
         with open(replying, "wb") as pipe:
             try:
                 _leave_the_program(keep=(asked, replying))
-                reply = _reply(hooks, folder, task, os.fdopen(asked, "rb").readline())
+                reply = _reply(hooks, folder, job, os.fdopen(asked, "rb").readline())
             except Exception as error:
                 reply = Error("".join(private_texts.traceback_of(error)))
             pipe.write(wire.dumps(reply).encode() + b"\n")
@@ -94,19 +96,19 @@ def _serve(hooks: Hooks, folder: str, task: Task, asked: int, replying: int) -> 
         os._exit(0)
 
 
-def _reply(hooks: Hooks, folder: str, task: Task, question: bytes) -> object:
-    """Return what the task makes of a question. It is None if there is none, or the task cannot be confined."""
+def _reply(hooks: Hooks, folder: str, job: Job, question: bytes) -> object:
+    """Return what the job makes of a question. It is None if there is none, or the job cannot be confined."""
     if not (question and (Twin.is_within_one or _confine(hooks, folder))):
         return None
+    reaper.end_with_parent(signal.SIGKILL)  # not sooner: it is the thread that counts, and that may have ended
     Twin.is_within_one = True
     kept = hooks.after_fork()  # noqa: F841
-    return task(wire.loads(question))
+    return job(wire.loads(question))
 
 
 def _leave_the_program(keep: tuple[int, ...]) -> None:
     """Let go of the program's terminal, signals, streams and shared memory."""
     os.setsid()
-    reaper.end_with_parent(signal.SIGKILL)
     gc.disable()  # it could run the finalisers of the program's garbage
     faulthandler.disable()
     sys.settrace(None)
@@ -121,5 +123,5 @@ def _leave_the_program(keep: tuple[int, ...]) -> None:
 def _confine(hooks: Hooks, folder: str) -> bool:
     if not confinement.confine(folder, hooks.adapter.cache_folders()):
         return False
-    os.environ["TMPDIR"], tempfile.tempdir = tempfile.mkdtemp(dir=folder), None
+    os.environ["TMPDIR"], tempfile.tempdir = tempfile.mkdtemp(dir=os.path.join(folder, VALUES)), None
     return True
