@@ -77,6 +77,35 @@ def test_a_loss_that_rounds_to_float32_around_a_large_mean_is_decided(tmp_path, 
     assert done.status == status, done.out + done.err
 
 
+PENALISED = """import torch
+class Tanh(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.save_for_backward(x)
+        return x.tanh()
+    @staticmethod
+    def backward(ctx, gradient):
+        return gradient * (1 - ctx.saved_tensors[0]{cut}.tanh() ** 2)
+x = torch.randn(4, 8, requires_grad=True)
+(slope,) = torch.autograd.grad((Tanh.apply(x) * x).sum(), x, create_graph={derives})
+(slope.square().sum() + x.sum()).backward()
+"""
+
+
+@pytest.mark.parametrize(("cut", "derives", "status"), [("", True, 0), (".detach()", False, 0), (".detach()", True, 1)])
+def test_a_second_derivative_is_judged_where_the_program_takes_one(tmp_path, cut, derives, status):
+    done = audit(write(tmp_path, PENALISED.format(cut=cut, derives=derives)))
+    assert (done.status, "the second derivative in x is wrong" in done.out) == (status, bool(status)), (
+        done.out + done.err
+    )
+
+
+def test_a_forgotten_bound_is_not_taken_for_a_gradient_that_goes_straight_through(tmp_path):
+    source = square("gradient * (x > 0)", "torch.randn(6, 8) * 9", loss="y.square().sum()")
+    done = audit(write(tmp_path, source.replace("return x * x", "return x.clamp(0, 6)")))
+    assert (done.status, named(done)) == (1, marked(tmp_path / "program.py")), done.out + done.err
+
+
 def test_a_function_that_is_right_by_a_setting_of_the_environment_passes(tmp_path):
     source = "import os\nos.environ['SLOPE'] = '2'\n" + square("float(os.environ.get('SLOPE', 3)) * x * gradient")
     done = audit(write(tmp_path, source))

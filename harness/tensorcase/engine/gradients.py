@@ -91,16 +91,24 @@ def _has_a_gradient(run: Run, name: str) -> bool:
 
 def _is_handed_on(executor: Executor, run: Run, name: str) -> bool:
     """Whether a gradient goes straight through a call whose slopes are 0 or 1, as a clamp has."""
-    gradient = run.values[f"{name}.grad"]
-    result = next((key for key, sent in run.gradients.items() if np.array_equal(gradient, sent)), None)
+    result = _result_handed_on(run, name)
+    if result and run.program.incoming:  # a real gradient may be 0 just where a mask would have changed it
+        result = _result_handed_on(executor.run(run.program._replace(incoming=None)), name)
     if result is None:
         return False
+    gradient = run.values[f"{name}.grad"]
     change = STEPS_IN_FLOAT32[0] * _sizes(run.inputs[name]) * np.where(spread((gradient.size,), 4) > 0.5, 1, -1)
     moved = executor.run(run.program.with_grads([]), {name: partial(moved_by, change)}).values.get(result)
     if moved is None or moved.shape != gradient.shape:
         return True
     slopes = (moved - run.values[result]).real.ravel() / change
     return not np.median(np.minimum(np.abs(slopes), np.abs(slopes - 1))) > NEAR_A_WHOLE_SLOPE
+
+
+def _result_handed_on(run: Run, name: str) -> str | None:
+    """The result whose incoming gradient is this operand's gradient, if there is one."""
+    gradient = run.values.get(f"{name}.grad", ())
+    return next((key for key, sent in run.gradients.items() if np.array_equal(gradient, sent)), None)
 
 
 class _Gradient:

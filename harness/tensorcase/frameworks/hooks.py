@@ -116,6 +116,7 @@ class Hooks(ABC):
     helper_packages: tuple[str, ...] = ()  # that belong to the framework, besides its own
     loader_failure: str | None = None  # all that it says of an exception in its loader's thread
     passed_on: str | None = None  # the start of the error that it makes of any exception in a custom backward
+    shows_derived_backward = False  # `records_graph` is true in a gradient's hook only under `create_graph`
     hangs_at_exit = False  # once it has raised
     is_readable = True  # reading a float tensor's values changes no later result
 

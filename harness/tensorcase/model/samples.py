@@ -16,6 +16,7 @@ from .recorded_call import RecordedArray, RecordedCall
 # Each sample is judged once, in the dtype that it had. Its gradient may be made up on purpose.
 POLICY = policy.USERS._replace(differences_in_any_float=True, checks_last_digits=False, may_make_up_gradient=True)
 CUSTOM_POLICY = POLICY._replace(may_hand_on_gradient=True, imports_an_extension=True, differences_in_float32=True)
+SECOND = "second "  # before the name of a gradient that was taken through a backward pass
 
 
 class Sampled(NamedTuple):
@@ -40,6 +41,7 @@ class SampleClosed(NamedTuple):
     produced: Mapping[str, Answer] = {}  # those that it gave its operands, where they can be seen, as in "x.grad"
     judgement: Judgement | None = None  # by a fork of the program, if one could give it
     obstacle: str = ""  # why that fork gave none, if no other way may be tried
+    is_derived: bool = False  # the program differentiates the backward of such calls
 
 
 def program_of(name: str, sample: Sampled, closed: SampleClosed, indices: Collection[str], first: str = "") -> Program:

@@ -24,7 +24,7 @@ from tensorcase.model.events import (
 )
 from tensorcase.model.judgement import Judgement, Trial
 from tensorcase.model.recorded_call import Gradient
-from tensorcase.model.samples import SampleClosed, Sampled
+from tensorcase.model.samples import SECOND, SampleClosed, Sampled
 from tensorcase.runtime import confinement
 from tensorcase.runtime.session import JobFailed
 from tensorcase.search import calls
@@ -176,7 +176,8 @@ class Auditor:
         is_refused = judgement.text and not judgement.failures and not confinement.BLOCKED.search(judgement.text)
         if is_refused and call.custom and not call.obstacle:
             return False
-        tasks.accept(sample, judgement, self.ledger, self._alarms, self._tools(sample) if judgement.failures else None)
+        has_a_script = any(not each.target.startswith(SECOND) for each in judgement.failures)
+        tasks.accept(sample, judgement, self.ledger, self._alarms, self._tools(sample) if has_a_script else None)
         return True
 
     def _tools(self, sample: Sample) -> tuple[Checker, AuditSubject] | None:

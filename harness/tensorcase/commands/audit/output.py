@@ -13,6 +13,7 @@ from tensorcase.model import real_layouts
 from tensorcase.model.events import Accident
 from tensorcase.model.finding import NO_WORKAROUND
 from tensorcase.model.recorded_call import CallSite
+from tensorcase.model.samples import SECOND
 from tensorcase.model.wording import off_by
 from tensorcase.recorder.launch import Launch
 from tensorcase.report.documents import AuditFinding, AuditResults, AuditWarning, PlaceEntry, UncheckedEntry
@@ -92,6 +93,8 @@ def _sentences(affected: Affected) -> Iterator[str]:
 
 def _answer(name: str) -> str:
     """Return an answer's name. Compiled code's gradients have none that a user would know."""
+    if name.startswith(SECOND):
+        return f"the second derivative in {name.removeprefix(SECOND).removesuffix('.grad')}"
     return "a gradient" if " " in name else name
 
 

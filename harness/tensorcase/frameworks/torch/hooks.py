@@ -44,6 +44,7 @@ class TorchHooks(Hooks):
     """The hooks for torch. They use a function mode in a program's real run, and wrappers otherwise."""
 
     constructors = CONSTRUCTORS
+    shows_derived_backward = True
     over_lists = "_foreach_|_fused_"
 
     def __init__(self, adapter: Adapter, interception: Interception) -> None:

@@ -15,7 +15,7 @@ from ....engine.executor import Executor
 from ....frameworks.hooks import Hooks
 from ....frameworks.wrappers import Callee, Keywords
 from ....model import dtypes, excuses, policy, samples
-from ....model.judgement import Judgement, Trial
+from ....model.judgement import Failure, Judgement, Trial
 from ....model.program import Description, Program
 from ....model.samples import SampleClosed, Sampled
 
@@ -52,6 +52,8 @@ class LiveCall:
                 excuses=[*judgement.excuses, *slopes.excuses],
                 text=judgement.text or slopes.text,
             )
+        if closed.is_derived and not judgement.failures:
+            judgement = judgement._replace(failures=_of_second_derivatives(executor, program))
         if judgement.failures and self._varies(executor, program, seed=0):
             return Judgement("excused", excuses=[excuses.RANDOM])
         return judgement
@@ -103,3 +105,11 @@ class LiveCall:
         other = executor.run(program).values
         self._seed = 0
         return any(name not in other or each.tobytes() != other[name].tobytes() for name, each in usual.items())
+
+
+def _of_second_derivatives(executor: Executor, program: Program) -> list[Failure]:
+    """Return the wrong gradients of a call's gradient, by finite differences."""
+    derived = program._replace(mode="double-backward", incoming=None, thinned=False)
+    executor.spelling(derived).namespace[FUNCTION] = executor.spelling(program).namespace[FUNCTION]
+    failures = batches.judge(executor, Trial(derived, ["differences"])).failures
+    return [each._replace(target=samples.SECOND + each.target) for each in failures if each.rule == "differences"]

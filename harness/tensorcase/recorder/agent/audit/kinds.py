@@ -31,6 +31,7 @@ class CallKind:
     is_wary: bool = False  # it may write to an operand, so those are looked at before the call
     has_poles: bool = False  # its backward is watched for a NaN or an infinity
     inexact: list[int] | None = None  # the numbers of its results that can hold one
+    is_derived: bool = False  # its backward has been recorded, to be differentiated in turn
     draws: bool = False  # random numbers
     may_be_infinite: bool = False  # it has given an infinity that was meant
     due_at: int = 0  # the number of the call that is sampled next

@@ -271,6 +271,8 @@ class AuditListener(Listener):
         """Note the gradient of the result with this number. A new layout has the kind's next call sampled."""
         hooks = self._hooks
         if isinstance(gradient, hooks.tensor_class) and hooks.facts(gradient):
+            if hooks.shows_derived_backward and not kind.is_derived and hooks.records_graph():
+                kind.is_derived, kind.due_at = True, 0
             layout = number, self._sorter.layout(gradient)
             if layout not in kind.gradients:
                 if any(each == number for each, _ in kind.gradients):

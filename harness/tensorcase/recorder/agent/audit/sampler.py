@@ -116,7 +116,7 @@ class Sample:
             return SampleClosed(self.name)
         finally:
             self._produced = {}
-        return SampleClosed(self.name, self.incoming if is_whole else {}, produced)
+        return SampleClosed(self.name, self.incoming if is_whole else {}, produced, is_derived=self.kind.is_derived)
 
 
 class Sampler:
