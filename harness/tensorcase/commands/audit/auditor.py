@@ -118,8 +118,7 @@ class Auditor:
             kind.obstacles.setdefault(BACKWARD if gradient else FORWARD, str(reason))
             return
         subject = subject.in_backward(gradient) if gradient else subject
-        # A call whose real gradient was never kept still has that stage judged, as one that was too large has not.
-        counts = not kind.is_readable or (gradient is not None and FORWARD in kind.judged)
+        counts = not kind.is_readable or gradient is not None  # a forward pass that was too large is not judged by it
         self._queue(CheckTask(self._name(subject), kind, subject, None, counts=counts))
 
     def _name(self, subject: AuditSubject) -> str:
