@@ -57,8 +57,10 @@ def note(kind: Kind, judgement: Judgement, stages: list[str]) -> None:
 
 
 def _obstacle(kind: Kind, judgement: Judgement, stage: str) -> str:
+    if judgement.text and kind.is_users and confinement.BLOCKED.search(judgement.text):
+        return BLOCKED
     if judgement.text and (judgement.status == "refused" or stage == BACKWARD):
-        return BLOCKED if kind.is_users and confinement.BLOCKED.search(judgement.text) else REFUSED
+        return REFUSED
     reasons = [reason for name, reason in EXCUSED.items() if name in judgement.excuses]
     reasons = [each for each in reasons if each != MADE_UP or stage == BACKWARD]
     return reasons[0] if reasons else "it has no reference, and no wider dtype or other layout to be compared with"

@@ -249,7 +249,11 @@ class TorchHooks(Hooks):
     def facts(self, tensor: Any) -> tuple[Any, ...] | None:
         if type(tensor) not in self._plain or tensor.layout != self.torch.strided:
             return None
-        if tensor.is_nested or tensor.is_quantized or not (tensor.is_cuda or self._is_on_cpu(tensor)):
+        if (
+            getattr(tensor, "is_nested", False)
+            or tensor.is_quantized
+            or not (tensor.is_cuda or self._is_on_cpu(tensor))
+        ):
             return None
         offset = tensor.storage_offset() > 0
         return tensor.shape, tensor.stride(), offset, tensor.dtype, tensor.requires_grad, tensor.is_cuda

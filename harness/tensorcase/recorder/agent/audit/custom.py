@@ -40,6 +40,8 @@ class LiveCall:
         rules = [*OF_ANSWERS, "has-gradient"] if program.needing_grad else OF_ANSWERS
         judgement = batches.judge(executor, Trial(program, rules, observed={**sample.results, **closed.produced}))
         executor.forget()
+        if not (judgement.judged or judgement.failures or judgement.text):  # a plain repeat may tell why
+            judgement = judgement._replace(text=batches.judge(executor, Trial(program, OF_ANSWERS)).text)
         if judgement.failures and self._varies(executor, program, seed=1):  # another dtype may draw other numbers
             judgement = Judgement("excused", excuses=[excuses.RANDOM])
         if closed.incoming and not judgement.failures:
