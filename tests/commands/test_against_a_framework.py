@@ -9,7 +9,7 @@ from declarations import declare
 from helpers import CHECKOUT, SMALL_PADDLE, SMALL_TORCH, at_most, sweep, tensorcase
 
 BOTH = ["--env", SMALL_TORCH, "--against", SMALL_PADDLE]
-OPS = ["--op", "log_softmax", "--op", "relu", "--op", "RMSprop"]
+OPS = ["--op", "log_softmax", "--op", "sign", "--op", "RMSprop"]
 
 
 @pytest.fixture(scope="module")
@@ -37,11 +37,11 @@ def test_what_a_framework_documents_is_a_convention_and_no_finding(swept):
 
 
 def test_what_neither_defines_is_a_difference_with_a_call_that_shows_it(swept):
-    (difference,) = [each for each in differences(swept, "relu") if each["about"] == "a NaN"]
+    (difference,) = [each for each in differences(swept, "sign") if each["about"] == "a NaN"]
     paddle, torch = difference["sides"]
-    assert (difference["kind"], "nan" in paddle["answer"], "nan" in torch["answer"]) == ("undefined", False, True)
-    assert "F.relu(x)" in paddle["source"]
-    assert [each for each in swept.document["findings"] if "NaN" in each["message"] and each["op"] == "relu"] == []
+    assert (difference["kind"], "nan" in paddle["answer"], "nan" in torch["answer"]) == ("undefined", True, False)
+    assert "paddle.sign(x)" in paddle["source"]
+    assert [each for each in swept.document["findings"] if "NaN" in each["message"] and each["op"] == "sign"] == []
 
 
 def test_a_convention_is_told_even_if_no_check_has_shown_it():

@@ -158,7 +158,7 @@ for step in range(3):
     loss = loss + checkpoint(torch.tanh, query, use_reentrant=step == 1).sum()
     loss.backward()
     optimizer.step()
-    torch.arange(9), torch.zeros(2, 3), query.new_ones(()), torch.full((3,), 2.5), torch.empty(500).bernoulli_(0.1)
+    torch.arange(9), torch.ones(2, 3), query.new_ones(()), torch.full((3,), 2.5), torch.empty(500).bernoulli_(0.1)
 """
 
 
@@ -167,7 +167,7 @@ def test_packed_sparse_random_and_whole_steps_are_judged(tmp_path):
     done = audit(write(tmp_path, COVERED), env=LATEST)
     assert (done.status, done.document["warnings"]) == (0, []), done.out + done.err
     wanted = {"lstm", "mm", "_sparse_mm", "embedding", "Adam", "scaled_dot_product_attention", "arange", "bernoulli"}
-    wanted |= {"zeros", "new_ones"}
+    wanted |= {"ones", "new_ones"}
     assert not wanted & unchecked(done).keys(), done.out
 
 

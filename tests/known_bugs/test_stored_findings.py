@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -72,6 +73,7 @@ def test_the_released_samples_have_every_kind_of_condition_that_was_ever_stored_
         "scale",
         "nonfinite",
         "invalid",
+        "resized-out",
     }
 
 
@@ -130,13 +132,14 @@ def test_a_script_that_takes_any_error_stays_unsound_when_its_file_is_rewritten(
 def test_a_fresh_sweep_would_give_each_recorded_finding_its_stored_id_and_group(framework):
     """One that was recorded before its operator moved keeps the id of that time.
 
-    One that has been searched for upstream may have joined the group of another with its cause.
+    One may have joined the group of another with its cause, or have been given one by the search upstream.
     """
     moved = {moves.parts(call)[0] for call in moves.table(framework).values()}
-    for each in store.load(store.path_for(framework, None)):
-        fresh = ids.assigned(
-            each.finding._replace(id="", group=each.finding.group * bool(each.report or each.searched))
-        )
+    recorded = store.load(store.path_for(framework, None))
+    sizes = Counter(each.finding.group for each in recorded)
+    for each in recorded:
+        has_joined = each.report or each.searched or sizes[each.finding.group] > 1
+        fresh = ids.assigned(each.finding._replace(id="", group=each.finding.group if has_joined else ""))
         assert each.finding.op in moved or fresh == each.finding
 
 

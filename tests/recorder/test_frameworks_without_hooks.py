@@ -28,7 +28,7 @@ def test_capture_says_that_its_calls_cannot_be_recorded(tmp_path):
 def test_a_program_that_imports_one_beside_torch_is_still_audited(tmp_path):
     (tmp_path / "jittor.py").touch()
     done = without_hooks(tmp_path, "jittor", "audit", "import jittor, torch\ntorch.ones(2) + 1")
-    assert (done.status, done.document["checked"]) == (0, 1), done.out + done.err
+    assert (done.status, done.document["checked"]) == (0, 2), done.out + done.err
     assert "every call of jittor, which cannot be recorded" in done.out
 
 

@@ -150,6 +150,7 @@ def examined(hangs, **fields):
     checker = Stalling(None, None, 5, {bound.name: bound}, hangs=hangs, **fields)
     found = Findings(checker, [], print, needs_script=bool)
     found.examine(make(bound, answering({})), HUNG)
+    found.catch_up(at_end=True)
     return {name for name, listed in vars(found.outcome()).items() if listed}
 
 

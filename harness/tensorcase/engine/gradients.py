@@ -170,7 +170,7 @@ class _Gradient:
         elements = self._usable
         is_in_doubt = _is_judged_whole(self._wide) and not self.is_clear
         best = self._best_slopes(self._along(elements), self._length(elements)) if is_in_doubt else []
-        if best and all(self._excess(elements, each) <= 0 for each in best) and self._is_sharp(elements, best[0]):
+        if best and self._is_met_by(best):
             self._is_clear = True
         is_clear, candidates = self._survey(elements)
         if not is_clear and self._wide.spelling.policy.blames_the_whole and self._is_wrong_as_a_whole(best):
@@ -210,6 +210,12 @@ class _Gradient:
         ]
         is_finite = all(np.isfinite(each.uncertainty) for each in slopes)
         return sorted(slopes, key=lambda each: each.uncertainty)[:BLAMING] if is_finite else []
+
+    def _is_met_by(self, slopes: list[Estimate]) -> bool:
+        """Whether the slope of all the elements is the gradient's at each step. Noise would not agree so often."""
+        elements = self._usable
+        want, allowed = self._got[elements] @ self._direction[elements], CERTAIN * self._length(elements)
+        return all(self._excess(elements, each) <= 0 and abs(each.value - want) <= allowed for each in slopes)
 
     def _length(self, elements: Any) -> float:
         """The usual size of a slope along these elements, by the gradient."""
