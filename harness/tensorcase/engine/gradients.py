@@ -10,7 +10,7 @@ from typing import Any, Iterable, Iterator
 import numpy as np
 
 from ..model import excuses, modes
-from ..model.arrays import spread
+from ..model.arrays import MASKING, spread
 from ..model.judgement import Trial
 from ..model.program import Program
 from ..model.thinning import thinned
@@ -31,7 +31,6 @@ CERTAIN = 0.01  # of the gradient's scale: an estimate that is less certain than
 FLAT = 1e-6  # of the gradient that is sent: where all slopes are 0, an estimate must be as certain as this
 SAMPLED = 8  # elements that are each moved alone, where kinks hide the slope of the whole
 DIRECTIONS = 12
-MASKING = 1e4  # from here on, a number stands for infinity
 NEAR_A_WHOLE_SLOPE = 0.1
 FINER = 1, 2.1, 4.3, 8.9, 18.1  # divisors of a large call's first step, among which the best are sought
 NOISIEST = 0.1  # of a slope's size: beyond this bound on its noise, the noise that is seen says nothing
@@ -130,6 +129,8 @@ class _Gradient:
         signs = np.where(spread(shape, 4) > 0.5, 1.0, -1.0)
         self._direction = signs * (0.5 + spread(shape, 6) / 2) * self._sizes
         self._precision = (LEAST_GROSS if in_float32 else PRECISION) + 2 * wide.spelling.description.precision
+        # The elements whose gradient is finite, and that lead only to finite results.
+        self._usable = np.flatnonzero(self._defined() & np.isfinite(self._got))
         self._is_clear: bool | None = None
         self._scale = float(np.abs(self._got[np.isfinite(self._got)]).max(initial=0))
 
@@ -138,11 +139,6 @@ class _Gradient:
         """The size of a typical element, if the gradient has not cancelled to nothing."""
         typical = float(np.median(np.abs(thinned(self._got))))
         return typical if typical > FLAT * self._sent else np.inf
-
-    @property
-    def _usable(self) -> Any:
-        """The elements whose gradient is finite, and that lead only to finite results."""
-        return np.flatnonzero(self._defined() & np.isfinite(self._got))
 
     @property
     def is_clear(self) -> bool:

@@ -20,7 +20,7 @@ LINE = np.sin(np.arange(12.0) ** 2)  # irregular steps, so that no term is round
 FINE_STEP = 2.0**-30  # changes the low bits of every float64 term, and little else
 COARSE_STEP = 2.0**-19  # does the same for float32, and for terms that change slowly
 FLOAT32_NOISE = 2.0**-36  # of a float64 answer: more than its own rounding gives
-MASKING = -1e30
+HUGE_MASK = -1e30
 SMALL_INTEGER = 256  # which every dtype holds
 
 Change = Callable[[float, Any], Any]  # of an amount and an operand's values
@@ -113,7 +113,7 @@ class Probe:
 
 def _is_a_mask(values: Any) -> bool:
     values = thinned(values).real
-    return bool(values.min(initial=0) <= MASKING and ((values == 0) | (values <= MASKING)).all())
+    return bool(values.min(initial=0) <= HUGE_MASK and ((values == 0) | (values <= HUGE_MASK)).all())
 
 
 def answer(run: Run, name: str) -> Any:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ....frameworks.training import GradientWatcher
 from ....model import dtypes
+from ....model.arrays import MASKING
 from ....model.events import Accident
 from ....model.recorded_call import CallSite
 from .. import callers
@@ -20,7 +21,6 @@ from ..recorder import Recorder
 from .accidents import Warnings
 from .kinds import CallKind
 
-MASKED = -1e4  # a number below this stands for minus infinity
 LOGARITHM = re.compile(r"_*log(2|10|1p|it)?_*")
 # With one of these, a program replaces the elements that it expects to be NaN or infinite.
 REPLACES = re.compile(
@@ -98,7 +98,7 @@ class NonFinite:
             return False
         values = (each if isinstance(each, np.ndarray) else self._hooks.values(each) for each in arrays)
         has_a_mask = any(each is not None and _holds_a_mask(each) for each in values)
-        return bool(LOGARITHM.fullmatch(op)) or min(given, default=0) <= MASKED or has_a_mask
+        return bool(LOGARITHM.fullmatch(op)) or min(given, default=0) <= -MASKING or has_a_mask
 
     def _sources(self, arrays: Sequence[Any]) -> list[Spreading]:
         self.spreading = [each for each in self.spreading if each.tensor() is not None]
@@ -148,5 +148,5 @@ class NonFinite:
 
 def _holds_a_mask(values: Any) -> bool:
     """Whether an array's very negative values are all the same, as a mask's are and overflowing ones are not."""
-    masking = values[values.real <= MASKED]
+    masking = values[values.real <= -MASKING]
     return bool(masking.size and masking.min() == masking.max())

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ....model.arrays import MASKING
 from ....model.recorded_call import ValueSummary
 from ....model.thinning import thinned
 
 MOST_COLUMNS = 5  # of a table whose columns mean different things, as those of boxes and lengths do
 MOST_SAMPLED = 4096
-MASKING = 1e4  # from here on, a number stands for infinity
 
 
 def of(values: Any) -> ValueSummary | None:
