@@ -1,14 +1,19 @@
 """Ctrl-C, SIGTERM and SIGHUP stop the controller in one orderly way: by one KeyboardInterrupt."""
 
+import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from typing import Any
 
 STOP_NAMES = "SIGINT", "SIGTERM", "SIGHUP"
 STOPS = tuple(number for number in signal.Signals if number.name in STOP_NAMES)  # Windows has no SIGHUP
 CLEARING_UP_SECONDS = 10
+RETRY_SECONDS = 0.1
 
 
 @contextmanager
@@ -25,7 +30,8 @@ def handled(names: Collection[str], handler: Callable[[int, object], None]) -> I
             signal.signal(number, earlier)
 
 
-def orderly_stop() -> AbstractContextManager[None]:
+@contextmanager
+def orderly_stop() -> Iterator[None]:
     """Turn the first stop signal into a KeyboardInterrupt, and ignore its repeats for a while.
 
     A repeat must not cut the clearing up short: `timeout` sends its signal twice, and people press twice.
@@ -36,9 +42,21 @@ def orderly_stop() -> AbstractContextManager[None]:
         nonlocal deaf_until
         if time.monotonic() > deaf_until:
             deaf_until = time.monotonic() + CLEARING_UP_SECONDS
+            stack.callback(setattr, sys, "unraisablehook", sys.unraisablehook)
+            sys.unraisablehook = partial(stop_again, number, sys.unraisablehook)
             raise KeyboardInterrupt
 
-    return handled(STOP_NAMES, stop)
+    def stop_again(number: int, earlier_hook: Callable[[Any], object], dropped: Any) -> None:
+        """Python drops an exception that is raised in a finaliser, or in a callback of the garbage collector's."""
+        nonlocal deaf_until
+        if dropped.exc_type is KeyboardInterrupt:
+            deaf_until = 0.0
+            threading.Timer(RETRY_SECONDS, os.kill, (os.getpid(), number)).start()
+        else:
+            earlier_hook(dropped)
+
+    with ExitStack() as stack, handled(STOP_NAMES, stop):
+        yield
 
 
 def undisturbed() -> AbstractContextManager[None]:
