@@ -295,8 +295,11 @@ class Hooks(ABC):
         """Return statements that give another process the settings by which this one chooses its kernels."""
         return ""
 
+    def use_one_thread(self) -> None:  # noqa: B027
+        """Let a fork compute, though it lacks its parent's pool of threads."""
+
     def after_fork(self) -> Any:
-        """Make a fork fit to compute. What is returned must be kept alive."""
+        """Make a fork fit to repeat a call of the program's. What is returned must be kept alive."""
         return None
 
     # Tensors.

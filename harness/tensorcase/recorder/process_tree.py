@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tensorcase import frameworks
-from tensorcase.recorder.agent.request import FOLDER_VARIABLE, REQUEST
+from tensorcase.recorder.agent.request import FOLDER_VARIABLE, REQUEST, STANDBY_NAME
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 SETTLING_SECONDS = 0.5  # for a program's helpers to notice that it has ended
@@ -49,6 +49,7 @@ class Census:
         """Note the Python processes that go on after the program. They have been orphaned, so all are searched."""
         everyone = [int(name) for name in os.listdir("/proc") if name.isdigit()]
         survivors = [pid for pid in everyone if self._variable in _read(pid, "environ")]
+        survivors = [pid for pid in survivors if _read(pid, "comm").strip() != STANDBY_NAME.encode()]
         deadline = time.monotonic() + SETTLING_SECONDS
         while survivors := [pid for pid in survivors if b"python" in _read(pid, "cmdline")]:
             if time.monotonic() > deadline:

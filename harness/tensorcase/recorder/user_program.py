@@ -78,6 +78,10 @@ class RunningProgram:
         return 128 - code if code and code < 0 else code
 
     @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
     def unwatched(self) -> list[str]:
         """A phrase for each of its processes that the recorder could not follow."""
         return list(self._census.unwatched)

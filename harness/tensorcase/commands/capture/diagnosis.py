@@ -52,6 +52,11 @@ def tell(launch: Launch, call: NamedCall, reduced: Reduced | None, ending: RunEn
     )
 
 
+def lacks_origin(reduced: Reduced) -> bool:
+    """Whether a dtype or a layout is at fault, and where the operand took it cannot be told."""
+    return reduced.fault.aspect in ("dtype", "layout") and not _origin_of(reduced.fault, reduced.call)
+
+
 def _origin_of(fault: Fault, call: NamedCall) -> ArrayOrigin | None:
     """Return where the operand at fault took its dtype or its layout. Shapes and values are not followed."""
     operand = call.operands[fault.operand]

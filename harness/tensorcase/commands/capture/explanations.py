@@ -71,6 +71,13 @@ def another_error(first: RunEnding, second: RunEnding) -> str | None:
     return f"It first failed with {_how(first)}; watched, with {_how(second)}."
 
 
+def fail_alike(first: RunEnding, second: RunEnding) -> bool:
+    """Whether both runs died, or raised the very same error."""
+    if first.raised and second.raised:
+        return (first.raised.kind, first.raised.text) == (second.raised.kind, second.raised.text)
+    return not (first.raised or second.raised or first.orderly or second.orderly)
+
+
 def _chose(ending: RunEnding) -> str:
     return _with_unwatched(f"The script chose to exit with status {ending.status}. There is no case.", ending)
 

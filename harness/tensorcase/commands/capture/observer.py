@@ -5,9 +5,11 @@ import re
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tensorcase.commands.capture.standbys import Standby, Standbys
 from tensorcase.errors import Broken
 from tensorcase.model import wire
 from tensorcase.model.events import (
@@ -84,20 +86,28 @@ class Observer:
     interpreter: Interpreter
     progress: Progress
 
-    def plain(self, launch: Launch, stdin: Stream = None) -> RunEnding:
+    def plain(self, launch: Launch, stdin: Stream = None, standbys: Standbys | None = None) -> RunEnding:
         """Run it as `python` would. Raises KeyboardInterrupt if tensorcase was asked to stop meanwhile."""
-        return self._for_real(launch, None, stdin, None)
+        return self._for_real(launch, None, stdin, None, standbys)
 
     def watched(self, launch: Launch, watch: Watch, stdin: Stream) -> RunEnding:
         """Run it again, silently and with all its side effects."""
-        return self._for_real(launch, watch, stdin, subprocess.DEVNULL)
+        return self._for_real(launch, watch, stdin, subprocess.DEVNULL, None)
 
-    def _for_real(self, launch: Launch, watch: Watch | None, stdin: Stream, output: Stream) -> RunEnding:
+    def _for_real(
+        self, launch: Launch, watch: Watch | None, stdin: Stream, output: Stream, standbys: Standbys | None
+    ) -> RunEnding:
+        def poll() -> int | None:
+            status = running.status
+            if standbys and status is None:
+                standbys.tend(running.pid, folder)
+            return status
+
         with prepared(self.interpreter, launch.request(JOB)._replace(watch=watch)) as recording:
             follower = _Follower(recording, launch, self.progress if watch else None)
             words, folder = recording.command, recording.folder
             with user_program.running(words, folder, self.progress, stdin=stdin, output=output) as running:
-                follower.follow(lambda: running.status)
+                follower.follow(poll)
             if running.interrupted:
                 raise KeyboardInterrupt
             follower.ending.unwatched = running.unwatched
@@ -106,6 +116,16 @@ class Observer:
     def confined(self, launch: Launch, watch: Watch, stdin: Stream, patience: float) -> RunEnding:
         """Run it again, silently and unable to change anything. If the system cannot give that, it is not run."""
         return self._disposable(launch, watch, stdin, confined=True, patience=patience)
+
+    def resumed(self, launch: Launch, watch: Watch, standby: Standby, patience: float) -> RunEnding | None:
+        """Run its last part again, confined, from a standby. Returns None if that names no call."""
+        with prepared(self.interpreter, launch.request(JOB)._replace(watch=watch, confined=True)) as recording:
+            follower = _Follower(recording, launch, self.progress, patience)
+            with closing(standby):
+                standby.resume(recording.folder)
+                follower.follow(lambda: 1 if follower.ending.call or follower.fault or standby.has_ended else None)
+            ending = None if follower.fault else follower.finished()
+        return ending if ending and ending.call and not ending.stalled else None
 
     def of_a_case(self, launch: Launch, watch: Watch, timeout: float) -> RunEnding:
         """Run one of our own cases, in an empty folder."""

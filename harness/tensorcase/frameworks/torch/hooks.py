@@ -271,10 +271,12 @@ class TorchHooks(Hooks):
             statements.append("torch.backends.mkldnn.enabled = False")
         return "; ".join(statements)
 
+    def use_one_thread(self) -> None:
+        self.torch.set_num_threads(1)
+
     def after_fork(self) -> Any:
         """A checkpoint's hooks would take what the fork's calls save for their own."""
         torch = self.torch
-        torch.set_num_threads(1)
         keeping = torch.autograd.graph.saved_tensors_hooks(lambda tensor: tensor, lambda tensor: tensor)
         keeping.__enter__()
         return keeping

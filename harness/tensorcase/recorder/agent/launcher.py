@@ -29,7 +29,7 @@ def main(folder: str) -> None:
     if request.home:
         os.environ["HOME"] = request.home
     if request.confined:
-        _confine(folder)
+        confine(folder)
     reaper.end_with_parent(signal.SIGINT)  # if tensorcase is killed, the program can still save its work
     if request.has_budget:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell starts a background job with it ignored
@@ -42,7 +42,7 @@ def main(folder: str) -> None:
     os.execv(sys.executable, [sys.executable, *options, *words])
 
 
-def _confine(folder: str) -> None:
+def confine(folder: str) -> None:
     """Confine this process, or exit: a program that should be confined is not started otherwise."""
     caches = [path for name in frameworks.NAMES for path in frameworks.create(name, "cpu").cache_folders()]
     journal, kind = Journal(folder), None

@@ -89,6 +89,12 @@ class Process:
         for framework in frameworks.NAMES:
             after_import(framework, functools.partial(self._on_framework, framework))
 
+    def join_again(self, folder: str) -> None:
+        """Become the first process of another run, as a fork that is resumed does."""
+        self.request, self.journal.folder = RunRequest.load(folder), folder
+        os.environ[FOLDER_VARIABLE] = folder
+        os.environ[FIRST_PROCESS_VARIABLE] = str(os.getpid())
+
     def note_failure(self, error: BaseException, where: str, *, test: str | None = None, exited: bool = False) -> None:
         """Write an exception to the journal, unless it is an exit or an interrupt."""
         failure = self._described(error)

@@ -16,6 +16,10 @@ IMPORTED = "imported"  # it exists once a framework has been imported
 STACK = "stack"  # as faulthandler writes it
 VALUES = "values"  # a folder, with the real values of the calls that are waiting to be judged
 LAST_CALL = "last-call"  # the call that is being made, in case the process dies in it
+STANDBY = "standby"  # a pipe, which asks for a standby of capture's. It is removed once one is listening to it
+
+STANDBY_SIGNAL = "SIGURG"  # which a process without the agent ignores
+STANDBY_NAME = "tensorcase-wait"  # of its process
 
 
 class Watch(NamedTuple):

@@ -87,6 +87,11 @@ def guard(lifeline: int, command: list[str]) -> int:
         except OSError as error:
             print(f"cannot run {command[0]}: {error.strerror}", file=sys.stderr, flush=True)
         os._exit(127)
+    return outlast(pid, lifeline)
+
+
+def outlast(pid: int, lifeline: int) -> int:
+    """Wait until a child ends or the lifeline closes, then kill all that it started. Returns a shell's status."""
     signal.signal(signal.SIGTERM, lambda number, frame: os.kill(pid, number))
     # The command's pipes must close when it dies, so the guard keeps none of them.
     os.dup2(lifeline, 0)

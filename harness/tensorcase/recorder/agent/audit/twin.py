@@ -102,6 +102,7 @@ def _reply(hooks: Hooks, folder: str, job: Job, question: bytes) -> object:
         return None
     reaper.end_with_parent(signal.SIGKILL)  # not sooner: it is the thread that counts, and that may have ended
     Twin.is_within_one = True
+    hooks.use_one_thread()
     kept = hooks.after_fork()  # noqa: F841
     return job(wire.loads(question))
 

@@ -15,12 +15,14 @@ from ....frameworks import hooks
 from ....model.events import PROGRAM, ExitChosen, Uncaught
 from ....model.source_files import is_installed, is_ours
 from ....runtime.worker import silent_failures
+from .. import launcher
 from ..process import AgentJob, Process
-from ..request import PREFIX_VARIABLE, STACK
-from . import failures, renames, runners
+from ..request import PREFIX_VARIABLE, STACK, STANDBY_SIGNAL
+from . import failures, renames, runners, standby
 
 if TYPE_CHECKING:
     from .listener import CaptureListener
+    from .tracer import Tracer
 
 MOST_FAILURES = 100  # of a test runner's
 EXIT_SECONDS = 10  # after the last exit handler, for a framework that can hang there
@@ -45,6 +47,28 @@ class CaptureJob(AgentJob):
         else:  # after a crash, the second run need only be ready for one on these lines
             path = os.path.join(self.journal.folder, STACK)
             faulthandler.enable(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND))
+            if self.process.is_first:
+                number = getattr(signal, STANDBY_SIGNAL)
+                signal.signal(number, self._on_standby_signal)
+                signal.siginterrupt(number, False)
+
+    def _on_standby_signal(self, number: int, frame: FrameType | None) -> None:
+        folder = standby.fork(self.journal.folder) if frame and standby.is_a_safe_moment(frame) else None
+        if frame and folder:
+            self._resume(folder, frame)
+
+    def _resume(self, folder: str, frame: FrameType) -> None:
+        """Make this standby a second run, which goes on from this frame. It ends unless it is confined and watched."""
+        try:
+            self.process.join_again(folder)
+            self._watch = self.process.request.watch
+            launcher.confine(folder)
+            renames.allow()
+            tracer = self._start_recorder()
+            assert tracer is not None
+            tracer.take_over(frame)
+        except BaseException:
+            os._exit(1)
 
     def on_import(self, framework: str) -> None:
         if hooks.can_record(framework):
@@ -56,7 +80,9 @@ class CaptureJob(AgentJob):
             return None
         sys.settrace(None)
         with self.journal.own_work():
-            self._start_recorder()
+            started = self._start_recorder()
+            if started:
+                started.start()
         tracer = sys.gettrace()
         return tracer and tracer(frame, event, argument)
 
@@ -69,20 +95,21 @@ class CaptureJob(AgentJob):
             return self.process.is_first or self._watch.framework in sys.modules
         return not is_installed(file)
 
-    def _start_recorder(self) -> None:
+    def _start_recorder(self) -> Tracer | None:
+        """Start to watch calls, and return the tracer that is to follow statements. None without the framework."""
         from ..recorder import Recorder  # late: these import NumPy
         from .listener import CaptureListener
         from .tracer import Tracer
 
         assert self._watch is not None
         if not importlib.util.find_spec(self._watch.framework):
-            return
+            return None
         prefix = os.environ.pop(PREFIX_VARIABLE)  # a helper that the import starts must not import it in turn
         recorder = Recorder(hooks.create(self._watch.framework, hooks.Interception.THOROUGH), self.journal)
         self._listener = CaptureListener(recorder, self._watch)
         recorder.start(self._listener)
         os.environ[PREFIX_VARIABLE] = prefix
-        Tracer(self._listener.origins, recorder.hooks, self.journal).start()
+        return Tracer(self._listener.origins, recorder.hooks, self.journal)
 
     def describe(self, error: Exception) -> Uncaught:
         culprit = self._listener.culprit(error) if self._listener else None

@@ -22,7 +22,7 @@ from ....model import wire
 from ....model.recorded_call import CallError, FailedCall, Gradient, RecordedArray, RecordedCall, ValueSummary
 from ....runtime.worker.exceptions import clip
 from .. import callers
-from ..call_writer import MOST_ITEMS
+from ..call_writer import MOST_ITEMS, Describe
 from ..recorder import AfterCall, Listener, Recorder
 from ..request import LAST_CALL, Watch
 from . import failures, tracer
@@ -62,7 +62,6 @@ class CaptureListener(Listener):
         self._count = 0
         self._failed_at = 0  # the count at the last failure
         self._suspects: list[Suspect] = []
-        self._reading: set[int] = set()  # the threads that are recording a call that has raised
         self._in_backward: RecordedCall | None = None  # the call whose backward is running
 
     @property
@@ -81,8 +80,11 @@ class CaptureListener(Listener):
         return None
 
     def describe(self, array: Any) -> RecordedArray:
-        described = self.origins.describe(array)
-        if threading.get_ident() not in self._reading or not 0 < element_count(described.shape) <= MOST_READ:
+        return self.origins.describe(array)
+
+    def _describe_with_values(self, array: Any) -> RecordedArray:
+        described = self.describe(array)
+        if not 0 < element_count(described.shape) <= MOST_READ:
             return described
         return described._replace(summary=self._extremes(array))
 
@@ -128,11 +130,7 @@ class CaptureListener(Listener):
 
     def call_failed(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, error: Exception) -> None:
         frame = sys._getframe()
-        self._reading.add(threading.get_ident())
-        try:
-            call = self._record(callee, arguments, keywords, frame)
-        finally:
-            self._reading.discard(threading.get_ident())
+        call = self._record(callee, arguments, keywords, frame, self._describe_with_values)
         parts = [self._record(callee, part, keywords, frame) for part in self._parts(callee, arguments)]
         self._suspect(error, FailedCall(call, parts=parts))
 
@@ -147,8 +145,16 @@ class CaptureListener(Listener):
             self._suspect(error, FailedCall(self._in_backward))
         self.after_backward(())
 
-    def _record(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords, frame: FrameType) -> RecordedCall:
-        return self._recorder.record(callee, arguments, keywords, frame)._replace(place=callers.place_of(frame))
+    def _record(
+        self,
+        callee: Callee,
+        arguments: tuple[Any, ...],
+        keywords: Keywords,
+        frame: FrameType,
+        describe: Describe | None = None,
+    ) -> RecordedCall:
+        call = self._recorder.record(callee, arguments, keywords, frame, describe)
+        return call._replace(place=callers.place_of(frame))
 
     def _parts(self, callee: Callee, arguments: tuple[Any, ...]) -> list[tuple[Any, ...]]:
         """Return, for a call over lists of parameters, the arguments for one parameter of each kind."""

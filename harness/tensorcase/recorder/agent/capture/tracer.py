@@ -12,11 +12,13 @@ import threading
 from types import FrameType
 from typing import Any
 
+import numpy as np
+
 from .... import frameworks
 from ....frameworks.hooks import Hooks
 from ....model.source_files import STANDARD_LIBRARY
 from ..journal import Journal
-from . import statements
+from . import standby, statements
 from .labels import Label
 from .origins import Origins, Progress
 from .statements import TracedStatement
@@ -59,7 +61,7 @@ class Tracer:
 
     def __init__(self, origins: Origins, hooks: Hooks, journal: Journal) -> None:
         self.origins, self.thread = origins, hooks.thread
-        self._journal = journal
+        self._hooks, self._journal = hooks, journal
         self._importing = Importing()
         self._opaque = OPAQUE.union(hooks.helper_packages)
         self._functions: dict[int, TracedFunction | None] = {}  # by the id of the code, which is slow to hash
@@ -68,6 +70,19 @@ class Tracer:
     def start(self) -> None:
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
+
+    def take_over(self, frame: FrameType) -> None:
+        """Start in the midst of a program. The origins of the arrays that it already has cannot be told."""
+        origins = self.origins
+        self._hooks.use_one_thread()
+        with self._hooks.unwatched():
+            kinds = self._hooks.tensor_class, np.ndarray, np.generic
+            held = (each for each in standby.live_objects(frame) if issubclass(type(each), kinds))
+            for array in origins.finder.arrays(held):
+                origins.label(array, None)
+        for running in reversed(list(standby.stack_of(frame))):
+            running.f_trace = self._on_call(running, "resume", None)
+        self.start()
 
     def on_fault(self) -> None:
         """Note the exception that is being handled as our own, and trace no more."""
