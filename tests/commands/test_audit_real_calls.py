@@ -56,6 +56,11 @@ def test_a_fault_that_needs_the_real_call_is_found(tmp_path, name):
     assert (step > 0) == name.startswith(("later", "a late"))
 
 
+def test_results_that_are_not_compared_are_listed(tmp_path):
+    done = audit(write(tmp_path, "import torch\ntorch._foreach_exp([torch.randn(3) for _ in range(20)])"), env=LATEST)
+    assert "only its first 16 results are compared" in unchecked(done)["foreach_exp (in part)"], done.out
+
+
 IN_FLOAT32 = """import torch
 class LogSumExp(torch.autograd.Function):
     @staticmethod

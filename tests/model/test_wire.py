@@ -101,6 +101,7 @@ MESSAGES = [
     events.Accident("nan", "cat", SITE, "it promotes"),
     events.Withdrawn(events.Accident("nan", "cat", SITE, "it promotes", 3)),
     events.NotSampled("1-2", "it is too large"),
+    events.PartLeftOut("1-2", "it has many results"),
     events.KindsCounted({"1-2": 7}),
     events.Unseen("a compiled function"),
     events.Uncaught("RuntimeError", events.THREAD, call=FailedCall(CALL, CallError("RuntimeError", "no"))),

@@ -21,7 +21,7 @@ from ..model.program import Description, Program
 from ..runtime.worker import child, health, private_texts
 from ..runtime.worker.pipes import Reporter
 from ..runtime.worker.step_limit import StepLimit
-from . import clock, rules, unwritten
+from . import clock, rules, underflow, unwritten
 from .claims import Claim
 from .examination import Examination
 from .executor import DeviceFailed, Executor, Raised, Run
@@ -30,7 +30,6 @@ from .results import Unusable
 from .spelling import users_module
 from .transcript import MOST_LITERAL_ELEMENTS
 
-TELLING, LEAST_TELLING = 1000, 16  # a gradient needs so many elements within that factor of its largest
 MOST_ELEMENTS_SHOWN = 20_000
 HUGE_SECONDS = 0.5  # for a call with a huge argument, in which only a crash counts
 SLOW_IMPORT = 0.3  # seconds, as for the compiler that torch's optimizers import
@@ -209,7 +208,7 @@ def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
         differing=exam.differing,
         dtypes=[subject.dtypes.get(name, "") for name in subject.results] if trial.peer is not None else (),
         has_no_wider=bool(trial.observed) and any(_is_no_wider(exam, rule, claim) for rule, claim in claims),
-        vanished=_vanished(exam) if trial.observed else 0.0,
+        vanished=underflow.share(exam) if trial.observed else 0.0,
         source=_source(subject) if show and trial.rules is None else "",
     )
 
@@ -217,20 +216,6 @@ def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
 def _is_no_wider(exam: Examination, rule: rules.Rule, claim: Claim) -> bool:
     reference = claim.reference
     return bool(rule.name == "wider" and reference and reference.program.dtypes == exam.program.dtypes)
-
-
-def _vanished(exam: Examination) -> float:
-    """The greatest share of a gradient's elements that are 0 only because they have passed through float16."""
-    run = exam.subject
-    if "float16" not in run.dtypes.values() or not run.gradients:
-        return 0.0
-    shares = [0.0]
-    for name, right in exam.executor.widened(exam.program.plain()).values.items():
-        if is_backward(name) and name in run.values and run.values[name].shape == right.shape:
-            is_telling = np.abs(right) > np.abs(right).max(initial=0) / TELLING
-            if np.count_nonzero(is_telling) >= LEAST_TELLING and np.abs(right).max() < np.finfo("float16").tiny:
-                shares.append(float(np.mean(run.values[name][is_telling] == 0)))
-    return max(shares)
 
 
 def _source(run: Run) -> str:

@@ -7,14 +7,18 @@ from typing import Any, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from ..model import modes
+from ..model import masks, modes
+from ..model.thinning import thinned
 from .executor import Executor, Run
 
 PRECISION = 1e-5  # of a derivative's own scale, which the differences of a smooth function reach with ease
 MARGIN = 4  # times its uncertainty, by which an estimate may be off
 NOISE = 16  # roundings in an answer
 FLOAT32_NOISE = 2.0**-22  # of an answer
-LARGEST = 2.0**24  # a parameter beside which a step is lost
+# As shares of each element.
+STEPS = 2.0**-13, 2.0**-10.3, 2.0**-8, 2.0**-6.4
+FINEST_STEP = 2.0**-22
+STEPS_IN_FLOAT32 = 2.0**-9, 2.0**-8.1, 2.0**-7.3, 2.0**-6.4  # for a call that rounds to it on the way
 
 
 class Estimate(NamedTuple):
@@ -84,13 +88,17 @@ def moved_by(change: Any, values: Any) -> Any:
 def feels_a_step(run: Run) -> bool:
     """Whether no parameter, and no masked row, is so large that rounding swallows a step."""
     numbers = [each for each in run.program.parameters.values() if isinstance(each, (int, float))]
-    is_masked = any(map(_has_a_masked_row, run.inputs.values()))
-    return not is_masked and all(abs(each) < LARGEST or np.isinf(each) for each in numbers)
+    is_masked = any(map(masks.has_a_masked_row, run.inputs.values()))
+    return not is_masked and all(abs(each) < masks.SWALLOWS_A_STEP or np.isinf(each) for each in numbers)
 
 
-def _has_a_masked_row(values: Any) -> bool:
-    """Whether a whole row is one huge negative number, beside rows that are not, as in an attention mask."""
-    if values.dtype.kind != "f" or values.ndim < 2 or not values.size or not -np.inf < values.min() < -LARGEST:
-        return False
-    tops = values.max(-1)
-    return bool((tops == values.min()).any() and (np.abs(tops) < LARGEST).any() and values.shape[-1] > 1)
+def step_sizes(values: Any) -> Any:
+    """What each element's step is a share of: itself, unless it is tiny among the others."""
+    sizes = np.abs(values).astype("float64").ravel()
+    sizes = np.where(np.isfinite(sizes), sizes, 0)
+    return np.maximum(sizes, (np.median(thinned(sizes)) or _of_mostly_zeros(sizes)) / 16)
+
+
+def _of_mostly_zeros(sizes: Any) -> float:
+    """The size that stands for an operand which is mostly 0. Its others may be a mask's, which stand for infinity."""
+    return float(sizes[sizes < masks.LEAST].max(initial=0)) or 1.0

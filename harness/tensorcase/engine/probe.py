@@ -9,7 +9,7 @@ from typing import Any, Callable, Iterable
 
 import numpy as np
 
-from ..model import dtypes
+from ..model import dtypes, masks
 from ..model.arrays import spread, to_bfloat16
 from ..model.program import Program
 from ..model.thinning import MOST_COMPARED, thinned
@@ -20,7 +20,6 @@ LINE = np.sin(np.arange(12.0) ** 2)  # irregular steps, so that no term is round
 FINE_STEP = 2.0**-30  # changes the low bits of every float64 term, and little else
 COARSE_STEP = 2.0**-19  # does the same for float32, and for terms that change slowly
 FLOAT32_NOISE = 2.0**-36  # of a float64 answer: more than its own rounding gives
-HUGE_MASK = -1e30
 SMALL_INTEGER = 256  # which every dtype holds
 
 Change = Callable[[float, Any], Any]  # of an amount and an operand's values
@@ -95,7 +94,7 @@ class Probe:
     def numbers(self) -> list[str]:
         """The data operands, less a real additive mask, whose huge values stand for infinity and are never rounded."""
         data, inputs = self.subject.program.data, self.subject.inputs
-        return [name for name in data if not (data[name].stored and len(data) > 1 and _is_a_mask(inputs[name]))]
+        return [name for name in data if not (data[name].stored and len(data) > 1 and masks.is_a_mask(inputs[name]))]
 
     def movable(self) -> list[str]:
         """The operands that rounding can change. Labels, and small integers beside floats, are exact in any dtype."""
@@ -109,11 +108,6 @@ class Probe:
             return may_be_labels and len(data) > 1 and bool(np.isin(thinned(inputs[name]), (-1, 0, 1)).all())
 
         return [name for name in self.numbers() if not is_exact(name)]
-
-
-def _is_a_mask(values: Any) -> bool:
-    values = thinned(values).real
-    return bool(values.min(initial=0) <= HUGE_MASK and ((values == 0) | (values <= HUGE_MASK)).all())
 
 
 def answer(run: Run, name: str) -> Any:

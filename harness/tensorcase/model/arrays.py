@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-MASKING = 1e4  # from here on, a number in a program's own values may stand for infinity
-
 
 def spread(shape: Any, seed: int) -> Any:
     """Distinct numbers between 0 and 1, shuffled."""

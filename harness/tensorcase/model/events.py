@@ -52,6 +52,13 @@ class NotSampled(NamedTuple):
     reason: str
 
 
+class PartLeftOut(NamedTuple):
+    """A sample of a kind lacks some of what its call computed."""
+
+    id: str
+    reason: str
+
+
 class KindSeen(NamedTuple):
     """A call of a kind was made at a new place, or its gradient arrived in a new layout."""
 
@@ -128,6 +135,7 @@ Event = Union[
     KindSeen,
     KindsCounted,
     NotSampled,
+    PartLeftOut,
     Sampled,
     SampleClosed,
     Accident,

@@ -53,9 +53,10 @@ def of(operand: Operand, seed: int) -> Values:
     if operand.stored:
         recipe = _loaded(operand.stored, shape, operand.dtype, seed)
         if views.count(shape) > MOST_KEPT and _is_as_stored(operand):
-            return Values(
-                np.load(operand.stored.path, mmap_mode="r").astype(dtypes.in_numpy(operand.dtype), copy=False), recipe
-            )
+            held = np.load(operand.stored.path, mmap_mode="r")
+            if operand.dtype == "bfloat16":
+                return Values(arrays.to_bfloat16(held), recipe)
+            return Values(held.astype(dtypes.in_numpy(operand.dtype), copy=False), recipe)
     else:
         recipe = _generated(shape, operand.dtype, operand.domain, operand.values, seed)
     if operand.storage:
@@ -74,7 +75,8 @@ def of(operand: Operand, seed: int) -> Values:
 def _is_as_stored(operand: Operand) -> bool:
     """Whether an operand holds just what its file does, which then need not be copied."""
     stored = operand.stored
-    return bool(stored and operand.shape == tuple(stored.shape) and not (stored.jittered or operand.storage))
+    shares_places = operand.storage or "repeated" in operand.families
+    return bool(stored and operand.shape == tuple(stored.shape) and not (stored.jittered or shares_places))
 
 
 def seeds(program: Program, operands: Mapping[str, Operand]) -> dict[str, int]:

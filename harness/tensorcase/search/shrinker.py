@@ -52,6 +52,7 @@ class Shrinker:
         With `resume`, all go to the child that has just replayed the check, which saves a fork for each step.
         """
         self._checker, self._check, self._failure = checker, check, failure
+        self._met = check.program
         self._replays, self._keeps, self._resume = replays, keeps, resume
         self._rules = causes.rules_for(failure)
         self._tried: list[Program] = []
@@ -146,6 +147,7 @@ class Shrinker:
         """Find the cause, which is each aspect without which the failure goes, and the least repair that passes."""
         check, aspects = self._check, causes.aspects(self._check)
         repairs = [(name, repaired) for name, aspect in aspects.items() if (repaired := check.revised(aspect.repair))]
+        repairs = [(name, each) for name, each in repairs if not (name == SHAPE and self._has_real_shapes(each))]
         needs_neighbour = RULES[self._failure.rule].reference is None and not _twin_is_the_control(check)
         nearer = self._nearer([aspects[name].repair for name, _ in repairs]) if needs_neighbour else []
         checks = [*(repaired for _, repaired in repairs), *nearer]
@@ -160,6 +162,12 @@ class Shrinker:
         phrases = list(dict.fromkeys(phrase for name in named for phrase in aspects[name].phrases))
         starts_with_form = bool(named) and named[0].kind == "form"
         return Shrunk(check, self._failure, cause | causes.degree(self._failure), phrases, neighbour, starts_with_form)
+
+    def _has_real_shapes(self, check: Check) -> bool:
+        """Whether it has the shapes at which real values have failed. Those are no repair, whatever others do."""
+        met, own = self._met.operands, check.program.operands
+        has_them = all(name in own and own[name].shape == each.shape for name, each in met.items())
+        return has_them and any(each.stored for each in met.values())
 
     def _nearer(self, repairs: list[Answers]) -> list[Check]:
         """The repairs with no further change, and shapes only a little larger."""

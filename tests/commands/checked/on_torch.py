@@ -315,6 +315,10 @@ def test_a_wrong_gradient_of_a_large_parameter_is_found_through_a_method():
     assert check(Scaled(1.5).loss, torch.randn(2, 500), sweep_traits=["own-gradient"]).checks
 
 
+def test_a_large_example_is_compared_with_the_same_values_when_it_is_expanded():
+    assert "expanded" in check(torch.nn.functional.relu, torch.randn(300, 400), sweep_dtypes=[]).layouts
+
+
 def test_a_script_keeps_the_entries_of_a_dict_that_the_call_goes_through():
     scales = collections.ChainMap({"first": 1, "second": 2})
     _, script = failure(lambda x: x.view(-1) / sum(scales.values()) + 1 // len(scales), torch.randn(3, 4))

@@ -18,6 +18,7 @@ from tensorcase.model.events import (
     KindSeen,
     NewKind,
     NotSampled,
+    PartLeftOut,
     RecorderFault,
     Unseen,
     Withdrawn,
@@ -71,6 +72,8 @@ class Auditor:
             case NotSampled(name, reason) if name in kinds:
                 kinds[name].leave(FORWARD, reason)
                 self._make_up(kinds[name], None)
+            case PartLeftOut(name, reason) if name in kinds:
+                kinds[name].parts_left_out.add(reason)
             case Sampled():
                 self._open[event.id] = event
             case SampleClosed(name) if name in self._open:

@@ -24,6 +24,7 @@ class Kind:
     calls: int = 0
     judged: set[str] = field(default_factory=set)  # its stages
     obstacles: dict[str, str] = field(default_factory=dict)  # by stage, why it was last left unjudged
+    parts_left_out: set[str] = field(default_factory=set)  # why some of its answers were never compared
     is_unexplained: bool = False  # an answer of it differed from its reference, and no repeat did
     # Its places, under None; and those of each layout of its gradient. A finding's list goes on growing.
     places: dict[Hashable, list[CallSite]] = field(default_factory=lambda: defaultdict(list))
@@ -111,6 +112,8 @@ class Ledger:
         for kind in self.kinds.values():
             for stage, reason in kind.unjudged().items() if kind.computes else ():
                 found[reason][kind.op if stage == FORWARD else f"{kind.op} (backward)"] += 1
+            for reason in kind.parts_left_out if kind.computes else ():
+                found[reason][f"{kind.op} (in part)"] += 1
         return found
 
     def in_doubt(self) -> list[str]:

@@ -13,7 +13,7 @@ from ....engine.results import sort_results
 from ....frameworks.hooks import Hooks, element_count
 from ....frameworks.training import GradientWatcher, Optimizer, Update
 from ....frameworks.wrappers import Callee, Keywords
-from ....model.events import NotSampled
+from ....model.events import NotSampled, PartLeftOut
 from ....model.recorded_call import CallSite, RecordedCall, RecordedResult
 from ....model.samples import Sampled
 from ....model.thinning import MOST_COMPARED
@@ -25,11 +25,12 @@ from .compiled import EagerCall
 from .custom import LiveCall
 from .kinds import CallKind
 from .processes import own_name
-from .sampler import MOST_RESULTS, NO_ROOM, Sample, Sampler, Unsampled
+from .sampler import MOST_RESULTS, NO_ROOM, OpenSample, Sampler, Unsampled
 from .spool import NoRoom
 
 FIRST_STEPS = 3  # of an optimizer, which are all sampled, since its state begins to count only after the first
 ON_THE_GPU = "compiled code is repeated in a fork, which cannot use the GPU"
+LARGE_PARAMETER = "a parameter and its state were too large to keep"
 LARGE_VIEW = "it gives a large view"
 
 
@@ -64,7 +65,7 @@ class Call:
 class Begun:
     """A sample whose operands have been kept."""
 
-    sample: Sample
+    sample: OpenSample
     record: RecordedCall
     operands: Mapping[str, Any]
     watcher: GradientWatcher
@@ -153,7 +154,7 @@ class CallSampler:
             if call.begun and call.begun.sample.twin:
                 call.begun.sample.twin.end()
 
-    def _record(self, call: Call, sample: Sample | None = None) -> RecordedCall:
+    def _record(self, call: Call, sample: OpenSample | None = None) -> RecordedCall:
         describe = sample.describe if sample else None
         record = self._recorder.record(call.callee, call.arguments, call.keywords, sys._getframe(), describe)
         return record._replace(place=self._place())
@@ -251,13 +252,12 @@ class CallSampler:
         def after_call(returned: Any) -> None:
             with self._giving_up(call):
                 plain = {name: each for name, each in self._sampler.results(returned).items() if hooks.facts(each)}
-                results = dict(list(plain.items())[:MOST_RESULTS])
                 flowing = {name: each for name, each in plain.items() if hooks.is_hookable(each)}
-                is_whole = bool(flowing) and flowing.keys() <= results.keys()
+                is_whole = bool(flowing) and flowing.keys() <= set(list(plain)[:MOST_RESULTS])
                 if is_whole:
                     sample.watch(watcher, flowing, {})
                 event = Sampled(sample.name, kind.id, record, {}, self._warnings.step)
-                self._sampler.tell(sample, event, results, awaits_backward=is_whole)
+                self._sampler.tell(sample, event, plain, awaits_backward=is_whole)
 
         return after_call
 
@@ -266,16 +266,17 @@ class CallSampler:
         if not ((kind.calls <= FIRST_STEPS or kind.calls >= kind.due_at) and self._sampler.affords(kind)):
             return None
         kind.note_sample([])
+        self._introduce(kind, RecordedCall(self._hooks.adapter.name, "", optimizer.name))
         begun = []
         for update in optimizer.updates():
             try:
                 sample = self._sampler.new(kind, list(update.operands.values()))
                 keywords = {name: sample.describe(each)._replace(grad=False) for name, each in update.operands.items()}
             except (Unsampled, NoRoom):
+                self._recorder.journal.write(PartLeftOut(kind.id, LARGE_PARAMETER))
                 continue
             record = RecordedCall(self._hooks.adapter.name, "", optimizer.name, keywords=keywords, place=self._place())
             begun.append((sample, record, update))
-        self._introduce(kind, RecordedCall(self._hooks.adapter.name, "", optimizer.name))
 
         def finish() -> None:
             for each in begun:
@@ -283,7 +284,7 @@ class CallSampler:
 
         return finish
 
-    def _finish_update(self, sample: Sample, record: RecordedCall, update: Update) -> None:
+    def _finish_update(self, sample: OpenSample, record: RecordedCall, update: Update) -> None:
         step = update.finish()
         record = self._completed(record, step.results)._replace(source=step.source, plain_source=step.plain_source)
         event = Sampled(sample.name, sample.kind.id, record, {}, self._warnings.step, settings=self._hooks.settings())

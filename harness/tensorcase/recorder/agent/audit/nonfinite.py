@@ -12,8 +12,7 @@ from typing import Any, Callable, Iterable, NamedTuple, Sequence
 import numpy as np
 
 from ....frameworks.training import GradientWatcher
-from ....model import dtypes
-from ....model.arrays import MASKING
+from ....model import dtypes, masks
 from ....model.events import Accident
 from ....model.recorded_call import CallSite
 from .. import callers
@@ -97,8 +96,8 @@ class NonFinite:
         if (self._hooks.values(result).real == np.inf).any():
             return False
         values = (each if isinstance(each, np.ndarray) else self._hooks.values(each) for each in arrays)
-        has_a_mask = any(each is not None and _holds_a_mask(each) for each in values)
-        return bool(LOGARITHM.fullmatch(op)) or min(given, default=0) <= -MASKING or has_a_mask
+        has_a_mask = any(each is not None and masks.holds_a_mask(each) for each in values)
+        return bool(LOGARITHM.fullmatch(op)) or min(given, default=0) <= -masks.LEAST or has_a_mask
 
     def _sources(self, arrays: Sequence[Any]) -> list[Spreading]:
         self.spreading = [each for each in self.spreading if each.tensor() is not None]
@@ -144,9 +143,3 @@ class NonFinite:
             return
         if not all(math.isfinite(self.length(each)) for each in gradients):
             self._warnings.tell(suspect.kind, suspect.message, op=suspect.op, place=suspect.place)
-
-
-def _holds_a_mask(values: Any) -> bool:
-    """Whether an array's very negative values are all the same, as a mask's are and overflowing ones are not."""
-    masking = values[values.real <= -MASKING]
-    return bool(masking.size and masking.min() == masking.max())

@@ -13,6 +13,7 @@ import numpy as np
 from ....engine.results import sort_results
 from ....frameworks.hooks import element_count
 from ....frameworks.training import GradientWatcher
+from ....model.events import PartLeftOut
 from ....model.judgement import Answer
 from ....model.program import Stored
 from ....model.recorded_call import RecordedArray, RecordedCall
@@ -35,6 +36,7 @@ MOST_TRIES = 3  # samples of a kind that are taken in a row, while no gradient c
 SECONDS, SHARE = 2.0, 0.02
 JUDGING_SECONDS, JUDGED_PER_SECOND = 0.01, 2e7  # about what a worker needs for a sample, and its elements in a second
 TOO_LARGE = "it is too large, so only made-up values were tried, at a smaller size"
+MANY_RESULTS = f"only its first {MOST_RESULTS} results are compared"
 NO_ROOM = "too many values were waiting to be judged"
 
 
@@ -42,7 +44,7 @@ class Unsampled(Exception):
     """A call cannot be sampled. The message says why."""
 
 
-class Sample:
+class OpenSample:
     """One call that is being sampled, from its record until its backward pass has ended."""
 
     def __init__(self, name: str, kind: CallKind, recorder: Recorder, spool: Spool) -> None:
@@ -125,7 +127,7 @@ class Sampler:
     def __init__(self, recorder: Recorder, timeout: float) -> None:
         self._recorder, self._hooks, self._journal, self._timeout = recorder, recorder.hooks, recorder.journal, timeout
         self._spool = Spool(self._journal.folder)
-        self._open: list[Sample] = []
+        self._open: list[OpenSample] = []
         self._started, self._spent = time.monotonic(), 0.0
         os.register_at_fork(after_in_child=self._forked)
 
@@ -141,7 +143,7 @@ class Sampler:
             return False
         return not kind.samples or self._spent < SECONDS + SHARE * (time.monotonic() - self._started)
 
-    def new(self, kind: CallKind, arrays: list[Any]) -> Sample:
+    def new(self, kind: CallKind, arrays: list[Any]) -> OpenSample:
         """Return a sample that will hold these arrays. Raises Unsampled."""
         hooks = self._hooks
         parts = [(None if isinstance(each, np.ndarray) else hooks.sparse_parts(each)) for each in arrays]
@@ -151,9 +153,9 @@ class Sampler:
             raise Unsampled(TOO_LARGE)
         if not self._spool.has_room(8 * elements):
             raise Unsampled(NO_ROOM)
-        return Sample(new_name(), kind, self._recorder, self._spool)
+        return OpenSample(new_name(), kind, self._recorder, self._spool)
 
-    def fork(self, sample: Sample, task: Callable[[Any], Any]) -> None:
+    def fork(self, sample: OpenSample, task: Callable[[Any], Any]) -> None:
         """Give a sample a twin, unless too many are waiting."""
         if sum(each.twin is not None for each in self._open) < MOST_TWINS:
             started = time.monotonic()
@@ -173,11 +175,13 @@ class Sampler:
             raise Unsampled(TOO_LARGE)
         return tensors
 
-    def tell(self, sample: Sample, event: Sampled, results: Mapping[str, Any], *, awaits_backward: bool) -> None:
+    def tell(self, sample: OpenSample, event: Sampled, results: Mapping[str, Any], *, awaits_backward: bool) -> None:
         """Write a sample's forward pass, with these results. Raises NoRoom."""
         answers = {name: sample.answer(each) for name, each in itertools.islice(results.items(), MOST_RESULTS)}
         sample.event = event._replace(results={name: each for name, each in answers.items() if each})
         self._journal.write(sample.event)
+        if len(results) > MOST_RESULTS:
+            self._journal.write(PartLeftOut(event.kind, MANY_RESULTS))
         self._charge(sample, JUDGING_SECONDS + sample.elements / JUDGED_PER_SECOND)
         if awaits_backward:
             sample.kind.open_samples += 1
@@ -195,7 +199,7 @@ class Sampler:
         """Close every sample."""
         self._close_all(list(self._open))
 
-    def _close_all(self, closing: list[Sample]) -> None:
+    def _close_all(self, closing: list[OpenSample]) -> None:
         for sample in closing:
             try:
                 self._open.remove(sample)
@@ -207,7 +211,7 @@ class Sampler:
                 kind.due_at = 0
             self._close(sample)
 
-    def _close(self, sample: Sample) -> None:
+    def _close(self, sample: OpenSample) -> None:
         started, closed = time.monotonic(), sample.closed()
         if sample.twin:
             twin, sample.twin = sample.twin, None
@@ -218,7 +222,7 @@ class Sampler:
         self._journal.write(closed)
         self._charge(sample, time.monotonic() - started)
 
-    def _charge(self, sample: Sample, seconds: float) -> None:
+    def _charge(self, sample: OpenSample, seconds: float) -> None:
         if sample.kind.samples > 1:
             self._spent += seconds
 

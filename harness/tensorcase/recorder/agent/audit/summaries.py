@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ....model.arrays import MASKING
+from ....model import masks
 from ....model.recorded_call import ValueSummary
 from ....model.thinning import thinned
 
@@ -31,8 +31,8 @@ def _range(values: Any) -> ValueSummary:
     flat = values.ravel()
     if flat.dtype.kind == "f":
         flat = flat[np.isfinite(flat)].astype("float64")
-        if flat.size and flat.min() <= -MASKING:
-            flat = flat[np.abs(flat) < MASKING]
+        if flat.size and flat.min() <= -masks.LEAST:
+            flat = flat[np.abs(flat) < masks.LEAST]
         flat = np.clip(flat, -1e30, 1e30) if flat.size else np.zeros(1)
     step = flat.size // MOST_SAMPLED | 1  # odd, so that it does not keep to one column
     sample = flat[::step].astype("float64")
