@@ -84,6 +84,8 @@ TORCH = [
     m("labels$.softmax(0)", "", ".float()", "int64", ".float()"),
     m("(x > 0)$.argmax()", "", ".float()", "bool", ".float()"),
     m("F.interpolate(torch.from_numpy(image).long()$, size=2, mode='bilinear')", "", ".float()", "int64", ".float()"),
+    m("labels.clamp_(0, x[0, 0]$)", "", ".long()", "int64,float32", "other.long()"),
+    m("nn.LayerNorm(3).half()$(x.half()$)", "", ".float()", "model was loaded as float16", "model.float()"),
     m("nn.LayerNorm(3)(x.half()$)", "", ".float()", "float16", ".float()"),
     m("torch.inverse(torch.eye(2).half()$)", "", ".float()", "float16", ".float()"),
     m("torch.bincount(x[0]$)", "", ".long()", "float32", ".long()"),
@@ -173,6 +175,14 @@ K2 = [
         ".contiguous()",
         "contig",
         ".contiguous()",
+    ),
+    m(
+        "s = torch.tensor([[0, 0, 2], [0, 0, 4]]).int(); "
+        "k2.intersect_dense(k2.arc_sort(fsas), k2.DenseFsaVec(x, $), 9.0)",
+        "s",
+        "s[s[:, 2].argsort(descending=True)]",
+        "decreasing length",
+        "argsort(descending=True)",
     ),
     m("fsas.scores = fsas.scores.double()$", "", ".float()", "float32", ".float()"),
     m("fsas.labels = fsas.labels.long()$", "", ".int()", "int32", "torch.int32"),

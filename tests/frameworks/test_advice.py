@@ -139,6 +139,36 @@ def test_native_logs_give_their_real_error(text, facts):
     assert (found.framework, found.version, found.error) == facts
 
 
+@pytest.mark.parametrize(
+    ("text", "cause", "fix"),
+    [
+        ("paddle 1.8\nValueError: The tensor holds type int, and desires to be float.", "is int32", '"float32"'),
+        (
+            "torch 9.0\nRuntimeError: zorp(): needs a tensor of dtype Long, and was given Half",
+            "of zorp is float16",
+            "long",
+        ),
+        (
+            "torch 9.0\nRuntimeError: operator zorp does not support Byte tensors",
+            "uint8, and this release has no zorp",
+            "float",
+        ),
+        ("paddle 9.0\nValueError: the tensor types differ: float64 and float32", "one is float64", '"float32"'),
+    ],
+)
+def test_a_wording_that_no_rule_knows_is_read_by_its_form(text, cause, fix):
+    advice = triaged(text).advice
+    assert (cause in advice.cause, fix in advice.fix) == (True, True), advice
+
+
+def test_a_half_precision_kernel_that_a_models_forward_lacks_is_put_down_to_the_model():
+    text = """Traceback (most recent call last):
+  File "net.py", line 8, in forward
+    return h * self.gain
+RuntimeError: (NotFound) The kernel with key (CPU, NCHW, float16) of kernel `multiply` is not registered."""
+    assert 'model.to(dtype="float32")' in triaged(text).advice.fix
+
+
 def test_the_operator_that_paddle_names_stands_in_for_a_traceback():
     error = "ValueError: The type of data we are trying to retrieve (float32) does not match the type of data (int64)"
     assert "layer" not in triaged(error).advice.cause

@@ -236,6 +236,36 @@ def audit(
 
 
 @app.command()
+def add(
+    source: Annotated[
+        str,
+        typer.Argument(metavar="REPORT", help="An issue's text, a script, a notebook, a GitHub issue's address, or -."),
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the case goes.")] = Path(),
+    link: Annotated[str | None, Option(metavar="URL", help="The report's address, if its text lacks that.")] = None,
+    env: Envs = None,
+    extras: With = None,
+    framework: Annotated[str | None, Option(metavar="NAME", help="Where the report does not tell.")] = None,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="After this long, the code counts as hanging.")] = 60.0,
+    unconfined: Annotated[
+        bool, Option("--unconfined", help="Where the system cannot confine the code, run it without asking.")
+    ] = False,
+    json_file: Json = None,
+    catalogue: Catalogue = None,
+) -> None:
+    """Turn a reported issue into a minimal case.
+
+    This runs the report's code confined, finds what is wrong, cuts it down, and records its verdicts.
+    """
+    require_linux("`tensorcase add`")
+    from tensorcase.commands.add.command import add
+    from tensorcase.commands.choice import Choice
+
+    choice = Choice(env or [], None, [], extras or [], framework, "cpu", timeout, json_file)
+    raise typer.Exit(add(source, choice, out, link=link, unconfined=unconfined, catalogue=catalogue or []))
+
+
+@app.command()
 def triage(
     source: Annotated[str, typer.Argument(metavar="FILE|-", help="An issue or a log. None of it is executed.")],
     save: Annotated[Path | None, Option(metavar="FILE", help="If no case matches, start one there.")] = None,

@@ -10,7 +10,9 @@ from tensorcase.known_bugs import index
 from tensorcase.known_bugs.bug import Bug
 from tensorcase.known_bugs.cases import writer
 from tensorcase.known_bugs.index import Folders
-from tensorcase.known_bugs.triage import assessment, likeness, new_case, paste
+from tensorcase.known_bugs.posted import link
+from tensorcase.known_bugs.triage import assessment, likeness, paste
+from tensorcase.known_bugs.triage.assessment import Triage
 from tensorcase.known_bugs.triage.paste import Report
 from tensorcase.report import bug_text
 from tensorcase.runtime.environments.recipes import check_framework
@@ -30,7 +32,8 @@ def triage(
         from tensorcase.report import documents, results_file  # late: only --json needs msgspec
 
         results_file.check_writable(json_file, inputs=[Path(source), *([save] if save else [])])
-    report, bugs = paste.read(_text(source), framework), index.load(catalogue)
+    text = read_text(source)
+    report, bugs = paste.read(text, framework), index.load(catalogue)
     found = assessment.of(report, bugs)
     facts = {name: getattr(found, name) for name in ("framework", "version", "device", "error")}
     if json_file:
@@ -50,19 +53,29 @@ def triage(
     if not (found.matches or found.advice):
         blocks.append(
             "No case matches, nor does a finding or an everyday mistake."
-            + ("" if save else " --save FILE starts a case.")
+            + " If the report has code, `tensorcase add` makes a case of it."
         )
     if report.died:
         blocks.append(f"To find the call that it died in:\n    {assessment.capture_command(report)}")
     print(printable("\n\n".join(blocks)))
-    if save and any(bug.kind == "case" for bug in found.matches):
-        print(printable(f"\nA case matches, so {save} was not started."))
-    elif save:
-        if found.framework is None:
-            raise UsageError("--save: the report names no framework. Give --framework.")
-        writer.save(save, new_case.started_case(report, found.framework))
-        print(printable(f"Started {save}. It is `broken` until its trigger and control are written."))
+    if save:
+        _start_case(save, text, report, found, bugs)
     return 0 if found.matches or found.advice else 1
+
+
+def _start_case(save: Path, text: str, report: Report, found: Triage, bugs: list[Bug]) -> None:
+    from tensorcase.known_bugs.triage import new_case  # late: only --save needs to read Markdown
+
+    address = link.own(text) or link.first(text)
+    if same := link.case_with(address, bugs):
+        print(printable(f"\nThe case {same.id} has the same link, so {save} was not started."))
+    elif any(bug.kind == "case" for bug in found.matches):
+        print(printable(f"\nA case matches, so {save} was not started."))
+    elif found.framework is None:
+        raise UsageError("--save: the report names no framework. Give --framework.")
+    else:
+        writer.save(save, new_case.started_case(report, found.framework, text, address))
+        print(printable(f"Started {save}. It is `broken` until its control is written."))
 
 
 def _outweighs_advice(bug: Bug, report: Report) -> bool:
@@ -93,7 +106,8 @@ def _match(bug: Bug, bugs: list[Bug], report: Report) -> str:
     return bug_text.describe(bug, notes)
 
 
-def _text(source: str) -> str:
+def read_text(source: str) -> str:
+    """Return the text of a file, or of standard input for "-". Raises UsageError."""
     try:
         with open(sys.stdin.fileno() if source == "-" else source, "rb") as file:
             data = file.read(paste.MAX_BYTES + 1)

@@ -25,6 +25,7 @@ class PastedError(NamedTuple):
     where: str = ""  # the framework's own frames at the end of the traceback, or else the calls on the failing line
     backward: bool = False
     in_framework: bool = True  # if not, the error may be any library's
+    in_a_model: bool = False  # it was raised inside a layer's `forward`
 
 
 Explain = Callable[[Match[str], PastedError], Optional[Advice]]
@@ -96,8 +97,9 @@ def told(*sentences: str | None) -> str:
 class Adviser:
     """A writer of advice in one framework's spelling. Each method takes dtypes as the message has them."""
 
-    def __init__(self, cast: Callable[[str], str]) -> None:
-        self._cast = cast
+    def __init__(self, cast: Callable[[str], str], widen_model: str) -> None:
+        """`widen_model` is the statement that makes a model float32."""
+        self._cast, self._widen_model = cast, widen_model
 
     def line(self, name: str, wanted: str) -> str:
         """Return the statement that casts a variable."""
@@ -183,7 +185,7 @@ class Adviser:
             f"Print each one's .dtype, and cast the odd one: {self.line('x', 'float32')}",
         )
 
-    def no_kernel(self, operator: str, given: str, supported: str = "") -> Advice | None:
+    def no_kernel(self, operator: str, given: str, error: PastedError, supported: str = "") -> Advice | None:
         """Advise on a dtype that an operator has no kernel for. `supported` lists those that it has, if known."""
         has = dtype(given)
         if not has or "complex" in has:
@@ -200,6 +202,10 @@ class Adviser:
         elif has == "float32":
             return None
         cause = f"An operand is {has}, and this release has no {operator} kernel for that dtype on this device."
+        if error.in_a_model and dtypes.group(has) == "half":
+            source = f"Most likely the model was loaded as {has}, as its checkpoint was saved for a GPU."
+            fix = f"Load the model as float32, or convert it: {self._widen_model}"
+            return Advice(told(cause, source), f"{fix}; and cast any such input: {self.line('x', wanted)}")
         return Advice(told(cause, SOURCES.get(has)), f"Cast it before the call: {self.line('x', wanted)}")
 
 
@@ -259,6 +265,7 @@ def of(framework: str, error: PastedError) -> Advice | None:
     """Return the advice of the first of a framework's rules that knows the message, or None.
 
     That rule may still find that it is no dtype or stride error. A framework without an `advice.py` has no rules.
+    Its last rule reads any other wording by its form.
     """
     own = optional_part(framework, "advice")
     for pattern, explain in own.RULES if own else ():

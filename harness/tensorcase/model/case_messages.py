@@ -23,6 +23,20 @@ class RunCase(NamedTuple):
         return WorkerJob("runtime.worker.cases", CaseReport)
 
 
+class Warm(NamedTuple):
+    """Import these modules in the worker itself."""
+
+    modules: Sequence[str]
+
+    @property
+    def job(self) -> WorkerJob[Warmed]:
+        return WorkerJob("runtime.worker.warmth", Warmed)
+
+
+class Warmed(NamedTuple):
+    """The reply to `Warm`."""
+
+
 class CaseEnding(NamedTuple):
     """How a case's code ended, and in which stage."""
 

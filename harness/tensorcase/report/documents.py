@@ -289,6 +289,21 @@ class AuditResults(Document, kw_only=True):
     unchecked: list[UncheckedEntry]
 
 
+class AddResults(Document, kw_only=True):
+    """The results file of `add`."""
+
+    OWN_KEY = "duplicate_of"
+
+    command: str = "add"
+    case: str | None = None  # where it was written
+    duplicate_of: str | None = None
+    op: str | None = None
+    environments: list[EnvironmentEntry] = []
+    results: list[Result] = []
+    reason: str | UnsetType = UNSET  # if there is no case
+    script: str | UnsetType = UNSET  # then, where the best script so far was written
+
+
 BY_COMMAND: dict[str, type[Document]] = {
     "run": RunResults,
     "sweep": SweepResults,
@@ -297,6 +312,7 @@ BY_COMMAND: dict[str, type[Document]] = {
     "triage": TriageResults,
     "capture": CaptureResults,
     "audit": AuditResults,
+    "add": AddResults,
 }
 
 Count = Annotated[int, Meta(ge=0, lt=2**53)]  # one that a chart can scale

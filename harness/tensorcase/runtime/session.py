@@ -103,7 +103,7 @@ class Session:
                     gpus.require()
                 with _machine_faults():
                     cache.check_space()
-                    environment = self._stack.enter_context(provide(self.target, self._check_build, self._progress))
+                    environment = self.hold()
                     self._roots = environment.roots
                     environment = self._with_variables(environment)
                     worker = Worker(
@@ -116,6 +116,11 @@ class Session:
                 self.failure = error
                 raise
         return self._worker
+
+    def hold(self) -> Environment:
+        """Return the environment, built if need be and safe from removal until `close`, without starting a worker."""
+        with _machine_faults():
+            return self._stack.enter_context(provide(self.target, self._check_build, self._progress))
 
     @property
     def confinement(self) -> str | None:

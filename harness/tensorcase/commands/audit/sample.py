@@ -95,5 +95,5 @@ class Sample:
         self.users -= 1
         for path in self._paths() if self.users <= 0 else ():
             with contextlib.suppress(FileNotFoundError):
-                os.truncate(path, 0)
+                os.close(os.open(path, os.O_WRONLY | os.O_TRUNC))
                 os.unlink(path)

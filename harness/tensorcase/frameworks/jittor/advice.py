@@ -6,7 +6,7 @@ from typing import Match
 
 from ..advice import SOURCES, Advice, AdviceRule, Adviser, PastedError, dtype, from_numpy, is_float, saying, told
 
-SAY = Adviser(lambda wanted: f".{wanted}()")
+SAY = Adviser(lambda wanted: f".{wanted}()", "model.float32()")
 NUMPY_CODES = {"O": "object", "U": "str", "S": "bytes", "F": "complex64", "D": "complex128", "g": "longdouble"}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Match
 
-from ..advice import SOURCES, Advice, AdviceRule, PastedError, dtype, is_float, not_contiguous, told
+from ..advice import SOURCES, Advice, AdviceRule, PastedError, dtype, is_float, not_contiguous, saying, told
 from ..torch.advice import SAY
 
 MADE_INT64 = "torch makes int64 by default, as in `torch.tensor([0, 1])`, `arange`, `argsort` and `topk`."
@@ -49,4 +49,11 @@ RULES: list[AdviceRule] = [
     ),
     (r"assert (\w+)\.dtype (?:==|in \() ?(torch\.\w+)", _asserted),
     (r"Check failed: \w+\.(?:strides\(\)\[\d\] == 1|is_contiguous\(\))|assert \w+\.is_contiguous\(\)", _strided),
+    (
+        r"Check failed: is_decreasing|must be in sorted order from greatest to least",
+        saying(
+            "The supervision segments are not sorted by decreasing length, as k2 needs them to be.",
+            "Sort them, and the texts in the same order: segments = segments[segments[:, 2].argsort(descending=True)]",
+        ),
+    ),
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Match
 
+from .. import error_forms
 from ..advice import (
     Advice,
     AdviceRule,
@@ -20,7 +21,7 @@ from ..advice import (
     saying,
 )
 
-SAY = Adviser(lambda wanted: f'.astype("{wanted}")')
+SAY = Adviser(lambda wanted: f'.astype("{wanted}")', 'model.to(dtype="float32")')
 
 
 def _retrieved(found: Match[str], error: PastedError) -> Advice | None:
@@ -43,7 +44,7 @@ def _no_kernel(found: Match[str], error: PastedError) -> Advice | None:
     given, kernel, supported = dtype(found[1]), found[2], found[3] or ""
     if given and not is_float(given) and calling(error) == "loss":
         return SAY.target(given, "float32")
-    return SAY.no_kernel(kernel, found[1], supported)
+    return SAY.no_kernel(kernel, found[1], error, supported)
 
 
 def _checked(found: Match[str], error: PastedError) -> Advice | None:
@@ -88,4 +89,5 @@ RULES: list[AdviceRule] = [
         r"same dtype|data type of [\w ]{1,30} must be same|has different data type with",
         loosely(lambda m, e: SAY.differing(re.findall(r"paddle\.\w+", e.message), e)),
     ),
+    error_forms.rule(SAY),
 ]

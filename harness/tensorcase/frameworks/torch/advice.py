@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Match
 
+from .. import error_forms
 from ..advice import (
     SOURCES,
     Advice,
@@ -30,12 +31,13 @@ METHODS = {
     "int64": "long",
     "bool": "bool",
 }
-SAY = Adviser(lambda wanted: f".{METHODS[wanted]}()" if wanted in METHODS else f".to(torch.{wanted})")
+SAY = Adviser(lambda wanted: f".{METHODS[wanted]}()" if wanted in METHODS else f".to(torch.{wanted})", "model.float()")
 T = r"((?:struct |unsigned |signed |long |short ){0,2}[\w.:]{1,40}(?:<\w{1,9}>)?)"  # a dtype
 NAMED = r"\b(?:torch\.|c10::)\w{1,20}(?:\.\w{1,20})?"
 NAMED += r"|\b(?:Float|Double|Half|BFloat16|Long|Int|Short|Byte|Char|Bool|UInt\d\d|Complex\w{1,9})\b"
 IN_LOWER_CASE = r"\b(?:b?float\d{0,2}|double|(?:long |short )?unsigned int|long int|long"
 IN_LOWER_CASE += r"|short int|unsigned char|signed char|u?int\d{0,2}|bool)\b"
+KEEPS_WHOLE_NUMBERS = re.compile(r"\b(clamp(_min|_max)?|clip|add|sub|remainder|fmod)_\b")  # if all its operands are
 
 
 def _argument(found: Match[str], error: PastedError) -> Advice | None:
@@ -95,6 +97,10 @@ def _narrowing(result: str, target: str, error: PastedError) -> Advice | None:
         return SAY.target(narrow, wide)
     if is_float(narrow) and "complex" not in wide:
         return SAY.mismatch(wide, narrow, error)
+    whole = KEEPS_WHOLE_NUMBERS.search(error.where)
+    if whole and narrow in ("int64", "int32"):
+        cause = f"The tensor is {narrow}, as indices and counts are, but `{whole[0]}` is given an operand of {wide}."
+        return Advice(cause, f"Cast that operand, such as a bound, and not the tensor: {SAY.line('other', narrow)}")
     cause = f"A tensor of {narrow} is written in place, as by `/=`, `-=` or `div_`, but the result is {wide}."
     loss = None if error.where else "BCEWithLogitsLoss says the same of an integer target."
     return Advice(told(cause, SOURCES.get(narrow), loss), f"Cast that tensor first: {SAY.line('x', wide)}")
@@ -104,7 +110,9 @@ def _no_kernel(kernel: str, given: str, error: PastedError) -> Advice | None:
     """Explain a missing kernel, under the name of its operator."""
     if "nll_loss" in kernel and kernel.endswith("index"):
         return SAY.labels(given)
-    return SAY.no_kernel(re.sub(r"^_th(nn)?_|(_cpu|_cuda|_kernel|_impl|KernelImpl|_out|_vml|_$)+", "", kernel), given)
+    return SAY.no_kernel(
+        re.sub(r"^_th(nn)?_|(_cpu|_cuda|_kernel|_impl|KernelImpl|_out|_vml|_$)+", "", kernel), given, error
+    )
 
 
 def _needs_float(found: Match[str], error: PastedError) -> Advice:
@@ -152,12 +160,6 @@ def _names(error: PastedError) -> list[str]:
     return re.findall(f"{NAMED}|{IN_LOWER_CASE}", message)
 
 
-def _any_two(found: Match[str], error: PastedError) -> Advice | None:
-    """Explain a wording that no rule knows, if it expects a dtype and names just two."""
-    names = _names(error)
-    return SAY.differing(names, error) if len(set(map(dtype, names)) - {None}) == 2 else None
-
-
 RULES: list[AdviceRule] = [
     (r"INTERNAL ASSERT FAILED", lambda found, error: None),
     (rf"Expected object of scalar type {T} but got scalar type {T} for (?:argument #\d '(\w+)')?", _argument),
@@ -191,7 +193,7 @@ RULES: list[AdviceRule] = [
     (r"Expected dtype (?:int32 or |int32/)?int64 for index", lambda m, e: SAY.indices()),
     (rf"only supports boolean masks, but got (?:mask with )?dtype {T}", lambda m, e: SAY.mask(m[1])),
     (rf"(?:a long tensor for index,|indices should be Long) but got {T}", lambda m, e: SAY.indices(m[1])),
-    (r"^Unsupported dtype (Half|BFloat16)", lambda m, e: SAY.no_kernel("such", m[1])),
+    (r"^Unsupported dtype (Half|BFloat16)", lambda m, e: SAY.no_kernel("such", m[1], e)),
     (
         r"Promotion for uint16, uint32, uint64 .{0,80}?(UInt\d\d)",
         lambda m, e: SAY.needs("An operand is", "int64", m[1]),
@@ -316,8 +318,5 @@ RULES: list[AdviceRule] = [
         r"same (?:dtype|scalar type)|different dtypes|dtypes must be the same|does not match \w+ dtype|dtype mismatch",
         loosely(lambda m, e: SAY.differing(_names(e), e)),
     ),
-    (
-        r"same type|[Ee]xpected (?:\w+ ){0,6}(?:dtype|scalar type)|dtypes? (?:do not |must |should )match",
-        loosely(_any_two),
-    ),
+    error_forms.rule(SAY),
 ]

@@ -54,7 +54,7 @@ def from_header(block: Header) -> Case:
         _refuse_misplaced_fields(block)
         if re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', block.source):
             raise UsageError(f"{block.path} is a notebook. End its name in .ipynb.")
-        named = named or _imported(block.source)
+        named = named or frameworks_imported(block.source)
         if "test" in block.source.lower() and (shape := outline_of(block.source, block.path)) and shape.needs_pytest:
             extras.append("pytest")
         return Case(
@@ -123,7 +123,7 @@ def only_framework(block: Header, named: set[str]) -> str:
     return next(iter(named))
 
 
-def _imported(source: str) -> set[str]:
+def frameworks_imported(source: str) -> set[str]:
     return outermost(imports(source) & set(FRAMEWORKS))
 
 

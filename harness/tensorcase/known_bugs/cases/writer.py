@@ -74,6 +74,18 @@ def with_observations(text: str, observed: Mapping[str, Mapping[str, str]]) -> s
     return "\n".join(lines) + closing + rest
 
 
+def with_field(text: str, key: str, value: str) -> str:
+    """A text that `script` wrote, with this value for one of its fields."""
+    header, closing, rest = text.partition("\n# ///\n")
+    lines, line = header.split("\n"), f"# {key} = {_toml(value)}"
+    old = next((number for number, each in enumerate(lines) if each.startswith(f"# {key} = ")), None)
+    if old is None:
+        lines.insert(lines.index("# [tool.tensorcase]") + 1, line)
+    else:
+        lines[old] = line
+    return "\n".join(lines) + closing + rest
+
+
 def check_new(path: Path) -> None:
     if path.exists():
         raise UsageError(f"--save {path} exists, and would be overwritten. Name a new file.")

@@ -35,6 +35,10 @@ class Place:
         return bool(BACKWARD.search(f"{self.line}\n{self.inside}"))
 
     @property
+    def in_a_model(self) -> bool:
+        return bool(re.search(r"\bin (\w+\.)?forward\b", self.stack))
+
+    @property
     def calls(self) -> list[str]:
         """The functions and methods that the line calls. `self.linear(x)` is a module, which would have frames."""
         return re.findall(r"(?<!self)\.(\w{1,80})\(", self.line)

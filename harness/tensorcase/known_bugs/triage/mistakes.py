@@ -19,6 +19,6 @@ def of(report: Report) -> tuple[str | None, Advice | None]:
     where = " ".join(filter(None, [place.inside or calls, report.operator]))
     # NumPy and JAX refuse with ValueError and TypeError.
     in_framework = bool(report.framework) or report.type in ("RuntimeError", "NotImplementedError")
-    error = advice.PastedError(report.said, where, place.backward, in_framework)
+    error = advice.PastedError(report.said, where, place.backward, in_framework, place.in_a_model)
     advised = ((name, advice.of(name, error)) for name in frameworks(report))
     return next((pair for pair in advised if pair[1]), (None, None))

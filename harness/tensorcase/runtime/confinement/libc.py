@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ctypes
 import os
+import struct
 from typing import Any
 
 PR_SET_NO_NEW_PRIVS = 38
+CAPABILITIES_VERSION = 0x20080522
 O_PATH = 0o10000000  # which some builds of Python lack
 
 
@@ -30,3 +32,8 @@ def _converted(argument: Any) -> Any:
 def give_up_new_privileges() -> None:
     """Promise to gain no privileges, which the kernel asks of a process before it may restrict itself."""
     call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+
+
+def give_up_capabilities() -> None:
+    """Become an ordinary process, even as root."""
+    call("capset", struct.pack("Ii", CAPABILITIES_VERSION, 0), bytes(24))

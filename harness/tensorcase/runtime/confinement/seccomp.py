@@ -52,6 +52,9 @@ RULES = (
     SyscallRule(UTIMENSAT, errno.EACCES, 2, WHOLE, 0),
     *(SyscallRule(call, SKIPPED) for call in (*MODES_AND_OWNERS, *TIMES, *ATTRIBUTES)),
 )
+# Namespaces of its own, and the kernel's store of the user's keys.
+UNSHARE, SETNS, KEYS = 272, 308, (248, 249, 250)
+FOR_A_STRANGER = (*RULES, *(SyscallRule(call, errno.EPERM) for call in (UNSHARE, SETNS, *KEYS)))
 
 
 def restrict(rules: Sequence[SyscallRule] = RULES) -> bool:

@@ -93,6 +93,15 @@ class Compilation:
 
 
 @dataclass(frozen=True)
+class Posted:
+    """`[posted]`: how to complete the code that people post for a framework."""
+
+    seed: str = ""  # the statement that seeds its generator, once it is imported under its own name
+    imports: Mapping[str, str] = field(default_factory=dict)  # by a name that people use without importing it
+    on_cpu: Mapping[str, str] = field(default_factory=dict)  # by a pattern that asks for a GPU, what replaces it
+
+
+@dataclass(frozen=True)
 class Framework:
     """A whole recipe.toml: where a framework is published, how its releases are built, and what people call it."""
 
@@ -121,6 +130,7 @@ class Framework:
     tracker: str = ""  # where its bugs are reported
     # Those of its tracker's form, for a description, a script and versions.
     headings: Sequence[str] = ("Describe the bug", "Steps to reproduce", "Environment")
+    posted: Posted = Posted()
 
     def address(self, template: str | None, label: str = "") -> str | None:
         """Return one of its addresses, with {site} and {label} filled in."""
@@ -164,6 +174,7 @@ def _read(name: str) -> Framework:
     table["cuda"] = [CudaBuild(**build) for build in table.get("cuda", ())]
     if compiles := table.get("compiles"):
         table["compiles"] = Compilation(compiles["headers"], [CompilerRule(**rule) for rule in compiles["rules"]])
+    table["posted"] = Posted(**table.get("posted", {}))
     return Framework(name, **table)
 
 

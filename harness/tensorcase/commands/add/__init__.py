@@ -1,0 +1,1 @@
+"""`tensorcase add`: from a reported issue to a minimal case."""

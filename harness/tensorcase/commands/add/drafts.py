@@ -1,0 +1,71 @@
+"""A case before it is finished, and its finishing: the link, and its verdict on each release."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tensorcase.commands.add.messages import Question
+from tensorcase.commands.add.symptoms import on_each
+from tensorcase.commands.add.trials import Release
+from tensorcase.known_bugs.cases import observations, reader, verdicts, writer
+from tensorcase.known_bugs.cases.case import Case
+from tensorcase.known_bugs.cases.result import Result
+from tensorcase.model.finding import NO_WORKAROUND
+from tensorcase.runtime.environments.versions import public
+
+TRIGGER = re.compile(r"^(def trigger\(device\):\n)(.*?)\n+(?=^\S)", re.MULTILINE | re.DOTALL)
+REFUSAL = "    except Exception as error:  # an error is a right answer\n        print(error)\n\n\n"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A case that fails on one release."""
+
+    text: str
+    op: str
+    release: Release
+    known: str | None = None  # the id of the case or the finding that has the same cause
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A case with its verdicts."""
+
+    text: str
+    results: Mapping[Release, Result]
+
+    def verdict(self, release: Release) -> str:
+        return self.results[release].verdict
+
+
+def finish(draft: Draft, releases: Sequence[Release], question: Question) -> Finished:
+    """Run a case on each release, as `run --record` does, and write down what that would."""
+    version = str(public(str(draft.release.session.facts.version)))
+    text = writer.with_observations(draft.text, {question.device: {version: "reproduced"}})
+    if question.link:
+        text = writer.with_field(text, "report", question.link)
+    if _read(text).symptoms[question.device].outcome in ("crash", "timeout"):
+        text = TRIGGER.sub(lambda found: f"{found[1]}    try:\n{textwrap.indent(found[2], '    ')}\n{REFUSAL}", text)
+    case = _read(text)
+
+    def run(release: Release) -> Result:
+        result = verdicts.run(case, release.session, question.timeout, repeat="always")
+        return replace(result, expected=None, recorded=not observations.obstacle(case, result, release.session.facts))
+
+    results = on_each(releases, run)
+    recorded = sorted((each for each in results.values() if each.recorded), key=lambda each: public(str(each.version)))
+    seen = {str(public(str(each.version))): each.verdict for each in recorded}
+    text = writer.with_observations(text, {question.device: seen} if seen else {})
+    right = [release for release, verdict in seen.items() if verdict == "ok"]
+    if right and case.workaround == NO_WORKAROUND:
+        text = writer.with_field(text, "workaround", f"Use {question.framework} {right[-1]}, on which it passes.")
+    return Finished(text, results)
+
+
+def _read(text: str) -> Case:
+    path = Path("draft", "case.py").absolute()
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, "utf-8")
+    return reader.read(path)

@@ -1,0 +1,180 @@
+"""The small changes that may make a failing script pass. The first that does is its control, and its workaround."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tensorcase.commands.add.reduction import passes
+from tensorcase.known_bugs.posted import edits, names
+from tensorcase.known_bugs.posted.edits import Edit
+from tensorcase.model import dtypes
+
+# Calls that change only how a value is held or how a function is run.
+WRAPPERS = re.compile(
+    r"compile|script|trace|to_static|checkpoint|to|type|astype|cast|half|bfloat16|double|float|long|int|bool|byte"
+    r"|conj|to_sparse\w*|to_mkldnn|eval|detach|requires_grad_"
+)
+VIEWS = re.compile(r"t|transpose|permute|expand\w*|broadcast_to|as_strided|narrow|unfold|movedim|swapaxes|diagonal|to")
+DTYPES = {*dtypes.ALL, "half", "float", "double", "long", "int", "short", "cfloat", "cdouble"}
+USUAL_DTYPES = ("float32", "float64", "int64")
+EXPECTED = re.compile(r"expect|want|ref|truth|correct|[ar]tol|eps", re.IGNORECASE)
+NONFINITE = re.compile(r"-?(float\('-?(nan|inf)'\)|\w+\.(nan|inf))", re.IGNORECASE)
+LARGE = 1000
+
+
+class Control(NamedTuple):
+    edit: Edit
+    workaround: str
+
+
+def candidates(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[Control]:
+    """Yield the changes, those that keep a script's meaning first. None changes what an assertion expects."""
+    fixed = set(_expectations(tree, assertion))
+    nodes = [each for each in ast.walk(tree) if each not in fixed]
+    for changes in _copies, _unwrapped, _dtypes, _options, _numbers, _steps:
+        yield from changes(nodes)
+
+
+def _expectations(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[ast.AST]:
+    """Yield the nodes that say what is right, and those that a text is made of."""
+    for node in ast.walk(tree):
+        is_expected = isinstance(node, ast.Assign) and EXPECTED.search(ast.unparse(node.targets[0]))
+        is_tolerance = isinstance(node, ast.keyword) and EXPECTED.fullmatch(node.arg or "")
+        if isinstance(node, ast.JoinedStr) or (assertion and (is_expected or is_tolerance)):
+            yield from ast.walk(node)
+    if assertion:
+        yield assertion
+        for operand in compared(assertion)[1:]:
+            if not any(isinstance(each, ast.Name) and _is_assigned(each.id, tree) for each in ast.walk(operand)):
+                yield from ast.walk(operand)
+
+
+def _is_assigned(name: str, tree: ast.Module) -> bool:
+    return name in names.defined(each for each in tree.body if not isinstance(each, (ast.Import, ast.ImportFrom)))
+
+
+def compared(assertion: ast.stmt) -> list[ast.expr]:
+    """Return the expressions that an assertion compares, or the one that it tests."""
+    node = getattr(assertion, "test", None) or getattr(assertion, "value", None)
+    while True:
+        match node:
+            case ast.Compare(left=left, comparators=others):
+                return [left, *others]
+            case ast.Call(args=[first, second, *_]):
+                return [first, second]
+            case ast.Call(func=ast.Attribute(value=first, attr="allclose" | "equal"), args=[second]):
+                return [first, second]
+            case ast.UnaryOp(operand=inner) | ast.Call(args=[inner]):
+                node = inner
+            case ast.Call(func=ast.Attribute(value=inner, attr="all" | "any" | "item")):
+                node = inner
+            case _:
+                return [node] if isinstance(node, ast.expr) else []
+
+
+def _quoted(node: ast.AST) -> str:
+    text = ast.unparse(node).partition("\n")[0].removesuffix(":")
+    return f"`{text if len(text) <= 60 else text[:57] + '...'}`"
+
+
+def _instead(nodes: list[ast.expr], source: str) -> Control:
+    edit = {each: [edits.expression(source)] for each in nodes}
+    return Control(edit, f"Use `{source}` in place of {_quoted(nodes[0])}.")
+
+
+def _copies(nodes: list[ast.AST]) -> Iterator[Control]:
+    for node in nodes:
+        is_sliced = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)
+        is_turned = isinstance(node, ast.Attribute) and node.attr in ("T", "mT")
+        is_view = isinstance(node, ast.Call) and VIEWS.fullmatch(names.called(node))
+        if isinstance(node, ast.expr) and (is_sliced or is_turned or is_view):
+            for method in "contiguous", "clone":
+                copy = ast.Call(ast.Attribute(node, method, ast.Load()), [], [])
+                yield Control({node: [copy]}, f"Call .{method}() on {_quoted(node)}.")
+
+
+def _unwrapped(nodes: list[ast.AST]) -> Iterator[Control]:
+    for node in nodes:
+        if isinstance(node, ast.Call) and WRAPPERS.fullmatch(names.called(node)):
+            owner = [node.func.value] if isinstance(node.func, ast.Attribute) else []
+            for operand in [*owner, *node.args[:1]] if not isinstance(node.func, ast.Call) else ():
+                yield Control({node: [operand]}, f"Leave out the call of {names.called(node)}.")
+        elif isinstance(node, ast.With):
+            yield Control({node: node.body}, f"Leave out {_quoted(node)}.")
+        elif isinstance(node, ast.FunctionDef):
+            yield from (
+                Control({each: ()}, f"Leave out the decorator {_quoted(each)}.") for each in node.decorator_list
+            )
+
+
+def _alike(nodes: list[ast.expr]) -> Iterator[list[ast.expr]]:
+    """Yield each node alone, and before those all that are written alike."""
+    groups = defaultdict(list)
+    for node in nodes:
+        groups[ast.unparse(node)].append(node)
+    yield from (group for group in groups.values() if len(group) > 1)
+    yield from ([each] for each in nodes)
+
+
+def _dtypes(nodes: list[ast.AST]) -> Iterator[Control]:
+    functions = {each.func for each in nodes if isinstance(each, ast.Call)}
+    named: list[ast.expr] = [each for each in nodes if isinstance(each, ast.Attribute) and each.attr in DTYPES]
+    named += [each for each in nodes if isinstance(each, ast.Constant) and each.value in DTYPES]
+    for group in _alike([each for each in named if each not in functions]):
+        for dtype in USUAL_DTYPES:
+            yield _instead(group, re.sub(r"\w+(?='?$)", dtype, ast.unparse(group[0])))
+
+
+def _options(nodes: list[ast.AST]) -> Iterator[Control]:
+    flags: list[ast.expr] = [each for each in nodes if isinstance(each, ast.Constant) and type(each.value) is bool]
+    for keyword in (each for each in nodes if isinstance(each, ast.keyword)):
+        yield Control({keyword: ()}, f"Leave out {_quoted(keyword)}.")
+    for group in _alike(flags):
+        yield _instead(group, "False" if ast.unparse(group[0]) == "True" else "True")
+
+
+def _numbers(nodes: list[ast.AST]) -> Iterator[Control]:
+    """Yield ordinary numbers in place of the others, the oddest first."""
+    expressions = [each for each in nodes if isinstance(each, ast.expr)]
+    negative = [each for each in expressions if isinstance(each, ast.UnaryOp) and _number(each) is not None]
+    within = {each.operand for each in negative if isinstance(each, ast.UnaryOp)}
+    numbers = [each for each in expressions if _number(each) is not None and each not in within]
+    odd = [each for each in numbers if not 0 < (_number(each) or 0) < LARGE]
+    for group in _alike([each for each in expressions if NONFINITE.fullmatch(ast.unparse(each))]):
+        yield _instead(group, "1.0")
+    for group in _alike([each for each in expressions if ast.unparse(each) in ("[]", "()", "[[]]")]):
+        yield from (_instead(group, each) for each in ("[1]", "[1.0]", "[[1.0]]", "[0]"))
+    for group in [*_alike(odd), *_alike([each for each in numbers if each not in odd])]:
+        value = _number(group[0]) or 0
+        others = [1, 2, 0, 3] if group[0] in odd else [value + 1, value - 1, 1]
+        for other in dict.fromkeys(type(_number(group[0]) or 0)(each) for each in others if each != value):
+            yield _instead(group, repr(other))
+    if len(odd) > 1:
+        yield Control({each: [ast.Constant(1)] for each in odd}, "Use 1 for each number that is huge, 0 or negative.")
+
+
+def _number(node: ast.expr) -> float | None:
+    """Return the value of a number that is written out, or that is a power such as `2 ** 31`."""
+    match node:
+        case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
+            return value
+        case ast.UnaryOp(op=ast.USub(), operand=operand) if (inner := _number(operand)) is not None:
+            return -inner
+        case ast.BinOp(left=ast.Constant(value=int()), op=ast.Pow() | ast.LShift(), right=ast.Constant(value=int())):
+            return LARGE
+    return None
+
+
+def _steps(nodes: list[ast.AST]) -> Iterator[Control]:
+    """Yield the script less one step. Its last is what fails, so that goes only if it is a backward pass."""
+    tree, free = nodes[0], set(nodes)
+    assert isinstance(tree, ast.Module)
+    last = set(ast.walk(tree.body[-1]))
+    for statement in (each for body in passes.bodies(tree) for each in reversed(body) if each in free):
+        match statement:
+            case ast.Expr(value=ast.Call(func=ast.Attribute(value=loss, attr="backward")) as call):
+                yield Control({call: [loss]}, "Only its backward pass fails, so avoid taking its gradient.")
+            case ast.Expr() | ast.AugAssign() | ast.Assign() if statement not in last:
+                yield Control({statement: ()}, f"Leave out {_quoted(statement)}.")

@@ -1,0 +1,183 @@
+"""The passes that make a script smaller. Each yields the edits to try, the boldest first."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+
+from tensorcase.known_bugs.posted import edits, names
+from tensorcase.known_bugs.posted.edits import Edit
+
+Pass = Callable[[ast.Module], Iterator[Edit]]
+LONGEST_LINE = 100  # that putting a value in its variable's place may make
+SMALL_SIZES = (1, 2, 3, 4, 8)
+
+
+def bodies(tree: ast.AST) -> Iterator[list[ast.stmt]]:
+    """Yield each list of statements, the outermost first."""
+    for node in ast.walk(tree):
+        for name in "body", "orelse", "finalbody":
+            if isinstance(body := getattr(node, name, None), list) and body:
+                yield body
+
+
+def idle_statements(tree: ast.Module) -> Iterator[Edit]:
+    """Remove together all that prints, and all definitions that nothing uses."""
+    statements = [each for body in bodies(tree) for each in body]
+    used = names.used([tree]) | {each.attr for each in ast.walk(tree) if isinstance(each, ast.Attribute)}
+    printing = [each for each in statements if ast.unparse(each).startswith("print(")]
+    unused = [each for each in statements if (made := _made_by(each)) and not made & used]
+    docstrings = [each for each in statements if isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant)]
+    for group in [*printing, *unused, *docstrings], [*unused, *docstrings], printing:
+        if group:
+            yield dict.fromkeys(group, ())
+
+
+def _made_by(statement: ast.stmt) -> set[str]:
+    """Return the names that a statement is there to define. A method may be called without being named."""
+    if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
+        is_method = isinstance(statement, ast.FunctionDef) and statement.col_offset > 0
+        return set() if is_method else {statement.name}
+    if isinstance(statement, ast.Assign) and all(isinstance(each, ast.Name) for each in statement.targets):
+        return names.defined(statement.targets)
+    return names.defined([statement]) if isinstance(statement, (ast.Import, ast.ImportFrom)) else set()
+
+
+def statements(tree: ast.Module) -> Iterator[Edit]:
+    """Remove runs of statements, from the end, since later ones use earlier ones."""
+    for body in bodies(tree):
+        length = max(1, len(body) // 2)
+        while length:
+            for end in range(len(body), 0, -length):
+                yield dict.fromkeys(body[max(0, end - length) : end], ())
+            length //= 2
+
+
+def blocks(tree: ast.Module) -> Iterator[Edit]:
+    """Put a block's statements in its place, with a loop's variable at one of its values."""
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.If, ast.With, ast.While, ast.Try)):
+            yield {node: node.body}
+        if isinstance(node, ast.If) and node.orelse:
+            yield {node: node.orelse}
+        if isinstance(node, ast.For):
+            listed = node.iter.elts[:8] if isinstance(node.iter, (ast.List, ast.Tuple)) else None
+            yield {node: node.body}
+            for value in listed or [ast.Constant(0), edits.call("next", edits.call("iter", node.iter))]:
+                yield {node: [edits.assignment(node.target, value), *node.body]}
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and names.called(node.value) == "print":
+            yield from ({node: [ast.Expr(each)]} for each in node.value.args if not isinstance(each, ast.Constant))
+        if isinstance(node, ast.Assign):
+            yield {node: [ast.Expr(node.value)]}
+
+
+def functions(tree: ast.Module) -> Iterator[Edit]:
+    """Put the body of a function that is called once in the place of that call."""
+    uses = Counter(each.id for each in ast.walk(tree) if isinstance(each, ast.Name))
+    defined = {each.name: each for each in tree.body if isinstance(each, ast.FunctionDef) and uses[each.name] == 1}
+    for statement in (each for body in bodies(tree) for each in body if not hasattr(each, "body")):
+        for call in (each for each in ast.walk(statement) if isinstance(each, ast.Call)):
+            function = defined.get(getattr(call.func, "id", ""))
+            if function and not function.decorator_list and statement not in ast.walk(function):
+                yield from _inlined(function, call, statement)
+
+
+def _inlined(function: ast.FunctionDef, call: ast.Call, statement: ast.stmt) -> Iterator[Edit]:
+    *steps, last = function.body
+    if any(isinstance(each, (ast.Return, ast.Yield)) for step in steps for each in ast.walk(step)):
+        return
+    parameters = [each.arg for each in function.args.args]
+    given = dict(zip(reversed(parameters), reversed(function.args.defaults), strict=False))
+    given |= dict(zip(parameters, call.args, strict=False)) | {
+        each.arg: each.value for each in call.keywords if each.arg
+    }
+    passed = [(name, value) for name, value in given.items() if ast.unparse(value) != name]
+    start = [edits.assignment(ast.Name(name, ast.Store()), value) for name, value in passed]
+    if isinstance(last, ast.Return) and last.value:
+        yield {function: (), statement: [*start, *steps, statement], call: [last.value]}
+    else:
+        yield {function: (), statement: [*start, *function.body]}
+
+
+def variables(tree: ast.Module) -> Iterator[Edit]:
+    """Put a variable's value in its place, if it is a plain constant or a name, or is used once."""
+    stores, loads = Counter[str](), defaultdict(list)
+    for node in (each for each in ast.walk(tree) if isinstance(each, ast.Name)):
+        if isinstance(node.ctx, ast.Store):
+            stores[node.id] += 1
+        else:
+            loads[node.id].append(node)
+    simple = [each for body in bodies(tree) for each in body if not hasattr(each, "body")]
+    for statement in simple:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if stores[name] == 1 and loads[name]:
+                if isinstance(value, (ast.Constant, ast.Name)):
+                    yield {statement: (), **{each: [edits.expression(ast.unparse(value))] for each in loads[name]}}
+                elif len(loads[name]) == 1 and _fits(value, loads[name][0], simple):
+                    yield {statement: (), loads[name][0]: [value]}
+
+
+def _fits(value: ast.expr, use: ast.Name, simple: list[ast.stmt]) -> bool:
+    lines = [ast.unparse(each) for each in simple if use in ast.walk(each)]
+    return all(len(line) + len(ast.unparse(value)) <= LONGEST_LINE for line in lines)
+
+
+def layers(tree: ast.Module) -> Iterator[Edit]:
+    """Put one of its operands in the place of a call or an operation."""
+    functions = {each.func for each in ast.walk(tree) if isinstance(each, ast.Call)}
+    for node in ast.walk(tree):
+        operands: list[ast.expr] = []
+        match node:
+            case ast.Call(func=function, args=arguments):
+                operands = [*([function.value] if isinstance(function, ast.Attribute) else []), *arguments[:3]]
+            case ast.BinOp(left=left, right=right) | ast.IfExp(body=left, orelse=right):
+                operands = [left, right]
+            case ast.Subscript(value=value, ctx=ast.Load()) | ast.UnaryOp(operand=value):
+                operands = [value]
+        for each in operands:
+            is_operand = not isinstance(each, (ast.Constant, ast.Starred)) and not _is_a_module(each, tree)
+            if is_operand and (node not in functions or isinstance(node, ast.Call)):
+                yield {node: [each]}
+
+
+def _is_a_module(node: ast.expr, tree: ast.Module) -> bool:
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    imports = [each for each in tree.body if isinstance(each, (ast.Import, ast.ImportFrom))]
+    return isinstance(node, ast.Name) and node.id in names.defined(imports)
+
+
+def arguments(tree: ast.Module) -> Iterator[Edit]:
+    """Remove arguments, parameters, decorators and the members of lists."""
+    used = names.used([tree])
+    for node in ast.walk(tree):
+        members: list[ast.AST] = []
+        if isinstance(node, ast.Call):
+            members = [*node.args, *node.keywords] if len(node.args) > 1 else [*node.keywords]
+        elif isinstance(node, (ast.List, ast.Tuple)) and len(node.elts) > 1:
+            members = [*node.elts]
+        elif isinstance(node, ast.FunctionDef):
+            members = [*node.decorator_list]
+            pairs = zip(reversed(node.args.args), reversed(node.args.defaults), strict=False)
+            yield from ({name: (), default: ()} for name, default in pairs if name.arg not in used)
+        if len(members) > 4:
+            yield dict.fromkeys(members[len(members) // 2 :], ())
+            yield dict.fromkeys(members[: len(members) // 2], ())
+        yield from ({each: ()} for each in reversed(members[:16]))
+
+
+def sizes(tree: ast.Module) -> Iterator[Edit]:
+    """Make whole numbers smaller: all that are equal together, since sizes must match, and then each alone."""
+    equal = defaultdict(list)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and type(node.value) is int and node.value > 1:
+            equal[node.value].append(node)
+    groups = sorted(equal.items(), reverse=True)
+    alone = [(value, [each]) for value, nodes in groups if len(nodes) > 1 and value > SMALL_SIZES[-1] for each in nodes]
+    for value, nodes in [*groups, *alone]:
+        for smaller in (each for each in (*SMALL_SIZES, value // 16, value // 2) if 0 < each < value):
+            yield {each: [ast.Constant(smaller)] for each in nodes}
+
+
+# These leave what the script computes as it was, or else remove a part of it whole.
+GENTLE: list[Pass] = [idle_statements, statements, blocks, functions, variables]
+BOLD: list[Pass] = [layers, arguments, sizes]

@@ -1,0 +1,82 @@
+"""The search for a report's symptom: which form of its code fails, on which release, and how."""
+
+import difflib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from os import sched_getaffinity
+from typing import TypeVar
+
+from tensorcase.commands.add.messages import Question
+from tensorcase.commands.add.seeds import seeded
+from tensorcase.commands.add.trials import Release, Trial, gist
+from tensorcase.errors import Broken, NotRun
+from tensorcase.known_bugs.posted.scripts import Script
+
+LEAST_LIKENESS = 0.7  # of an error's words to those that the report quotes, since releases reword them
+MOST_AT_ONCE = 4
+
+Outcome = TypeVar("Outcome")
+
+
+def on_each(releases: Sequence[Release], work: Callable[[Release], Outcome]) -> dict[Release, Outcome]:
+    """Do the same on each release, on as many at once as there are cores."""
+    with ThreadPoolExecutor(min(MOST_AT_ONCE, len(sched_getaffinity(0)))) as pool:
+        return dict(zip(releases, pool.map(work, releases), strict=True))
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One form of a report's code, with what it does on each release."""
+
+    script: Script
+    trials: dict[Release, Trial]
+    release: Release  # on which it shows the bug
+
+    @property
+    def trial(self) -> Trial:
+        return self.trials[self.release]
+
+    @property
+    def right(self) -> list[Release]:
+        """The releases that do not have the bug. An error is a right answer where this release dies or hangs."""
+        may_refuse = self.trial.outcome in ("crash", "timeout")
+        return [release for release, trial in self.trials.items() if is_right(trial, may_refuse=may_refuse)]
+
+
+def is_right(trial: Trial, *, may_refuse: bool) -> bool:
+    return trial.passed or (may_refuse and trial.failed and trial.outcome == "exception")
+
+
+class Survey:
+    """What each form of a report's code does on each release. A form is run only once it is asked about."""
+
+    def __init__(self, question: Question, releases: Sequence[Release]) -> None:
+        self._question, self._releases = question, releases
+        self._trials: dict[Script, dict[Release, Trial]] = {}
+
+    def trials(self, script: Script) -> dict[Release, Trial]:
+        def run(release: Release) -> Trial:
+            try:
+                return release.run(seeded(script.source, self._question.framework), self._question.timeout)
+            except (Broken, NotRun) as error:
+                return Trial("pass", obstacle=str(error))
+
+        if script not in self._trials:
+            self._trials[script] = on_each(self._releases, run)
+        return self._trials[script]
+
+    def sightings(self, scripts: Sequence[Script], shows: Callable[[Trial], bool]) -> Iterator[Sighting]:
+        """Yield, for each script, the likeliest release on which its trial is of this sort."""
+        for script in scripts:
+            trials = self.trials(script)
+            found = [release for release, trial in trials.items() if release.is_searched and shows(trial)]
+            yield from (Sighting(script, trials, release) for release in found[:1])
+
+    def is_quoted(self, trial: Trial) -> bool:
+        """Whether it is the error that the report quotes."""
+        quoted, seen = gist(self._question.error_text or "").split(), gist(trial.text).split()
+        if trial.outcome not in ("exception", "wrong-result") or not (quoted and seen) or trial.obstacle:
+            return False
+        shorter = min(len(quoted), len(seen))
+        return difflib.SequenceMatcher(None, quoted[:shorter], seen[:shorter]).ratio() >= LEAST_LIKENESS

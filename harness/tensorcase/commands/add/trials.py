@@ -1,0 +1,158 @@
+"""One run of a script in a fork of a warm worker, and the symptom that it shows."""
+
+import json
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import Template
+
+from tensorcase.commands.add.messages import Place, Question
+from tensorcase.known_bugs.cases.case import KILLED
+from tensorcase.model.case_messages import CaseReport, RunCase, Warm
+from tensorcase.runtime.connection import WorkerLost
+from tensorcase.runtime.environments.targets import Target
+from tensorcase.runtime.session import Session
+from tensorcase.streams import Progress
+
+# An exception of these classes is a slip in the script, or a lack of this machine's.
+SLIPS = re.compile(r"NameError|UnboundLocalError|SyntaxError|ImportError|ModuleNotFoundError|SystemExit|URLError")
+NO_DEVICE = re.compile(r"not compiled with \w+|no NVIDIA driver|No CUDA GPUs|Cannot use GPU|Permission denied", re.I)
+WARMING_SECONDS = 120
+PROBE = "_tensorcase_probe"
+# The first line of each script. It has a crash say where it was, logs imports, and defines the probe.
+PRELUDE = Template(
+    """
+import faulthandler, json, sys
+faulthandler.enable()
+def log(*entry):
+    with open($path, "a") as file:
+        file.write(json.dumps(entry) + "\\n")
+class Finder:
+    def find_spec(name, *others):
+        log("import", name)
+sys.meta_path.insert(0, Finder)
+seen = {}
+def probe(key, value, describe=repr):
+    if len(seen.setdefault(key, set())) < 4:
+        text = describe(value)[:2000]
+        if text not in seen[key]:
+            seen[key].add(text)
+            log(key, text)
+    return value
+"""
+)
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """How a script failed, without what changes as it is cut down: lines and sizes."""
+
+    outcome: str
+    exception: str | None
+    words: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What one run of a script did."""
+
+    outcome: str  # pass, wrong-result, exception, crash or timeout
+    exception: str | None = None
+    text: str = ""  # the error, without its class
+    line: str = ""  # of the script's, on which it failed
+    obstacle: str = ""  # why it says nothing about the framework
+    seconds: float = 0.0
+    probed: dict[str, list[str]] = field(default_factory=dict)  # by key, the first distinct values that were probed
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "pass" and not self.obstacle
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome != "pass" and not self.obstacle
+
+    @property
+    def symptom(self) -> Symptom:
+        told = self.outcome in ("exception", "crash")
+        return Symptom(self.outcome, self.exception, gist(self.text) if told else "")
+
+    def __str__(self) -> str:
+        if self.obstacle or self.passed:
+            return self.obstacle or "nothing fails"
+        first = ": ".join(filter(None, [self.exception, self.text.strip().partition("\n")[0]]))[:200]
+        return f"its assertion fails: {self.line[:200]}" if self.outcome == "wrong-result" else first
+
+
+def gist(message: str) -> str:
+    """Return the first words of a message, without its numbers and paths."""
+    return " ".join(re.findall(r"[A-Za-z_]\w*", re.sub(r"\S*/\S*|\b\d\w*", " ", message))[:20])
+
+
+class Release:
+    """One environment, in which scripts are tried."""
+
+    def __init__(self, place: Place, question: Question, progress: Progress) -> None:
+        self.name, self.is_searched = place.name, place.is_searched
+        self.target = Target(place.name, question.framework, interpreter=place.python)
+        self.session = Session(self.target, question.device, progress)
+        self.folder = Path(f"on-{place.name}").absolute()
+        self.folder.mkdir()
+        self.runs = 0
+        self._imported: set[str] = set()
+        self._is_warm = False
+
+    def run(self, source: str, timeout: float) -> Trial:
+        """Run a script. Raises Broken or NotRun if the environment does not start."""
+        path, log = self.folder / "report.py", self.folder / "log"
+        prelude = PRELUDE.substitute(path=repr(str(log)))
+        first = f"{PROBE} = {{}}; exec({prelude!r}, {PROBE}); {PROBE} = {PROBE}['probe']"
+        path.write_text(f"{first}\n{source}", "utf-8", errors="replace")
+        log.write_text("")
+        self._warm(())
+        started, self.runs = time.monotonic(), self.runs + 1
+        try:
+            report = self.session.ask(RunCase(str(path), True, source, fresh="environ" in source), timeout=timeout)
+        except WorkerLost as loss:
+            return Trial("crash", obstacle=str(loss).partition("\n")[0])
+        seconds, probed = time.monotonic() - started, dict[str, list[str]]()
+        for entry in log.read_text().splitlines(keepends=True):
+            if entry.endswith("\n"):
+                key, value = json.loads(entry)
+                probed.setdefault(key, []).append(value)
+        self._warm(probed.pop("import", []))
+        ending = report.ending
+        text = report.message.removeprefix(f"{ending.exception}: ") if ending.exception else ending.text
+        line = _failing_line(report, path, source)
+        return Trial(ending.outcome, ending.exception, text, line, _obstacle(report), seconds, probed)
+
+    def _warm(self, imported: Sequence[str]) -> None:
+        """Have the worker import what a fork has had to."""
+        new = [name for name in dict.fromkeys(imported) if name not in self._imported]
+        if new or not self._is_warm:
+            self._imported.update(new)
+            self._is_warm = True
+            self.session.ask(Warm(new), timeout=WARMING_SECONDS)
+
+
+def _failing_line(report: CaseReport, path: Path, source: str) -> str:
+    """Return the script's innermost line in a traceback, or in the stack that a crash has printed."""
+    frame = rf'File "{re.escape(str(path))}", line (\d+)'
+    numbers = re.findall(frame, report.ending.traceback)[-1:] or re.findall(frame, report.output)[:1]
+    lines = source.split("\n")
+    return next((lines[int(each) - 2].strip() for each in numbers if 2 <= int(each) < len(lines) + 2), "")
+
+
+def _obstacle(report: CaseReport) -> str:
+    """Return why an ending says nothing about the framework, if it does not."""
+    ending, first = report.ending, report.message.partition("\n")[0][:200]
+    if ending.missing:
+        return f"it needs the package {ending.missing}. Add that with --with."
+    if ending.fault or ending.unsupported:
+        return (ending.fault or "it skips itself").partition("\n")[0]
+    if ending.lacks_api:
+        return f"this release lacks what it uses: {first}"
+    is_a_slip = SLIPS.fullmatch(ending.exception or "") or NO_DEVICE.search(ending.text)
+    return first if is_a_slip or ending.text.startswith(KILLED) else ""

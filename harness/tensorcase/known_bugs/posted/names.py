@@ -1,0 +1,41 @@
+"""The names that some statements define and use, whatever their scopes."""
+
+import ast
+import builtins
+from collections.abc import Iterable
+
+ALWAYS_THERE = {*dir(builtins), "__file__"}
+
+
+def defined(nodes: Iterable[ast.AST]) -> set[str]:
+    found = set()
+    for node in (each for top in nodes for each in ast.walk(top)):
+        match node:
+            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
+                found.add(name)
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+                found.add(name)
+            case ast.ExceptHandler(name=str(name)):
+                found.add(name)
+            case ast.alias(name=module, asname=alias):
+                found.add(alias or module.partition(".")[0])
+    return found
+
+
+def used(nodes: Iterable[ast.AST]) -> set[str]:
+    every = (each for top in nodes for each in ast.walk(top))
+    return {each.id for each in every if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Store)}
+
+
+def undefined(nodes: list[ast.stmt]) -> set[str]:
+    """Return the names that are used and never defined. After `from x import *`, none can be told to be."""
+    known = defined(nodes)
+    return set() if "*" in known else used(nodes) - known - ALWAYS_THERE
+
+
+def called(call: ast.Call) -> str:
+    """Return the last name of what is called, as `relu` in `F.relu(x)` and `ReLU` in `nn.ReLU()(x)`."""
+    function = call.func
+    if isinstance(function, ast.Call):
+        return called(function)
+    return getattr(function, "attr", None) or getattr(function, "id", "")

@@ -1,0 +1,169 @@
+"""The scripts that a report's blocks of code make: complete, and in each form that may show the bug."""
+
+import ast
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from tensorcase.errors import UsageError
+from tensorcase.known_bugs.posted import edits, names, snippets, tests
+from tensorcase.known_bugs.posted.edits import Edit
+from tensorcase.runtime.environments.recipes import FRAMEWORKS, Posted
+
+MOST_CHARACTERS = 200_000  # of all the blocks
+MOST_BLOCKS = 6  # that are also tried one by one
+MODULES = ("math", "os", "sys", "time", "random", "copy", "itertools", "functools", "warnings", "unittest", "pickle")
+USUAL_IMPORTS = {"np": "import numpy as np", **{name: f"import {name}" for name in (*MODULES, "numpy", "pytest")}}
+AGREEMENT = re.compile(r"allclose|equal|array_equal|equal_all|gradcheck|gradgradcheck")
+IMPORTS = ast.Import, ast.ImportFrom
+
+
+class Script(NamedTuple):
+    """One way to run a report's code."""
+
+    source: str
+    change: str = ""  # how it differs from the code as it was posted
+
+
+def habits(framework: str) -> Posted:
+    """Return how a framework's posted code is completed, with what holds of the frameworks that it builds on."""
+    family = [*FRAMEWORKS[framework].builds_on, framework]
+    own = [FRAMEWORKS[name].posted for name in family]
+    imports = {name: f"import {name}" for name in family}
+    imports |= {name: line for each in own for name, line in each.imports.items()}
+    on_cpu = {pattern: text for each in own for pattern, text in each.on_cpu.items()}
+    return Posted(next((each.seed for each in own if each.seed), ""), USUAL_IMPORTS | imports, on_cpu)
+
+
+def of(blocks: Sequence[str], framework: str) -> list[Script]:
+    """Return all the code as one script, and then each block after the earlier ones' definitions. Raises UsageError."""
+    if sum(map(len, blocks)) > MOST_CHARACTERS:
+        raise UsageError(f"the report has over {MOST_CHARACTERS:,} characters of code and logs. Keep what shows it.")
+    usual = habits(framework)
+    try:
+        parts = _code_among([snippets.statements(each) for each in blocks], set(usual.imports))
+        forms = [([each for part in parts for each in part], "")] if parts else []
+        for number, part in enumerate(parts[:MOST_BLOCKS] if len(parts) > 1 else ()):
+            earlier = [each for before in parts[:number] for each in before if _defines(each)]
+            forms.append(([*earlier, *part], f"block {number + 1} alone"))
+        return _distinct([Script(_completed(body, usual), change) for body, change in forms])
+    except RecursionError:
+        raise UsageError("the report's code is nested too deeply to be read") from None
+
+
+def on_cpu(script: Script, framework: str) -> Script:
+    """Return a script with the CPU wherever it asks for a GPU."""
+    source = script.source
+    for pattern, replacement in habits(framework).on_cpu.items():
+        source = re.sub(pattern, replacement, source)
+    return script if snippets.parsed(source) is None else script._replace(source=source)
+
+
+def without_handlers(scripts: Sequence[Script]) -> list[Script]:
+    """Return those that catch errors, as they would be if they did not."""
+    return _edited(scripts, _unhandled, "with its errors not caught")
+
+
+def with_assertions(scripts: Sequence[Script]) -> list[Script]:
+    """Return those that print whether two results agree, with that asserted."""
+    return _edited(scripts, _asserted, "with the agreement that it prints asserted")
+
+
+def is_setting(statement: ast.stmt) -> bool:
+    """Whether a statement must come first in a script: an import, or a variable that the framework may read."""
+    if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
+        return ast.unparse(statement).startswith("os.environ[")
+    return isinstance(statement, IMPORTS)
+
+
+def _code_among(parts: list[list[ast.stmt]], importable: set[str]) -> list[list[ast.stmt]]:
+    """Return the blocks that are code, less the lines of output that happen to be Python."""
+    unknown = names.undefined([each for part in parts for each in part]) - importable
+    kept = [[each for each in part if not _is_output(each, unknown)] for part in parts]
+    return [part for part in kept if any(_is_telling(each, unknown) for each in part)]
+
+
+def _is_output(statement: ast.stmt, unknown: set[str]) -> bool:
+    if isinstance(statement, ast.AnnAssign):
+        return statement.value is None
+    if not isinstance(statement, ast.Expr):
+        return False
+    used = names.used([statement])
+    return isinstance(statement.value, ast.Name) or not used or bool(used & unknown)
+
+
+def _is_telling(statement: ast.stmt, unknown: set[str]) -> bool:
+    """Whether a statement shows that its block is code."""
+    if isinstance(statement, (*IMPORTS, ast.FunctionDef, ast.ClassDef)):
+        return True
+    has_work = any(isinstance(each, (ast.Call, ast.BinOp, ast.Subscript)) for each in ast.walk(statement))
+    return has_work and bool(names.used([statement]) - unknown)
+
+
+def _defines(statement: ast.stmt) -> bool:
+    return isinstance(statement, (*IMPORTS, ast.FunctionDef, ast.ClassDef, ast.Assign))
+
+
+def _completed(body: list[ast.stmt], usual: Posted) -> str:
+    """Return the source of a script that calls its tests, and starts with just the imports that it needs."""
+    body = ast.parse(ast.unparse(ast.Module(body, []))).body  # a copy, since the forms share their statements
+    body = tests.as_calls([one for each in body for one in _as_main(each)])
+    rest = [each for each in body if not is_setting(each)]
+    variables = [each for each in body if is_setting(each) and not isinstance(each, IMPORTS)]
+    used = names.used([*rest, *variables])
+    imports = [one for each in body if isinstance(each, IMPORTS) for one in _needed(each, used)]
+    missing = sorted(names.undefined([*imports, *variables, *rest]) & usual.imports.keys())
+    lines = dict.fromkeys([*map(ast.unparse, imports), *(usual.imports[name] for name in missing)])
+    first = [line for line in lines if line.split()[1].partition(".")[0] in sys.stdlib_module_names]
+    ordered = [*first, *map(ast.unparse, variables), *(line for line in lines if line not in first)]
+    return "\n".join([*ordered, ast.unparse(ast.Module(rest, []))]) + "\n"
+
+
+def _as_main(statement: ast.stmt) -> list[ast.stmt]:
+    is_guard = isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
+    return statement.body if is_guard and isinstance(statement, ast.If) else [statement]
+
+
+def _needed(statement: ast.Import | ast.ImportFrom, used: set[str]) -> Iterator[ast.stmt]:
+    """Yield an import for each of its names that is used. A framework's submodule may be imported for its effect."""
+    for alias in statement.names:
+        is_for_effect = alias.name == "*" or (not alias.asname and alias.name.partition(".")[0] in FRAMEWORKS)
+        if is_for_effect or names.defined([alias]) & used:
+            yield type(statement)(**{**vars(statement), "names": [alias]})
+
+
+def _edited(scripts: Sequence[Script], edit_of: Callable[[ast.Module], Edit], change: str) -> list[Script]:
+    found = []
+    for script in scripts:
+        tree = ast.parse(script.source)
+        if edit := edit_of(tree):
+            edits.apply(tree, edit)
+            found.append(Script(ast.unparse(tree) + "\n", ", ".join(filter(None, [script.change, change]))))
+    return found
+
+
+def _unhandled(tree: ast.Module) -> Edit:
+    return {node: [*node.body, *node.orelse, *node.finalbody] for node in ast.walk(tree) if isinstance(node, ast.Try)}
+
+
+def _asserted(tree: ast.Module) -> Edit:
+    edit = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            calls = [each for each in ast.walk(node) if isinstance(each, ast.Call) and _is_an_agreement(each)]
+            if calls and names.called(node.value) == "print":
+                edit[node] = [ast.Assert(each, None) for each in calls]
+    return edit
+
+
+def _is_an_agreement(call: ast.Call) -> bool:
+    """Whether a call says if two results agree, as `allclose(a, b)` and `(a == b).all()` do."""
+    if names.called(call) != "all":
+        return bool(AGREEMENT.fullmatch(names.called(call)))
+    return bool(re.search(r" == |\b(eq|isclose)\(", ast.unparse(call)))
+
+
+def _distinct(scripts: list[Script]) -> list[Script]:
+    first: dict[str, Script] = {}
+    return [each for each in scripts if first.setdefault(each.source, each) is each]
