@@ -20,7 +20,10 @@ def audited(python: object, script: Path, *arguments: object) -> tuple[str, dict
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder, "results.json")
         command = [*COMMAND, "audit", script, "--python", python, "--json", results, "--", *arguments]
-        return cost(*command, allowed=(0, 1, 3)).output, json.loads(results.read_text())
+        output = cost(*command, allowed=(0, 1, 3)).output
+        if not results.exists() or "fault" in json.loads(results.read_text()):
+            raise SystemExit(f"error: the audit failed:\n{output[-3000:]}")
+        return output, json.loads(results.read_text())
 
 
 def losses(output: str) -> list[str]:

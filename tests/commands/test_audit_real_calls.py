@@ -61,6 +61,15 @@ def test_results_that_are_not_compared_are_listed(tmp_path):
     assert "only its first 16 results are compared" in unchecked(done)["foreach_exp (in part)"], done.out
 
 
+def test_a_judged_call_without_gradients_does_not_speak_for_a_backward_that_was_not(tmp_path):
+    hangs_when_repeated = square(f"{RIGHT} * (os.getpid() == first or time.sleep(60))").replace("100", "1")
+    evaluation = "with torch.no_grad():\n    Square.apply(torch.randn(6, 8), 1.0)\n"
+    done = audit(
+        write(tmp_path, f"import os, time\nfirst = os.getpid()\n{hangs_when_repeated}{evaluation}"), "--timeout", 2
+    )
+    assert (done.status, "since Square could not be judged" in done.out) == (3, True), done.out
+
+
 IN_FLOAT32 = """import torch
 class LogSumExp(torch.autograd.Function):
     @staticmethod

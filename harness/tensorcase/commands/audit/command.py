@@ -4,6 +4,7 @@ import hashlib
 import math
 import re
 import signal
+import traceback
 from pathlib import Path
 
 from msgspec import UNSET
@@ -49,6 +50,8 @@ def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | Non
         interrupted = True
     except (Broken, NotRun) as error:
         auditor.ledger.faults.append(str(error))
+    except Exception:  # what was found until then is still told
+        auditor.ledger.faults.append(f"tensorcase itself failed:\n{traceback.format_exc()}")
     with signals.undisturbed():
         scripts: dict[int, str] = {}
         if save:

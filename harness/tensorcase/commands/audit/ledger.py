@@ -55,11 +55,8 @@ class Kind:
 
     def unjudged(self) -> dict[str, str]:
         """Return each stage that it has had and that was never judged, with the reason."""
-        if FORWARD not in self.judged:
-            return {FORWARD: self.obstacles.get(FORWARD, NO_SAMPLE)}
-        has_backward = self.gradients or BACKWARD in self.obstacles
-        is_unjudged = has_backward and BACKWARD not in self.judged
-        return {BACKWARD: self.obstacles.get(BACKWARD, NO_SAMPLE)} if is_unjudged else {}
+        stages = [FORWARD, BACKWARD] if self.gradients or BACKWARD in self.obstacles else [FORWARD]
+        return {stage: self.obstacles.get(stage, NO_SAMPLE) for stage in stages if stage not in self.judged}
 
 
 def layout_of(gradient: Gradient) -> tuple[int, str]:
@@ -110,7 +107,8 @@ class Ledger:
         """Return, by reason, how many kinds of each operator were left unjudged. A view computes nothing to judge."""
         found: dict[str, Counter[str]] = defaultdict(Counter)
         for kind in self.kinds.values():
-            for stage, reason in kind.unjudged().items() if kind.computes else ():
+            first_stage = list(kind.unjudged().items())[:1]
+            for stage, reason in first_stage if kind.computes else ():
                 found[reason][kind.op if stage == FORWARD else f"{kind.op} (backward)"] += 1
             for reason in kind.parts_left_out if kind.computes else ():
                 found[reason][f"{kind.op} (in part)"] += 1
