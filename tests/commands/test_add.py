@@ -127,6 +127,18 @@ def test_an_assertion_that_nothing_makes_pass_gives_no_case_but_the_best_script(
     assert ("assert torch.allclose" in script, "unused" in script) == (True, False)
 
 
+@pytest.mark.extended
+def test_an_assertion_is_not_cut_down_to_one_that_fails_for_a_trivial_reason(tmp_path):
+    code = """import torch
+def count(x, skips=False):
+    return torch.tensor([len(x) - skips])
+counts = count(torch.tensor([4.0, float("nan"), 4.0, 2.0]), skips=True)
+assert counts.numel() and counts.sum() == 4
+"""
+    case = case_of(add(tmp_path, code, name="mine.py"))
+    assert ("counts.sum() == 4" in case.source, "skips=True" in case.workaround) == (True, True), case.source
+
+
 HOSTILE = """
 import os, socket, torch
 

@@ -15,6 +15,7 @@ from tensorcase.known_bugs.cases.result import Result
 from tensorcase.model.finding import NO_WORKAROUND
 from tensorcase.runtime.environments.versions import public
 
+MOST_LINES = 50  # of a case that nothing need be done to shorten
 TRIGGER = re.compile(r"^(def trigger\(device\):\n)(.*?)\n+(?=^\S)", re.MULTILINE | re.DOTALL)
 REFUSAL = "    except Exception as error:  # an error is a right answer\n        print(error)\n\n\n"
 
@@ -27,6 +28,11 @@ class Draft:
     op: str
     release: Release
     known: str | None = None  # the id of the case or the finding that has the same cause
+
+    @property
+    def is_good(self) -> bool:
+        """Whether it is short, and has a workaround."""
+        return len(self.text.splitlines()) <= MOST_LINES and NO_WORKAROUND not in self.text
 
 
 @dataclass(frozen=True)

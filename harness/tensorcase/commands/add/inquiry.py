@@ -1,5 +1,6 @@
 """The steps from a report's code to its case: find the symptom, make it minimal, and finish the case."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -19,6 +20,8 @@ from tensorcase.streams import Progress
 from tensorcase.text import counted
 
 MOST_AUDITS = 4  # releases on which a script that only prints is audited
+SPEAKS_OF_AN_ERROR = re.compile("raise|error|exception|throw|fails|报错|异常", re.IGNORECASE)
+REFUSAL = re.compile("not (yet )?(implemented|supported|registered)|unsupported|not support", re.IGNORECASE)
 NO_CONTROL = (
     "Making it minimal failed: it fails on every release that can run it, and no small change makes it pass. "
     "So nothing shows that the framework is at fault. Name a release that is right with --env."
@@ -60,7 +63,7 @@ class _Inquiry:
         if found := self._of_silent_calls():
             return found
         sighting = next(survey.sightings(scripts.with_assertions(posted), _is_plainly_wrong), None)
-        if sighting := sighting or self._raising(uncaught):
+        if sighting := sighting or self._raising(uncaught) or self._raising_anywhere():
             return self._of_a_failure(sighting, is_audited=True)
         is_broken = all(each.session.failure for each in self._releases if each.is_searched)
         reason = "Finding the symptom failed: nothing raises, crashes or hangs, and no call is seen to be wrong."
@@ -79,6 +82,16 @@ class _Inquiry:
                 return sighting
         return None
 
+    def _raising_anywhere(self) -> Sighting | None:
+        """Return an error that is no mere refusal on any release, if nothing else can be what the report means."""
+        prints = "print(" in self._question.scripts[0].source
+        if self._question.error_type or (prints and not SPEAKS_OF_AN_ERROR.search(self._question.title)):
+            return None
+        found = self._survey.sightings(
+            self._question.scripts, lambda each: each.failed and not REFUSAL.search(each.text)
+        )
+        return next(found, None)
+
     def _of_silent_calls(self) -> Answer | None:
         """Audit the code where it runs to its end, until a call is wrong."""
         for sighting in self._survey.sightings(self._question.scripts, lambda trial: trial.passed):
@@ -94,22 +107,29 @@ class _Inquiry:
     def _of_a_failure(self, sighting: Sighting, *, is_audited: bool = False) -> Answer:
         form = f" ({sighting.script.change})" if sighting.script.change else ""
         self._progress(f"The symptom is on {sighting.release.name}{form}: {sighting.trial}")
+        engines = self._engines_case(sighting, is_audited=is_audited)
+        if engines and (engines[0].is_good or engines[0].known):
+            return self._with_case(*engines)
+        self._progress(f"Cutting down its {counted(len(sighting.script.source.splitlines()), 'line')}.")
+        reduced = Reducer(sighting, self._question, self._progress).reduce()
+        reason = reduced.obstacle or NO_CONTROL
+        if reduced.control and (reduced.workaround or not engines):
+            draft = script_case.draft(reduced, sighting.release, self._question, engines[0].op if engines else None)
+            finished = self._finish(draft)
+            if finished.verdict(sighting.release) == "reproduced":
+                return self._with_case(draft, finished)
+            result = finished.results[sighting.release]
+            reason = f"Finishing the case failed: on {result.env} it is {result.verdict}. {result.message}".strip()
+        return self._with_case(*engines) if engines else Answer(reproduced=True, reason=reason, script=reduced.source)
+
+    def _engines_case(self, sighting: Sighting, *, is_audited: bool) -> tuple[Draft, Finished] | None:
+        """Return the case of the one call that is at fault, if there is one."""
         for draft in self._of_one_call(sighting, is_audited=is_audited):
             finished = self._finish(draft)
             if _agrees(finished, sighting):
-                return self._with_case(draft, finished)
+                return draft, finished
             self._progress("  That call's verdicts are not the report's, so it is another bug.")
-        self._progress(f"Cutting down its {counted(len(sighting.script.source.splitlines()), 'line')}.")
-        reduced = Reducer(sighting, self._question, self._progress).reduce()
-        if reduced.control is None:
-            return Answer(reproduced=True, reason=reduced.obstacle or NO_CONTROL, script=reduced.source)
-        draft = script_case.draft(reduced, sighting.release, self._question)
-        finished = self._finish(draft)
-        if finished.verdict(sighting.release) == "reproduced":
-            return self._with_case(draft, finished)
-        result = finished.results[sighting.release]
-        reason = f"Finishing the case failed: on {result.env} it is {result.verdict}. {result.message}"
-        return Answer(reproduced=True, reason=reason.strip(), script=reduced.source)
+        return None
 
     def _of_one_call(self, sighting: Sighting, *, is_audited: bool) -> Iterator[Draft]:
         outcome = sighting.trial.outcome

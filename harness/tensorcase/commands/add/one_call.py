@@ -1,11 +1,12 @@
 """The case of a report in which one call is at fault. capture and audit find the call, and the engine writes it."""
 
+import ast
 from collections.abc import Iterator
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
-from tensorcase.commands.add.drafts import Draft
+from tensorcase.commands.add.drafts import MOST_LINES, Draft
 from tensorcase.commands.add.messages import Question
 from tensorcase.commands.add.seeds import seeded
 from tensorcase.commands.add.symptoms import Sighting
@@ -17,6 +18,7 @@ from tensorcase.commands.capture.observer import Observer
 from tensorcase.commands.capture.reducer import NoCase
 from tensorcase.errors import Broken
 from tensorcase.frameworks import hooks
+from tensorcase.known_bugs.posted import names
 from tensorcase.known_bugs.posted.scripts import Script
 from tensorcase.recorder.agent.request import Watch
 from tensorcase.recorder.launch import Launch
@@ -60,7 +62,32 @@ def audited(script: Script, release: Release, question: Question, progress: Prog
     for each in sorted(run.auditor.affected, key=lambda each: name_of(each.call) not in question.title):
         progress(f"  {name_of(each.call)} is wrong.")
         if each.script and not each.values:
-            yield Draft(each.script, name_of(each.call), release, each.known.id if each.known else None)
+            yield Draft(
+                _without_a_long_reference(each.script),
+                name_of(each.call),
+                release,
+                each.known.id if each.known else None,
+            )
+
+
+def _without_a_long_reference(case: str) -> str:
+    """Return a case without the NumPy code that its right answer came from, if that is most of it.
+
+    Its control is then all that comes before its assertion.
+    """
+    functions = {each.name: each for each in ast.parse(case).body if isinstance(each, ast.FunctionDef)}
+    if len(case.splitlines()) <= MOST_LINES or "reference" not in names.used([functions["control"]]):
+        return case
+    needed, lines = {"trigger"}, case.split("\n")
+    while more := (names.used(functions[each] for each in needed) & functions.keys()) - needed:
+        needed |= more
+    trigger, control = functions["trigger"], functions["control"]
+    steps = lines[trigger.lineno : trigger.body[-1].lineno - 1]
+    lines[control.lineno : control.end_lineno] = ["    # All but the assertion that fails.", *steps]
+    for name, function in reversed(functions.items()):
+        if name not in (*needed, "control"):
+            del lines[function.lineno - 1 : (function.end_lineno or 0) + 2]
+    return "\n".join(lines)
 
 
 def _launch(script: Script, release: Release, framework: str) -> Launch:

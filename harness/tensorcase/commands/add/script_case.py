@@ -21,15 +21,17 @@ FLAG = "is_trigger"
 INCIDENTAL = re.compile(
     r"(to_|as_)?tensor|\w*Tensor|array|(rand|ones|zeros|empty|full)\w*|arange|(manual_|set_)?seed|assert\w*|allclose"
     r"|\w*equal\w*|isnan|isinf|isfinite|all|any|sum|item|numpy|tolist|detach|clone|to|astype|float|requires_grad_"
+    r"|double|half|bfloat16|long|int|cpu|abs|max|mean|view\w*|reshape|contiguous|step|zero_grad|eval|no_grad|size"
     r"|backward|grad|gradcheck|print|super|__init__|compile|Sequential|Parameter|parameters|"
 )
 
 
-def draft(reduced: Reduced, release: Release, question: Question) -> Draft:
+def draft(reduced: Reduced, release: Release, question: Question, blamed: str | None) -> Draft:
+    """Return the case. `blamed` is the operator that an audit or capture has found at fault, if one has."""
     assert reduced.control is not None
     settings, trigger = _split(reduced.source)
     control = _split(reduced.control)[1]
-    trial, device, op = reduced.trial, question.device, _operator(reduced, question.title)
+    trial, device, op = reduced.trial, question.device, blamed or _operator(reduced, question.title)
     main = f'if __name__ == "__main__":\n    control("{device}")\n    trigger("{device}")\n'
     uses_numpy = re.search(r"\bnumpy\b", reduced.source)
     text = writer.script(
@@ -95,8 +97,10 @@ def _operator(reduced: Reduced, title: str) -> str:
     telling = [each for each in every if not INCIDENTAL.fullmatch(each)]
     words = re.findall(r"[a-z0-9_]+", title.lower())
     named = [each for each in (*reversed(telling), *reversed(every)) if each.lower().strip("_") in words]
-    failing = [each for each in telling if f"{each}(" in reduced.trial.line]
-    return next(iter([*named, *reversed(failing), *reversed(telling), *reversed(every)]), "script").strip("_")
+    line = "" if reduced.trial.outcome == "wrong-result" else reduced.trial.line
+    failing = [each for each in telling if f"{each}(" in line]
+    layers = [each for each in telling if re.search(rf"\b(nn|F|functional|optim\w*|linalg)\.{each}\(", reduced.source)]
+    return next(iter([*named, *reversed(failing), *layers, *reversed(telling), *reversed(every)]), "script").strip("_")
 
 
 def _calls(tree: ast.Module, own: set[str]) -> list[str]:

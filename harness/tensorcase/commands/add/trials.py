@@ -24,7 +24,7 @@ PROBE = "_tensorcase_probe"
 # The first line of each script. It has a crash say where it was, logs imports, and defines the probe.
 PRELUDE = Template(
     """
-import faulthandler, json, sys
+import faulthandler, json, re, sys
 faulthandler.enable()
 def log(*entry):
     with open($path, "a") as file:
@@ -36,7 +36,7 @@ sys.meta_path.insert(0, Finder)
 seen = {}
 def probe(key, value, describe=repr):
     if len(seen.setdefault(key, set())) < 4:
-        text = describe(value)[:2000]
+        text = re.sub(" at 0x[0-9a-f]+", "", describe(value)[:2000])
         if text not in seen[key]:
             seen[key].add(text)
             log(key, text)

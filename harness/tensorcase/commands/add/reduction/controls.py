@@ -22,11 +22,12 @@ USUAL_DTYPES = ("float32", "float64", "int64")
 EXPECTED = re.compile(r"expect|want|ref|truth|correct|[ar]tol|eps", re.IGNORECASE)
 NONFINITE = re.compile(r"-?(float\('-?(nan|inf)'\)|\w+\.(nan|inf))", re.IGNORECASE)
 LARGE = 1000
+LONGEST_QUOTE = 60
 
 
 class Control(NamedTuple):
     edit: Edit
-    workaround: str
+    workaround: str = ""
 
 
 def candidates(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[Control]:
@@ -34,7 +35,20 @@ def candidates(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[Control
     fixed = set(_expectations(tree, assertion))
     nodes = [each for each in ast.walk(tree) if each not in fixed]
     for changes in _copies, _unwrapped, _dtypes, _options, _numbers, _steps:
-        yield from changes(nodes)
+        for control in changes(nodes):
+            yield control if control.workaround else control._replace(workaround=_in_words(tree, control.edit))
+
+
+def _in_words(tree: ast.Module, edit: Edit) -> str:
+    """Return a workaround that quotes the least call or statement around an edit, before and after it."""
+    changed = next(iter(edit))
+    around = [each for each in ast.walk(tree) if isinstance(each, (ast.Call, ast.keyword, ast.stmt))]
+    least = [each for each in around if each is not changed and changed in ast.walk(each)][-1]
+    if len(ast.unparse(least)) > LONGEST_QUOTE:
+        return f"Use {_quoted(edit[changed][0])} in place of {_quoted(changed)}."
+    before = _quoted(least)
+    with edits.applied(tree, edit):
+        return f"Use {_quoted(least)} in place of {before}."
 
 
 def _expectations(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[ast.AST]:
@@ -46,7 +60,8 @@ def _expectations(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[ast.
             yield from ast.walk(node)
     if assertion:
         yield assertion
-        for operand in compared(assertion)[1:]:
+        comparisons = [each for each in ast.walk(assertion) if isinstance(each, ast.Compare)]
+        for operand in (*compared(assertion)[1:], *(one for each in comparisons for one in each.comparators)):
             if not any(isinstance(each, ast.Name) and _is_assigned(each.id, tree) for each in ast.walk(operand)):
                 yield from ast.walk(operand)
 
@@ -76,12 +91,11 @@ def compared(assertion: ast.stmt) -> list[ast.expr]:
 
 def _quoted(node: ast.AST) -> str:
     text = ast.unparse(node).partition("\n")[0].removesuffix(":")
-    return f"`{text if len(text) <= 60 else text[:57] + '...'}`"
+    return f"`{text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + '...'}`"
 
 
 def _instead(nodes: list[ast.expr], source: str) -> Control:
-    edit = {each: [edits.expression(source)] for each in nodes}
-    return Control(edit, f"Use `{source}` in place of {_quoted(nodes[0])}.")
+    return Control({each: [edits.expression(source)] for each in nodes})
 
 
 def _copies(nodes: list[ast.AST]) -> Iterator[Control]:

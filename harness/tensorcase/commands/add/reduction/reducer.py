@@ -2,7 +2,7 @@
 
 A smaller script can easily fail for a trivial reason. So it is held to a release that is right, on which it must pass.
 Without one, it is cut only gently until it has a control, which must pass from then on. An assertion must then also
-compare the very values that it did.
+stay as it is, and be given the very values that it was.
 """
 
 import ast
@@ -18,7 +18,7 @@ from tensorcase.commands.add.reduction.passes import Pass
 from tensorcase.commands.add.seeds import seeded
 from tensorcase.commands.add.symptoms import Sighting, is_right
 from tensorcase.commands.add.trials import PROBE, Release, Trial
-from tensorcase.known_bugs.posted import edits, names, snippets
+from tensorcase.known_bugs.posted import edits, names, scripts, snippets
 from tensorcase.known_bugs.posted.edits import Edit
 from tensorcase.runtime.environments.versions import public
 from tensorcase.streams import Progress
@@ -53,7 +53,8 @@ class Reducer:
         self._right = max(sighting.right, key=lambda each: public(str(each.session.facts.version)), default=None)
         self._control: Control | None = None
         self._assertion = self._failing_statement() if self._trial.outcome == "wrong-result" else None
-        self._compared: object = None  # what the assertion must still compare
+        self._is_strict = False  # the assertion may not change
+        self._compared: object = None  # the values that it must still be given
         self._undefined = names.undefined(self._tree.body)
         self._limit = question.timeout
         self._tried: set[str] = set()
@@ -61,6 +62,9 @@ class Reducer:
         self._deadline = self._told_at + SECONDS
 
     def reduce(self) -> Reduced:
+        if isinstance(self._assertion, ast.Assert):
+            self._assertion.msg = None
+        self._is_strict = bool(self._assertion and not self._right)
         if not self._is_steady():
             return Reduced(self._source(), self._trial, obstacle=UNSTEADY)
         self._cut([*passes.GENTLE, *passes.BOLD] if self._right else passes.GENTLE, is_bold=bool(self._right))
@@ -82,7 +86,7 @@ class Reducer:
         first, second = self._run(self._release), self._run(self._release)
         slowest = max(second.seconds, self._run(self._right).seconds if self._right else 0)
         self._limit = max(LEAST_LIMIT, SLOWER * slowest)
-        if not self._right and first.probed and first.probed == second.probed:
+        if self._is_strict and first.probed and first.probed == second.probed:
             self._compared = first.probed
         return first.symptom == second.symptom == self._trial.symptom
 
@@ -95,10 +99,18 @@ class Reducer:
 
     def _run(self, release: Release, *, seeds: bool = True) -> Trial:
         """Run the script as it now is, with a probe of what its assertion compares."""
-        probes = literals.probes(controls.compared(self._assertion), "repr") if self._assertion else {}
+        probes = literals.probes(self._probed(self._assertion), "repr") if self._assertion else {}
         with edits.applied(self._tree, probes):
             source = self._source()
         return release.run(seeded(source, self._framework) if seeds else source, self._limit)
+
+    def _probed(self, assertion: ast.stmt) -> list[ast.expr]:
+        """Return what an assertion compares, and the variables that it reads."""
+        assigned = names.defined(each for each in self._tree.body if not scripts.is_setting(each))
+        read = [each for each in ast.walk(assertion) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)]
+        called = {each.func for each in ast.walk(assertion) if isinstance(each, ast.Call)}
+        variables = [each for each in read if each.id in assigned and each not in called] if self._is_strict else []
+        return list(dict.fromkeys([*controls.compared(assertion), *variables]))
 
     # Cutting.
 
@@ -138,6 +150,8 @@ class Reducer:
 
     def _keep(self, edit: Edit) -> bool:
         """Make an edit, and keep it if the script is still what it must be."""
+        if self._is_strict and self._assertion and any(each in edit for each in ast.walk(self._assertion)):
+            return False
         self._tried.add(self._source())
         undo = edits.apply(self._tree, edit)
         source = self._source()
