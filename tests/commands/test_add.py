@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import systems
-from helpers import COMMAND, SMALL_TORCH, extended, run, with_json
+from helpers import CHECKOUT, COMMAND, SMALL_TORCH, extended, run, with_json
 from tensorcase.known_bugs.cases import reader
 from tensorcase.runtime.environments.home import cache_folder
 
@@ -47,16 +47,7 @@ def test_a_report_without_code_says_so(tmp_path):
     assert (done.status, "has no Python code" in done.document["reason"]) == (1, True)
 
 
-ONLY_PRINTS = f"""# Pooling gives NaN
-
-{LINK}
-
-```
->>> x = torch.ones(1, 1, 4, device="cuda") * torch.arange(4.0)
->>> F.lp_pool1d(x, float("inf"), 2)
-tensor([[[1., 1.]]])
-```
-"""
+ONLY_PRINTS = (CHECKOUT / "tests/commands/added/pooling.md").read_text()
 
 
 @pytest.mark.extended
