@@ -127,7 +127,31 @@ counts = count(torch.tensor([4.0, float("nan"), 4.0, 2.0]), skips=True)
 assert counts.numel() and counts.sum() == 4
 """
     case = case_of(add(tmp_path, code, name="mine.py"))
-    assert ("counts.sum() == 4" in case.source, "skips=True" in case.workaround) == (True, True), case.source
+    assert ("counts.sum() == 4" in case.source, "False" in case.workaround) == (True, True), case.source
+
+
+@pytest.mark.extended
+def test_the_error_with_which_a_release_refuses_a_silent_bug_is_not_the_reports(tmp_path):
+    done = add(
+        tmp_path, "# A shifted copy has a wrong element\n```\na = torch.arange(9)\na[1:] = a[:-1]\nprint(a)\n```"
+    )
+    assert (done.status, done.document["case"]) == (1, None), done.out + done.err
+    assert "unsupported operation" in done.document["reason"]
+
+
+@pytest.mark.extended
+def test_a_crash_is_cut_down_and_an_error_in_its_place_is_right(tmp_path):
+    code = (
+        "x = torch.rand(8, 3, 16, 16)\nprint(x.shape)\ntorch.mkldnn_max_pool2d(x.to_mkldnn(), kernel_size=3, stride=0)"
+    )
+    case = case_of(add(tmp_path, f"# It dies\n```\n{code}\n```"))
+    assert (case.op, case.symptoms["cpu"].outcome, "stride=0" in case.workaround) == (
+        "mkldnn_max_pool2d",
+        "crash",
+        True,
+    )
+    assert "16" not in code_of(case)
+    assert run(case.path, "--env", "torch-latest").verdicts == {case.id: "ok"}
 
 
 HOSTILE = """

@@ -70,6 +70,11 @@ def test_a_judged_call_without_gradients_does_not_speak_for_a_backward_that_was_
     assert (done.status, "since Square could not be judged" in done.out) == (3, True), done.out
 
 
+def test_a_function_with_several_names_is_called_by_its_own(tmp_path):
+    done = audit(write(tmp_path, "import torch\nx = torch.randn(50, 50)\ntorch.mm(x, x, out=x)"))
+    assert [each["op"] for each in done.document["findings"]] == ["mm"], done.out
+
+
 IN_FLOAT32 = """import torch
 class LogSumExp(torch.autograd.Function):
     @staticmethod

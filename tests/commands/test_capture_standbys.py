@@ -54,3 +54,23 @@ def test_an_origin_before_the_last_part_is_found_by_running_the_whole_again(tmp_
     done = capture_training(tmp_path, SMALL_TORCH, "early")
     assert "Running its last" in done.err
     assert WHOLE_RUN in done.err
+
+
+SAVES_ON_A_SIGNAL = """
+import os, signal, subprocess, time, warnings
+import torch
+
+signal.signal(signal.SIGUSR1, lambda *details: open(f"saved-by-{os.getpid()}", "w").close())
+for step in range(70):
+    warnings.warn("only once")
+    time.sleep(0.1)
+subprocess.run(["pkill", "-USR1", "-f", __file__ + "$"])
+time.sleep(1)
+"""
+
+
+@pytest.mark.extended
+def test_a_standby_runs_none_of_the_programs_handlers_and_repeats_none_of_its_warnings(tmp_path):
+    (tmp_path / "train.py").write_text(SAVES_ON_A_SIGNAL)
+    done = with_json(*COMMAND, "capture", tmp_path / "train.py", "--env", SMALL_TORCH, cwd=tmp_path)
+    assert (len(list(tmp_path.glob("saved-by-*"))), done.err.count("UserWarning")) == (1, 1), done.err

@@ -187,6 +187,7 @@ def test_a_crash_matches_only_the_operator_in_its_stack(kernel, ops):
         "ValueError: ndarray is not contiguous",
         "ValueError: not enough values to unpack (expected 4, got 3)",
         "ZeroDivisionError: integer division or modulo by zero",
+        "torch 2.1.0\nTypeError: unsupported operand type(s) for *: 'NoneType' and 'bool'",
         "RecursionError: maximum recursion depth exceeded",
         "torch 2.1.0\nValueError: Input arrays must have the same dtype",
         "TypeError: lax.add requires arguments to have the same dtypes, got float32, int32.",

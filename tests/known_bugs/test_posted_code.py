@@ -25,6 +25,9 @@ POSTS = {
     "as main": "```\nif __name__ == '__main__':\n    x = torch.ones(2)\n    print(x.sum())\n```",
     "Windows": "```\r\nx = torch.ones(2)\r\nprint(x.sum())\r\n```\r\n",
     "HTML": "<details><pre>\nx = torch.ones(2)\nprint(x.sum())\n</pre></details>",
+    "on the fence's line": "```x = torch.ones(2)\nprint(x.sum())\n```",
+    "under a bullet": "- Code:\n    import torch\n    x = torch.ones(2)\n    print(x.sum())\n- Error:\nnone",
+    "beside another framework": "```\nimport paddle\nx = torch.ones(2)\ny = paddle.ones([2])\nprint(x.sum())\n-y\n```",
     "unclosed": "```python\nx = torch.ones(2)\nprint(x.sum())\n",
 }
 
@@ -42,6 +45,10 @@ def run(source):
 @pytest.mark.parametrize("name", POSTS)
 def test_the_same_code_is_found_however_it_is_posted(name):
     assert scripts_of(POSTS[name])[0].source == WANTED
+
+
+def test_a_call_in_a_sentence_is_the_code_if_there_is_no_other():
+    assert scripts_of("`torch.exp` hangs: `torch.exp(torch.ones(1))`")[0].source.endswith("torch.exp(torch.ones(1))\n")
 
 
 def test_prose_and_logs_are_no_code():
@@ -63,6 +70,8 @@ def test_each_block_is_also_a_script_after_the_definitions_before_it():
         ("class A(unittest.TestCase):\n    def test_a(self):\n        seen.append(1)\nunittest.main()", [1]),
         ("@pytest.mark.parametrize('a,b', [(1, 2), (3, 4)])\ndef test_a(a, b):\n    seen.append(a + b)", [3, 7]),
         ("def test_a():\n    seen.append(1)\ntest_a()", [1]),
+        ("def test_a(device):\n    seen.append(device)\ndef test_b(fixture):\n    seen.append(2)", ["cpu"]),
+        ("for n in 1, 2:\n    %time seen.append(n)\n    seen.append(0)", [1, 0, 2, 0]),
     ],
 )
 def test_posted_tests_are_called(code, seen):
@@ -87,6 +96,14 @@ def test_a_printed_agreement_can_be_asserted_and_a_caught_error_raised():
     assert "try" not in scripts.without_handlers(posted)[0].source
 
 
+def test_a_printed_disagreement_is_not_asserted():
+    assert scripts.with_assertions(scripts.of(["print(not torch.equal(*torch.eye(2)))"], "torch")) == []
+
+
+def test_a_step_with_an_undefined_name_is_not_taken_for_output():
+    assert "x.add_(delta)" in scripts.of(["x = torch.ones(1)\nx.add_(delta)"], "torch")[0].source
+
+
 def test_too_much_code_is_refused():
     with pytest.raises(UsageError, match="over 200,000 characters"):
         scripts.of(["x = 1\n" * 40_000], "torch")
@@ -97,7 +114,7 @@ ADDRESS = "https://github.com/someone/project/issues/12"
 
 @pytest.mark.parametrize(
     ("text", "own"),
-    [(f"# Title\n\n{ADDRESS}\n", ADDRESS), (f"# url: {ADDRESS}", ADDRESS), (f"It is like {ADDRESS}, but worse.", None)],
+    [(f"# Title\n\n{ADDRESS}\n", ADDRESS), (f"# url: {ADDRESS}", ADDRESS), (f"Regression of\n{ADDRESS}", None)],
 )
 def test_a_link_is_the_reports_own_only_on_a_line_of_its_own(text, own):
     assert link.own(text) == own

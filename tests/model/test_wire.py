@@ -100,6 +100,8 @@ MESSAGES = [
     events.KindSeen("1f", SITE, Gradient(ARRAY)),
     events.Accident("nan", "cat", SITE, "it promotes"),
     events.Withdrawn(events.Accident("nan", "cat", SITE, "it promotes", 3)),
+    case_messages.Warm(["json"]),
+    case_messages.Warmed(),
     events.NotSampled("1-2", "it is too large"),
     events.PartLeftOut("1-2", "it has many results"),
     events.KindsCounted({"1-2": 7}),

@@ -8,12 +8,17 @@ from typing import NamedTuple
 from .advice import Advice, AdviceRule, Adviser, PastedError, calling, dtype, loosely
 
 MOST_MESSAGE = 400
-WORDS = re.compile(r"(?:(?:struct|unsigned|signed|long|short) (?=\w))*[A-Za-z_][\w.:]*(?:<\w+>)?", re.ASCII)
+WORDS = re.compile(
+    r"(?:(?:struct|unsigned|signed|long|short) (?=(?:int|char|long|unsigned|c10)\b))*[A-Za-z_][\w.:]*(?:<\w+>)?",
+    re.ASCII,
+)
 ABOUT_DTYPES = r"(?i)type|not (?:yet )?(?:implemented|supported|registered)|(?:not |un)support"
 # A dtype is the one that was wanted, or the one that was given, as the last of these words before it says.
 WANTS = re.compile(r"expect(ed|s)?|desire[ds]?|must|should|requires?|required|needs?|wants?|only|retrieve")
 HAS = re.compile(r"got|gets?|found|holds?|received?|receives|given|but|passed|actual|instead")
-LACKS = re.compile(r"not (?:yet |been )?(?:implemented|supported|registered)|not support|[Uu]nsupported|[Nn]o kernel")
+LACKS = re.compile(
+    r"not (?:yet |been )?(?:implemented|supported|registered)|not support|[Uu]nsupported(?! operand)|[Nn]o kernel"
+)
 OPERATOR = re.compile(
     r"^\W*([a-z_][\w.]*)\(\)|[`\"]([A-Za-z_]\w*)[`\"]|\b(?:op|operator|kernel|call to) [<(\[ ]*(?!with|for|is|has)(\w+)"
     r"|\) of (\w+?)(?:Op)?\b|^([a-z_][\w.]*):"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import typer
+from msgspec import structs
 
 from tensorcase.commands.add import releases, sandbox, source
 from tensorcase.commands.add.messages import Answer, Place, Question
@@ -53,7 +54,9 @@ def add(argument: str, choice: Choice, out: Path, *, link: str | None, unconfine
     results = _tell(answer, given, out, bugs)
     if choice.json_file:
         results_file.write(choice.json_file, results)
-    return 0 if results.case or results.duplicate_of else 3 if answer.is_broken else 1
+    if results.case or results.duplicate_of:
+        return 0
+    return 3 if answer.is_broken else 1
 
 
 def _check_options(argument: str, choice: Choice, out: Path, link: str | None) -> None:
@@ -117,10 +120,10 @@ class _Examination:
         if on_cpu != posted:
             if gpus.seems_present() and (answer := self._on("cuda", framework, posted)).reproduced:
                 return answer
-            progress("Its code asks for a GPU. It is tried on the CPU instead.")
+            progress("Its code names a GPU. It is tried on the CPU instead.")
         answer = self._on("cpu", framework, on_cpu)
         if on_cpu != posted and not answer.reproduced:
-            answer.reason += "\nThe code asks for a GPU, and was changed to run on the CPU."
+            answer.seen.append("The code names a GPU, and was changed to run on the CPU.")
         return answer
 
     def _on(self, device: str, framework: str, forms: list[Script]) -> Answer:
@@ -130,10 +133,8 @@ class _Examination:
             later = self._attempt(attempt, device, framework, forms, extras)
             if later.reproduced:
                 return later
-            if answer.is_broken:
-                answer = later
-            else:
-                answer.reason += f"\n{later.reason.partition(chr(10))[2] or later.reason}"
+            is_first = answer.is_broken
+            answer = later if is_first else structs.replace(answer, seen=[*answer.seen, *later.seen])
         return answer
 
     def _attempt(self, attempt: Attempt, device: str, framework: str, forms: list[Script], extras: list[str]) -> Answer:
@@ -149,7 +150,7 @@ class _Examination:
                 places.append(Place(target.name, str(environment.executable), target in attempt.searched))
                 roots += environment.roots
             if not any(each.is_searched for each in places):
-                return Answer(is_broken=True, reason="\n".join(["Running the code failed.", *obstacles]))
+                return Answer(is_broken=True, reason="Running the code failed.", seen=obstacles)
             own_cases = {bug.path for bug in self.bugs if bug.kind == "case" and bug.framework == framework}
             question = Question(
                 framework=framework,
@@ -159,6 +160,7 @@ class _Examination:
                 timeout=self.choice.timeout,
                 extras=[*self.choice.extras, *extras],
                 title=self.given.title,
+                has_prose=self.given.blocks != [self.given.text],
                 link=self.given.link,
                 error_type=self.report.type,
                 error_text=self.report.message,
@@ -192,14 +194,13 @@ def _tell(answer: Answer, given: Source, out: Path, bugs: Sequence[Bug]) -> AddR
         results.duplicate_of, results.reason = duplicate.id, f"It is a duplicate of {duplicate.id}."
         print(printable(f"It is a duplicate, so no case is written.\n{bug_text.describe(duplicate, [])}"))
     elif answer.case:
-        op = re.sub(r"[^a-z0-9]+", "-", (answer.op or "case").lower()).strip("-")[:40]
-        path = _save(out, f"{given.stem}-{op}", answer.case)
+        path = _save(out, f"{given.stem}-{source.slug(answer.op or 'case')}", answer.case)
         results.case = str(path.absolute())
         results.results = [replace(each, case=path.stem) for each in answer.results]
         print(printable("\n".join(_about_the_case(answer, results, path))))
     else:
-        results.reason = answer.reason
-        print(printable(f"There is no case. {answer.reason}"))
+        results.reason = "\n  ".join([answer.reason, *answer.seen])
+        print(printable(f"There is no case. {results.reason}"))
         if answer.script:
             path = _save(out, f"{given.stem}-script", answer.script)
             results.script = str(path.absolute())

@@ -2,6 +2,7 @@
 
 import json
 import os
+import site
 import sys
 from pathlib import Path
 
@@ -9,12 +10,16 @@ from tensorcase.runtime.confinement import strangers
 
 QUESTION = "question.json"
 PROGRESS, ANSWER = "progress ", "answer "  # how its lines start
+CONFINED, UNCONFINED = "confined", "unconfined"
 CANNOT_CONFINE = 78
+PYTHONS_OWN = ("bin", "lib", "lib64", "pyvenv.cfg")
 
 
-def main(home: str, *needed: str) -> None:
-    """Confine this process, and answer its question. With nothing `needed`, the user has agreed to no confinement."""
-    if needed and not strangers.confine(os.getcwd(), [sys.prefix, sys.base_prefix, *sys.path, *needed], home):
+def main(mode: str, home: str, *needed: str) -> None:
+    """Confine this process, unless the user has agreed to do without, and answer its question."""
+    python = [os.path.join(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in PYTHONS_OWN]
+    packages = [*site.getsitepackages(), site.getusersitepackages()]
+    if mode != UNCONFINED and not strangers.confine(os.getcwd(), [*python, *packages, *needed], home):
         sys.exit(CANNOT_CONFINE)
     import msgspec
 

@@ -8,16 +8,20 @@ from pathlib import Path
 
 from tensorcase.commands.add.messages import Question
 from tensorcase.commands.add.symptoms import on_each
-from tensorcase.commands.add.trials import Release
+from tensorcase.commands.add.trials import DEATHS, Release
 from tensorcase.known_bugs.cases import observations, reader, verdicts, writer
 from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.cases.result import Result
 from tensorcase.model.finding import NO_WORKAROUND
-from tensorcase.runtime.environments.versions import public
 
-MOST_LINES = 50  # of a case that nothing need be done to shorten
+MOST_LINES = 50  # of a case that counts as short
 TRIGGER = re.compile(r"^(def trigger\(device\):\n)(.*?)\n+(?=^\S)", re.MULTILINE | re.DOTALL)
-REFUSAL = "    except Exception as error:  # an error is a right answer\n        print(error)\n\n\n"
+HANDLER = """\
+    except (RuntimeError, ValueError, IndexError, OSError, MemoryError) as error:  # an error is a right answer
+        print(error)
+
+
+"""
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,12 @@ class Finished:
 
 def finish(draft: Draft, releases: Sequence[Release], question: Question) -> Finished:
     """Run a case on each release, as `run --record` does, and write down what that would."""
-    version = str(public(str(draft.release.session.facts.version)))
+    version = str(draft.release.version)
     text = writer.with_observations(draft.text, {question.device: {version: "reproduced"}})
     if question.link:
         text = writer.with_field(text, "report", question.link)
-    if _read(text).symptoms[question.device].outcome in ("crash", "timeout"):
-        text = TRIGGER.sub(lambda found: f"{found[1]}    try:\n{textwrap.indent(found[2], '    ')}\n{REFUSAL}", text)
+    if _read(text).symptoms[question.device].outcome in DEATHS:
+        text = TRIGGER.sub(lambda found: f"{found[1]}    try:\n{textwrap.indent(found[2], '    ')}\n{HANDLER}", text)
     case = _read(text)
 
     def run(release: Release) -> Result:
@@ -61,8 +65,8 @@ def finish(draft: Draft, releases: Sequence[Release], question: Question) -> Fin
         return replace(result, expected=None, recorded=not observations.obstacle(case, result, release.session.facts))
 
     results = on_each(releases, run)
-    recorded = sorted((each for each in results.values() if each.recorded), key=lambda each: public(str(each.version)))
-    seen = {str(public(str(each.version))): each.verdict for each in recorded}
+    in_order = sorted(releases, key=lambda each: each.version)
+    seen = {str(each.version): results[each].verdict for each in in_order if results[each].recorded}
     text = writer.with_observations(text, {question.device: seen} if seen else {})
     right = [release for release, verdict in seen.items() if verdict == "ok"]
     if right and case.workaround == NO_WORKAROUND:

@@ -25,6 +25,7 @@ class Question(Struct, kw_only=True):
     timeout: float
     extras: list[str]
     title: str
+    has_prose: bool  # it is no bare script or notebook
     link: str | None
     error_type: str | None  # that the report quotes
     error_text: str | None
@@ -43,4 +44,5 @@ class Answer(Struct, kw_only=True):
     reproduced: bool = False
     is_broken: bool = False  # no environment could try it
     reason: str = ""
+    seen: list[str] = []  # what the code did on each release, if it gave no symptom
     script: str = ""  # the best so far

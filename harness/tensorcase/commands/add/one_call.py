@@ -6,6 +6,7 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
+from tensorcase.commands.add import meaning
 from tensorcase.commands.add.drafts import MOST_LINES, Draft
 from tensorcase.commands.add.messages import Question
 from tensorcase.commands.add.seeds import seeded
@@ -61,7 +62,7 @@ def audited(script: Script, release: Release, question: Question, progress: Prog
         progress(f"  The audit failed: {fault}")
     for each in sorted(run.auditor.affected, key=lambda each: name_of(each.call) not in question.title):
         progress(f"  {name_of(each.call)} is wrong.")
-        if each.script and not each.values:
+        if each.script and not each.values and meaning.may_be_its_operator(question, script.source, name_of(each.call)):
             yield Draft(
                 _without_a_long_reference(each.script),
                 name_of(each.call),
@@ -73,7 +74,7 @@ def audited(script: Script, release: Release, question: Question, progress: Prog
 def _without_a_long_reference(case: str) -> str:
     """Return a case without the NumPy code that its right answer came from, if that is most of it.
 
-    Its control is then all that comes before its assertion.
+    Its control is then its trigger, less the assertion.
     """
     functions = {each.name: each for each in ast.parse(case).body if isinstance(each, ast.FunctionDef)}
     if len(case.splitlines()) <= MOST_LINES or "reference" not in names.used([functions["control"]]):

@@ -23,6 +23,8 @@ class Attempt(NamedTuple):
 
 def attempts(framework: str, reported: str | None, choice: Choice, extras: Sequence[str]) -> Iterator[Attempt]:
     """Yield the releases that the user chose; or else those that are built, and then the reported one or the newest."""
+    if reported and not any(Version(reported).release):  # a build from source
+        reported = None
     built = _built(framework, [*choice.extras, *extras], choice.device)
     if choice.envs:
         chosen = replace(choice, framework=framework).targets(extras)
@@ -48,7 +50,7 @@ def _built(framework: str, extras: Sequence[str], device: str) -> list[Target]:
 
 def _wanted(framework: str, reported: str | None, choice: Choice, extras: Sequence[str]) -> Target:
     """Return the reported release, if it is published and can be built, and otherwise the newest."""
-    if reported and Version(reported).base_version != "0.0.0":
+    if reported:
         version = max(Version(Version(reported).base_version), Version(FRAMEWORKS[framework].first))
         try:
             return replace(choice, envs=[f"{framework}-{version}"]).targets(extras)[0]
@@ -64,7 +66,7 @@ def _is_release(target: Target, reported: str) -> bool:
 def _by_likelihood(chosen: list[Target], reported: str | None) -> list[Target]:
     """Return them from the reported release upwards, and then downwards. With none reported, the newest is first."""
     newest_first = sorted(chosen, key=lambda each: Version(each.version or "0"), reverse=True)
-    if reported is None or Version(reported).base_version == "0.0.0":
+    if reported is None:
         return newest_first
     later = [each for each in newest_first if Version(each.version or "0").release[:2] >= Version(reported).release[:2]]
     return [*reversed(later), *newest_first[len(later) :]]

@@ -20,7 +20,7 @@ from tensorcase.runtime.guard import guarded
 from tensorcase.streams import Progress
 
 PASSED_ON = ("TENSORCASE_MEMORY_GB", "LD_LIBRARY_PATH")
-MOST_LINE = 20_000_000
+MOST_BYTES = 20_000_000  # of one line
 
 
 class Unconfinable(Exception):
@@ -29,18 +29,20 @@ class Unconfinable(Exception):
 
 def ask(question: Question, roots: Sequence[Path], progress: Progress, *, is_confined: bool) -> Answer:
     """Have a question answered. `roots` are the folders of its environments. Raises Unconfinable or Broken."""
-    needed = [*roots, corpus.PACKAGE, corpus.ROOT, *question.catalogue] if is_confined else []
+    needed = [*roots, corpus.PACKAGE.parent, corpus.ROOT, *question.catalogue]
+    mode, has_begun = confined.CONFINED if is_confined else confined.UNCONFINED, False
     with cache.scratch() as folder, (folder / "log").open("w+", errors="replace") as log:
         (folder / QUESTION).write_text(json.dumps(msgspec.to_builtins(question)))
-        command = [sys.executable, "-P", "-m", confined.__name__, str(Path.home()), *map(str, needed)]
+        command = [sys.executable, "-P", "-m", confined.__name__, mode, str(Path.home()), *map(str, needed)]
         with guarded(command, cwd=folder, env=_variables(folder), stdout=subprocess.PIPE, stderr=log) as process:
             assert process.stdout is not None
             with process.stdout as lines:
-                while line := lines.readline(MOST_LINE).decode(errors="replace"):
+                while line := lines.readline(MOST_BYTES).decode(errors="replace"):
+                    has_begun = True  # and so the report's code could have chosen its status
                     if line.startswith(ANSWER):
                         return msgspec.convert(json.loads(line.removeprefix(ANSWER)), Answer)
                     progress(line.removeprefix(PROGRESS).rstrip())
-            if process.wait() == CANNOT_CONFINE:
+            if process.wait() == CANNOT_CONFINE and not has_begun:
                 raise Unconfinable
         log.seek(0)
         raise Broken(f"tensorcase itself failed, with status {process.returncode}:\n{log.read()[-4000:]}")

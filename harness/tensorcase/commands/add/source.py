@@ -1,5 +1,6 @@
 """The report that `add` is given: a text, a script, a notebook or an address."""
 
+import ast
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +31,7 @@ class Source:
         """How the name of its case starts."""
         found = re.match(link.ADDRESS, self.link or "")
         name = f"{found[2]}-{found[3]}" if found else self.name
-        return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "report"
+        return slug(name) or "report"
 
 
 def read(argument: str) -> Source:
@@ -49,5 +50,15 @@ def read(argument: str) -> Source:
 def _of_an_issue(issue: github.Issue) -> Source:
     """The code is that of the first post that has some, or else the opening one's."""
     posts = [blocks.of(each) for each in (issue.text, *issue.comments)]
-    has_code = (each for each in posts if any(blocks.STARTS_CODE.match(line) for line in "\n".join(each).split("\n")))
-    return Source("\n\n".join([issue.text, *issue.comments]), next(has_code, posts[0]), issue.link, "")
+    code = next(filter(_has_code, posts), posts[0])
+    return Source("\n\n".join([issue.text, *issue.comments]), code, issue.link, "")
+
+
+def _has_code(post: list[str]) -> bool:
+    found = [each for block in post for each in snippets.statements(block)]
+    return any(isinstance(each, (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.Assign)) for each in found)
+
+
+def slug(text: str) -> str:
+    """Return a text as a part of a file's name."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:60]

@@ -1,6 +1,5 @@
 """The search for a report's symptom: which form of its code fails, on which release, and how."""
 
-import difflib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,11 +8,10 @@ from typing import TypeVar
 
 from tensorcase.commands.add.messages import Question
 from tensorcase.commands.add.seeds import seeded
-from tensorcase.commands.add.trials import Release, Trial, gist
+from tensorcase.commands.add.trials import Release, Trial
 from tensorcase.errors import Broken, NotRun
 from tensorcase.known_bugs.posted.scripts import Script
 
-LEAST_LIKENESS = 0.7  # of an error's words to those that the report quotes, since releases reword them
 MOST_AT_ONCE = 4
 
 Outcome = TypeVar("Outcome")
@@ -40,7 +38,7 @@ class Sighting:
     @property
     def right(self) -> list[Release]:
         """The releases that do not have the bug. An error is a right answer where this release dies or hangs."""
-        may_refuse = self.trial.outcome in ("crash", "timeout")
+        may_refuse = self.trial.may_be_refused
         return [release for release, trial in self.trials.items() if is_right(trial, may_refuse=may_refuse)]
 
 
@@ -60,7 +58,7 @@ class Survey:
             try:
                 return release.run(seeded(script.source, self._question.framework), self._question.timeout)
             except (Broken, NotRun) as error:
-                return Trial("pass", obstacle=str(error))
+                return Trial("not-run", obstacle=str(error))
 
         if script not in self._trials:
             self._trials[script] = on_each(self._releases, run)
@@ -72,11 +70,3 @@ class Survey:
             trials = self.trials(script)
             found = [release for release, trial in trials.items() if release.is_searched and shows(trial)]
             yield from (Sighting(script, trials, release) for release in found[:1])
-
-    def is_quoted(self, trial: Trial) -> bool:
-        """Whether it is the error that the report quotes."""
-        quoted, seen = gist(self._question.error_text or "").split(), gist(trial.text).split()
-        if trial.outcome not in ("exception", "wrong-result") or not (quoted and seen) or trial.obstacle:
-            return False
-        shorter = min(len(quoted), len(seen))
-        return difflib.SequenceMatcher(None, quoted[:shorter], seen[:shorter]).ratio() >= LEAST_LIKENESS

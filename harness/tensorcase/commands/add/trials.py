@@ -4,21 +4,28 @@ import json
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
+from packaging.version import Version
+
 from tensorcase.commands.add.messages import Place, Question
+from tensorcase.errors import Broken
 from tensorcase.known_bugs.cases.case import KILLED
 from tensorcase.model.case_messages import CaseReport, RunCase, Warm
+from tensorcase.runtime.confinement import BLOCKED
 from tensorcase.runtime.connection import WorkerLost
 from tensorcase.runtime.environments.targets import Target
+from tensorcase.runtime.environments.versions import public
 from tensorcase.runtime.session import Session
 from tensorcase.streams import Progress
 
 # An exception of these classes is a slip in the script, or a lack of this machine's.
 SLIPS = re.compile(r"NameError|UnboundLocalError|SyntaxError|ImportError|ModuleNotFoundError|SystemExit|URLError")
-NO_DEVICE = re.compile(r"not compiled with \w+|no NVIDIA driver|No CUDA GPUs|Cannot use GPU|Permission denied", re.I)
+NO_DEVICE = re.compile(r"not compiled with \w+|no NVIDIA driver|No CUDA GPUs|Cannot use GPU|bootstrapping phase", re.I)
+DEATHS = ("crash", "timeout")
 WARMING_SECONDS = 120
 PROBE = "_tensorcase_probe"
 # The first line of each script. It has a crash say where it was, logs imports, and defines the probe.
@@ -58,10 +65,11 @@ class Symptom:
 class Trial:
     """What one run of a script did."""
 
-    outcome: str  # pass, wrong-result, exception, crash or timeout
+    outcome: str  # pass, wrong-result, exception, crash, timeout or not-run
     exception: str | None = None
     text: str = ""  # the error, without its class
     line: str = ""  # of the script's, on which it failed
+    alike_before: int = 0  # how many earlier lines are the same as that one
     obstacle: str = ""  # why it says nothing about the framework
     seconds: float = 0.0
     probed: dict[str, list[str]] = field(default_factory=dict)  # by key, the first distinct values that were probed
@@ -73,6 +81,11 @@ class Trial:
     @property
     def failed(self) -> bool:
         return self.outcome != "pass" and not self.obstacle
+
+    @property
+    def may_be_refused(self) -> bool:
+        """Whether an error would be a right answer in its place."""
+        return self.outcome in DEATHS
 
     @property
     def symptom(self) -> Symptom:
@@ -104,6 +117,11 @@ class Release:
         self._imported: set[str] = set()
         self._is_warm = False
 
+    @property
+    def version(self) -> Version:
+        """Its release, once it has run something."""
+        return public(self.session.facts.version or "0")
+
     def run(self, source: str, timeout: float) -> Trial:
         """Run a script. Raises Broken or NotRun if the environment does not start."""
         path, log = self.folder / "report.py", self.folder / "log"
@@ -125,8 +143,10 @@ class Release:
         self._warm(probed.pop("import", []))
         ending = report.ending
         text = report.message.removeprefix(f"{ending.exception}: ") if ending.exception else ending.text
-        line = _failing_line(report, path, source)
-        return Trial(ending.outcome, ending.exception, text, line, _obstacle(report), seconds, probed)
+        *earlier, line = _lines_to_the_failure(report, path, source) or [""]
+        return Trial(
+            ending.outcome, ending.exception, text, line, earlier.count(line), _obstacle(report), seconds, probed
+        )
 
     def _warm(self, imported: Sequence[str]) -> None:
         """Have the worker import what a fork has had to."""
@@ -134,15 +154,16 @@ class Release:
         if new or not self._is_warm:
             self._imported.update(new)
             self._is_warm = True
-            self.session.ask(Warm(new), timeout=WARMING_SECONDS)
+            with suppress(Broken):  # an import has killed the worker, and the next trial starts another
+                self.session.ask(Warm(new), timeout=WARMING_SECONDS)
 
 
-def _failing_line(report: CaseReport, path: Path, source: str) -> str:
-    """Return the script's innermost line in a traceback, or in the stack that a crash has printed."""
+def _lines_to_the_failure(report: CaseReport, path: Path, source: str) -> list[str]:
+    """Return the script's lines, up to its innermost one in a traceback or in the stack that a crash has printed."""
     frame = rf'File "{re.escape(str(path))}", line (\d+)'
     numbers = re.findall(frame, report.ending.traceback)[-1:] or re.findall(frame, report.output)[:1]
-    lines = source.split("\n")
-    return next((lines[int(each) - 2].strip() for each in numbers if 2 <= int(each) < len(lines) + 2), "")
+    count = int(numbers[0]) - 1 if numbers else 0  # the file's first line is ours
+    return [line.strip() for line in source.split("\n")[:count]]
 
 
 def _obstacle(report: CaseReport) -> str:
@@ -154,5 +175,5 @@ def _obstacle(report: CaseReport) -> str:
         return (ending.fault or "it skips itself").partition("\n")[0]
     if ending.lacks_api:
         return f"this release lacks what it uses: {first}"
-    is_a_slip = SLIPS.fullmatch(ending.exception or "") or NO_DEVICE.search(ending.text)
+    is_a_slip = SLIPS.fullmatch(ending.exception or "") or NO_DEVICE.search(ending.text) or BLOCKED.search(ending.text)
     return first if is_a_slip or ending.text.startswith(KILLED) else ""

@@ -1,4 +1,4 @@
-"""The command `tensorcase capture`: it runs a failing program twice, and makes a case of the call that fails."""
+"""The command `tensorcase capture`: it watches a repeat of a failing program, and makes a case of the call at fault."""
 
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing, nullcontext
@@ -98,7 +98,7 @@ def _failing_runs(
             standbys.close()
             if last_part and explanations.fail_alike(first, last_part):
                 yield framework, last_part
-            progress("That does not explain it.")
+            progress("The last part does not explain the failure.")
         progress(f"Running it again to watch its calls: silently, and {UNCONFINED if rerun else CONFINED}.")
         if not standard_input.is_whole:
             progress("Only the start of its standard input could be kept for that.")

@@ -1,4 +1,4 @@
-"""Capture's two runs of a program, and how each ended."""
+"""Capture's runs of a program, and how each ended."""
 
 import math
 import re

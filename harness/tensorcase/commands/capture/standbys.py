@@ -14,7 +14,7 @@ from tensorcase.recorder.agent.request import IMPORTED, STANDBY, STANDBY_SIGNAL
 
 LEAST_SECONDS = 5  # between two standbys
 SHARE = 0.1  # of the run so far, after which the next is made
-RETRY_SECONDS = 0.25
+RETRY_SECONDS = 0.1  # at first, and twice as long each time, if the program was not at a safe moment
 KEPT = 2  # the last may be so near to the failure that the operand at fault is older
 SPARE_MEMORY = 4  # times the program's, that must be free
 
@@ -49,7 +49,7 @@ class Standbys:
         self._kept: deque[Standby] = deque()
         self._asking: int | None = None  # a pipe that the program has yet to take
         self._started = time.monotonic()
-        self._due = float(LEAST_SECONDS)
+        self._due, self._pause = float(LEAST_SECONDS), RETRY_SECONDS
 
     @property
     def earliest(self) -> Standby | None:
@@ -62,7 +62,7 @@ class Standbys:
             self._take(self._asking, seconds)
         if seconds < self._due or not (folder / IMPORTED).exists():
             return
-        self._due = seconds + RETRY_SECONDS
+        self._due, self._pause = seconds + self._pause, min(2 * self._pause, _interval(seconds))
         with suppress(OSError):  # it has just ended, or the cache's file system has no pipes
             if _can_fork(program):
                 if self._asking is None:
@@ -73,7 +73,7 @@ class Standbys:
     def _take(self, pipe: int, seconds: float) -> None:
         self._kept.append(Standby(pipe, seconds))
         os.close(pipe)
-        self._asking, self._due = None, seconds + max(LEAST_SECONDS, SHARE * seconds)
+        self._asking, self._due, self._pause = None, seconds + _interval(seconds), RETRY_SECONDS
         if len(self._kept) > KEPT:
             self._kept.popleft().close()
 
@@ -83,6 +83,10 @@ class Standbys:
         if self._asking is not None:
             os.close(self._asking)
             self._asking = None
+
+
+def _interval(seconds: float) -> float:
+    return max(LEAST_SECONDS, SHARE * seconds)
 
 
 def _can_fork(pid: int) -> bool:

@@ -91,7 +91,10 @@ class TorchHooks(Hooks):
         for owner, prefix, names in self.adapter.operators_to_watch():
             for name in names:
                 function = getattr(owner, name)
-                self._callees.setdefault(function, Callee(function, prefix, name))
+                earlier = self._callees.get(function)
+                is_an_alias = earlier and earlier.prefix == "torch" and not self.declared_parameters(earlier.name, 1)
+                if earlier is None or (is_an_alias and prefix == "torch"):  # `dsmm` and `spmm` are equal to `mm`
+                    self._callees[function] = Callee(function, prefix, name)
         self._entered = threading.local()  # it keeps each thread's context alive
         self._mode = self._make_mode(receiver)
         self._enter()

@@ -11,6 +11,7 @@ from tensorcase.files import write_whole
 from tensorcase.runtime.worker.exceptions import WITHHELD
 
 KINDRED = ("RuntimeError", "NotImplementedError")
+HEADERS_END = "\n# ///\n"
 
 
 def _toml(value: object) -> str:
@@ -65,7 +66,7 @@ def script(
 
 def with_observations(text: str, observed: Mapping[str, Mapping[str, str]]) -> str:
     """A text that `script` wrote, with these in place of its own. They are by device and release."""
-    header, closing, rest = text.partition("\n# ///\n")
+    header, closing, rest = text.partition(HEADERS_END)
     lines = [line for line in header.split("\n") if not line.startswith("# observed.")]
     for device, seen in observed.items():
         releases = {verdict: [each for each in seen if seen[each] == verdict] for verdict in seen.values()}
@@ -74,9 +75,14 @@ def with_observations(text: str, observed: Mapping[str, Mapping[str, str]]) -> s
     return "\n".join(lines) + closing + rest
 
 
+def code_of(text: str) -> str:
+    """All of a case that follows its header."""
+    return text.partition(HEADERS_END)[2]
+
+
 def with_field(text: str, key: str, value: str) -> str:
     """A text that `script` wrote, with this value for one of its fields."""
-    header, closing, rest = text.partition("\n# ///\n")
+    header, closing, rest = text.partition(HEADERS_END)
     lines, line = header.split("\n"), f"# {key} = {_toml(value)}"
     old = next((number for number, each in enumerate(lines) if each.startswith(f"# {key} = ")), None)
     if old is None:

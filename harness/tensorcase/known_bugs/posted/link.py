@@ -6,15 +6,19 @@ from collections.abc import Sequence
 from tensorcase.known_bugs.bug import Bug
 
 ADDRESS = r"https://github\.com/([\w.-]{1,100})/([\w.-]{1,100})/(?:issues|pull)/(\d{1,9})"
-ALONE = re.compile(rf"\W{{0,9}}(?:(?:url|link|issue|report|source)\W{{1,9}})?({ADDRESS})/?\W{{0,9}}", re.IGNORECASE)
+BARE = re.compile(rf"[#<\s]{{0,9}}({ADDRESS})/?>?")
+LABELLED = re.compile(rf"\W{{0,9}}(?:url|link|issue|report|source)\W{{1,9}}({ADDRESS})/?\W{{0,9}}", re.IGNORECASE)
 FIRST_LINES = 6
 
 
 def own(text: str) -> str | None:
-    """Return an address that has a line to itself, at the text's start or end. Any other is only mentioned."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    found = filter(None, map(ALONE.fullmatch, [*lines[:FIRST_LINES], *lines[-1:]]))
-    return next((each[1] for each in found), None)
+    """Return an address that starts the text or follows its heading, or one near the start with a label such as "url:".
+
+    Any other is only mentioned.
+    """
+    lines = [line.strip() for line in text.splitlines() if line.strip()][:FIRST_LINES]
+    first = lines[:2] if text.lstrip().startswith("#") else lines[:1]
+    return next((each[1] for each in (*map(BARE.fullmatch, first), *map(LABELLED.fullmatch, lines)) if each), None)
 
 
 def first(text: str) -> str | None:

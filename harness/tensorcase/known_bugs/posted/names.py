@@ -39,3 +39,12 @@ def called(call: ast.Call) -> str:
     if isinstance(function, ast.Call):
         return called(function)
     return getattr(function, "attr", None) or getattr(function, "id", "")
+
+
+def callees(node: ast.AST) -> set[ast.expr]:
+    """Return the expressions that are called."""
+    return {each.func for each in ast.walk(node) if isinstance(each, ast.Call)}
+
+
+def imported(tree: ast.Module) -> set[str]:
+    return defined(each for each in tree.body if isinstance(each, (ast.Import, ast.ImportFrom)))

@@ -7,6 +7,7 @@ import warnings
 
 PROMPT = re.compile(r"[ \t]*(?:>>>|In \[[\d *]*\]:|\(Pdb\))(?: |$)")
 CONTINUATION = re.compile(r"[ \t]*\.\.\.+:?(?: |$)")
+TIMER = re.compile(r"%time(it)?( -\w ?\d+)* ")
 TRACEBACK = re.compile(r"\s*(Traceback \(most recent|File \".*\", line \d|-{20,}$)")
 TYPOGRAPHY = str.maketrans("\xa0\u3000\u201c\u201d\u2018\u2019\uff08\uff09\uff0c", "  \"\"''(),", "\u200b\ufeff")
 MOST_PARSES = 400  # of one block
@@ -16,7 +17,7 @@ def statements(block: str) -> list[ast.stmt]:
     """Return a block's statements. A line that is no Python is passed over."""
     if (whole := parsed(block)) is not None:
         return whole
-    lines = block.translate(TYPOGRAPHY).split("\n")
+    lines = [TIMER.sub("", line) for line in block.translate(TYPOGRAPHY).split("\n")]
     if any(map(PROMPT.match, lines)):
         return [_shown(each) for typed in _inputs(lines) for each in _salvaged(typed)]
     end = next((number for number, line in enumerate(lines) if TRACEBACK.match(line)), len(lines))
@@ -65,10 +66,19 @@ def _shown(statement: ast.stmt) -> ast.stmt:
     return ast.Expr(ast.Call(ast.Name("print", ast.Load()), [statement.value], []))
 
 
+def _aligned(lines: list[str]) -> list[str]:
+    """Return the lines less the first one's indent. Copying often loses that, and leaves the others'."""
+    first = lines[0] if lines else ""
+    if indent := first.removesuffix(first.lstrip()):
+        return [line.removeprefix(indent) for line in lines]
+    if first.rstrip().endswith((":", ",", "(", "[")):
+        return lines
+    return [first, *textwrap.dedent("\n".join(lines[1:])).split("\n")]
+
+
 def _salvaged(lines: list[str]) -> list[ast.stmt]:
     """Return the statements of each longest run of lines that is Python."""
-    if lines and not lines[0].rstrip().endswith((":", ",", "(", "[")):  # copying often loses the first line's indent
-        lines = [lines[0].strip(), *textwrap.dedent("\n".join(lines[1:])).split("\n")]
+    lines = _aligned(lines)
     found: list[ast.stmt] = []
     start, end = 0, len(lines)
     for _ in range(MOST_PARSES):

@@ -18,7 +18,7 @@ OWN_SOCKETS_AND_SIGNALS = 0b11
 DEVICES = ("/dev/null", "/dev/zero", "/dev/*random", "/dev/nvidia*", "/dev/dxg", "/dev/ptmx", "/proc")
 
 
-def restrict(writable: Iterable[str], readable: Collection[str] = ()) -> bool:
+def restrict(writable: Iterable[str], readable: Collection[str] = (), devices: Iterable[str] = DEVICES) -> bool:
     """Allow writes only below these folders, and reads only of `readable` if any are given.
 
     Returns False if the system has no Landlock.
@@ -33,7 +33,7 @@ def restrict(writable: Iterable[str], readable: Collection[str] = ()) -> bool:
     ruleset = libc.call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
     for folder in writable:
         _allow(ruleset, folder, writes)
-    for pattern in DEVICES:
+    for pattern in devices:
         for path in glob.glob(pattern):
             _allow(ruleset, path, (writes | reads) & (WRITE_FILE | TRUNCATE | READ_FILE))
     for path in readable:

@@ -13,7 +13,8 @@ from typing import NamedTuple, Sequence
 from . import libc
 
 PR_SET_SECCOMP, FILTER_MODE = 22, 2
-LOAD, AND, JUMP_IF_EQUAL, RETURN = 0x20, 0x54, 0x15, 0x06  # the instructions of a filter
+LOAD, AND, JUMP_IF_EQUAL, JUMP_IF_AT_LEAST, RETURN = 0x20, 0x54, 0x15, 0x35, 0x06  # the instructions of a filter
+X32 = 0x40000000  # from here on, numbers stand for the same calls again
 ALLOW, ERROR = 0x7FFF0000, 0x00050000
 NUMBER_AT, ARCHITECTURE_AT, ARGUMENTS_AT = 0, 4, 16  # in the record that a filter reads
 X86_64 = 0xC000003E
@@ -52,9 +53,16 @@ RULES = (
     SyscallRule(UTIMENSAT, errno.EACCES, 2, WHOLE, 0),
     *(SyscallRule(call, SKIPPED) for call in (*MODES_AND_OWNERS, *TIMES, *ATTRIBUTES)),
 )
-# Namespaces of its own, and the kernel's store of the user's keys.
-UNSHARE, SETNS, KEYS = 272, 308, (248, 249, 250)
-FOR_A_STRANGER = (*RULES, *(SyscallRule(call, errno.EPERM) for call in (UNSHARE, SETNS, *KEYS)))
+UNSHARE, SETNS, KEYS = 272, 308, (248, 249, 250)  # namespaces of its own, and the kernel's store of the user's keys
+SOCKET_PAIR, SOCKET_KIND, VSOCK = 53, 0xF, 40
+FOR_A_STRANGER = (
+    *RULES,
+    *(SyscallRule(call, errno.EPERM) for call in (UNSHARE, SETNS, *KEYS)),
+    SyscallRule(SOCKET, errno.EACCES, 0, WHOLE, VSOCK),
+    # A datagram is sent without connecting.
+    *(SyscallRule(call, errno.EACCES, 1, SOCKET_KIND, socket.SOCK_DGRAM) for call in (SOCKET, SOCKET_PAIR)),
+    *(SyscallRule(call, errno.EACCES, at, os.O_ACCMODE, os.O_ACCMODE) for call, at in ((OPEN, 1), (OPENAT, 2))),
+)
 
 
 def restrict(rules: Sequence[SyscallRule] = RULES) -> bool:
@@ -64,6 +72,9 @@ def restrict(rules: Sequence[SyscallRule] = RULES) -> bool:
     code = [
         _instruction(LOAD, ARCHITECTURE_AT),
         _instruction(JUMP_IF_EQUAL, X86_64, if_equal=1),
+        _instruction(RETURN, ERROR | errno.ENOSYS),
+        _instruction(LOAD, NUMBER_AT),
+        _instruction(JUMP_IF_AT_LEAST, X32, otherwise=1),
         _instruction(RETURN, ERROR | errno.ENOSYS),
         *(instruction for rule in rules for instruction in _compiled(rule)),
         _instruction(RETURN, ALLOW),

@@ -18,7 +18,7 @@ def run(adapter: Adapter, request: Warm, limits: Limits) -> Warmed:
             os.environ.setdefault(name, os.path.join(os.getcwd(), name.lower()))
         adapter.prepare_for_sweep(0)
         for name in request.modules:
-            with suppress(Exception):  # it was only tried, or is the script's own
+            with suppress(Exception, SystemExit):  # it was only tried, or is the script's own
                 importlib.import_module(name)
         gc.freeze()
     return Warmed()

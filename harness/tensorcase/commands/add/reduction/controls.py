@@ -58,6 +58,8 @@ def _expectations(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[ast.
         is_tolerance = isinstance(node, ast.keyword) and EXPECTED.fullmatch(node.arg or "")
         if isinstance(node, ast.JoinedStr) or (assertion and (is_expected or is_tolerance)):
             yield from ast.walk(node)
+        if isinstance(node, ast.While):  # to end a loop of the script's own mends nothing of the framework's
+            yield from ast.walk(node.test)
     if assertion:
         yield assertion
         comparisons = [each for each in ast.walk(assertion) if isinstance(each, ast.Compare)]
@@ -67,7 +69,7 @@ def _expectations(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[ast.
 
 
 def _is_assigned(name: str, tree: ast.Module) -> bool:
-    return name in names.defined(each for each in tree.body if not isinstance(each, (ast.Import, ast.ImportFrom)))
+    return name in names.defined([tree]) - names.imported(tree)
 
 
 def compared(assertion: ast.stmt) -> list[ast.expr]:
@@ -133,7 +135,7 @@ def _alike(nodes: list[ast.expr]) -> Iterator[list[ast.expr]]:
 
 
 def _dtypes(nodes: list[ast.AST]) -> Iterator[Control]:
-    functions = {each.func for each in nodes if isinstance(each, ast.Call)}
+    functions = names.callees(nodes[0])
     named: list[ast.expr] = [each for each in nodes if isinstance(each, ast.Attribute) and each.attr in DTYPES]
     named += [each for each in nodes if isinstance(each, ast.Constant) and each.value in DTYPES]
     for group in _alike([each for each in named if each not in functions]):
@@ -170,7 +172,7 @@ def _numbers(nodes: list[ast.AST]) -> Iterator[Control]:
 
 
 def _number(node: ast.expr) -> float | None:
-    """Return the value of a number that is written out, or that is a power such as `2 ** 31`."""
+    """Return the value of a number that is written out. A power such as `2 ** 31` counts as LARGE."""
     match node:
         case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
             return value

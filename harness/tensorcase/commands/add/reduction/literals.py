@@ -1,21 +1,23 @@
-"""The plain values that a script's expressions had when it ran. Written out, they free it of its settings."""
+"""The plain values that a script's expressions had when it ran. Once those are written out, its options can go."""
 
 import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from tensorcase.commands.add.trials import PROBE
-from tensorcase.known_bugs.posted import edits, snippets
+from tensorcase.known_bugs.posted import edits, names, snippets
 from tensorcase.known_bugs.posted.edits import Edit
 
 PLAIN = "lambda value: repr(value) if type(value) in (int, float, bool, str) or value is None else '?'"
 LONGEST = 24  # characters of a value
 
 
-def suspects(tree: ast.Module) -> list[ast.expr]:
+def candidates(tree: ast.Module) -> list[ast.expr]:
     """Return the expressions that may have such a value, the outermost first."""
-    texts = {each for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for each in ast.walk(node)}
-    functions = {each.func for each in ast.walk(tree) if isinstance(each, ast.Call)}
+    texts = {
+        each for node in ast.walk(tree) if isinstance(node, (ast.JoinedStr, ast.pattern)) for each in ast.walk(node)
+    }
+    functions = names.callees(tree)
     read = [each for each in ast.walk(tree) if not isinstance(getattr(each, "ctx", None), (ast.Store, ast.Del))]
     kinds = ast.Name, ast.Attribute, ast.Subscript, ast.BinOp
     return [each for each in read if isinstance(each, kinds) and each not in texts and each not in functions]

@@ -123,7 +123,7 @@ def _fits(value: ast.expr, use: ast.Name, simple: list[ast.stmt]) -> bool:
 
 def layers(tree: ast.Module) -> Iterator[Edit]:
     """Put one of its operands in the place of a call or an operation."""
-    functions = {each.func for each in ast.walk(tree) if isinstance(each, ast.Call)}
+    functions = names.callees(tree)
     for node in ast.walk(tree):
         operands: list[ast.expr] = []
         match node:
@@ -142,8 +142,7 @@ def layers(tree: ast.Module) -> Iterator[Edit]:
 def _is_a_module(node: ast.expr, tree: ast.Module) -> bool:
     while isinstance(node, ast.Attribute):
         node = node.value
-    imports = [each for each in tree.body if isinstance(each, (ast.Import, ast.ImportFrom))]
-    return isinstance(node, ast.Name) and node.id in names.defined(imports)
+    return isinstance(node, ast.Name) and node.id in names.imported(tree)
 
 
 def arguments(tree: ast.Module) -> Iterator[Edit]:

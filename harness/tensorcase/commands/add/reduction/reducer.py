@@ -1,14 +1,15 @@
 """The reducer: it cuts a script down for as long as its symptom stays the same, and stays the framework's doing.
 
-A smaller script can easily fail for a trivial reason. So it is held to a release that is right, on which it must pass.
-Without one, it is cut only gently until it has a control, which must pass from then on. An assertion must then also
-stay as it is, and be given the very values that it was.
+A smaller script can easily fail for a trivial reason. So it is cut only gently until it has a control, and from then on
+that must pass. It must also pass on a release that is right, if there is one. If there is none, an assertion must stay
+as it is, and be given the very values that it was.
 """
 
 import ast
 import itertools
+import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tensorcase.commands.add.messages import Question
@@ -18,9 +19,8 @@ from tensorcase.commands.add.reduction.passes import Pass
 from tensorcase.commands.add.seeds import seeded
 from tensorcase.commands.add.symptoms import Sighting, is_right
 from tensorcase.commands.add.trials import PROBE, Release, Trial
-from tensorcase.known_bugs.posted import edits, names, scripts, snippets
+from tensorcase.known_bugs.posted import edits, names, snippets
 from tensorcase.known_bugs.posted.edits import Edit
-from tensorcase.runtime.environments.versions import public
 from tensorcase.streams import Progress
 from tensorcase.text import counted
 
@@ -50,12 +50,14 @@ class Reducer:
         self._release, self._trial, self._framework = sighting.release, sighting.trial, question.framework
         self._progress, self._timeout = progress, question.timeout
         self._tree = ast.parse(sighting.script.source)
-        self._right = max(sighting.right, key=lambda each: public(str(each.session.facts.version)), default=None)
+        self._right = max(sighting.right, key=lambda each: each.version, default=None)
+        self._stopped = [each for each, trial in sighting.trials.items() if trial.obstacle and not each.session.failure]
         self._control: Control | None = None
         self._assertion = self._failing_statement() if self._trial.outcome == "wrong-result" else None
         self._is_strict = False  # the assertion may not change
         self._compared: object = None  # the values that it must still be given
         self._undefined = names.undefined(self._tree.body)
+        self._submodules = re.findall(r"^import (\w+\.[\w.]+)$", sighting.script.source, re.MULTILINE)
         self._limit = question.timeout
         self._tried: set[str] = set()
         self._told_at = time.monotonic()
@@ -67,15 +69,21 @@ class Reducer:
         self._is_strict = bool(self._assertion and not self._right)
         if not self._is_steady():
             return Reduced(self._source(), self._trial, obstacle=UNSTEADY)
-        self._cut([*passes.GENTLE, *passes.BOLD] if self._right else passes.GENTLE, is_bold=bool(self._right))
+        self._cut(passes.GENTLE)
+        self._right = self._right or self._find_right_release()
         self._control = self._find_control()
-        if self._control and not self._right:
+        is_held = self._control and (self._assertion is None or self._compared is not None)
+        if is_held or self._right:
             self._tried.clear()
-            is_bold = self._assertion is None or self._compared is not None
-            self._cut([*passes.GENTLE, *passes.BOLD] if is_bold else passes.GENTLE, is_bold=is_bold)
+            self._cut([self._written_out_values, *passes.BOLD, *passes.GENTLE])
             self._control = self._find_control() or self._control
         self._tell()
         return self._result()
+
+    def _find_right_release(self) -> Release | None:
+        """Return a release that is right, if what kept the script from running there has now been cut away."""
+        able = (each for each in self._stopped if self._passes(each, may_refuse=self._trial.may_be_refused))
+        return next(able, None)
 
     def _is_steady(self) -> bool:
         """Run the script again, now that the worker is warm, and learn how long that takes and what it compares."""
@@ -92,7 +100,10 @@ class Reducer:
 
     def _failing_statement(self) -> ast.stmt | None:
         statements = [each for body in passes.bodies(self._tree) for each in body]
-        return next((each for each in statements if ast.unparse(each) == self._trial.line), None)
+        alike = sorted(
+            (each for each in statements if ast.unparse(each) == self._trial.line), key=lambda each: each.lineno
+        )
+        return next(iter(alike[self._trial.alike_before :]), None)
 
     def _source(self) -> str:
         return ast.unparse(self._tree) + "\n"
@@ -106,23 +117,21 @@ class Reducer:
 
     def _probed(self, assertion: ast.stmt) -> list[ast.expr]:
         """Return what an assertion compares, and the variables that it reads."""
-        assigned = names.defined(each for each in self._tree.body if not scripts.is_setting(each))
+        assigned = names.defined([self._tree]) - names.imported(self._tree)
         read = [each for each in ast.walk(assertion) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)]
-        called = {each.func for each in ast.walk(assertion) if isinstance(each, ast.Call)}
+        called = names.callees(assertion)
         variables = [each for each in read if each.id in assigned and each not in called] if self._is_strict else []
         return list(dict.fromkeys([*controls.compared(assertion), *variables]))
 
     # Cutting.
 
-    def _cut(self, chosen: Sequence[Pass], *, is_bold: bool) -> None:
+    def _cut(self, chosen: Sequence[Pass]) -> None:
         """Make each pass, and all again until none finds anything."""
         before = None
         while before != self._source():
             before = self._source()
             for each in chosen:
                 self._exhaust(each)
-                if is_bold and each is passes.statements:
-                    self._write_out_values()
 
     def _exhaust(self, edits_of: Pass) -> None:
         """Try each edit of a pass. After one that is kept, the pass goes on from the same position in the new tree."""
@@ -138,15 +147,13 @@ class Reducer:
                 return number
         return None
 
-    def _write_out_values(self) -> None:
-        nodes = literals.suspects(self._tree)
-        with edits.applied(self._tree, literals.probes(nodes)):
+    def _written_out_values(self, tree: ast.Module) -> Iterator[Edit]:
+        """The pass that writes out plain values. It runs the script to learn them."""
+        nodes = literals.candidates(tree)
+        with edits.applied(tree, literals.probes(nodes)):
             source = self._source()
-        if source not in self._tried:
-            self._tried.add(source)
-            trial = self._release.run(seeded(source, self._framework), SLOWER * self._limit)
-            for edit in literals.written_out(nodes, trial.probed):
-                self._first_kept([edit])
+        trial = self._release.run(seeded(source, self._framework), SLOWER * self._limit)
+        return literals.written_out(nodes, trial.probed)
 
     def _keep(self, edit: Edit) -> bool:
         """Make an edit, and keep it if the script is still what it must be."""
@@ -167,6 +174,8 @@ class Reducer:
         """Whether the script is worth running: it is Python, lacks no name, and still has its assertion."""
         if self._assertion and self._assertion not in ast.walk(self._tree):
             return False
+        if any(f"{each}." in source and f"import {each}" not in source for each in self._submodules):
+            return False  # it would seem to work, since the worker has imported that
         body = snippets.parsed(source)
         return bool(body) and names.undefined(body or []) <= self._undefined
 
@@ -175,9 +184,9 @@ class Reducer:
         trial = self._run(self._release)
         if not self._fails_alike(trial) or self._compared not in (None, trial.probed):
             return False
-        if self._right and not self._passes(self._right, may_refuse=trial.outcome in ("crash", "timeout")):
+        if self._right and not self._passes(self._right, may_refuse=trial.may_be_refused):
             return False
-        if self._control and not self._right and not self._mends(self._control):
+        if self._control and not self._mends(self._control):
             return False
         self._trial = trial
         return True
@@ -216,7 +225,8 @@ class Reducer:
     def _result(self) -> Reduced:
         """Return the script and its control, with seeds only if they need them."""
         control = self._control
-        if control is None and self._right:  # all that comes before the failure shows that the release can run it
+        is_surely_a_bug = self._right or self._trial.outcome == "crash"
+        if control is None and is_surely_a_bug:  # then it need only show that a release can run the rest
             control = Control({self._tree.body[-1]: ()}, "")
         if control is None:
             return Reduced(seeded(self._source(), self._framework), self._trial)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import faulthandler
+import functools
 import importlib.util
 import os
 import signal
 import sys
+from contextlib import suppress
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
@@ -53,22 +55,19 @@ class CaptureJob(AgentJob):
                 signal.siginterrupt(number, False)
 
     def _on_standby_signal(self, number: int, frame: FrameType | None) -> None:
-        folder = standby.fork(self.journal.folder) if frame and standby.is_a_safe_moment(frame) else None
-        if frame and folder:
-            self._resume(folder, frame)
+        with suppress(Exception):  # the program must not see that there was no room for a fork, or no call for one
+            if frame and standby.is_a_safe_moment(frame):
+                standby.fork(self.journal.folder, functools.partial(self._resume, frame))
 
-    def _resume(self, folder: str, frame: FrameType) -> None:
-        """Make this standby a second run, which goes on from this frame. It ends unless it is confined and watched."""
-        try:
-            self.process.join_again(folder)
-            self._watch = self.process.request.watch
-            launcher.confine(folder)
-            renames.allow()
-            tracer = self._start_recorder()
-            assert tracer is not None
-            tracer.take_over(frame)
-        except BaseException:
-            os._exit(1)
+    def _resume(self, frame: FrameType, folder: str) -> None:
+        """Make this standby a second run, confined and watched, which goes on from this frame."""
+        self.process.join_again(folder)
+        self._watch = self.process.request.watch
+        launcher.confine(folder)
+        renames.allow()
+        tracer = self._start_recorder()
+        assert tracer is not None
+        tracer.take_over(frame)
 
     def on_import(self, framework: str) -> None:
         if hooks.can_record(framework):

@@ -9,9 +9,9 @@ import random
 import signal
 import threading
 import warnings
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from types import FrameType
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator, cast
 
 from .... import frameworks
 from ....model.source_files import is_installed, is_ours
@@ -21,6 +21,7 @@ from ..request import STANDBY, STANDBY_NAME
 from .failures import BACKWARD
 
 FIRST_TO_BE_KILLED = "1000"  # if memory runs out
+IGNORE_ALL = ("ignore", None, Warning, None, 0)
 
 
 def is_a_safe_moment(frame: FrameType) -> bool:
@@ -28,16 +29,14 @@ def is_a_safe_moment(frame: FrameType) -> bool:
 
     Another thread would be missing from the fork. A library may hold a lock that it takes again before a fork.
     """
-    others = [each for each in threading.enumerate() if each is not threading.main_thread()]
-    if any(not type(each).__module__.startswith("tqdm.") for each in others):
-        return False
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
     if is_installed(frame.f_code.co_filename) and package not in frameworks.NAMES:
         return False
-    codes = [each.f_code for each in stack_of(frame)]
-    return not any(
-        code.co_name in BACKWARD or "importlib" in code.co_filename or is_ours(code.co_filename) for code in codes
-    )
+    for code in (each.f_code for each in stack_of(frame)):
+        if code.co_name in BACKWARD or "importlib" in code.co_filename or is_ours(code.co_filename):
+            return False
+    others = [each for each in threading.enumerate() if each is not threading.main_thread()]
+    return all(type(each).__module__.startswith("tqdm.") for each in others)
 
 
 def stack_of(frame: FrameType | None) -> Iterator[FrameType]:
@@ -46,44 +45,60 @@ def stack_of(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def fork(folder: str) -> str | None:
-    """Make a standby, if the run's folder asks for one. In the program this returns None at once.
+def fork(folder: str, resume: Callable[[str], None]) -> None:
+    """Make a standby, if the run's folder asks for one. In the program this returns at once.
 
-    In the standby it returns only if that is resumed, with the folder of the new run.
+    In the standby it returns only if that is resumed, once `resume`, given the new run's folder, has confined it.
     """
     path = os.path.join(folder, STANDBY)
-    try:
-        pipe = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-    except OSError:
-        return None
-    state = random.getstate()  # which Python replaces in a fork
-    with suppress(OSError):  # there is no memory for a fork, or the program reaps its children itself
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+    pipe = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    with _undisturbed():
+        state = random.getstate()  # which Python replaces in a fork
+        try:
             pid = os.fork()
+        except BaseException:
+            os.close(pipe)
+            raise
         if pid == 0:
-            return _stand_by(pipe, state)
-        os.waitpid(pid, 0)  # until then it shares the positions of our files
-    os.close(pipe)
-    with suppress(OSError):
-        os.remove(path)
-    return None
+            _stand_by(pipe, resume)
+            random.setstate(state)
+            return
+        os.close(pipe)
+        with suppress(ChildProcessError):  # the program may reap its children itself
+            os.waitpid(pid, 0)  # until then it shares the positions of our files
+    os.remove(path)
 
 
-def _stand_by(pipe: int, state: Any) -> str:
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Run none of the program's signal handlers or finalisers meanwhile, and give no warning of a fork beside threads.
+
+    Any of those may save a checkpoint, which a standby must not do before it is confined.
+    """
+    collects, filters = gc.isenabled(), cast("list[Any]", warnings.filters)
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.Signals)
+    gc.disable()
+    filters.insert(0, IGNORE_ALL)  # catch_warnings would have the program's own warnings shown anew
+    try:
+        yield
+    finally:
+        filters.remove(IGNORE_ALL)
+        if collects:
+            gc.enable()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _stand_by(pipe: int, resume: Callable[[str], None]) -> None:
     """Leave the program, and wait to be resumed. Any other outcome ends this process, with none of its handlers run."""
     is_resumed = False
     try:
-        collects = gc.isenabled()
         _leave_the_program(pipe)
         os.set_blocking(pipe, True)
         folder = os.fsdecode(os.read(pipe, 1 << 16))
         if folder and _fork_guarded(pipe):
-            random.setstate(state)
-            if collects:
-                gc.enable()
+            resume(folder)
+            reaper.end_with_parent(signal.SIGKILL)  # the guard can be killed too
             is_resumed = True
-        return folder
     finally:
         if not is_resumed:
             os._exit(0)
@@ -91,12 +106,9 @@ def _stand_by(pipe: int, state: Any) -> str:
 
 def _leave_the_program(pipe: int) -> None:
     """Let go of its terminal and files, and stop being its child."""
-    gc.disable()  # it could run the finalisers of the program's garbage
     faulthandler.disable()
     os.setsid()
     signal.set_wakeup_fd(-1)
-    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:  # a handler of the program's may save a checkpoint
-        signal.signal(number, signal.SIG_DFL)
     inheritance.detach(keep=[pipe], writable=())
     for name, text in ("comm", STANDBY_NAME), ("oom_score_adj", FIRST_TO_BE_KILLED):
         with open(f"/proc/self/{name}", "w") as file:

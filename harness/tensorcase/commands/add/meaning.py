@@ -1,0 +1,77 @@
+"""What a report says is wrong. Another sort of failure is not its bug, since a fix often refuses the call."""
+
+import ast
+import difflib
+import re
+
+from tensorcase.commands.add.messages import Question
+from tensorcase.commands.add.trials import Trial, gist
+from tensorcase.frameworks import error_forms
+from tensorcase.known_bugs.posted import names
+
+AN_ERROR = re.compile(r"raise|error\b|exception|throw|fail|crash|assert|报错|异常|崩溃", re.IGNORECASE)
+NO_ERROR = re.compile(
+    r"(?i)(precision|numerical|rounding) error|\b(no|not|without|should|silently) \w* ?(rais|err|thr)"
+)
+A_HANG = re.compile(r"(?i)\bhang|deadlock|stuck|forever|freez|infinite loop|never (return|end|finish)|卡住|卡死|死循环")
+# Of an error's words to those that the report quotes. Releases reword them.
+SAME_WORDS, SIMILAR_WORDS = 0.7, 0.35
+# Calls that only make, convert, check or differentiate a value.
+INCIDENTAL = re.compile(
+    r"(to_|as_)?tensor|\w*Tensor|array|(rand|ones|zeros|empty|full)\w*|arange|(manual_|set_)?seed|assert\w*|allclose"
+    r"|\w*equal\w*|isnan|isinf|isfinite|all|any|sum|item|numpy|tolist|detach|clone|to|astype|float|requires_grad_"
+    r"|double|half|bfloat16|long|int|cpu|abs|max|mean|view\w*|reshape|contiguous|step|zero_grad|eval|no_grad|size"
+    r"|backward|grad|gradcheck|print|super|__init__|compile|Sequential|Parameter|parameters|set_device"
+)
+
+
+def is_quoted(question: Question, trial: Trial, least: float = SAME_WORDS) -> bool:
+    """Whether a trial has the error that the report quotes."""
+    quoted, seen = gist(question.error_text or "").split(), gist(trial.text).split()
+    if trial.outcome not in ("exception", "wrong-result") or trial.obstacle or not (quoted and seen):
+        return False
+    shorter = min(len(quoted), len(seen))
+    return difflib.SequenceMatcher(None, quoted[:shorter], seen[:shorter]).ratio() >= least
+
+
+def may_be_its_error(question: Question, trial: Trial) -> bool:
+    """Whether an exception, which the report does not quote word for word, may be what it means."""
+    if not (trial.failed and trial.outcome == "exception"):
+        return False
+    if question.error_type:
+        return question.error_type == trial.exception and is_quoted(question, trial, SIMILAR_WORDS)
+    if not question.has_prose:
+        return True
+    is_a_refusal = error_forms.LACKS.search(trial.text)
+    return bool(AN_ERROR.search(question.title)) and not (NO_ERROR.search(question.title) or is_a_refusal)
+
+
+def speaks_of_a_hang(question: Question) -> bool:
+    return bool(A_HANG.search(question.title))
+
+
+def calls_in(source: str) -> list[str]:
+    """Return the names that a script calls, in the order in which those calls end, less its own functions'."""
+    tree = ast.parse(source)
+    own = (names.defined([tree]) | names.ALWAYS_THERE) - names.imported(tree)
+    calls = [each for each in ast.walk(tree) if isinstance(each, ast.Call)]
+    theirs = [each for each in calls if getattr(each.func, "id", None) not in own]
+    theirs.sort(key=lambda each: (each.end_lineno, each.end_col_offset))
+    return list(filter(None, map(names.called, theirs)))
+
+
+def named_calls(question: Question, source: str) -> list[str]:
+    """Return those of a script's calls that the report's title names."""
+    words = {_folded(each) for each in re.findall(r"\w+", question.title, re.ASCII)}
+    return [each for each in calls_in(source) if _folded(each) in words]
+
+
+def may_be_its_operator(question: Question, source: str, op: str) -> bool:
+    """Whether an operator may be the report's. It is not if the title names only another of the script's calls."""
+    named = [_folded(each) for each in named_calls(question, source) if not INCIDENTAL.fullmatch(each)]
+    is_in_the_title = _folded(op) in _folded(question.title)
+    return is_in_the_title or not named or any(each in _folded(op) or _folded(op) in each for each in named)
+
+
+def _folded(name: str) -> str:
+    return name.lower().replace("_", "")
