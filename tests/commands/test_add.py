@@ -154,6 +154,13 @@ def test_a_crash_is_cut_down_and_an_error_in_its_place_is_right(tmp_path):
     assert run(case.path, "--env", "torch-latest").verdicts == {case.id: "ok"}
 
 
+@pytest.mark.extended
+def test_an_error_that_is_quoted_only_in_a_comment_is_the_symptom(tmp_path):
+    code = "a = torch.arange(9)\na[1:] = a[:-1]\n# unsupported operation: some elements of the input tensor and the"
+    case = case_of(add(tmp_path, f"# How do I shift?\n```\n{code}\n```"))
+    assert (case.op, ".clone()" in case.workaround, "How do I shift?" in case.summary) == ("setitem", True, True)
+
+
 HOSTILE = """
 import os, socket, torch
 

@@ -9,9 +9,9 @@ from helpers import COMMAND, SMALL_PADDLE, SMALL_TORCH, extended, with_json
 TRAINING = """
 import time
 import numpy as np
+early = np.zeros(4, "int32")  # early
 import {framework} as framework
 
-early = np.zeros(4, "int32")  # early
 layer = framework.nn.Linear(3, 2)
 for step in range(70):
     time.sleep(0.1)

@@ -160,6 +160,7 @@ class _Examination:
                 timeout=self.choice.timeout,
                 extras=[*self.choice.extras, *extras],
                 title=self.given.title,
+                text=self.given.text[: scripts.MOST_CHARACTERS],
                 has_prose=self.given.blocks != [self.given.text],
                 link=self.given.link,
                 error_type=self.report.type,
@@ -217,6 +218,8 @@ def _about_the_case(answer: Answer, results: AddResults, path: Path) -> list[str
     lines = [f"\n{answer.case}"]
     for each in results.results:
         lines += [terminal.describe(each, news=False) if not each.recorded else terminal.headline(each, news=False)]
+    if answer.similar:
+        lines.append(f"\nCompare it with {' and '.join(answer.similar)}, which it is much like.")
     if answer.finding:
         lines.append(f"\nA sweep has found it too: `tensorcase show {answer.finding}`.")
     lines.append(f"\nSaved {path}. `run` and `bisect` do not confine a case, so read it first. To find its releases:")

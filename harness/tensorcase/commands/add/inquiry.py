@@ -6,6 +6,8 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
+from msgspec import structs
+
 from tensorcase.commands.add import drafts, meaning, one_call, script_case
 from tensorcase.commands.add.drafts import Draft, Finished
 from tensorcase.commands.add.messages import Answer, Question
@@ -20,13 +22,12 @@ from tensorcase.runtime.environments.versions import public
 from tensorcase.streams import Progress
 from tensorcase.text import counted
 
+MOST_SIMILAR = 3
 MOST_AUDITS = 4  # releases on which a script that only prints is audited
 QUICK = 0.1  # of the time limit. A script that takes longer where it ends may only be slow where it does not
 DOES_NOT_RUN = "Finding the symptom failed: the code does not get as far as the reported bug."
-NO_SYMPTOM = (
-    "Finding the symptom failed: it does not fail as the report says, and no call is seen to be wrong. "
-    "If it prints something wrong, add an `assert` that says what is right."
-)
+NO_SYMPTOM = "Finding the symptom failed: it does not fail as the report says, and no call is seen to be wrong."
+ADD_AN_ASSERT = "If it prints something wrong, add an `assert` that says what is right."
 NO_CONTROL = (
     "Making it minimal failed: it fails on every release that can run it, and no small change makes it pass. "
     "So nothing shows that the framework is at fault. Name a release that is right with --env."
@@ -64,9 +65,13 @@ class _Inquiry:
             return self._of_a_failure(sighting, may_audit=False)
         searched = {release: trial for release, trial in trials.items() if release.is_searched}
         has_run = any(self._survey.sightings(posted, lambda trial: not trial.obstacle))
+        elsewhere = [each.name for each, trial in trials.items() if trial.failed and not each.is_searched]
+        reason = f"{NO_SYMPTOM} {ADD_AN_ASSERT}" if has_run else DOES_NOT_RUN
+        if elsewhere:
+            reason = f"{NO_SYMPTOM} It does fail on {elsewhere[-1]}, which --env left out."
         return Answer(
             is_broken=all(each.session.failure for each in searched),
-            reason=NO_SYMPTOM if has_run else DOES_NOT_RUN,
+            reason=reason,
             seen=[f"{release.name}: {trial}" for release, trial in searched.items()],
             script=posted[0].source,
         )
@@ -74,8 +79,8 @@ class _Inquiry:
     def _loud_failures(self) -> Iterator[Sighting]:
         """Yield the error that the report quotes, then crashes, failed assertions and hangs, then other errors."""
         question, sightings, posted = self._question, self._survey.sightings, self._question.scripts
-        if question.error_text:
-            yield from sightings([*posted, *scripts.without_handlers(posted)], partial(meaning.is_quoted, question))
+        uncaught = scripts.without_handlers(posted) if question.error_text else []
+        yield from sightings([*posted, *uncaught], partial(meaning.is_quoted, question))
         yield from sightings(posted, lambda trial: trial.failed and trial.outcome in ("crash", "wrong-result"))
         for each in sightings(posted, lambda trial: trial.outcome == "timeout"):
             is_quick_elsewhere = any(each.trials[one].seconds < QUICK * question.timeout for one in each.right)
@@ -165,7 +170,9 @@ class _Inquiry:
         results = sorted(finished.results.values(), key=lambda each: public(each.version or "0"))
         if same:
             return Answer(reproduced=True, op=draft.op, duplicate_of=same.id, results=results)
-        return Answer(reproduced=True, op=draft.op, case=finished.text, results=results, finding=draft.known)
+        similar = [each.id for each in cases if _is_like(each, draft, finished)][:MOST_SIMILAR]
+        answer = Answer(reproduced=True, op=draft.op, case=finished.text, results=results)
+        return structs.replace(answer, similar=similar, finding=draft.known)
 
     def _is_the_same(self, case: Case, draft: Draft, finished: Finished) -> bool:
         """Whether a known case has the same code; or the same operator and error, on just the same releases."""
@@ -180,6 +187,16 @@ class _Inquiry:
         decided = {each: own.verdict for each, own in finished.results.items() if own.verdict in ("ok", "reproduced")}
         timeout = self._question.timeout
         return all(verdicts.of_text(case.source, each.session, timeout).verdict == own for each, own in decided.items())
+
+
+def _is_like(case: Case, draft: Draft, finished: Finished) -> bool:
+    """Whether a known case calls the same operator and has the same sort of symptom, on the same releases."""
+    result = finished.results[draft.release]
+    symptom = case.symptoms.get(result.device)
+    if not symptom or symptom.outcome != result.outcome or not (case.op == draft.op or f".{draft.op}(" in case.source):
+        return False
+    decided = [each for each in finished.results.values() if each.verdict in ("ok", "reproduced")]
+    return all(case.expected(each.version, each.device) in (None, each.verdict) for each in decided)
 
 
 def _agrees(finished: Finished, sighting: Sighting) -> bool:

@@ -16,6 +16,7 @@ NO_ERROR = re.compile(
 A_HANG = re.compile(r"(?i)\bhang|deadlock|stuck|forever|freez|infinite loop|never (return|end|finish)|卡住|卡死|死循环")
 # Of an error's words to those that the report quotes. Releases reword them.
 SAME_WORDS, SIMILAR_WORDS = 0.7, 0.35
+TELLING_WORDS = 6  # of an error, by which it is known anywhere in a report
 # Calls that only make, convert, check or differentiate a value.
 INCIDENTAL = re.compile(
     r"(to_|as_)?tensor|\w*Tensor|array|(rand|ones|zeros|empty|full)\w*|arange|(manual_|set_)?seed|assert\w*|allclose"
@@ -28,8 +29,11 @@ INCIDENTAL = re.compile(
 def is_quoted(question: Question, trial: Trial, least: float = SAME_WORDS) -> bool:
     """Whether a trial has the error that the report quotes."""
     quoted, seen = gist(question.error_text or "").split(), gist(trial.text).split()
-    if trial.outcome not in ("exception", "wrong-result") or trial.obstacle or not (quoted and seen):
+    if trial.outcome not in ("exception", "wrong-result") or trial.obstacle or not seen:
         return False
+    if not quoted:  # it may stand in a comment, or in a sentence
+        is_there = " ".join(seen[:TELLING_WORDS]) in gist(question.text, most=None)
+        return trial.outcome == "exception" and len(seen) >= TELLING_WORDS and is_there
     shorter = min(len(quoted), len(seen))
     return difflib.SequenceMatcher(None, quoted[:shorter], seen[:shorter]).ratio() >= least
 
@@ -40,7 +44,7 @@ def may_be_its_error(question: Question, trial: Trial) -> bool:
         return False
     if question.error_type:
         return question.error_type == trial.exception and is_quoted(question, trial, SIMILAR_WORDS)
-    if not question.has_prose:
+    if not question.has_prose or "Traceback (most recent call last)" in question.text:
         return True
     is_a_refusal = error_forms.LACKS.search(trial.text)
     return bool(AN_ERROR.search(question.title)) and not (NO_ERROR.search(question.title) or is_a_refusal)

@@ -25,6 +25,7 @@ class Question(Struct, kw_only=True):
     timeout: float
     extras: list[str]
     title: str
+    text: str  # its start, if it is long
     has_prose: bool  # it is no bare script or notebook
     link: str | None
     error_type: str | None  # that the report quotes
@@ -38,6 +39,7 @@ class Answer(Struct, kw_only=True):
     case: str | None = None  # its text
     op: str | None = None
     duplicate_of: str | None = None
+    similar: list[str] = []  # the ids of known cases that it may be
     finding: str | None = None  # the id of a sweep's finding that it is
     environments: list[EnvironmentEntry] = []
     results: list[Result] = []

@@ -12,9 +12,10 @@ from tensorcase.commands.add.drafts import Draft
 from tensorcase.commands.add.messages import Question
 from tensorcase.commands.add.reduction.reducer import Reduced
 from tensorcase.commands.add.trials import Release, Trial
-from tensorcase.known_bugs.cases import writer
+from tensorcase.known_bugs.cases import reader, writer
 from tensorcase.known_bugs.posted import scripts, snippets
 from tensorcase.model.finding import NO_WORKAROUND
+from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 MOST_REPEATED = 5  # lines. A longer script is written once, with a flag for the lines that its control changes
 FLAG = "is_trigger"
@@ -27,18 +28,19 @@ def draft(reduced: Reduced, release: Release, question: Question, blamed: str | 
     control = _split(reduced.control)[1]
     trial, device, op = reduced.trial, question.device, blamed or _operator(reduced, question)
     main = f'if __name__ == "__main__":\n    control("{device}")\n    trigger("{device}")\n'
-    uses_numpy = re.search(r"\bnumpy\b", reduced.source)
+    bases = [name for name in FRAMEWORKS[question.framework].builds_on if name in reader.imports(reduced.source)]
+    numpy = ["numpy"] if re.search(r"\bnumpy\b", reduced.source) else []
+    distribution = frameworks.adapter_class(question.framework).emitter_class.distribution
+    title = question.title.strip("# ") if question.has_prose else ""
+    if reduced.workaround is None:
+        control = ["# No small change makes it pass, so this only stops short of the failure.", *control]
     text = writer.script(
-        dependencies=[
-            frameworks.adapter_class(question.framework).emitter_class.distribution,
-            *(["numpy"] if uses_numpy else []),
-            *question.extras,
-        ],
+        dependencies=[distribution, *bases, *numpy, *question.extras],
         op=op,
         workaround=reduced.workaround or NO_WORKAROUND,
         devices=[device],
         symptom=writer.symptom(trial.outcome, trial.exception, trial.text),
-        summary=f"{op} {_what_happens(trial)}",
+        summary=f"{op} {_what_happens(trial)}" + (f" Reported as: {title}" if title else ""),
         code="\n\n\n".join([settings, *_functions(trigger, control), main]),
     )
     return Draft(text, op, release)
@@ -95,7 +97,7 @@ def _operator(reduced: Reduced, question: Question) -> str:
         ["setitem"] if re.match(r"[\w.]+\[.*\] \S?= ", line) else [],
         [each for each in telling if re.search(rf"\b(nn|F|functional|optim\w*|linalg)\.{each}\(", source)][::-1],
         telling,
-        ["getitem"] if re.search(r"\w\[", line) else [],
+        ["getitem"] if re.search(r"[\w)]\[", line) else [],
         named,
         every,
     )
@@ -104,6 +106,6 @@ def _operator(reduced: Reduced, question: Question) -> str:
 
 def _what_happens(trial: Trial) -> str:
     if trial.outcome == "exception":
-        return f"raises {trial}"
+        return f"raises {str(trial).rstrip('.')}."
     endings = {"crash": f"ends the process: it is {trial}.", "timeout": "does not finish."}
     return endings.get(trial.outcome, "gives a wrong result, with no error.")

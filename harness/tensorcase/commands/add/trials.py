@@ -99,9 +99,10 @@ class Trial:
         return f"its assertion fails: {self.line[:200]}" if self.outcome == "wrong-result" else first
 
 
-def gist(message: str) -> str:
+def gist(message: str, most: int | None = 20) -> str:
     """Return the first words of a message, without its numbers and paths."""
-    return " ".join(re.findall(r"[A-Za-z_]\w*", re.sub(r"\S*/\S*|\b\d\w*", " ", message))[:20])
+    without_paths = " ".join(word for word in message.split() if "/" not in word)
+    return " ".join(re.findall(r"\b[A-Za-z_]\w*", without_paths)[:most])
 
 
 class Release:

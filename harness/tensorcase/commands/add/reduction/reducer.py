@@ -1,7 +1,7 @@
 """The reducer: it cuts a script down for as long as its symptom stays the same, and stays the framework's doing.
 
 A smaller script can easily fail for a trivial reason. So it is cut only gently until it has a control, and from then on
-that must pass. It must also pass on a release that is right, if there is one. If there is none, an assertion must stay
+that must pass. It must also pass on each release that is right. If there is none, an assertion must stay
 as it is, and be given the very values that it was.
 """
 
@@ -50,14 +50,15 @@ class Reducer:
         self._release, self._trial, self._framework = sighting.release, sighting.trial, question.framework
         self._progress, self._timeout = progress, question.timeout
         self._tree = ast.parse(sighting.script.source)
-        self._right = max(sighting.right, key=lambda each: each.version, default=None)
+        self._right = sighting.right
         self._stopped = [each for each, trial in sighting.trials.items() if trial.obstacle and not each.session.failure]
         self._control: Control | None = None
         self._assertion = self._failing_statement() if self._trial.outcome == "wrong-result" else None
         self._is_strict = False  # the assertion may not change
         self._compared: object = None  # the values that it must still be given
         self._undefined = names.undefined(self._tree.body)
-        self._submodules = re.findall(r"^import (\w+\.[\w.]+)$", sighting.script.source, re.MULTILINE)
+        self._posted = sighting.script.source
+        self._submodules = re.findall(r"^import (\w+\.[\w.]+)$", self._posted, re.MULTILINE)
         self._limit = question.timeout
         self._tried: set[str] = set()
         self._told_at = time.monotonic()
@@ -70,7 +71,7 @@ class Reducer:
         if not self._is_steady():
             return Reduced(self._source(), self._trial, obstacle=UNSTEADY)
         self._cut(passes.GENTLE)
-        self._right = self._right or self._find_right_release()
+        self._right = self._right or self._find_right_releases()
         self._control = self._find_control()
         is_held = self._control and (self._assertion is None or self._compared is not None)
         if is_held or self._right:
@@ -80,20 +81,18 @@ class Reducer:
         self._tell()
         return self._result()
 
-    def _find_right_release(self) -> Release | None:
-        """Return a release that is right, if what kept the script from running there has now been cut away."""
-        able = (each for each in self._stopped if self._passes(each, may_refuse=self._trial.may_be_refused))
-        return next(able, None)
+    def _find_right_releases(self) -> list[Release]:
+        """Return the releases that are right, now that what kept the script from running there may have been cut."""
+        return [each for each in self._stopped if self._passes(each, may_refuse=self._trial.may_be_refused)]
 
     def _is_steady(self) -> bool:
         """Run the script again, now that the worker is warm, and learn how long that takes and what it compares."""
+        where_right = [self._run(each).seconds for each in self._right]
         if self._trial.outcome == "timeout":
-            seconds = [self._run(self._right).seconds] if self._right else []
-            self._limit = max(LEAST_LIMIT, SLOWER * max(seconds, default=LEAST_LIMIT))
+            self._limit = max(LEAST_LIMIT, SLOWER * max(where_right, default=LEAST_LIMIT))
             return True
         first, second = self._run(self._release), self._run(self._release)
-        slowest = max(second.seconds, self._run(self._right).seconds if self._right else 0)
-        self._limit = max(LEAST_LIMIT, SLOWER * slowest)
+        self._limit = max(LEAST_LIMIT, SLOWER * max([second.seconds, *where_right]))
         if self._is_strict and first.probed and first.probed == second.probed:
             self._compared = first.probed
         return first.symptom == second.symptom == self._trial.symptom
@@ -176,6 +175,8 @@ class Reducer:
             return False
         if any(f"{each}." in source and f"import {each}" not in source for each in self._submodules):
             return False  # it would seem to work, since the worker has imported that
+        if "def __init__" in source and ".__init__(" in self._posted and ".__init__(" not in source:
+            return False  # it would look like the user's own mistake
         body = snippets.parsed(source)
         return bool(body) and names.undefined(body or []) <= self._undefined
 
@@ -184,7 +185,7 @@ class Reducer:
         trial = self._run(self._release)
         if not self._fails_alike(trial) or self._compared not in (None, trial.probed):
             return False
-        if self._right and not self._passes(self._right, may_refuse=trial.may_be_refused):
+        if not all(self._passes(each, may_refuse=trial.may_be_refused) for each in self._right):
             return False
         if self._control and not self._mends(self._control):
             return False
