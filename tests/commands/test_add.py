@@ -11,9 +11,11 @@ from pathlib import Path
 import pytest
 
 import systems
-from helpers import CHECKOUT, COMMAND, SMALL_TORCH, extended, run, with_json
+from helpers import CHECKOUT, COMMAND, SMALL_TORCH, extended, run, tensorcase, with_json
+from tensorcase.commands.add import releases
 from tensorcase.known_bugs.cases import reader
 from tensorcase.runtime.environments.home import cache_folder
+from tensorcase.runtime.environments.targets import Target
 
 LINK = "https://github.com/someone/project/issues/12"
 
@@ -45,6 +47,25 @@ def test_a_report_with_the_link_of_a_case_is_its_duplicate(tmp_path):
 def test_a_report_without_code_says_so(tmp_path):
     done = add(tmp_path, "torch 2.1 gives me odd numbers.")
     assert (done.status, "has no Python code" in done.document["reason"]) == (1, True)
+
+
+def test_a_report_past_the_limit_is_refused(tmp_path):
+    (tmp_path / "log.md").write_text("- a\n" * 300_000)
+    done = tensorcase("add", tmp_path / "log.md")
+    assert (done.status, "over 1,000,000 characters" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("reported", "wanted"),
+    [
+        (None, ["2.4.1", "1.12.1", "1.2.0"]),
+        ("1.12.0", ["1.12.1", "2.4.1", "1.2.0"]),
+        ("0.4", ["1.2.0", "1.12.1", "2.4.1"]),
+    ],
+)
+def test_releases_are_tried_from_the_reported_one_upwards(reported, wanted):
+    chosen = [Target(f"torch-{each}", "torch", each) for each in ("1.2.0", "2.4.1", "1.12.1")]
+    assert [each.version for each in releases.by_likelihood(chosen, reported)] == wanted
 
 
 ONLY_PRINTS = (CHECKOUT / "tests/commands/added/pooling.md").read_text()

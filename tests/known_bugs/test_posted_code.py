@@ -104,6 +104,11 @@ def test_a_step_with_an_undefined_name_is_not_taken_for_output():
     assert "x.add_(delta)" in scripts.of(["x = torch.ones(1)\nx.add_(delta)"], "torch")[0].source
 
 
+def test_a_check_that_raises_is_an_assertion():
+    source = scripts.of(["if torch.ones(1) != 1:\n    raise AssertionError('no')"], "torch")[0].source
+    assert source.endswith("assert not torch.ones(1) != 1\n")
+
+
 def test_too_much_code_is_refused():
     with pytest.raises(UsageError, match="over 200,000 characters"):
         scripts.of(["x = 1\n" * 40_000], "torch")

@@ -43,11 +43,22 @@ class Draft:
 class Finished:
     """A case with its verdicts."""
 
+    draft: Draft
     text: str
     results: Mapping[Release, Result]
 
     def verdict(self, release: Release) -> str:
         return self.results[release].verdict
+
+    @property
+    def reproduces(self) -> bool:
+        """Whether it does on the release where it was found."""
+        return self.verdict(self.draft.release) == "reproduced"
+
+    @property
+    def decided(self) -> dict[Release, Result]:
+        """The results that say whether a release has the bug."""
+        return {release: each for release, each in self.results.items() if each.verdict in ("ok", "reproduced")}
 
 
 def finish(draft: Draft, releases: Sequence[Release], question: Question) -> Finished:
@@ -71,7 +82,7 @@ def finish(draft: Draft, releases: Sequence[Release], question: Question) -> Fin
     right = [release for release, verdict in seen.items() if verdict == "ok"]
     if right and case.workaround == NO_WORKAROUND:
         text = writer.with_field(text, "workaround", f"Use {question.framework} {right[-1]}, on which it passes.")
-    return Finished(text, results)
+    return Finished(draft, text, results)
 
 
 def _read(text: str) -> Case:

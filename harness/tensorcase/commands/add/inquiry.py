@@ -4,21 +4,15 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
-from pathlib import Path
 
-from msgspec import structs
-
-from tensorcase.commands.add import drafts, meaning, one_call, script_case
+from tensorcase.commands.add import drafts, duplicates, meaning, one_call, script_case
 from tensorcase.commands.add.drafts import Draft, Finished
 from tensorcase.commands.add.messages import Answer, Question
 from tensorcase.commands.add.reduction.reducer import Reducer
 from tensorcase.commands.add.symptoms import Sighting, Survey
 from tensorcase.commands.add.trials import Release
-from tensorcase.known_bugs.cases import corpus, reader, verdicts, writer
-from tensorcase.known_bugs.cases.case import Case
 from tensorcase.known_bugs.posted import scripts
 from tensorcase.report.documents import EnvironmentEntry
-from tensorcase.runtime.environments.versions import public
 from tensorcase.streams import Progress
 from tensorcase.text import counted
 
@@ -93,13 +87,11 @@ class _Inquiry:
     def _hidden_failures(self) -> Iterator[Sighting]:
         """Yield a printed disagreement, then an error that the code catches or that only a less likely release has."""
         question, sightings, posted = self._question, self._survey.sightings, self._question.scripts
-        yield from sightings(
-            scripts.with_assertions(posted), lambda each: each.failed and each.outcome == "wrong-result"
-        )
+        asserting = scripts.with_assertions(posted)
+        yield from sightings(asserting, lambda trial: trial.failed and trial.outcome == "wrong-result")
         if question.has_prose or "print(" not in posted[0].source:
-            yield from sightings(
-                [*posted, *scripts.without_handlers(posted)], partial(meaning.may_be_its_error, question)
-            )
+            forms = [*posted, *scripts.without_handlers(posted)]
+            yield from sightings(forms, partial(meaning.may_be_its_error, question))
 
     def _of_silent_calls(self) -> Answer | None:
         """Audit the first form of the code that runs to its end, on each release in turn, until a call is wrong."""
@@ -110,9 +102,8 @@ class _Inquiry:
         deadline = time.monotonic() + self._question.timeout
         for release in passing[:MOST_AUDITS]:
             for draft in one_call.audited(sighting.script, release, self._question, self._progress):
-                finished = self._finish(draft)
-                if finished.verdict(release) == "reproduced":
-                    return self._with_case(draft, finished)
+                if (case := self._finish(draft)).reproduces:
+                    return self._with_case(case)
             if time.monotonic() > deadline:
                 break
         return None
@@ -121,32 +112,27 @@ class _Inquiry:
         form = f" ({sighting.script.change})" if sighting.script.change else ""
         self._progress(f"The symptom is on {sighting.release.name}{form}: {sighting.trial}")
         of_one_call = self._case_of_one_call(sighting, may_audit=may_audit)
-        if of_one_call and (of_one_call[0].is_good or of_one_call[0].known):
-            return self._with_case(*of_one_call)
+        if of_one_call and (of_one_call.draft.is_good or of_one_call.draft.known):
+            return self._with_case(of_one_call)
         self._progress(f"Cutting down its {counted(len(sighting.script.source.splitlines()), 'line')}.")
         reduced = Reducer(sighting, self._question, self._progress).reduce()
         reason = reduced.obstacle or NO_CONTROL
         if reduced.control and (reduced.workaround or not of_one_call):
-            draft = script_case.draft(
-                reduced, sighting.release, self._question, of_one_call[0].op if of_one_call else None
-            )
-            finished = self._finish(draft)
-            if finished.verdict(sighting.release) == "reproduced":
-                return self._with_case(draft, finished)
-            result = finished.results[sighting.release]
+            blamed = of_one_call.draft.op if of_one_call else None
+            case = self._finish(script_case.draft(reduced, sighting.release, self._question, blamed))
+            if case.reproduces:
+                return self._with_case(case)
+            result = case.results[sighting.release]
             reason = f"Finishing the case failed: on {result.env} it is {result.verdict}. {result.message}".strip()
-        return (
-            self._with_case(*of_one_call)
-            if of_one_call
-            else Answer(reproduced=True, reason=reason, script=reduced.source)
-        )
+        if of_one_call:
+            return self._with_case(of_one_call)
+        return Answer(reproduced=True, reason=reason, script=reduced.source)
 
-    def _case_of_one_call(self, sighting: Sighting, *, may_audit: bool) -> tuple[Draft, Finished] | None:
+    def _case_of_one_call(self, sighting: Sighting, *, may_audit: bool) -> Finished | None:
         """Return the case of the one call that is at fault, if there is one."""
         for draft in self._of_one_call(sighting, may_audit=may_audit):
-            finished = self._finish(draft)
-            if _agrees(finished, sighting):
-                return draft, finished
+            if _agrees(case := self._finish(draft), sighting):
+                return case
             self._progress("  That call's verdicts are not the report's, so it is another bug.")
         return None
 
@@ -161,49 +147,20 @@ class _Inquiry:
         self._progress(f"Running the case of {draft.op} on {counted(len(self._releases), 'release')}.")
         return drafts.finish(draft, self._releases, self._question)
 
-    def _with_case(self, draft: Draft, finished: Finished) -> Answer:
-        paths = [each for each in corpus.paths() if each.parent.name == self._question.framework]
-        cases = [reader.read(path) for path in (*paths, *map(Path, self._question.catalogue))]
-        same = next(
-            (each for each in cases if each.id == draft.known or self._is_the_same(each, draft, finished)), None
-        )
-        results = sorted(finished.results.values(), key=lambda each: public(each.version or "0"))
-        if same:
-            return Answer(reproduced=True, op=draft.op, duplicate_of=same.id, results=results)
-        similar = [each.id for each in cases if _is_like(each, draft, finished)][:MOST_SIMILAR]
-        answer = Answer(reproduced=True, op=draft.op, case=finished.text, results=results)
-        return structs.replace(answer, similar=similar, finding=draft.known)
-
-    def _is_the_same(self, case: Case, draft: Draft, finished: Finished) -> bool:
-        """Whether a known case has the same code; or the same operator and error, on just the same releases."""
-        result = finished.results[draft.release]
-        symptom = case.symptoms.get(result.device)
-        if writer.code_of(case.source) == writer.code_of(finished.text):
-            return True
-        if case.op != draft.op or result.outcome != "exception" or symptom is None:
-            return False
-        if not symptom.matches("exception", result.exception, result.message, result.output):
-            return False
-        decided = {each: own.verdict for each, own in finished.results.items() if own.verdict in ("ok", "reproduced")}
-        timeout = self._question.timeout
-        return all(verdicts.of_text(case.source, each.session, timeout).verdict == own for each, own in decided.items())
+    def _with_case(self, case: Finished) -> Answer:
+        known, timeout = duplicates.known_cases(self._question), self._question.timeout
+        results = [case.results[each] for each in sorted(self._releases, key=lambda each: each.version)]
+        found = Answer(reproduced=True, op=case.draft.op, results=results)
+        found.duplicate_of = next((each.id for each in known if duplicates.is_the_same(each, case, timeout)), None)
+        if found.duplicate_of is None:
+            found.case, found.finding = case.text, case.draft.known
+            found.similar = [each.id for each in known if duplicates.is_alike(each, case)][:MOST_SIMILAR]
+        return found
 
 
-def _is_like(case: Case, draft: Draft, finished: Finished) -> bool:
-    """Whether a known case calls the same operator and has the same sort of symptom, on the same releases."""
-    result = finished.results[draft.release]
-    symptom = case.symptoms.get(result.device)
-    if not symptom or symptom.outcome != result.outcome or not (case.op == draft.op or f".{draft.op}(" in case.source):
-        return False
-    decided = [each for each in finished.results.values() if each.verdict in ("ok", "reproduced")]
-    return all(case.expected(each.version, each.device) in (None, each.verdict) for each in decided)
-
-
-def _agrees(finished: Finished, sighting: Sighting) -> bool:
+def _agrees(case: Finished, sighting: Sighting) -> bool:
     """Whether a case has the bug where the report's code shows it, and nowhere where that is right."""
-    if finished.verdict(sighting.release) != "reproduced":
-        return False
     showing = [release for release, trial in sighting.trials.items() if trial.symptom == sighting.trial.symptom]
-    return all(finished.verdict(each) != "ok" for each in showing) and all(
-        finished.verdict(each) != "reproduced" for each in sighting.right
-    )
+    is_missed = any(case.verdict(each) == "ok" for each in showing)
+    is_false = any(case.verdict(each) == "reproduced" for each in sighting.right)
+    return case.reproduces and not (is_missed or is_false)

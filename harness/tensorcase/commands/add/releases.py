@@ -29,10 +29,10 @@ def attempts(framework: str, reported: str | None, choice: Choice, extras: Seque
     if choice.envs:
         chosen = replace(choice, framework=framework).targets(extras)
         versions = {each.version for each in chosen}
-        yield Attempt(_by_likelihood(chosen, reported), [each for each in built if each.version not in versions])
+        yield Attempt(by_likelihood(chosen, reported), [each for each in built if each.version not in versions])
         return
     if built:
-        yield Attempt(_by_likelihood(built, reported), [])
+        yield Attempt(by_likelihood(built, reported), [])
     if built and (reported is None or any(_is_release(each, reported) for each in built)):
         return
     wanted = _wanted(framework, reported, choice, extras)
@@ -63,7 +63,7 @@ def _is_release(target: Target, reported: str) -> bool:
     return Version(str(target.version)) == Version(Version(reported).base_version)
 
 
-def _by_likelihood(chosen: list[Target], reported: str | None) -> list[Target]:
+def by_likelihood(chosen: list[Target], reported: str | None) -> list[Target]:
     """Return them from the reported release upwards, and then downwards. With none reported, the newest is first."""
     newest_first = sorted(chosen, key=lambda each: Version(each.version or "0"), reverse=True)
     if reported is None:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from tensorcase.commands.add import github
 from tensorcase.commands.triage import read_text
+from tensorcase.errors import UsageError
 from tensorcase.known_bugs.cases import header, notebook
 from tensorcase.known_bugs.posted import blocks, link, snippets
 
-MOST_TITLE = 300
+MOST_TITLE, MOST_CHARACTERS = 300, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ def read(argument: str) -> Source:
         code = re.sub(r"^display\(", "print(", header.read(path).source, flags=re.MULTILINE)
         return Source(code, [code], link.own(code), path.stem)
     text = read_text(argument)
+    if len(text) > MOST_CHARACTERS:
+        raise UsageError(f"{argument} has over {MOST_CHARACTERS:,} characters. Keep the code and the error.")
     is_script = path.suffix == ".py" or (argument == "-" and snippets.parsed(text) is not None)
     return Source(text, [text] if is_script else blocks.of(text), link.own(text), path.stem)
 

@@ -130,8 +130,9 @@ def _without(body: list[ast.stmt], frameworks: set[str]) -> list[ast.stmt]:
 
 def _completed(body: list[ast.stmt], usual: Posted) -> str:
     """Return the source of a script that calls its tests, and starts with just the imports that it needs."""
-    body = ast.parse(ast.unparse(ast.Module(body, []))).body  # a copy, since the forms share their statements
-    body = runners.as_calls([one for each in body for one in _as_main(each)])
+    tree = ast.parse(ast.unparse(ast.Module(body, [])))  # a copy, since the forms share their statements
+    edits.apply(tree, _as_assertions(tree))
+    body = runners.as_calls([one for each in tree.body for one in _as_main(each)])
     variables, rest = split([each for each in body if not isinstance(each, IMPORTS)])
     attributes = {each.attr for top in rest for each in ast.walk(top) if isinstance(each, ast.Attribute)}
     used = names.used([*rest, *variables]) | attributes  # an extension is reached through the framework's own names
@@ -141,6 +142,16 @@ def _completed(body: list[ast.stmt], usual: Posted) -> str:
     first = [line for line in lines if line.split()[1].partition(".")[0] in sys.stdlib_module_names]
     ordered = [*first, *map(ast.unparse, variables), *(line for line in lines if line not in first)]
     return "\n".join([*ordered, ast.unparse(ast.Module(rest, []))]) + "\n"
+
+
+def _as_assertions(tree: ast.Module) -> Edit:
+    """Return the edit that makes an `assert` of each `if` that only raises AssertionError."""
+    edit = {}
+    for node in ast.walk(tree):
+        match node:
+            case ast.If(body=[ast.Raise() as raising], orelse=[]) if "raise AssertionError" in ast.unparse(raising):
+                edit[node] = [ast.Assert(ast.UnaryOp(ast.Not(), node.test), None)]
+    return edit
 
 
 def _as_main(statement: ast.stmt) -> list[ast.stmt]:

@@ -48,7 +48,7 @@ class Reducer:
 
     def __init__(self, sighting: Sighting, question: Question, progress: Progress) -> None:
         self._release, self._trial, self._framework = sighting.release, sighting.trial, question.framework
-        self._progress, self._timeout = progress, question.timeout
+        self._progress = progress
         self._tree = ast.parse(sighting.script.source)
         self._right = sighting.right
         self._stopped = [each for each, trial in sighting.trials.items() if trial.obstacle and not each.session.failure]
@@ -73,7 +73,7 @@ class Reducer:
         self._cut(passes.GENTLE)
         self._right = self._right or self._find_right_releases()
         self._control = self._find_control()
-        is_held = self._control and (self._assertion is None or self._compared is not None)
+        is_held = self._control and (self._trial.outcome != "wrong-result" or self._compared is not None)
         if is_held or self._right:
             self._tried.clear()
             self._cut([self._written_out_values, *passes.BOLD, *passes.GENTLE])
@@ -99,9 +99,8 @@ class Reducer:
 
     def _failing_statement(self) -> ast.stmt | None:
         statements = [each for body in passes.bodies(self._tree) for each in body]
-        alike = sorted(
-            (each for each in statements if ast.unparse(each) == self._trial.line), key=lambda each: each.lineno
-        )
+        alike = [each for each in statements if ast.unparse(each) == self._trial.line]
+        alike.sort(key=lambda each: each.lineno)
         return next(iter(alike[self._trial.alike_before :]), None)
 
     def _source(self) -> str:
