@@ -1,10 +1,12 @@
 """The shared options, as one value."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tensorcase import streams
+from tensorcase.errors import UsageError
 from tensorcase.plugin.launcher import Launched
 from tensorcase.plugin.plan import DEFAULT_TIMEOUT, Plan, make_plan
 from tensorcase.runtime.environments.targets import Target
@@ -17,6 +19,12 @@ INTERRUPTED = 130
 def progress(line: str) -> None:
     if not isinstance(line, streams.Brief):
         streams.tell(printable(line))
+
+
+def check_seconds(option: str, seconds: float | None) -> None:
+    """Refuse an option's value that is no positive number of seconds."""
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise UsageError(f"{option} is {seconds:g}, but should be a positive number of seconds")
 
 
 def exit_status(launched: Launched, of_results: int) -> int:

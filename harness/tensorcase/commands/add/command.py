@@ -1,6 +1,5 @@
 """The command `tensorcase add`: it reads a report, has its code examined in confinement, and writes the case."""
 
-import math
 import re
 import sys
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ from tensorcase.commands.add import releases, sandbox, source
 from tensorcase.commands.add.messages import Answer, Place, Question
 from tensorcase.commands.add.releases import Attempt
 from tensorcase.commands.add.source import Source
-from tensorcase.commands.choice import Choice, progress
+from tensorcase.commands.choice import Choice, check_seconds, progress
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.known_bugs import index
 from tensorcase.known_bugs.bug import Bug
@@ -64,8 +63,7 @@ def _check_options(argument: str, choice: Choice, out: Path, link: str | None) -
     targets.check_extras(choice.extras)
     for name in choice.envs:
         split_name(name)
-    if not 0 < choice.timeout < math.inf:
-        raise UsageError(f"--timeout is {choice.timeout:g}, but should be a positive number of seconds")
+    check_seconds("--timeout", choice.timeout)
     if link and not re.fullmatch(r"https?://\S+", link):
         raise UsageError(f"--link is {link!r}, but should be an address that starts with https://")
     results_file.check_folder(out, "--out")

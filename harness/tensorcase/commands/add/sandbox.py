@@ -50,7 +50,7 @@ def ask(question: Question, roots: Sequence[Path], progress: Progress, *, is_con
 
 def _variables(folder: Path) -> dict[str, str]:
     """Return the process's variables, which have none of the user's secrets. Its cache and its home are its own."""
-    own = {"TENSORCASE_HOME": str(folder / "c"), "TMPDIR": str(folder), "PATH": os.defpath}
+    own = {"TENSORCASE_HOME": str(folder / "c"), "TMPDIR": str(folder)}
     python = {"PYTHONPATH": str(corpus.PACKAGE.parent), "PYTHONUSERBASE": site.getuserbase() or ""}
     passed_on = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
     return environment.clean_variables(folder) | own | python | passed_on

@@ -24,7 +24,9 @@ from tensorcase.streams import Progress
 
 # An exception of these classes is a slip in the script, or a lack of this machine's.
 SLIPS = re.compile(r"NameError|UnboundLocalError|SyntaxError|ImportError|ModuleNotFoundError|SystemExit|URLError")
-NO_DEVICE = re.compile(r"not compiled with \w+|no NVIDIA driver|No CUDA GPUs|Cannot use GPU|bootstrapping phase", re.I)
+CANNOT_RUN_HERE = re.compile(
+    r"not compiled with \w+|no NVIDIA driver|No CUDA GPUs|Cannot use GPU|bootstrapping phase", re.I
+)
 DEATHS = ("crash", "timeout")
 WARMING_SECONDS = 120
 PROBE = "_tensorcase_probe"
@@ -176,5 +178,7 @@ def _obstacle(report: CaseReport) -> str:
         return (ending.fault or "it skips itself").partition("\n")[0]
     if ending.lacks_api:
         return f"this release lacks what it uses: {first}"
-    is_a_slip = SLIPS.fullmatch(ending.exception or "") or NO_DEVICE.search(ending.text) or BLOCKED.search(ending.text)
+    is_a_slip = (
+        SLIPS.fullmatch(ending.exception or "") or CANNOT_RUN_HERE.search(ending.text) or BLOCKED.search(ending.text)
+    )
     return first if is_a_slip or ending.text.startswith(KILLED) else ""

@@ -1,7 +1,6 @@
 """The command `tensorcase audit`: its arguments, its output and its exit status."""
 
 import hashlib
-import math
 import re
 import signal
 import traceback
@@ -14,7 +13,7 @@ from tensorcase.commands.audit import output
 from tensorcase.commands.audit.alarms import Affected
 from tensorcase.commands.audit.runner import AuditRun
 from tensorcase.commands.audit.subject import name_of
-from tensorcase.commands.choice import INTERRUPTED, Choice, progress
+from tensorcase.commands.choice import INTERRUPTED, Choice, check_seconds, progress
 from tensorcase.errors import Broken, NotRun, UsageError
 from tensorcase.files import write_whole
 from tensorcase.frameworks.adapter import FATAL_SIGNALS
@@ -29,9 +28,8 @@ LEAST_SHARE = 0.5  # of the calls that compute
 
 def audit(launch: Launch, choice: Choice, save: Path | None, budget: float | None, *, save_values: bool) -> int:
     """Run a program, check its calls, print what was found, and return the exit status."""
-    for option, seconds in ("--budget", budget), ("--timeout", choice.timeout):
-        if seconds is not None and not 0 < seconds < math.inf:
-            raise UsageError(f"{option} is {seconds:g}, but should be a positive number of seconds")
+    check_seconds("--budget", budget)
+    check_seconds("--timeout", choice.timeout)
     if save_values and not save:
         raise UsageError("--save-values needs --save DIR, where they are to go")
     if len(choice.envs) + len(choice.pythons) != 1:

@@ -36,13 +36,21 @@ def clean_variables(home: Path) -> dict[str, str]:
     """Return the variables that every worker gets. Of the user's own, only those about hardware are among them."""
     variables = {name: value for name, value in os.environ.items() if name.startswith(HARDWARE_SETTINGS)}
     python = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}
-    return {**variables, **ONE_THREAD, **NO_SPINNING, **python, "HOME": str(home), "LANG": "C.UTF-8"}
+    return {
+        **variables,
+        **ONE_THREAD,
+        **NO_SPINNING,
+        **python,
+        "HOME": str(home),
+        "LANG": "C.UTF-8",
+        "PATH": os.defpath,
+    }
 
 
 def as_it_is(framework: str, interpreter: str) -> Environment:
     """Return the environment of the user's own interpreter. Its home is in the cache, since frameworks write there."""
     home = cache_folder("homes", hashlib.sha256(os.fsencode(interpreter)).hexdigest()[:12])
-    variables = {"PATH": os.defpath} | clean_variables(home) | gpus.driver_paths()
+    variables = clean_variables(home) | gpus.driver_paths()
     variables["PYTHONUSERBASE"] = site.getuserbase() or ""
     return Environment(framework, None, Path(interpreter), variables, own_folders=[home])
 
@@ -51,7 +59,7 @@ def built(framework: str, version: str, base: Path, layer: Path) -> Environment:
     """Return a cached environment. `layer` is the base itself, or a folder of extra packages on top of it."""
     shim = FRAMEWORKS[framework].recipe(version).shim
     paths = gpus.driver_paths() if gpus.seems_present() else {}  # a script may use the GPU whatever --device says
-    variables = {"PATH": os.defpath, **paths, **clean_variables(base / "home"), "PYTHONNOUSERSITE": "1"}
+    variables = {**paths, **clean_variables(base / "home"), "PYTHONNOUSERSITE": "1"}
     shims = [shim.why] if shim else []
     return Environment(framework, version, layer / "python", variables, shims, sorted({base, layer}), [base / "home"])
 
