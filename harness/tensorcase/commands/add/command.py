@@ -152,6 +152,7 @@ class _Examination:
             own_cases = {bug.path for bug in self.bugs if bug.kind == "case" and bug.framework == framework}
             question = Question(
                 framework=framework,
+                version=self.report.version,
                 scripts=forms,
                 places=places,
                 device=device,

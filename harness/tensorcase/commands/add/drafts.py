@@ -16,11 +16,9 @@ from tensorcase.model.finding import NO_WORKAROUND
 
 MOST_LINES = 50  # of a case that counts as short
 TRIGGER = re.compile(r"^(def trigger\(device\):\n)(.*?)\n+(?=^\S)", re.MULTILINE | re.DOTALL)
-HANDLER = """\
+MAY_RAISE = """\
     except (RuntimeError, ValueError, IndexError, OSError, MemoryError) as error:  # an error is a right answer
         print(error)
-
-
 """
 
 
@@ -68,7 +66,7 @@ def finish(draft: Draft, releases: Sequence[Release], question: Question) -> Fin
     if question.link:
         text = writer.with_field(text, "report", question.link)
     if _read(text).symptoms[question.device].outcome in DEATHS:
-        text = TRIGGER.sub(lambda found: f"{found[1]}    try:\n{textwrap.indent(found[2], '    ')}\n{HANDLER}", text)
+        text = with_a_handler(text, MAY_RAISE)
     case = _read(text)
 
     def run(release: Release) -> Result:
@@ -83,6 +81,11 @@ def finish(draft: Draft, releases: Sequence[Release], question: Question) -> Fin
     if right and case.workaround == NO_WORKAROUND:
         text = writer.with_field(text, "workaround", f"Use {question.framework} {right[-1]}, on which it passes.")
     return Finished(draft, text, results)
+
+
+def with_a_handler(case: str, handler: str) -> str:
+    """Return a case whose trigger is within a `try`, which these lines end."""
+    return TRIGGER.sub(lambda found: f"{found[1]}    try:\n{textwrap.indent(found[2], '    ')}\n{handler}\n\n", case)
 
 
 def _read(text: str) -> Case:

@@ -1,16 +1,21 @@
 """The steps from a report's code to its case: find the symptom, make it minimal, and finish the case."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 
-from tensorcase.commands.add import drafts, duplicates, meaning, one_call, script_case
+from tensorcase.commands.add import drafts, duplicates, meaning, script_case
 from tensorcase.commands.add.drafts import Draft, Finished
 from tensorcase.commands.add.messages import Answer, Question
+from tensorcase.commands.add.one_call import CallFinder
+from tensorcase.commands.add.printed import search as printed
+from tensorcase.commands.add.printed.evidence import Evidence
 from tensorcase.commands.add.reduction.reducer import Reducer
 from tensorcase.commands.add.symptoms import Sighting, Survey
-from tensorcase.commands.add.trials import Release
+from tensorcase.commands.add.trials import Release, Trial
 from tensorcase.known_bugs.posted import scripts
 from tensorcase.report.documents import EnvironmentEntry
 from tensorcase.streams import Progress
@@ -22,6 +27,7 @@ QUICK = 0.1  # of the time limit. A script that takes longer where it ends may o
 DOES_NOT_RUN = "Finding the symptom failed: the code does not get as far as the reported bug."
 NO_SYMPTOM = "Finding the symptom failed: it does not fail as the report says, and no call is seen to be wrong."
 ADD_AN_ASSERT = "If it prints something wrong, add an `assert` that says what is right."
+OUR_FAULT = "Finding the symptom failed, since its calls could not be audited:"
 NO_CONTROL = (
     "Making it minimal failed: it fails on every release that can run it, and no small change makes it pass. "
     "So nothing shows that the framework is at fault. Name a release that is right with --env."
@@ -44,6 +50,7 @@ class _Inquiry:
     def __init__(self, question: Question, releases: Sequence[Release], progress: Progress) -> None:
         self._question, self._releases, self._progress = question, releases, progress
         self._survey = Survey(question, releases)
+        self._calls = CallFinder(question, progress)
 
     def answer(self) -> Answer:
         """Take the first symptom there is, from the surest sort to the least sure."""
@@ -53,10 +60,32 @@ class _Inquiry:
         self._progress("\n".join(f"  {release.name}: {trial}" for release, trial in trials.items()))
         if sighting := next(self._loud_failures(), None):
             return self._of_a_failure(sighting, may_audit=True)
-        if found := self._of_silent_calls():
-            return found
-        if sighting := next(self._hidden_failures(), None):
-            return self._of_a_failure(sighting, may_audit=False)
+        caseless = None
+        for found in self._of_quiet_code():
+            if found.case or found.duplicate_of:
+                return found
+            caseless = caseless or found
+        return caseless or self._without_a_symptom(trials)
+
+    def _of_quiet_code(self) -> Iterator[Answer]:
+        """Yield what comes of each symptom of code that does not fail by itself."""
+        question, survey = self._question, self._survey
+        asserting = scripts.with_assertions(question.scripts)
+        disagreements = survey.sightings(asserting, lambda trial: trial.failed and trial.outcome == "wrong-result")
+        yield from self._of_an_accepted_call()
+        stated = None
+        for stated in chain(printed.sightings(question, survey, Evidence.strong), islice(disagreements, 1)):
+            yield self._of_a_failure(stated, may_audit=True)
+        if stated:  # then that is the report's bug, and any other that its code has is not
+            return
+        yield from self._of_silent_calls()
+        for each in chain(islice(self._hidden_errors(), 1), printed.sightings(question, survey, Evidence.weak)):
+            yield self._of_a_failure(each, may_audit=False)
+
+    def _without_a_symptom(self, trials: Mapping[Release, Trial]) -> Answer:
+        posted = self._question.scripts
+        if self._calls.faults:
+            return Answer(is_broken=True, reason=f"{OUR_FAULT} {self._calls.faults[0]}", script=posted[0].source)
         searched = {release: trial for release, trial in trials.items() if release.is_searched}
         has_run = any(self._survey.sightings(posted, lambda trial: not trial.obstacle))
         elsewhere = [each.name for each, trial in trials.items() if trial.failed and not each.is_searched]
@@ -84,29 +113,44 @@ class _Inquiry:
             if meaning.may_be_its_error(question, each.trial):
                 yield each
 
-    def _hidden_failures(self) -> Iterator[Sighting]:
-        """Yield a printed disagreement, then an error that the code catches or that only a less likely release has."""
+    def _hidden_errors(self) -> Iterator[Sighting]:
+        """Yield an error that the code catches, or that only a less likely release has."""
         question, sightings, posted = self._question, self._survey.sightings, self._question.scripts
-        asserting = scripts.with_assertions(posted)
-        yield from sightings(asserting, lambda trial: trial.failed and trial.outcome == "wrong-result")
         if question.has_prose or "print(" not in posted[0].source:
             forms = [*posted, *scripts.without_handlers(posted)]
             yield from sightings(forms, partial(meaning.may_be_its_error, question))
 
-    def _of_silent_calls(self) -> Answer | None:
-        """Audit the first form of the code that runs to its end, on each release in turn, until a call is wrong."""
-        sighting = next(self._survey.sightings(self._question.scripts, lambda trial: trial.passed), None)
-        if sighting is None:
-            return None
-        passing = [each for each, trial in sighting.trials.items() if each.is_searched and trial.passed]
-        deadline = time.monotonic() + self._question.timeout
-        for release in passing[:MOST_AUDITS]:
-            for draft in one_call.audited(sighting.script, release, self._question, self._progress):
-                if (case := self._finish(draft)).reproduces:
-                    return self._with_case(case)
-            if time.monotonic() > deadline:
-                break
-        return None
+    def _of_an_accepted_call(self) -> Iterator[Answer]:
+        """Yield the case of a call that the report wants refused, if a later release does refuse it."""
+        if not meaning.asks_for_an_error(self._question):
+            return
+        forms = [*scripts.without_handlers(self._question.scripts), *self._question.scripts]
+        for accepted in islice(self._survey.sightings(forms, lambda trial: trial.passed), 1):
+            refusing = [each for each in accepted.refusing if each.version > accepted.release.version]
+            if not refusing:
+                return
+            refused = replace(accepted, release=max(refusing, key=lambda each: each.version))
+            self._progress(f"{accepted.release.name} accepts what {refused.release.name} refuses: {refused.trial}")
+            reduced = Reducer(refused, self._question, self._progress).reduce()
+            if reduced.control:
+                case = self._finish(script_case.of_an_accepted_call(reduced, accepted.release, self._question))
+                if case.reproduces:
+                    yield self._with_case(case)
+
+    def _of_silent_calls(self) -> Iterator[Answer]:
+        """Audit the first form of the code that runs to its end, on each release in turn, and yield the wrong calls."""
+        for sighting in islice(self._survey.sightings(self._question.scripts, lambda trial: trial.passed), 1):
+            passing = [each for each, trial in sighting.trials.items() if each.is_searched and trial.passed]
+            shown = printed.on_each_release(sighting.script, self._survey)
+            deadline = time.monotonic() + self._question.timeout
+            for release in passing:
+                judged = self._calls.judged
+                if len(judged) == MOST_AUDITS or time.monotonic() > deadline:
+                    break
+                if shown[release] and any(printed.is_the_same(shown[release], shown[each]) for each in judged):
+                    continue
+                cases = map(self._finish, self._calls.audited(sighting.script, release))
+                yield from (self._with_case(each) for each in cases if each.reproduces)
 
     def _of_a_failure(self, sighting: Sighting, *, may_audit: bool) -> Answer:
         form = f" ({sighting.script.change})" if sighting.script.change else ""
@@ -139,9 +183,9 @@ class _Inquiry:
     def _of_one_call(self, sighting: Sighting, *, may_audit: bool) -> Iterator[Draft]:
         outcome = sighting.trial.outcome
         if outcome in ("exception", "crash"):
-            yield from one_call.captured(sighting, self._question, self._progress)
+            yield from self._calls.captured(sighting)
         elif outcome == "wrong-result" and may_audit:
-            yield from one_call.audited(sighting.script, sighting.release, self._question, self._progress)
+            yield from self._calls.audited(sighting.script, sighting.release)
 
     def _finish(self, draft: Draft) -> Finished:
         self._progress(f"Running the case of {draft.op} on {counted(len(self._releases), 'release')}.")

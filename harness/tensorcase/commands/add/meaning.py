@@ -14,6 +14,18 @@ NO_ERROR = re.compile(
     r"(?i)(precision|numerical|rounding) error|\b(no|not|without|should|silently) \w* ?(rais|err|thr)"
 )
 A_HANG = re.compile(r"(?i)\bhang|deadlock|stuck|forever|freez|infinite loop|never (return|end|finish)|卡住|卡死|死循环")
+A_REGRESSION = re.compile(
+    r"regress|used to\b|no longer|\b(after|since) (up|v?\d)|\b(worked|works|fine|correct) (in|on|with) \w* ?v?\d"
+    r"|\b(earlier|older|previous) (version|release)|之前|以前|旧版|升级",
+    re.IGNORECASE,
+)
+NO_REFUSAL = re.compile(
+    r"\b(no|not|n't|without|should|fails to|missing|lacks?) (\w+ ){0,3}"
+    r"(rais|error|thr[oe]w|exception|check|validat|reject)"
+    r"|n't (rais|thr|check|validat)|\b(accepts?|allows?) (an? )?(invalid|negative|illegal|out|mismatch)|silently accept"
+    r"|(没有?|未|不)(报错|检查|校验|抛)|缺少\w{0,8}(检查|校验)",
+    re.IGNORECASE,
+)
 # Of an error's words to those that the report quotes. Releases reword them.
 SAME_WORDS, SIMILAR_WORDS = 0.7, 0.35
 TELLING_WORDS = 6  # of an error, by which it is known anywhere in a report
@@ -52,6 +64,15 @@ def may_be_its_error(question: Question, trial: Trial) -> bool:
 
 def speaks_of_a_hang(question: Question) -> bool:
     return bool(A_HANG.search(question.title))
+
+
+def speaks_of_a_regression(question: Question) -> bool:
+    return bool(A_REGRESSION.search(question.text))
+
+
+def asks_for_an_error(question: Question) -> bool:
+    """Whether the bug is that a call is accepted."""
+    return bool(NO_REFUSAL.search(question.title))
 
 
 def calls_in(source: str) -> list[str]:

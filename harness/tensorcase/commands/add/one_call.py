@@ -28,47 +28,53 @@ from tensorcase.runtime.environments import cache
 from tensorcase.streams import Progress
 
 
-def captured(sighting: Sighting, question: Question, progress: Progress) -> Iterator[Draft]:
-    """Yield the case of the call that raises or dies, if it fails on made-up operands too."""
-    release, framework = sighting.release, question.framework
-    if not hooks.can_record(framework):
-        return
-    progress(f"Looking for the call that fails on {release.name}.")
-    observer = Observer(Interpreter.of(release.session), progress)
-    watch = Watch(framework, crash=sighting.trial.outcome == "crash")
-    try:
-        failed = observer.of_a_case(_launch(sighting.script, release, framework), watch, question.timeout).call
-        if failed is None:
-            raise NoCase("the failure is not in one call of an operator")
-        reduced = reducer.reduce(release.session, failed, question.timeout)
-    except (NoCase, Broken) as obstacle:
-        progress(f"  No one call will do: {str(obstacle).splitlines()[0]}")
-        return
-    run = partial(observer.of_a_case, timeout=question.timeout)
-    same = known_match.known_cases(reduced, failed, framework, run)
-    yield Draft(reduced.script, reduced.call.op, release, same[0].id if same else None)
+class CallFinder:
+    """The search for the one call that is at fault in a report's code."""
 
+    def __init__(self, question: Question, progress: Progress) -> None:
+        self._question, self._progress = question, progress
+        self.faults: list[str] = []  # of an audit's own, after which its silence says nothing
+        self.judged: list[Release] = []  # on which an audit could judge some call
 
-def audited(script: Script, release: Release, question: Question, progress: Progress) -> Iterator[Draft]:
-    """Yield the case of each call that is silently wrong, first those whose operator the report's title names."""
-    progress(f"Auditing its calls on {release.name}.")
-    run = AuditRun({question.framework: release.target}, question.timeout, lambda line: None)
-    try:
-        with cache.scratch() as empty, chdir(empty):
-            run.perform(_launch(script, release, question.framework), question.timeout)
-    except Broken as error:
-        run.auditor.ledger.faults.append(str(error))
-    for fault in run.auditor.ledger.faults:
-        progress(f"  The audit failed: {fault}")
-    for each in sorted(run.auditor.affected, key=lambda each: name_of(each.call) not in question.title):
-        progress(f"  {name_of(each.call)} is wrong.")
-        if each.script and not each.values and meaning.may_be_its_operator(question, script.source, name_of(each.call)):
-            yield Draft(
-                _without_a_long_reference(each.script),
-                name_of(each.call),
-                release,
-                each.known.id if each.known else None,
-            )
+    def captured(self, sighting: Sighting) -> Iterator[Draft]:
+        """Yield the case of the call that raises or dies, if it fails on made-up operands too."""
+        release, framework, timeout = sighting.release, self._question.framework, self._question.timeout
+        if not hooks.can_record(framework):
+            return
+        self._progress(f"Looking for the call that fails on {release.name}.")
+        observer = Observer(Interpreter.of(release.session), self._progress)
+        watch = Watch(framework, crash=sighting.trial.outcome == "crash")
+        try:
+            failed = observer.of_a_case(_launch(sighting.script, release, framework), watch, timeout).call
+            if failed is None:
+                raise NoCase("the failure is not in one call of an operator")
+            reduced = reducer.reduce(release.session, failed, timeout)
+        except (NoCase, Broken) as obstacle:
+            self._progress(f"  No one call will do: {str(obstacle).splitlines()[0]}")
+            return
+        same = known_match.known_cases(reduced, failed, framework, partial(observer.of_a_case, timeout=timeout))
+        yield Draft(reduced.script, reduced.call.op, release, same[0].id if same else None)
+
+    def audited(self, script: Script, release: Release) -> Iterator[Draft]:
+        """Yield the case of each call that is silently wrong, first those whose operator the report's title names."""
+        question = self._question
+        self._progress(f"Auditing its calls on {release.name}.")
+        run = AuditRun({question.framework: release.target}, question.timeout, lambda line: None)
+        try:
+            with cache.scratch() as empty, chdir(empty):
+                run.perform(_launch(script, release, question.framework), question.timeout)
+        except Broken as error:
+            run.auditor.ledger.faults.append(str(error))
+        if run.auditor.ledger.checked:
+            self.judged.append(release)
+        for fault in run.auditor.ledger.faults:
+            self.faults.append(fault)
+            self._progress(f"  The audit failed: {fault}")
+        for each in sorted(run.auditor.affected, key=lambda each: name_of(each.call) not in question.title):
+            op = name_of(each.call)
+            self._progress(f"  {op} is wrong.")
+            if each.script and not each.values and meaning.may_be_its_operator(question, script.source, op):
+                yield Draft(_without_a_long_reference(each.script), op, release, each.known.id if each.known else None)
 
 
 def _without_a_long_reference(case: str) -> str:

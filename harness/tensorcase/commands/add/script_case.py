@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator
 
 from tensorcase import frameworks
-from tensorcase.commands.add import meaning
+from tensorcase.commands.add import drafts, meaning
 from tensorcase.commands.add.drafts import Draft
 from tensorcase.commands.add.messages import Question
 from tensorcase.commands.add.reduction.reducer import Reduced
@@ -19,31 +19,49 @@ from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
 MOST_REPEATED = 5  # lines. A longer script is written once, with a flag for the lines that its control changes
 FLAG = "is_trigger"
+MUST_RAISE = """\
+    except Exception:
+        return
+    raise AssertionError("the call is accepted, but should be refused")
+"""
 
 
 def draft(reduced: Reduced, release: Release, question: Question, blamed: str | None) -> Draft:
     """Return the case. `blamed` is the operator that an audit or capture has found at fault, if one has."""
+    trial, op = reduced.trial, blamed or _operator(reduced, question)
+    symptom = writer.symptom(trial.outcome, trial.exception, trial.text)
+    return Draft(_text(reduced, question, op, symptom, f"{op} {_what_happens(trial)}"), op, release)
+
+
+def of_an_accepted_call(reduced: Reduced, release: Release, question: Question) -> Draft:
+    """Return the case of a script that `release` runs to its end, and that has been cut down where it raises."""
+    op = _operator(reduced, question)
+    summary = f"{op} accepts a call for which a later release {_what_happens(reduced.trial)}"
+    text = _text(reduced, question, op, writer.symptom("wrong-result"), summary)
+    return Draft(drafts.with_a_handler(text, MUST_RAISE), op, release)
+
+
+def _text(reduced: Reduced, question: Question, op: str, symptom: str, summary: str) -> str:
     assert reduced.control is not None
     settings, trigger = _split(reduced.source)
     control = _split(reduced.control)[1]
-    trial, device, op = reduced.trial, question.device, blamed or _operator(reduced, question)
+    device = question.device
     main = f'if __name__ == "__main__":\n    control("{device}")\n    trigger("{device}")\n'
     bases = [name for name in FRAMEWORKS[question.framework].builds_on if name in reader.imports(reduced.source)]
     numpy = ["numpy"] if re.search(r"\bnumpy\b", reduced.source) else []
     distribution = frameworks.adapter_class(question.framework).emitter_class.distribution
     title = question.title.strip("# ") if question.has_prose else ""
     if reduced.workaround is None:
-        control = ["# No small change makes it pass, so this only stops short of the failure.", *control]
-    text = writer.script(
+        control = ["# No small change makes it pass, so this only leaves out what fails.", *control]
+    return writer.script(
         dependencies=[distribution, *bases, *numpy, *question.extras],
         op=op,
         workaround=reduced.workaround or NO_WORKAROUND,
         devices=[device],
-        symptom=writer.symptom(trial.outcome, trial.exception, trial.text),
-        summary=f"{op} {_what_happens(trial)}" + (f" Reported as: {title}" if title else ""),
+        symptom=symptom,
+        summary=summary + (f" Reported as: {title}" if title else ""),
         code="\n\n\n".join([settings, *_functions(trigger, control), main]),
     )
-    return Draft(text, op, release)
 
 
 def _split(source: str) -> tuple[str, list[str]]:

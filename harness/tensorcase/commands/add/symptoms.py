@@ -30,6 +30,7 @@ class Sighting:
     script: Script
     trials: dict[Release, Trial]
     release: Release  # on which it shows the bug
+    wrong_elements: tuple[int, ...] = ()  # of what its assertion compares, if the others are known to be right
 
     @property
     def trial(self) -> Trial:
@@ -40,6 +41,11 @@ class Sighting:
         """The releases that do not have the bug. An error is a right answer where this release dies or hangs."""
         may_refuse = self.trial.may_be_refused
         return [release for release, trial in self.trials.items() if is_right(trial, may_refuse=may_refuse)]
+
+    @property
+    def refusing(self) -> list[Release]:
+        """The releases on which it raises an error."""
+        return [release for release, trial in self.trials.items() if trial.failed and trial.outcome == "exception"]
 
 
 def is_right(trial: Trial, *, may_refuse: bool) -> bool:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import Template
 
 from packaging.version import Version
 
@@ -20,6 +19,7 @@ from tensorcase.runtime.connection import WorkerLost
 from tensorcase.runtime.environments.targets import Target
 from tensorcase.runtime.environments.versions import public
 from tensorcase.runtime.session import Session
+from tensorcase.runtime.worker.main import PACKAGE
 from tensorcase.streams import Progress
 
 # An exception of these classes is a slip in the script, or a lack of this machine's.
@@ -29,29 +29,8 @@ CANNOT_RUN_HERE = re.compile(
 )
 DEATHS = ("crash", "timeout")
 WARMING_SECONDS = 120
-PROBE = "_tensorcase_probe"
-# The first line of each script. It has a crash say where it was, logs imports, and defines the probe.
-PRELUDE = Template(
-    """
-import faulthandler, json, re, sys
-faulthandler.enable()
-def log(*entry):
-    with open($path, "a") as file:
-        file.write(json.dumps(entry) + "\\n")
-class Finder:
-    def find_spec(name, *others):
-        log("import", name)
-sys.meta_path.insert(0, Finder)
-seen = {}
-def probe(key, value, describe=repr):
-    if len(seen.setdefault(key, set())) < 4:
-        text = re.sub(" at 0x[0-9a-f]+", "", describe(value)[:2000])
-        if text not in seen[key]:
-            seen[key].add(text)
-            log(key, text)
-    return value
-"""
-)
+PROBE = "_tensorcase_probe"  # the name of a script's TrialLog
+LOG_MODULE = f"{PACKAGE}.runtime.worker.trial_log"
 
 
 @dataclass(frozen=True)
@@ -118,7 +97,6 @@ class Release:
         self.folder.mkdir()
         self.runs = 0
         self._imported: set[str] = set()
-        self._is_warm = False
 
     @property
     def version(self) -> Version:
@@ -128,11 +106,10 @@ class Release:
     def run(self, source: str, timeout: float) -> Trial:
         """Run a script. Raises Broken or NotRun if the environment does not start."""
         path, log = self.folder / "report.py", self.folder / "log"
-        prelude = PRELUDE.substitute(path=repr(str(log)))
-        first = f"{PROBE} = {{}}; exec({prelude!r}, {PROBE}); {PROBE} = {PROBE}['probe']"
+        first = f"{PROBE} = __import__('importlib').import_module({LOG_MODULE!r}).TrialLog({str(log)!r})"
         path.write_text(f"{first}\n{source}", "utf-8", errors="replace")
         log.write_text("")
-        self._warm(())
+        self._warm([LOG_MODULE])
         started, self.runs = time.monotonic(), self.runs + 1
         try:
             report = self.session.ask(RunCase(str(path), True, source, fresh="environ" in source), timeout=timeout)
@@ -154,9 +131,8 @@ class Release:
     def _warm(self, imported: Sequence[str]) -> None:
         """Have the worker import what a fork has had to."""
         new = [name for name in dict.fromkeys(imported) if name not in self._imported]
-        if new or not self._is_warm:
+        if new:
             self._imported.update(new)
-            self._is_warm = True
             with suppress(Broken):  # an import has killed the worker, and the next trial starts another
                 self.session.ask(Warm(new), timeout=WARMING_SECONDS)
 

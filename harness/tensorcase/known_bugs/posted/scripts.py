@@ -145,12 +145,14 @@ def _completed(body: list[ast.stmt], usual: Posted) -> str:
 
 
 def _as_assertions(tree: ast.Module) -> Edit:
-    """Return the edit that makes an `assert` of each `if` that only raises AssertionError."""
+    """Return the edit that makes an `assert` of each `if` that only raises, where that is how results are checked."""
+    compares = any(isinstance(each, ast.Call) and _is_an_agreement(each) for each in ast.walk(tree))
     edit = {}
     for node in ast.walk(tree):
         match node:
-            case ast.If(body=[ast.Raise() as raising], orelse=[]) if "raise AssertionError" in ast.unparse(raising):
-                edit[node] = [ast.Assert(ast.UnaryOp(ast.Not(), node.test), None)]
+            case ast.If(body=[ast.Raise() as raising], orelse=[]):
+                if "raise AssertionError" in ast.unparse(raising) or (compares and node in tree.body):
+                    edit[node] = [ast.Assert(ast.UnaryOp(ast.Not(), node.test), None)]
     return edit
 
 

@@ -3,9 +3,10 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tensorcase.commands.add.meaning import INCIDENTAL
 from tensorcase.commands.add.reduction import passes
 from tensorcase.known_bugs.posted import edits, names
 from tensorcase.known_bugs.posted.edits import Edit
@@ -20,6 +21,7 @@ VIEWS = re.compile(r"t|transpose|permute|expand\w*|broadcast_to|as_strided|narro
 DTYPES = {*dtypes.ALL, "half", "float", "double", "long", "int", "short", "cfloat", "cdouble"}
 USUAL_DTYPES = ("float32", "float64", "int64")
 EXPECTED = re.compile(r"expect|want|ref|truth|correct|[ar]tol|eps", re.IGNORECASE)
+TOLERANCE = re.compile(r"\w*tol|eps|decimal|places|delta|equal_nan|check_\w+")
 NONFINITE = re.compile(r"-?(float\('-?(nan|inf)'\)|\w+\.(nan|inf))", re.IGNORECASE)
 LARGE = 1000
 LONGEST_QUOTE = 60
@@ -34,9 +36,18 @@ def candidates(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[Control
     """Yield the changes, those that keep a script's meaning first. None changes what an assertion expects."""
     fixed = set(_expectations(tree, assertion))
     nodes = [each for each in ast.walk(tree) if each not in fixed]
-    for changes in _copies, _unwrapped, _dtypes, _options, _numbers, _steps:
+    is_written_out = assertion and any(_is_written_out(each, tree) for each in compared(assertion)[1:])
+    numbers = [] if is_written_out else [_numbers]  # other operands would give that answer only by chance
+    for changes in _copies, _unwrapped, _dtypes, _options, *numbers, _steps:
         for control in changes(nodes):
             yield control if control.workaround else control._replace(workaround=_in_words(tree, control.edit))
+
+
+def without_elements(assertion: ast.stmt, positions: Sequence[int]) -> Iterator[Control]:
+    """Yield the control that compares all the other elements of two lists. It is no workaround."""
+    if len(operands := compared(assertion)) == 2:
+        left_out = edits.expression(repr(list(positions)))
+        yield Control({each: [edits.call("np.delete", each, left_out)] for each in operands})
 
 
 def _in_words(tree: ast.Module, edit: Edit) -> str:
@@ -62,14 +73,23 @@ def _expectations(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[ast.
             yield from ast.walk(node.test)
     if assertion:
         yield assertion
-        comparisons = [each for each in ast.walk(assertion) if isinstance(each, ast.Compare)]
-        for operand in (*compared(assertion)[1:], *(one for each in comparisons for one in each.comparators)):
-            if not any(isinstance(each, ast.Name) and _is_assigned(each.id, tree) for each in ast.walk(operand)):
-                yield from ast.walk(operand)
+        yield from terms(assertion, tree)
 
 
-def _is_assigned(name: str, tree: ast.Module) -> bool:
-    return name in names.defined([tree]) - names.imported(tree)
+def terms(assertion: ast.stmt, tree: ast.Module) -> Iterator[ast.AST]:
+    """Yield the nodes of an assertion's tolerances, and of the right answers that are written out in it."""
+    nodes = list(ast.walk(assertion))
+    tolerances = [each for each in nodes if isinstance(each, ast.keyword) and TOLERANCE.fullmatch(each.arg or "")]
+    answers = [*compared(assertion)[1:], *(one for each in nodes for one in getattr(each, "comparators", ()))]
+    for term in *tolerances, *(each for each in answers if _is_written_out(each, tree)):
+        yield from ast.walk(term)
+
+
+def _is_written_out(node: ast.expr, tree: ast.Module) -> bool:
+    """Whether an expression reads no variable, and computes nothing."""
+    variables = names.defined([tree]) - names.imported(tree)
+    calls = [names.called(each) for each in ast.walk(node) if isinstance(each, ast.Call)]
+    return not names.used([node]) & variables and all(map(INCIDENTAL.fullmatch, calls))
 
 
 def compared(assertion: ast.stmt) -> list[ast.expr]:

@@ -29,6 +29,7 @@ LEAST_LIMIT, SLOWER = 2.0, 3  # a candidate gets this many seconds, or so many t
 MOST_CONTROLS = 300
 UNSEEDED_RUNS = 5  # that must all go as they should, for a case to do without seeds
 PROGRESS_SECONDS = 10
+NONFINITE = re.compile(r"\b(nan|inf)\b")
 UNSTEADY = "Making it minimal failed: it does not fail in the same way twice."
 
 
@@ -50,11 +51,12 @@ class Reducer:
         self._release, self._trial, self._framework = sighting.release, sighting.trial, question.framework
         self._progress = progress
         self._tree = ast.parse(sighting.script.source)
-        self._right = sighting.right
+        self._right, self._wrong_elements = sighting.right, sighting.wrong_elements
         self._stopped = [each for each, trial in sighting.trials.items() if trial.obstacle and not each.session.failure]
         self._control: Control | None = None
         self._assertion = self._failing_statement() if self._trial.outcome == "wrong-result" else None
         self._is_strict = False  # the assertion may not change
+        self._fixed: set[ast.AST] = set()  # the nodes that may not
         self._compared: object = None  # the values that it must still be given
         self._undefined = names.undefined(self._tree.body)
         self._posted = sighting.script.source
@@ -68,12 +70,16 @@ class Reducer:
         if isinstance(self._assertion, ast.Assert):
             self._assertion.msg = None
         self._is_strict = bool(self._assertion and not self._right)
+        if self._assertion:
+            kept = ast.walk(self._assertion) if self._is_strict else controls.terms(self._assertion, self._tree)
+            self._fixed = {each for each in kept if isinstance(each, (ast.stmt, ast.expr, ast.keyword))}
         if not self._is_steady():
             return Reduced(self._source(), self._trial, obstacle=UNSTEADY)
         self._cut(passes.GENTLE)
         self._right = self._right or self._find_right_releases()
         self._control = self._find_control()
-        is_held = self._control and (self._trial.outcome != "wrong-result" or self._compared is not None)
+        is_pinned = self._compared is not None and not NONFINITE.search(str(self._compared))  # any NaN is like another
+        is_held = self._control and (self._trial.outcome != "wrong-result" or is_pinned)
         if is_held or self._right:
             self._tried.clear()
             self._cut([self._written_out_values, *passes.BOLD, *passes.GENTLE])
@@ -155,7 +161,7 @@ class Reducer:
 
     def _keep(self, edit: Edit) -> bool:
         """Make an edit, and keep it if the script is still what it must be."""
-        if self._is_strict and self._assertion and any(each in edit for each in ast.walk(self._assertion)):
+        if not self._fixed.isdisjoint(edit):
             return False
         self._tried.add(self._source())
         undo = edits.apply(self._tree, edit)
@@ -225,6 +231,8 @@ class Reducer:
     def _result(self) -> Reduced:
         """Return the script and its control, with seeds only if they need them."""
         control = self._control
+        if control is None and self._assertion and self._wrong_elements:
+            control = next(filter(self._mends, controls.without_elements(self._assertion, self._wrong_elements)), None)
         is_surely_a_bug = self._right or self._trial.outcome == "crash"
         if control is None and is_surely_a_bug:  # then it need only show that a release can run the rest
             control = Control({self._tree.body[-1]: ()}, "")

@@ -1,0 +1,1 @@
+"""The assertion that a report means, where its code only prints."""

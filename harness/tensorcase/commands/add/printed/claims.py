@@ -1,0 +1,145 @@
+"""What a report claims of a printed value, as a script that asserts it."""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tensorcase.commands.add.printed import values
+from tensorcase.commands.add.printed.numbers import EXACT, Numbers
+from tensorcase.commands.add.printed.values import Place, Value
+from tensorcase.known_bugs.posted import edits, names, scripts
+from tensorcase.known_bugs.posted.scripts import Script
+
+MOST_WRITTEN = 64  # numbers that an assertion may spell out
+
+
+@dataclass(frozen=True)
+class Claim:
+    """An assertion about one or two printed values."""
+
+    assertion: str  # its source, with {0} for the value that is wrong and {1} for the other
+    about: tuple[Value, ...]
+    ground: str  # why the report is taken to mean it
+    wrong_elements: tuple[int, ...] = ()  # if some others are right
+
+
+def holds(wrong: Value, right: Numbers, ground: str) -> Claim:
+    """Return the claim that a value should be these numbers."""
+    nested = np.array(right, dtype=object).reshape(wrong.shape).tolist()
+    literal = re.sub(r"\b(nan|inf)\b", r"np.\1", repr(nested))
+    return Claim(_comparison(wrong, literal, right), (wrong,), ground, _wrong_elements(wrong, right))
+
+
+def agrees(wrong: Value, right: Value, ground: str) -> Claim:
+    """Return the claim that two values should be the same."""
+    if wrong.shape != right.shape:
+        return Claim(f"assert {_shape(wrong, 0)} == {_shape(right, 1)}", (wrong, right), ground)
+    coarser = right if "float16" in right.dtype else wrong
+    return Claim(
+        _comparison(wrong, _listed(right, 1), right.numbers, coarser),
+        (wrong, right),
+        ground,
+        _wrong_elements(wrong, right.numbers),
+    )
+
+
+def has_shape(wrong: Value, shape: Sequence[int], ground: str) -> Claim:
+    return Claim(f"assert {_shape(wrong, 0)} == {tuple(shape)}", (wrong,), ground)
+
+
+def has_dtype(wrong: Value, dtype: str, ground: str) -> Claim:
+    return Claim(f"assert str({{0}}.dtype) == {dtype!r}", (wrong,), ground)
+
+
+def is_finite(wrong: Value, ground: str) -> Claim:
+    return Claim(f"assert np.isfinite({_listed(wrong, 0)}).all()", (wrong,), ground)
+
+
+def _wrong_elements(wrong: Value, right: Numbers) -> tuple[int, ...]:
+    missed = wrong.misses(right)
+    return missed if wrong.is_whole and len(missed) < len(right) <= MOST_WRITTEN else ()
+
+
+def _comparison(wrong: Value, expected: str, right: Numbers, coarser: Value | None = None) -> str:
+    tolerance = (coarser or wrong).tolerance(right)
+    if tolerance == EXACT:
+        return f"np.testing.assert_array_equal({_listed(wrong, 0)}, {expected})"
+    return f"np.testing.assert_allclose({_listed(wrong, 0)}, {expected}, rtol={tolerance.rtol}, atol={tolerance.atol})"
+
+
+def _listed(value: Value, number: int) -> str:
+    """Return the source of a value as plain lists, which any release gives for any dtype."""
+    return f"{{{number}}}.tolist()" if value.dtype else f"{{{number}}}"
+
+
+def _shape(value: Value, number: int) -> str:
+    return f"tuple({{{number}}}.shape)" if value.dtype else f"np.shape({{{number}}})"
+
+
+def asserted(claim: Claim, script: Script, seen: Sequence[Value]) -> Script:
+    """Return a script that ends with a claim's assertion. `seen` is all that it printed."""
+    tree = ast.parse(script.source)
+    places = values.places(tree)
+    involved = [places[each.place] for each in claim.about]
+    if all(each.statement in tree.body for each in involved):
+        sources = _kept_in_variables(tree, claim, involved)
+    else:
+        sources = _kept_in_a_list(tree, claim, places, seen)
+    members = ["" if each.index is None else f"[{each.index}]" for each in claim.about]
+    assertion = claim.assertion.format(*(f"({one}){member}" for one, member in zip(sources, members, strict=True)))
+    tree.body += ast.parse(assertion).body
+    if "np." in assertion and "np" not in names.imported(tree):
+        tree.body.insert(len(scripts.split(tree.body)[0]), ast.Import([ast.alias("numpy", "np")]))
+    return Script(ast.unparse(tree) + "\n", ", ".join(filter(None, [script.change, claim.ground])))
+
+
+def _kept_in_variables(tree: ast.Module, claim: Claim, involved: list[Place]) -> list[str]:
+    """End a script at the last of these places. Return the source of each one's value from there."""
+    end = max(tree.body.index(each.statement) for each in involved)
+    later, sources = tree.body[end], []
+    del tree.body[end:]
+    for name, place, value in zip(("actual", "expected"), involved, claim.about, strict=False):
+        if place.statement is later or _stays_as_it_is(place, tree):
+            sources.append(ast.unparse(place.node))
+        else:
+            sources.append(_unused(name, tree))
+            kept = edits.assignment(ast.Name(sources[-1], ast.Store()), _copy(place, value))
+            tree.body[tree.body.index(place.statement)] = kept
+    return sources
+
+
+def _stays_as_it_is(place: Place, tree: ast.Module) -> bool:
+    """Whether nothing after a place has to do with what it prints."""
+    after = tree.body[tree.body.index(place.statement) + 1 :]
+    variables = names.used([place.node]) - names.imported(tree)
+    return isinstance(place.node, ast.Name) and not variables & (names.used(after) | names.defined(after))
+
+
+def _kept_in_a_list(tree: ast.Module, claim: Claim, places: list[Place], seen: Sequence[Value]) -> list[str]:
+    """Have a loop's or a function's places collect what they print. Return the source of each value from there."""
+    name = _unused("printed", tree)
+    by_place = {each.place: each for each in claim.about}
+    collecting: dict[ast.stmt, list[ast.stmt]] = {}
+    for number, value in sorted(by_place.items()):
+        call = edits.call(f"{name}.append", _copy(places[number], value))
+        collecting.setdefault(places[number].statement, []).append(ast.Expr(call))
+    edits.apply(tree, collecting)
+    tree.body.insert(len(scripts.split(tree.body)[0]), ast.parse(f"{name} = []").body[0])
+    order = list(dict.fromkeys((each.place, each.turn) for each in seen if each.place in by_place))
+    return [f"{name}[{order.index((each.place, each.turn))}]" for each in claim.about]
+
+
+def _copy(place: Place, value: Value) -> ast.expr:
+    """Return a place's expression, copied if it is a variable that a later step may change in place."""
+    if value.index is None and value.dtype and isinstance(place.node, (ast.Name, ast.Attribute)):
+        method = "clone" if "." in value.dtype else "copy"  # NumPy's dtypes have no prefix
+        return ast.Call(ast.Attribute(place.node, method, ast.Load()), [], [])
+    return place.node
+
+
+def _unused(name: str, tree: ast.Module) -> str:
+    taken = names.defined([tree])
+    return next(each for count in range(len(taken) + 1) if (each := name + "_" * count) not in taken)
