@@ -18,6 +18,7 @@ import first_run
 import growth
 import mutation
 import plain_scripts
+import reduction
 import report_size
 import start_up
 import steadiness
@@ -41,6 +42,7 @@ GROUPS = {
     "audit-135m": audit_overhead.of_a_large_model,
     "models": audit_models.right_models,
     "planted": audit_models.planted_faults,
+    "reduction": reduction.rows,
     "browser": report_size.rows,
     "steady": steadiness.rows,
 }

@@ -13,7 +13,7 @@ from tensorcase.commands.add.messages import Answer, Question
 from tensorcase.commands.add.one_call import CallFinder
 from tensorcase.commands.add.printed import search as printed
 from tensorcase.commands.add.printed.evidence import Evidence
-from tensorcase.commands.add.reduction.reducer import Reducer
+from tensorcase.commands.add.reduction import reducer
 from tensorcase.commands.add.symptoms import Sighting, Survey
 from tensorcase.commands.add.trials import Release, Trial
 from tensorcase.known_bugs.posted import scripts
@@ -131,7 +131,7 @@ class _Inquiry:
                 return
             refused = replace(accepted, release=max(refusing, key=lambda each: each.version))
             self._progress(f"{accepted.release.name} accepts what {refused.release.name} refuses: {refused.trial}")
-            reduced = Reducer(refused, self._question, self._progress).reduce()
+            reduced = reducer.reduce(refused, self._question, self._progress)
             if reduced.control:
                 case = self._finish(script_case.of_an_accepted_call(reduced, accepted.release, self._question))
                 if case.reproduces:
@@ -159,7 +159,7 @@ class _Inquiry:
         if of_one_call and (of_one_call.draft.is_good or of_one_call.draft.known):
             return self._with_case(of_one_call)
         self._progress(f"Cutting down its {counted(len(sighting.script.source.splitlines()), 'line')}.")
-        reduced = Reducer(sighting, self._question, self._progress).reduce()
+        reduced = reducer.reduce(sighting, self._question, self._progress)
         reason = reduced.obstacle or NO_CONTROL
         if reduced.control and (reduced.workaround or not of_one_call):
             blamed = of_one_call.draft.op if of_one_call else None

@@ -2,6 +2,8 @@
 
 import ast
 import builtins
+import itertools
+import keyword
 from collections.abc import Iterable
 
 ALWAYS_THERE = {*dir(builtins), "__file__"}
@@ -48,3 +50,10 @@ def callees(node: ast.AST) -> set[ast.expr]:
 
 def imported(tree: ast.Module) -> set[str]:
     return defined(each for each in tree.body if isinstance(each, (ast.Import, ast.ImportFrom)))
+
+
+def unused(name: str, tree: ast.Module) -> str:
+    """Return a name for a new variable: this one, or else this one with a number."""
+    taken = defined([tree]) | used([tree]) | ALWAYS_THERE
+    numbered = (f"{name}_{number}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if each not in taken and not keyword.iskeyword(each))

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from tensorcase.errors import UsageError
@@ -33,7 +34,8 @@ def conventions(framework: str) -> Posted:
     imports = {name: f"import {name}" for name in family}
     imports |= {name: line for each in own for name, line in each.imports.items()}
     on_cpu = {pattern: text for each in own for pattern, text in each.on_cpu.items()}
-    return Posted(next((each.seed for each in own if each.seed), ""), USUAL_IMPORTS | imports, on_cpu)
+    base = next((each for each in own if each.seed), own[-1])
+    return replace(base, imports=USUAL_IMPORTS | imports, on_cpu=on_cpu)
 
 
 def of(blocks: Sequence[str], framework: str) -> list[Script]:

@@ -99,6 +99,9 @@ class Posted:
     seed: str = ""  # the statement that seeds its generator, once it is imported under its own name
     imports: Mapping[str, str] = field(default_factory=dict)  # by a name that people use without importing it
     on_cpu: Mapping[str, str] = field(default_factory=dict)  # by a pattern that asks for a GPU, what replaces it
+    floats: Sequence[str] = ()  # the ways to make up a tensor, with {} for its shape and dtype
+    integers: Sequence[str] = ()
+    leaf: str = "{}"  # a tensor that needs a gradient, of one that does not
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import faulthandler
 import json
+import math
 import numbers
 import re
 import sys
@@ -12,6 +13,8 @@ from typing import Any, Callable, Iterator
 
 import numpy as np
 
+TENSOR = "$|"  # how the description of one starts, which no source does
+MOST_MEMBERS = 8  # of a plain list
 MOST_TEXTS = 4  # distinct ones under a key
 MOST_TURNS = 8  # of a print, whose values are logged
 MOST_PARTS = 4  # of a tuple of tensors
@@ -43,6 +46,17 @@ class TrialLog:
                 self._log(key, text)
         return value
 
+    @staticmethod
+    def as_source(value: Any) -> str:
+        """Return the source of a plain value, the description of a tensor or an array, or else a question mark."""
+        if isinstance(value, np.ndarray):
+            return f"{TENSOR}{list(value.shape)}|np.{value.dtype}|"
+        if hasattr(type(value), "dtype") and hasattr(type(value), "backward"):
+            has_gradient = getattr(value, "requires_grad", False) or not getattr(value, "stop_gradient", True)
+            return f"{TENSOR}{list(value.shape)}|{value.dtype}|{'yes' if has_gradient else ''}"
+        plain = tuple(value) if isinstance(value, tuple) else value  # as a shape is
+        return repr(plain) if _is_plain(plain) else "?"
+
     def printed(self, place: int, value: Any) -> Any:
         """Log the numbers of a value that the script prints, and return the value."""
         turn = self._turns[place]
@@ -55,6 +69,13 @@ class TrialLog:
     def _log(self, key: str, text: str) -> None:
         with open(self._path, "a") as file:
             file.write(json.dumps([key, text]) + "\n")
+
+
+def _is_plain(value: Any) -> bool:
+    if type(value) in (list, tuple, dict):
+        members = [*value, *value.values()] if isinstance(value, dict) else value
+        return 0 < len(value) <= MOST_MEMBERS and all(_is_plain(each) for each in members)
+    return value is None or type(value) in (int, bool, str) or (type(value) is float and math.isfinite(value))
 
 
 def _parts(value: Any) -> Iterator[dict[str, Any]]:

@@ -105,7 +105,7 @@ def _kept_in_variables(tree: ast.Module, claim: Claim, involved: list[Place]) ->
         if place.statement is later or _stays_as_it_is(place, tree):
             sources.append(ast.unparse(place.node))
         else:
-            sources.append(_unused(name, tree))
+            sources.append(names.unused(name, tree))
             kept = edits.assignment(ast.Name(sources[-1], ast.Store()), _copy(place, value))
             tree.body[tree.body.index(place.statement)] = kept
     return sources
@@ -120,7 +120,7 @@ def _stays_as_it_is(place: Place, tree: ast.Module) -> bool:
 
 def _kept_in_a_list(tree: ast.Module, claim: Claim, places: list[Place], seen: Sequence[Value]) -> list[str]:
     """Have a loop's or a function's places collect what they print. Return the source of each value from there."""
-    name = _unused("printed", tree)
+    name = names.unused("printed", tree)
     by_place = {each.place: each for each in claim.about}
     collecting: dict[ast.stmt, list[ast.stmt]] = {}
     for number, value in sorted(by_place.items()):
@@ -138,8 +138,3 @@ def _copy(place: Place, value: Value) -> ast.expr:
         method = "clone" if "." in value.dtype else "copy"  # NumPy's dtypes have no prefix
         return ast.Call(ast.Attribute(place.node, method, ast.Load()), [], [])
     return place.node
-
-
-def _unused(name: str, tree: ast.Module) -> str:
-    taken = names.defined([tree])
-    return next(each for count in range(len(taken) + 1) if (each := name + "_" * count) not in taken)

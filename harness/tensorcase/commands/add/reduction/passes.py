@@ -1,6 +1,8 @@
 """The passes that make a script smaller. Each yields the edits to try, the boldest first."""
 
 import ast
+import itertools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
@@ -9,6 +11,7 @@ from tensorcase.known_bugs.posted.edits import Edit
 
 Pass = Callable[[ast.Module], Iterator[Edit]]
 LONGEST_LINE = 100  # that putting a value in its variable's place may make
+MOST_LOSSES = 12  # earlier values that are tried as one
 SMALL_SIZES = (1, 2, 3, 4, 8)
 
 
@@ -30,6 +33,20 @@ def idle_statements(tree: ast.Module) -> Iterator[Edit]:
     for group in [*printing, *unused, *docstrings], [*unused, *docstrings], printing:
         if group:
             yield dict.fromkeys(group, ())
+
+
+def imports(tree: ast.Module) -> Iterator[Edit]:
+    """Remove a name from an import, or else spell it out, if its package is imported too."""
+    statements = [each for each in tree.body if isinstance(each, (ast.Import, ast.ImportFrom))]
+    packages = {each.name for one in statements if isinstance(one, ast.Import) for each in one.names if not each.asname}
+    for statement in statements:
+        for alias in statement.names:
+            path = ".".join(filter(None, [getattr(statement, "module", None), alias.name]))
+            name = alias.asname or alias.name
+            uses = [each for each in ast.walk(tree) if isinstance(each, ast.Name) and each.id == name]
+            gone = statement if len(statement.names) == 1 else alias
+            if not uses or (path != name and path.partition(".")[0] in packages):
+                yield {gone: (), **{each: [edits.expression(path)] for each in uses}}
 
 
 def _made_by(statement: ast.stmt) -> set[str]:
@@ -62,7 +79,7 @@ def blocks(tree: ast.Module) -> Iterator[Edit]:
         if isinstance(node, ast.For):
             listed = node.iter.elts[:8] if isinstance(node.iter, (ast.List, ast.Tuple)) else None
             yield {node: node.body}
-            for value in listed or [ast.Constant(0), edits.call("next", edits.call("iter", node.iter))]:
+            for value in listed or [ast.Constant(0), _first_of(node.iter)]:
                 yield {node: [edits.assignment(node.target, value), *node.body]}
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and names.called(node.value) == "print":
             yield from ({node: [ast.Expr(each)]} for each in node.value.args if not isinstance(each, ast.Constant))
@@ -70,32 +87,51 @@ def blocks(tree: ast.Module) -> Iterator[Edit]:
             yield {node: [ast.Expr(node.value)]}
 
 
-def functions(tree: ast.Module) -> Iterator[Edit]:
-    """Put the body of a function that is called once in the place of that call."""
-    uses = Counter(each.id for each in ast.walk(tree) if isinstance(each, ast.Name))
-    defined = {each.name: each for each in tree.body if isinstance(each, ast.FunctionDef) and uses[each.name] == 1}
+def structures(tree: ast.Module) -> Iterator[Edit]:
+    """Take apart what only packs or picks values, such as starred lists, tuples, comprehensions and formatted texts."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Starred(value=ast.List(elts=members) | ast.Tuple(elts=members)):
+                yield {node: members}
+            case ast.keyword(arg=None, value=ast.Dict(keys=keys, values=values)):
+                words = [getattr(each, "value", None) for each in keys]
+                if all(isinstance(each, str) for each in words):
+                    yield {node: [ast.keyword(*pair) for pair in zip(words, values, strict=True)]}
+            case ast.Subscript(value=ast.Dict(values=members) | ast.List(elts=members) | ast.Tuple(elts=members)):
+                yield from ({node: [each]} for each in members[:8])
+            case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values) | ast.List(elts=values)):
+                yield {node: [edits.assignment(*pair) for pair in zip(targets, values, strict=False)]}
+            case ast.Expr(value=ast.Tuple(elts=members) | ast.List(elts=members) | ast.Dict(values=members)):
+                yield {node: [ast.Expr(each) for each in members]}
+            case ast.Call(func=ast.Name(id="getattr"), args=[owner, ast.Constant(value=str(name))]):
+                yield {node: [ast.Attribute(owner, name, ast.Load())]}
+            case ast.IfExp(body=first, orelse=second):
+                yield from ({node: [each]} for each in (first, second))
+            case ast.Call(args=[ast.List(elts=[only]) | ast.Tuple(elts=[only]), *_]) if not isinstance(
+                only, ast.Constant
+            ):
+                yield {node: [only]}
+            case ast.JoinedStr(values=pieces):
+                yield from ({node: [each.value]} for each in pieces if isinstance(each, ast.FormattedValue))
+    yield from _comprehensions(tree)
+
+
+def _comprehensions(tree: ast.Module) -> Iterator[Edit]:
+    """Keep only the first turn of a comprehension."""
     for statement in (each for body in bodies(tree) for each in body if not hasattr(each, "body")):
-        for call in (each for each in ast.walk(statement) if isinstance(each, ast.Call)):
-            function = defined.get(getattr(call.func, "id", ""))
-            if function and not function.decorator_list and statement not in ast.walk(function):
-                yield from _inlined(function, call, statement)
+        for node in ast.walk(statement):
+            if isinstance(node, (ast.ListComp, ast.GeneratorExp, ast.DictComp)):
+                first = [edits.assignment(each.target, _first_of(each.iter)) for each in node.generators]
+                only = (
+                    ast.Dict([node.key], [node.value])
+                    if isinstance(node, ast.DictComp)
+                    else ast.List([node.elt], ast.Load())
+                )
+                yield {statement: [*first, statement], node: [only]}
 
 
-def _inlined(function: ast.FunctionDef, call: ast.Call, statement: ast.stmt) -> Iterator[Edit]:
-    *steps, last = function.body
-    if any(isinstance(each, (ast.Return, ast.Yield)) for step in steps for each in ast.walk(step)):
-        return
-    parameters = [each.arg for each in function.args.args]
-    given = dict(zip(reversed(parameters), reversed(function.args.defaults), strict=False))
-    given |= dict(zip(parameters, call.args, strict=False)) | {
-        each.arg: each.value for each in call.keywords if each.arg
-    }
-    passed = [(name, value) for name, value in given.items() if ast.unparse(value) != name]
-    start = [edits.assignment(ast.Name(name, ast.Store()), value) for name, value in passed]
-    if isinstance(last, ast.Return) and last.value:
-        yield {function: (), statement: [*start, *steps, statement], call: [last.value]}
-    else:
-        yield {function: (), statement: [*start, *function.body]}
+def _first_of(iterable: ast.expr) -> ast.expr:
+    return edits.call("next", edits.call("iter", iterable))
 
 
 def variables(tree: ast.Module) -> Iterator[Edit]:
@@ -107,8 +143,12 @@ def variables(tree: ast.Module) -> Iterator[Edit]:
         else:
             loads[node.id].append(node)
     simple = [each for body in bodies(tree) for each in body if not hasattr(each, "body")]
-    for statement in simple:
+    for statement, following in (pair for body in bodies(tree) for pair in itertools.pairwise(body)):
         match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if stores[name] > 1:
+                uses = [each for each in loads[name] if each in ast.walk(following)]
+                if len(uses) == 1 and following in simple and _fits(value, uses[0], simple):
+                    yield {statement: (), uses[0]: [value]}
             case ast.Assign(targets=[ast.Name(id=name)], value=value) if stores[name] == 1 and loads[name]:
                 if isinstance(value, (ast.Constant, ast.Name)):
                     yield {statement: (), **{each: [edits.expression(ast.unparse(value))] for each in loads[name]}}
@@ -129,14 +169,44 @@ def layers(tree: ast.Module) -> Iterator[Edit]:
         match node:
             case ast.Call(func=function, args=arguments):
                 operands = [*([function.value] if isinstance(function, ast.Attribute) else []), *arguments[:3]]
-            case ast.BinOp(left=left, right=right) | ast.IfExp(body=left, orelse=right):
+            case ast.BinOp(left=left, right=right):
                 operands = [left, right]
             case ast.Subscript(value=value, ctx=ast.Load()) | ast.UnaryOp(operand=value):
                 operands = [value]
+            case ast.Dict(values=members) | ast.List(elts=[_] as members, ctx=ast.Load()):
+                operands = members[:4]
         for each in operands:
             is_operand = not isinstance(each, (ast.Constant, ast.Starred)) and not _is_a_module(each, tree)
             if is_operand and (node not in functions or isinstance(node, ast.Call)):
                 yield {node: [each]}
+
+
+def losses(tree: ast.Module) -> Iterator[Edit]:
+    """Take the gradient of an earlier value's sum, in the place of the loss."""
+    for body in bodies(tree):
+        for position, statement in enumerate(body):
+            match getattr(statement, "value", None):
+                case (
+                    ast.Call(func=ast.Attribute(value=loss, attr="backward"))
+                    | ast.Call(func=ast.Attribute(attr="grad"), args=[loss, *_])
+                ):
+                    earlier = [each.targets[0] for each in body[:position] if isinstance(each, ast.Assign)]
+                    values = [
+                        edits.expression(each.id) for each in earlier[-MOST_LOSSES:] if isinstance(each, ast.Name)
+                    ]
+                    inner = [each for each in ast.walk(loss) if isinstance(each, ast.Call)][1:]
+                    for value in [*values, *reversed(inner)]:
+                        total = edits.expression(f"({ast.unparse(value)}).sum().backward()")
+                        yield {statement: [ast.Expr(total)]}
+
+
+def numbered_names(tree: ast.Module) -> Iterator[Edit]:
+    """Take off a variable the number that kept it apart from another, once that has gone."""
+    variables = [each for each in ast.walk(tree) if isinstance(each, ast.Name)]
+    for name in sorted({each.id for each in variables if isinstance(each.ctx, ast.Store)}):
+        plain = re.sub(r"(_\d+)+$", "", name)
+        if plain and plain != name and names.unused(plain, tree) == plain:
+            yield {each: [ast.Name(plain, each.ctx)] for each in variables if each.id == name}
 
 
 def _is_a_module(node: ast.expr, tree: ast.Module) -> bool:
@@ -175,8 +245,3 @@ def sizes(tree: ast.Module) -> Iterator[Edit]:
     for value, nodes in [*groups, *alone]:
         for smaller in (each for each in (*SMALL_SIZES, value // 16, value // 2) if 0 < each < value):
             yield {each: [ast.Constant(smaller)] for each in nodes}
-
-
-# These leave what the script computes as it was, or else remove a part of it whole.
-GENTLE: list[Pass] = [idle_statements, statements, blocks, functions, variables]
-BOLD: list[Pass] = [layers, arguments, sizes]

@@ -33,7 +33,22 @@ class TopLevel(NamedTuple):
 def top_level(tree: ast.Module) -> TopLevel:
     statements = list(_flattened(tree.body))
     defined = {each.name: each for each in statements if isinstance(each, DEFINITIONS)}
-    return TopLevel(defined, [each for each in statements if is_action(each, defined)])
+    applied: list[ast.stmt] = [  # a decorator of the script's own may call its function
+        ast.Expr(ast.Call(one, [ast.Name(name, ast.Load())], []))
+        for name, each in defined.items()
+        for one in each.decorator_list
+        if _calls_its_argument(defined.get(getattr(one, "id", "")))
+    ]
+    return TopLevel(defined, [*applied, *(each for each in statements if is_action(each, defined))])
+
+
+def _calls_its_argument(decorator: DefinitionNode | None) -> bool:
+    """Whether a decorator calls the function at once, and not only from a wrapper."""
+    if not isinstance(decorator, FUNCTIONS) or not decorator.args.args:
+        return False
+    steps = [each for each in decorator.body if not isinstance(each, DEFINITIONS)]
+    called = [node.func for each in steps for node in evaluated(each) if isinstance(node, ast.Call)]
+    return any(getattr(each, "id", None) == decorator.args.args[0].arg for each in called)
 
 
 def _flattened(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
