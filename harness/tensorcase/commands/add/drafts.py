@@ -17,8 +17,8 @@ from tensorcase.model.finding import NO_WORKAROUND
 MOST_LINES = 50  # of a case that counts as short
 TRIGGER = re.compile(r"^(def trigger\(device\):\n)(.*?)\n+(?=^\S)", re.MULTILINE | re.DOTALL)
 MAY_RAISE = """\
-    except (RuntimeError, ValueError, IndexError, OSError, MemoryError) as error:  # an error is a right answer
-        print(error)
+    except (RuntimeError, ValueError, TypeError, IndexError, OSError, MemoryError) as error:
+        print(error)  # an error is a right answer
 """
 
 
@@ -78,8 +78,9 @@ def finish(draft: Draft, releases: Sequence[Release], question: Question) -> Fin
     seen = {str(each.version): results[each].verdict for each in in_order if results[each].recorded}
     text = writer.with_observations(text, {question.device: seen} if seen else {})
     right = [release for release, verdict in seen.items() if verdict == "ok"]
-    if right and case.workaround == NO_WORKAROUND:
-        text = writer.with_field(text, "workaround", f"Use {question.framework} {right[-1]}, on which it passes.")
+    if case.workaround == NO_WORKAROUND:
+        workaround = f"Use {question.framework} {right[-1]}, on which it passes." if right else "None is known."
+        text = writer.with_field(text, "workaround", workaround)
     return Finished(draft, text, results)
 
 

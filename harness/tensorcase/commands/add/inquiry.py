@@ -182,9 +182,10 @@ class _Inquiry:
 
     def _of_one_call(self, sighting: Sighting, *, may_audit: bool) -> Iterator[Draft]:
         outcome = sighting.trial.outcome
+        is_silent = outcome == "wrong-result" or (outcome == "exception" and "gradcheck(" in sighting.trial.line)
         if outcome in ("exception", "crash"):
             yield from self._calls.captured(sighting)
-        elif outcome == "wrong-result" and may_audit:
+        if is_silent and may_audit:
             yield from self._calls.audited(sighting.script, sighting.release)
 
     def _finish(self, draft: Draft) -> Finished:
@@ -204,7 +205,6 @@ class _Inquiry:
 
 def _agrees(case: Finished, sighting: Sighting) -> bool:
     """Whether a case has the bug where the report's code shows it, and nowhere where that is right."""
-    showing = [release for release, trial in sighting.trials.items() if trial.symptom == sighting.trial.symptom]
-    is_missed = any(case.verdict(each) == "ok" for each in showing)
+    is_missed = any(case.verdict(each) == "ok" for each in sighting.showing)
     is_false = any(case.verdict(each) == "reproduced" for each in sighting.right)
     return case.reproduces and not (is_missed or is_false)

@@ -37,6 +37,11 @@ class Sighting:
         return self.trials[self.release]
 
     @property
+    def showing(self) -> list[Release]:
+        """The releases on which it has the same symptom."""
+        return [release for release, trial in self.trials.items() if trial.symptom == self.trial.symptom]
+
+    @property
     def right(self) -> list[Release]:
         """The releases that do not have the bug. An error is a right answer where this release dies or hangs."""
         may_refuse = self.trial.may_be_refused

@@ -91,6 +91,8 @@ def _code_among(parts: list[list[ast.stmt]], importable: set[str]) -> list[list[
 
 
 def _is_output(statement: ast.stmt, unknown: set[str]) -> bool:
+    if isinstance(statement, ast.Raise):  # a line of a traceback
+        return True
     if isinstance(statement, ast.AnnAssign):
         return statement.value is None
     if not isinstance(statement, ast.Expr):

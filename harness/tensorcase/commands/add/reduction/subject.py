@@ -29,6 +29,8 @@ class Subject:
         self.tree, self.framework = ast.parse(posted), question.framework
         self.release, self.trial = sighting.release, sighting.trial
         self.right = right  # the releases on which it must pass
+        showing = sorted(sighting.showing, key=lambda each: each.version)
+        self._also_showing = {showing[0], showing[-1]} - {self.release}  # so that the case runs on all between
         self.control: Control | None = None
         self.assertion = self._failing_statement() if self.trial.outcome == "wrong-result" else None
         if isinstance(self.assertion, ast.Assert):
@@ -56,9 +58,13 @@ class Subject:
         where_right = [self.run(each).seconds for each in self.right]
         if self.trial.outcome == "timeout":
             self._limit = max(LEAST_LIMIT, SLOWER * max(where_right, default=LEAST_LIMIT))
+            self._also_showing = set()  # each run would take that long
             return True
         first, second = self.run(self.release), self.run(self.release)
-        self._limit = max(LEAST_LIMIT, SLOWER * max([second.seconds, *where_right]))
+        elsewhere = {each: self.run(each) for each in self._also_showing}
+        self._also_showing = {each for each, trial in elsewhere.items() if self.fails_alike(trial)}
+        seconds = [second.seconds, *where_right, *(each.seconds for each in elsewhere.values())]
+        self._limit = max(LEAST_LIMIT, SLOWER * max(seconds))
         if self._is_strict and first.probed and first.probed == second.probed:
             self._compared = first.probed
         return first.symptom == second.symptom == self.trial.symptom
@@ -143,6 +149,8 @@ class Subject:
         if not self.fails_alike(trial) or self._compared not in (None, trial.probed):
             return False
         if not all(map(self.is_right_on, self.right)) or (self.control and not self.is_mended_by(self.control)):
+            return False
+        if not all(self.fails_alike(self.run(each)) for each in self._also_showing):
             return False
         self.trial = trial
         return True
