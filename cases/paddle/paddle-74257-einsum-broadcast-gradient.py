@@ -10,7 +10,7 @@
 # symptom = { outcome = "exception", type = "RuntimeError", patterns = ["Tensor's dimension is out of bound"] }
 # observed.cpu = { reproduced = ["3.0.0", "3.3.1"], unsupported = ["2.5.1", "2.6.2"] }
 # ///
-"""When einsum sums over an axis that one operand broadcasts, the other's gradient is larger than its own storage."""
+"""When einsum sums over an axis that one operand broadcasts, the other's gradient gets too little storage."""
 
 import sys
 

@@ -10,7 +10,7 @@
 # symptom = { outcome = "wrong-result", patterns = ["batches of 1 and 2 are accepted"] }
 # observed.cpu = { reproduced = ["3.0.0", "3.3.1"], unsupported = ["2.5.1", "2.6.2"] }
 # ///
-"""baddbmm does not compare the batch sizes of its factors, and ignores the matrices that the right one has over."""
+"""baddbmm does not compare the batch sizes of its factors, and ignores the surplus matrices of the right one."""
 
 import paddle
 

@@ -10,7 +10,10 @@
 # symptom = { outcome = "wrong-result", patterns = ["the output is \\[0.0"] }
 # observed.cpu = { reproduced = ["2.8.0", "2.16.0"], ok = ["2.0.1", "2.4.1"], unsupported = ["1.2.0", "1.7.1", "1.12.1"] }
 # ///
-"""With only a few keys, the CPU flash-attention kernel takes a row of NaN scores for a masked one, and returns zeros."""
+"""With only a few keys, the CPU flash-attention kernel takes a row of NaN scores for a masked one, and returns zeros.
+
+The report's 16 keys give NaN again in 2.8.0; a row that is too short to fill a vector still does not.
+"""
 
 import math
 import sys

@@ -9,7 +9,7 @@
 # symptom = { outcome = "wrong-result", patterns = ["the rates are"] }
 # observed.cpu = { reproduced = ["2.0.1", "2.4.1", "2.8.0", "2.16.0"], ok = ["1.12.1"], unsupported = ["1.2.0", "1.7.1"] }
 # ///
-"""A SequentialLR that is the only member of another SequentialLR no longer gives its own schedule."""
+"""A SequentialLR that is the only member of another SequentialLR does not give its own schedule."""
 
 import sys
 

@@ -10,7 +10,7 @@
 # symptom = { outcome = "wrong-result", patterns = ["the norm is"] }
 # observed.cpu = { reproduced = ["1.2.0", "1.7.1", "1.12.1", "2.0.1", "2.4.1", "2.8.0"], ok = ["2.16.0"] }
 # ///
-"""norm adds its squares one after another in float32, so for millions of elements it is off by several percent."""
+"""norm adds its squares one after another in float32, so for millions of elements it is off by over a percent."""
 
 import torch
 
