@@ -4,15 +4,20 @@ import ast
 import json
 import os
 import pty
+import re
 import socket
 import subprocess
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import systems
 from helpers import CHECKOUT, COMMAND, SMALL_TORCH, extended, run, tensorcase, with_json
-from tensorcase.commands.add import releases
+from tensorcase.cli import app
+from tensorcase.commands.add import inquiry, releases, sandbox
+from tensorcase.commands.audit.runner import AuditRun
+from tensorcase.errors import Broken
 from tensorcase.known_bugs.cases import reader
 from tensorcase.runtime.environments.home import cache_folder
 from tensorcase.runtime.environments.targets import Target
@@ -180,6 +185,46 @@ def test_an_error_that_is_quoted_only_in_a_comment_is_the_symptom(tmp_path):
     code = "a = torch.arange(9)\na[1:] = a[:-1]\n# unsupported operation: some elements of the input tensor and the"
     case = case_of(add(tmp_path, f"# How do I shift?\n```\n{code}\n```"))
     assert (case.op, ".clone()" in case.workaround, "How do I shift?" in case.summary) == ("setitem", True, True)
+
+
+@pytest.mark.extended
+def test_a_whole_training_program_comes_down_to_the_calls_that_matter(tmp_path):
+    program = (CHECKOUT / "benchmarks/long_scripts/language_model.py").read_text()
+    done = add(tmp_path, program, name="train.py")
+    assert done.status == 0, done.out + done.err
+    assert int(re.findall(r"(\d+) lines, after", done.err)[-1]) <= 10, done.err
+
+
+@pytest.mark.extended
+def test_a_printed_value_is_held_to_the_one_that_the_report_expects(tmp_path):
+    code = "x = torch.tensor([3, 4], dtype=torch.uint8)\nprint(x.sub(4).tolist())"
+    prose = "It prints [255, 0], but I expect [-1, 0]."
+    case = case_of(add(tmp_path, f"# A difference wraps around\n```\n{code}\n```\n{prose}"))
+    assert ("[-1, 0]" in case.source, "uint8" in case.workaround) == (True, True), case.source
+
+
+@pytest.mark.extended
+def test_a_call_that_a_later_release_refuses_gives_a_case_if_the_report_asks_for_that(tmp_path):
+    code = "x = torch.ones(6, 5)\nprint(x.sum())\nprint(F.hardtanh(x, 2.0, -2.0))"
+    done = add(
+        tmp_path, f"# hardtanh does not check its bounds\n```\n{code}\n```\ntorch==1.12.1", "--env", "torch-latest"
+    )
+    case = case_of(done)
+    assert (verdicts(done)[SMALL_TORCH], verdicts(done)["torch-latest"]) == ("reproduced", "ok"), case.source
+    assert "should be refused" in case.source
+
+
+@pytest.mark.extended
+def test_a_fault_of_the_audit_is_not_taken_for_code_that_is_right(tmp_path, monkeypatch):
+    def perform(*arguments):
+        raise Broken("planted")
+
+    monkeypatch.setattr(AuditRun, "perform", perform)
+    monkeypatch.setattr(sandbox, "ask", lambda question, roots, progress, **options: inquiry.answer(question, progress))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text("import torch\nprint(torch.ones(3).cumsum(0))\n")
+    done = CliRunner().invoke(app, ["add", "mine.py", "--env", SMALL_TORCH])
+    assert (done.exit_code, "could not be audited: planted" in done.output) == (3, True), done.output
 
 
 HOSTILE = """

@@ -57,6 +57,7 @@ SCRIPTS = {
     "unit_subtest.py": (SUITE.format("with self.subTest(n=1): self.fail('the bug')"), "reproduced", "the bug"),
     "unit_skipped.py": (SUITE.format("self.skipTest('no GPU')"), "unsupported", "no GPU"),
     "unit_misnamed.py": (DOES_NOT_ADD_UP.replace("test_sum", "check_sum"), "broken", "never calls"),
+    "decorated.py": ("def now(f):\n    f()\n@now\ndef one():\n    print(1)", "ok", ""),
     "doc_tests.py": ("'''\n>>> 1 + 1\n3\n'''\nimport doctest\ndoctest.testmod()", "reproduced", "examples fail"),
     "trains.py": ("def test(model, loader):\n    1 / 0\nfor epoch in range(2):\n    print(epoch)", "ok", ""),
     # Notebooks

@@ -174,13 +174,13 @@ class _Inquiry:
 
     def _case_of_one_call(self, sighting: Sighting, *, may_audit: bool) -> Finished | None:
         """Return the case of the one call that is at fault, if there is one."""
-        for draft in self._of_one_call(sighting, may_audit=may_audit):
+        for draft in self._drafts_of_calls(sighting, may_audit=may_audit):
             if _agrees(case := self._finish(draft), sighting):
                 return case
             self._progress("  That call's verdicts are not the report's, so it is another bug.")
         return None
 
-    def _of_one_call(self, sighting: Sighting, *, may_audit: bool) -> Iterator[Draft]:
+    def _drafts_of_calls(self, sighting: Sighting, *, may_audit: bool) -> Iterator[Draft]:
         outcome = sighting.trial.outcome
         is_silent = outcome == "wrong-result" or (outcome == "exception" and "gradcheck(" in sighting.trial.line)
         if outcome in ("exception", "crash"):

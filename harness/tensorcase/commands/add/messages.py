@@ -19,7 +19,7 @@ class Question(Struct, kw_only=True):
     """A report's code, and where to try it."""
 
     framework: str
-    version: str | None  # that the report states
+    series: tuple[int, ...]  # the first two numbers of the release that the report states, if it does
     scripts: list[Script]
     places: list[Place]  # the likeliest to show the bug first
     device: str

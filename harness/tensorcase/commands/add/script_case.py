@@ -13,7 +13,7 @@ from tensorcase.commands.add.messages import Question
 from tensorcase.commands.add.reduction.reducer import Reduced
 from tensorcase.commands.add.trials import Release, Trial
 from tensorcase.known_bugs.cases import reader, writer
-from tensorcase.known_bugs.posted import scripts, snippets
+from tensorcase.known_bugs.posted import names, scripts, snippets
 from tensorcase.model.finding import NO_WORKAROUND
 from tensorcase.runtime.environments.recipes import FRAMEWORKS
 
@@ -67,7 +67,12 @@ def _text(reduced: Reduced, question: Question, op: str, symptom: str, summary: 
 def _split(source: str) -> tuple[str, list[str]]:
     """Return a script's imports, and its other lines as they must be inside a function."""
     settings, others = scripts.split(ast.parse(source).body)
-    rest = ast.unparse(ast.Module(others, [])) or "pass"
+    starred = [each for each in others if isinstance(each, ast.ImportFrom) and each.names[0].name == "*"]
+    settings, others = [*settings, *starred], [each for each in others if each not in starred]
+    declared = {name for top in others for each in ast.walk(top) if isinstance(each, ast.Global) for name in each.names}
+    bound = names.defined(each for each in others if not isinstance(each, (ast.FunctionDef, ast.ClassDef)))
+    unbound = "".join(f"{name} = None\n" for name in sorted(declared - bound))  # for `nonlocal` to find
+    rest = unbound + (ast.unparse(ast.Module(others, [])) or "pass")
     lines = re.sub(r"^( +)global ", r"\1nonlocal ", rest, flags=re.MULTILINE).split("\n")
     return ast.unparse(ast.Module(settings, [])), [line for line in lines if line]
 

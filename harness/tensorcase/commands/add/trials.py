@@ -103,6 +103,10 @@ class Release:
         """Its release, once it has run something."""
         return public(self.session.facts.version or "0")
 
+    @property
+    def series(self) -> tuple[int, ...]:
+        return self.version.release[:2]
+
     def run(self, source: str, timeout: float) -> Trial:
         """Run a script. Raises Broken or NotRun if the environment does not start."""
         path, log = self.folder / "report.py", self.folder / "log"

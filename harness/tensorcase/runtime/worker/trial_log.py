@@ -6,7 +6,6 @@ import collections
 import faulthandler
 import json
 import math
-import numbers
 import re
 import sys
 from typing import Any, Callable, Iterator
@@ -49,7 +48,7 @@ class TrialLog:
     @staticmethod
     def as_source(value: Any) -> str:
         """Return the source of a plain value, the description of a tensor or an array, or else a question mark."""
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biufc" and value.dtype.isnative:
             return f"{TENSOR}{list(value.shape)}|np.{value.dtype}|"
         if hasattr(type(value), "dtype") and hasattr(type(value), "backward"):
             has_gradient = getattr(value, "requires_grad", False) or not getattr(value, "stop_gradient", True)
@@ -78,6 +77,11 @@ def _is_plain(value: Any) -> bool:
     return value is None or type(value) in (int, bool, str) or (type(value) is float and math.isfinite(value))
 
 
+def _is_a_number(value: Any) -> bool:
+    """Whether it is one that a tensor could hold."""
+    return isinstance(value, (float, complex, np.number, np.bool_)) or (isinstance(value, int) and abs(value) <= 2**64)
+
+
 def _parts(value: Any) -> Iterator[dict[str, Any]]:
     """Describe a value; or each of its members, if it is a tuple or a list of tensors."""
     has_tensors = isinstance(value, (tuple, list)) and any(hasattr(each, "dtype") for each in value)
@@ -95,7 +99,7 @@ def _described(value: Any) -> dict[str, Any]:
         return {"dtype": dtype, "shape": list(value.shape), "texts": None}
     array = np.array(value.tolist() if is_array else value, dtype=object)
     sample = array.flatten()[:: array.size // MOST_NUMBERS + 1].tolist()
-    if not all(isinstance(each, numbers.Number) for each in sample):
+    if not all(_is_a_number(each) for each in sample):
         raise TypeError("it is not made of numbers")
-    texts = [str(int(each) if isinstance(each, bool) else each) for each in sample]
+    texts = [str(int(each) if isinstance(each, (bool, np.bool_)) else each) for each in sample]
     return {"dtype": dtype, "shape": list(value.shape if is_array else array.shape), "texts": texts}

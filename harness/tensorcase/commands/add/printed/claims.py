@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tensorcase.commands.add.printed import values
-from tensorcase.commands.add.printed.numbers import EXACT, Numbers
+from tensorcase.commands.add.printed.numbers import EXACT, Numbers, Tolerance
 from tensorcase.commands.add.printed.values import Place, Value
 from tensorcase.known_bugs.posted import edits, names, scripts
 from tensorcase.known_bugs.posted.scripts import Script
@@ -26,24 +26,24 @@ class Claim:
     wrong_elements: tuple[int, ...] = ()  # if some others are right
 
 
-def holds(wrong: Value, right: Numbers, ground: str) -> Claim:
-    """Return the claim that a value should be these numbers."""
+def holds(wrong: Value, right: Numbers, ground: str, precision: float = 0) -> Claim:
+    """Return the claim that a value should be these numbers, which may have been rounded."""
     nested = np.array(right, dtype=object).reshape(wrong.shape).tolist()
-    literal = re.sub(r"\b(nan|inf)\b", r"np.\1", repr(nested))
-    return Claim(_comparison(wrong, literal, right), (wrong,), ground, _wrong_elements(wrong, right))
+    if any(isinstance(each, complex) for each in right):
+        literal = re.sub(r"\(?[-+\w.]*(nan|inf)[-+\w.]*\)?", r"complex('\g<0>')", repr(nested))
+    else:
+        literal = re.sub(r"nan|inf", r"np.\g<0>", repr(nested))
+    usual = wrong.tolerance(right)
+    tolerance = Tolerance(usual.rtol, max(usual.atol, precision))
+    return Claim(_comparison(wrong, literal, tolerance), (wrong,), ground, _wrong_elements(wrong, right))
 
 
 def agrees(wrong: Value, right: Value, ground: str) -> Claim:
     """Return the claim that two values should be the same."""
     if wrong.shape != right.shape:
         return Claim(f"assert {_shape(wrong, 0)} == {_shape(right, 1)}", (wrong, right), ground)
-    coarser = right if "float16" in right.dtype else wrong
-    return Claim(
-        _comparison(wrong, _listed(right, 1), right.numbers, coarser),
-        (wrong, right),
-        ground,
-        _wrong_elements(wrong, right.numbers),
-    )
+    assertion = _comparison(wrong, _listed(right, 1), wrong.tolerance(right.numbers, right.dtype))
+    return Claim(assertion, (wrong, right), ground, _wrong_elements(wrong, right.numbers))
 
 
 def has_shape(wrong: Value, shape: Sequence[int], ground: str) -> Claim:
@@ -63,8 +63,7 @@ def _wrong_elements(wrong: Value, right: Numbers) -> tuple[int, ...]:
     return missed if wrong.is_whole and len(missed) < len(right) <= MOST_WRITTEN else ()
 
 
-def _comparison(wrong: Value, expected: str, right: Numbers, coarser: Value | None = None) -> str:
-    tolerance = (coarser or wrong).tolerance(right)
+def _comparison(wrong: Value, expected: str, tolerance: Tolerance) -> str:
     if tolerance == EXACT:
         return f"np.testing.assert_array_equal({_listed(wrong, 0)}, {expected})"
     return f"np.testing.assert_allclose({_listed(wrong, 0)}, {expected}, rtol={tolerance.rtol}, atol={tolerance.atol})"
@@ -79,15 +78,15 @@ def _shape(value: Value, number: int) -> str:
     return f"tuple({{{number}}}.shape)" if value.dtype else f"np.shape({{{number}}})"
 
 
-def asserted(claim: Claim, script: Script, seen: Sequence[Value]) -> Script:
-    """Return a script that ends with a claim's assertion. `seen` is all that it printed."""
+def asserted(claim: Claim, script: Script) -> Script:
+    """Return a script that ends with a claim's assertion."""
     tree = ast.parse(script.source)
     places = values.places(tree)
     involved = [places[each.place] for each in claim.about]
     if all(each.statement in tree.body for each in involved):
         sources = _kept_in_variables(tree, claim, involved)
     else:
-        sources = _kept_in_a_list(tree, claim, places, seen)
+        sources = _kept_in_lists(tree, claim, involved)
     members = ["" if each.index is None else f"[{each.index}]" for each in claim.about]
     assertion = claim.assertion.format(*(f"({one}){member}" for one, member in zip(sources, members, strict=True)))
     tree.body += ast.parse(assertion).body
@@ -112,29 +111,28 @@ def _kept_in_variables(tree: ast.Module, claim: Claim, involved: list[Place]) ->
 
 
 def _stays_as_it_is(place: Place, tree: ast.Module) -> bool:
-    """Whether nothing after a place has to do with what it prints."""
+    """Whether a place prints a variable, and all that follows is prints."""
     after = tree.body[tree.body.index(place.statement) + 1 :]
-    variables = names.used([place.node]) - names.imported(tree)
-    return isinstance(place.node, ast.Name) and not variables & (names.used(after) | names.defined(after))
+    return isinstance(place.node, ast.Name) and all(ast.unparse(each).startswith("print(") for each in after)
 
 
-def _kept_in_a_list(tree: ast.Module, claim: Claim, places: list[Place], seen: Sequence[Value]) -> list[str]:
-    """Have a loop's or a function's places collect what they print. Return the source of each value from there."""
-    name = names.unused("printed", tree)
-    by_place = {each.place: each for each in claim.about}
+def _kept_in_lists(tree: ast.Module, claim: Claim, involved: list[Place]) -> list[str]:
+    """Have the places of a loop or a function collect what they print. Return the source of each value from there."""
+    lists: dict[Place, str] = {}
     collecting: dict[ast.stmt, list[ast.stmt]] = {}
-    for number, value in sorted(by_place.items()):
-        call = edits.call(f"{name}.append", _copy(places[number], value))
-        collecting.setdefault(places[number].statement, []).append(ast.Expr(call))
+    for name, place, value in zip(("actual", "expected"), involved, claim.about, strict=False):
+        if place not in lists:
+            lists[place] = names.unused(name, tree)
+            tree.body.insert(len(scripts.split(tree.body)[0]), ast.parse(f"{lists[place]} = []").body[0])
+            call = edits.call(f"{lists[place]}.append", _copy(place, value))
+            collecting.setdefault(place.statement, []).append(ast.Expr(call))
     edits.apply(tree, collecting)
-    tree.body.insert(len(scripts.split(tree.body)[0]), ast.parse(f"{name} = []").body[0])
-    order = list(dict.fromkeys((each.place, each.turn) for each in seen if each.place in by_place))
-    return [f"{name}[{order.index((each.place, each.turn))}]" for each in claim.about]
+    return [f"{lists[place]}[{value.turn}]" for place, value in zip(involved, claim.about, strict=True)]
 
 
 def _copy(place: Place, value: Value) -> ast.expr:
-    """Return a place's expression, copied if it is a variable that a later step may change in place."""
-    if value.index is None and value.dtype and isinstance(place.node, (ast.Name, ast.Attribute)):
+    """Return a place's expression, copied if it is a tensor, which a later step may change in place."""
+    if value.index is None and value.dtype:
         method = "clone" if "." in value.dtype else "copy"  # NumPy's dtypes have no prefix
         return ast.Call(ast.Attribute(place.node, method, ast.Load()), [], [])
     return place.node

@@ -10,10 +10,11 @@ from tensorcase.commands.add import meaning
 from tensorcase.commands.add.messages import Question
 from tensorcase.commands.add.printed import claims, origins, quotes, values
 from tensorcase.commands.add.printed.claims import Claim
-from tensorcase.commands.add.printed.quotes import Role
+from tensorcase.commands.add.printed.quotes import Quote, Role
 from tensorcase.commands.add.printed.values import Value
 from tensorcase.commands.add.trials import Release
 from tensorcase.known_bugs.posted.scripts import Script
+from tensorcase.runtime.worker.trial_log import MOST_TURNS
 
 SHOULD_AGREE = re.compile(
     r"inconsisten|differ|mismatch|discrepan|disagree|\bsame\b|\bmatch|not equal|不一致|不同|不一样|一致|一样", re.I
@@ -21,9 +22,13 @@ SHOULD_AGREE = re.compile(
 SHOULD_AGREE_IN_PROSE = re.compile(
     r"(should|must|expect)[^.\n]{0,60}\b(same|equal|identical|match|agree|consistent)|not the same"
 )
-NONFINITE = re.compile(r"(?<![a-z])(nan|inf|infinit[ey]|overflow)s?(?![a-z])", re.IGNORECASE)
-NONFINITE_IS_RIGHT = re.compile(
-    r"(instead of|rather than|not|should \w+|propagat\w+|而不是|应该\w*) *`?[-+]?(nan|inf)", re.I
+NAMES_A_NAN = re.compile(r"(?<![a-z])(nan|inf|infinit[ey]|overflow)s?(?![a-z])", re.IGNORECASE)
+# The NaN is what is wanted, or is an operand.
+NAN_IS_NO_FAULT = re.compile(
+    r"(instead of|rather than|not|should \w+|propagat\w+|而不是|应该\w*"
+    r"|\b(contains?|with|given|for|on|input has)( an?)?)"
+    r" *`?[-+]?(nan|inf)|(nan|inf)`? (input|operand)",
+    re.IGNORECASE,
 )
 OF_TYPES = re.compile(r"type|promot|类型", re.IGNORECASE)
 RANDOM = re.compile(r"rand|normal|uniform|[dD]ropout|empty|sample|\bnn\.[A-Z]")
@@ -64,7 +69,8 @@ class Evidence:
             others = [each for each in others if each is reference or self._may_be_held_to(each, reference)]
             position = others.index(reference)
             beside = [*others[max(0, position - 1) : position], *others[position + 1 : position + 2]]
-            if beside and not any(each.agrees_with(reference) for each in beside):
+            is_cut_off = any(each.turn == MOST_TURNS - 1 for each in beside)  # so other turns lie between them
+            if beside and not (is_cut_off or any(each.agrees_with(reference) for each in beside)):
                 wrong = min(beside, key=lambda each: len(each.misses(reference.numbers)))
                 yield claims.agrees(wrong, reference, "asserting that it prints what its reference does")
                 if reference.is_finite and not wrong.is_finite:  # ordinary operands can then be its control
@@ -72,21 +78,27 @@ class Evidence:
 
     def _against_a_quote(self) -> Iterator[Claim]:
         """A value differs from what the report says that it should be."""
-        for quote in self._quotes:
-            alike = [each for each in self._values if each.is_whole and len(each.numbers) == len(quote.numbers)]
-            if quote.role != "right" or any(
-                quote.matches(each.numbers) for each in filter(self._is_called_right, alike)
-            ):
-                continue
-            suspects = [
-                each for each in reversed(alike) if each.misses(quote.numbers) and not self._is_a_reference(each)
-            ]
-            mended = [each for each in suspects if any(quote.matches(one.numbers) for one in self._others(each))]
-            shown = [each for each in suspects if self._is_quoted(each, "wrong", "neither")]
-            is_the_only_one = quote.is_a_list and len(alike) == 1 and not self._is_random
-            for wrong in mended or (shown if quote.is_a_list or len(alike) == 1 else []) or suspects * is_the_only_one:
-                yield claims.holds(wrong, quote.numbers, "asserting the value that the report expects")
-                break
+        for quote in (each for each in self._quotes if each.role == "right"):
+            if wrong := self._meant_by(quote):
+                yield claims.holds(wrong, quote.numbers, "asserting the value that the report expects", quote.precision)
+
+    def _meant_by(self, quote: Quote) -> Value | None:
+        """Return the value that should be these numbers, and is not."""
+        alike = [each for each in self._values if each.is_whole and len(each.numbers) == len(quote.numbers)]
+        if quote.is_a_shape:
+            alike = [each for each in alike if not each.dtype]
+        if any(quote.matches(each.numbers) for each in filter(self._is_called_right, alike)):
+            return None
+        differing = [each for each in reversed(alike) if each.misses(quote.numbers) and not quote.matches(each.numbers)]
+        suspects = [each for each in differing if not self._is_a_reference(each)]
+        for each in suspects:
+            if any(quote.matches(one.numbers) for one in self._others(each)):
+                return each
+        if quote.is_a_list and len(alike) == 1 and not self._is_random:
+            return next(iter(suspects), None)
+        if quote.is_a_list or len(alike) == 1:
+            return next((each for each in suspects if self._is_quoted(each, "wrong", "neither")), None)
+        return None
 
     def _agreeing_elsewhere(self) -> Iterator[Claim]:
         """Two values differ, which agree on another release."""
@@ -107,7 +119,8 @@ class Evidence:
             release = next((each for each, theirs in self._elsewhere.items() if wrong.key in theirs), None)
             if release is None or release.version < self._release.version or self._is_a_reference(wrong):
                 continue
-            if not (is_shown or self._is_the_reported_release()):
+            is_a_result = wrong.dtype or wrong.shape  # a lone Python number may be a time or an address
+            if not (is_shown or (is_a_result and self._release.series == self._question.series)):
                 continue
             right, ground = self._elsewhere[release][wrong.key], f"asserting what {release.name} prints"
             is_written = right.is_whole and 0 < len(right.numbers) <= claims.MOST_WRITTEN
@@ -124,19 +137,18 @@ class Evidence:
         """Two values that are computed alike differ, and the report says that some should not."""
         if SHOULD_AGREE.search(self._question.title) or SHOULD_AGREE_IN_PROSE.search(self._question.text):
             for first, second in itertools.combinations(self._values, 2):
-                if (
-                    math.prod(first.shape) == math.prod(second.shape)
-                    and not first.agrees_with(second)
-                    and self._are_twins(first, second)
-                ):
+                has_one_size = math.prod(first.shape) == math.prod(second.shape)
+                has_one_input = self._origins[first.place].lists == self._origins[second.place].lists
+                if has_one_size and has_one_input and self._are_twins(first, second) and not first.agrees_with(second):
                     yield claims.agrees(first, second, "asserting that two values agree")
 
     def _meant_to_be_finite(self) -> Iterator[Claim]:
         """The last value with a NaN or an infinity, where that is what the title complains of."""
         title = self._question.title
-        if NONFINITE.search(title) and not NONFINITE_IS_RIGHT.search(title):
-            spoilt = [each for each in self._values if not each.is_finite]
-            for wrong in [each for each in spoilt if self._is_computed(each) and not self._is_a_reference(each)][-1:]:
+        if NAMES_A_NAN.search(title) and not NAN_IS_NO_FAULT.search(title):
+            results = [each for each in self._values if not any(self._feeds(each, one) for one in self._values)]
+            spoilt = [each for each in results if self._is_computed(each) and not each.is_finite]
+            for wrong in [each for each in spoilt if not self._is_a_reference(each)][-1:]:
                 yield claims.is_finite(wrong, "asserting that what it prints is finite")
 
     def _others(self, value: Value) -> list[Value]:
@@ -145,10 +157,6 @@ class Evidence:
     def _may_be_right(self, release: Release) -> bool:
         """Whether a release may be free of the bug: it is later, or the report is of a regression."""
         return release.version > self._release.version or meaning.speaks_of_a_regression(self._question)
-
-    def _is_the_reported_release(self) -> bool:
-        reported = self._question.version or ""
-        return reported.split(".")[:2] == str(self._release.version).split(".")[:2]
 
     def _is_quoted(self, value: Value, *roles: Role) -> bool:
         """Whether the report quotes a value. A lone 0 or 1 is in any text, so it counts only where it has a role."""
@@ -166,7 +174,11 @@ class Evidence:
     def _may_be_held_to(self, value: Value, reference: Value) -> bool:
         """Whether a reference may be this value's. If only the prose calls it right, they must be computed alike."""
         is_meant = self._origins[reference.place].is_a_reference or self._are_twins(value, reference)
-        return is_meant and not self._is_a_reference(value)
+        is_apart = not (self._feeds(value, reference) or self._feeds(reference, value))
+        return is_meant and is_apart and not self._is_a_reference(value)
+
+    def _feeds(self, value: Value, other: Value) -> bool:
+        return self._origins[value.place].feeds(self._origins[other.place])
 
     def _is_computed(self, value: Value) -> bool:
         return bool(self._origins[value.place].operators)

@@ -21,7 +21,7 @@ class Tolerance(NamedTuple):
             return cmath.isnan(seen) and cmath.isnan(right)
         if cmath.isinf(seen) or cmath.isinf(right):
             return seen == right
-        return abs(seen - right) <= self.atol + self.rtol * abs(right)
+        return _size(seen - right) <= self.atol + self.rtol * _size(right)
 
     def misses(self, seen: Numbers, right: Numbers) -> tuple[int, ...]:
         """Return the positions of the numbers that are too far off. The lists are of one length."""
@@ -43,5 +43,10 @@ def tolerance(seen: Numbers, right: Numbers, *, is_half: bool) -> Tolerance:
     if all(isinstance(each, int) for each in (*seen, *right)):
         return EXACT
     rtol = HALF_RTOL if is_half else USUAL_RTOL
-    largest = max((abs(each) for each in right if cmath.isfinite(each)), default=0)
+    largest = max((_size(each) for each in right if cmath.isfinite(each)), default=0)
     return Tolerance(rtol, float(f"{rtol * min(1, largest):.0e}") or LEAST_ATOL)
+
+
+def _size(number: Number) -> float:
+    """Return about its absolute value, which for a huge complex number would overflow."""
+    return max(abs(number.real), abs(number.imag))

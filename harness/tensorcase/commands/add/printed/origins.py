@@ -1,11 +1,13 @@
 """Where a printed value comes from, as far as the script's text tells."""
 
 import ast
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tensorcase.commands.add.meaning import INCIDENTAL
+from tensorcase.commands.add.printed import quotes
 from tensorcase.commands.add.printed.values import Place
 from tensorcase.commands.add.reduction.controls import VIEWS
 from tensorcase.known_bugs.posted import names
@@ -22,18 +24,35 @@ class Origin(NamedTuple):
     """What stands behind one printed expression."""
 
     operators: frozenset[str]  # that it is computed by, less those that only make, view or convert a value
+    lists: frozenset[str]  # the source of each list that it is computed from
+    own: frozenset[ast.AST]  # the assignments whose value it is
+    behind: frozenset[ast.AST]  # all the statements that it is computed by
     is_a_reference: bool  # by its label or its variable's name, or because NumPy computes it
+
+    def feeds(self, other: "Origin") -> bool:
+        """Whether it is an operand of another."""
+        return bool(self.own & (other.behind - other.own))
 
 
 def of(place: Place, tree: ast.Module) -> Origin:
-    line = place.statement.lineno
+    line, behind = place.statement.lineno, set[ast.AST]()
     steps = list(_steps_back(place.node, line, tree))
-    words = " ".join([place.label, *(each.id for each in steps if isinstance(each, ast.Name))])
+    operators = frozenset(_operators(place.node, line, tree, behind))
+    nodes = [each for top in (place.node, *behind) for each in ast.walk(top)]
+    lists = frozenset(ast.unparse(each) for each in nodes if isinstance(each, ast.List))
+    same_value = set(itertools.takewhile(lambda each: not isinstance(each, ast.Attribute), steps))
+    own = frozenset(each for each in behind if getattr(each, "value", None) in same_value)
+    return Origin(operators, lists, own, frozenset(behind), _is_a_reference(place.label, steps))
+
+
+def _is_a_reference(label: str, steps: list[ast.expr]) -> bool:
+    words = " ".join([label, *(each.id for each in steps if isinstance(each, ast.Name))])
+    if A_DISTANCE.search(words) or quotes.role_in(label) == "wrong":
+        return False
     last = steps[-1]
     library = ast.unparse(last).partition(".")[0]
     is_numpys = isinstance(last, ast.Call) and library in REFERENCE_LIBRARIES and _is_an_operator(names.called(last))
-    is_a_reference = (is_numpys or bool(REFERENCE_WORDS.search(words))) and not A_DISTANCE.search(words)
-    return Origin(frozenset(_operators(place.node, line, tree, set())), is_a_reference)
+    return is_numpys or bool(REFERENCE_WORDS.search(words))
 
 
 def _steps_back(node: ast.expr, line: int, tree: ast.Module) -> Iterator[ast.expr]:

@@ -1,18 +1,25 @@
 """The numbers that a report quotes, and whether it calls them right or wrong."""
 
+import functools
+import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from tensorcase.commands.add.printed import numbers
 from tensorcase.commands.add.printed.numbers import Number, Numbers, Tolerance
 
 Role = Literal["right", "wrong", "neither"]
+NEITHER: Role = "neither"
 
 NUMBER = r"[-+]?(?:nan|inf|\d{1,40}(?:\.\d{0,40})?(?:e[-+]?\d{1,3})?)|true|false"
+MOST_TOKENS = 250  # numbers, brackets and gaps of one list
 # A list may run over several lines, each in a comment. In a sentence, a number has no letter or digit beside it.
-QUOTE = re.compile(rf"\[(?:[\[\]\s,#]|(?>{NUMBER}))*\]|(?<![\w.])(?>{NUMBER})(?!\w|\.\d)", re.I | re.ASCII)
+QUOTE = re.compile(
+    rf"(?<!\[)\[(?:[\[\]]|[\s,#]++|(?>{NUMBER})){{0,{MOST_TOKENS}}}\]|(?<![\w.])(?>{NUMBER})(?!\w|\.\d)",
+    re.I | re.ASCII,
+)
 # What a framework prints around a tensor's numbers, and the other numbers that are no value.
 TRIMMINGS = re.compile(
     r"shape=\[[^\]\n]*\](?=, dtype)|\b(place|device|dtype|grad_fn|stop_gradient|requires_grad)=[^\s,]+,?"
@@ -27,10 +34,12 @@ WRONG = (
     r"|should(n't| not)|not (as )?(expected|correct|right)|不正确|不符合?预期|实际|错误|不对|却|但"
 )
 CUE = re.compile(f"(?P<wrong>{WRONG})|(?P<right>{RIGHT})", re.IGNORECASE)
-WORDLESS = re.compile(r"\W*(```\w*|(torch\.)?(tensor|size))?\W*", re.IGNORECASE)
+OF_A_SHAPE = re.compile(r"(shape|size|dims?|dimensions?|strides?|形状|维度)\W*+((of|is|be|为|是)\W*+)?$", re.I)
+OF_A_RANGE = re.compile(r"\b(range|between|interval|within|in)\W*+$|范围|区间", re.IGNORECASE)
+WORDLESS = re.compile(r"\s*```\w*\s*|\W*+((torch\.)?(tensor|size))?\W*+", re.IGNORECASE)
 NEAR = 60  # characters from a cue to a lone number
 LINES_ABOVE = 12  # in which the words that introduce a block of output are looked for
-MOST_QUOTES = 400
+MOST_READ, MOST_QUOTES = 5000, 400
 
 
 class Quote(NamedTuple):
@@ -40,26 +49,43 @@ class Quote(NamedTuple):
     decimals: int  # the most that one of them is printed with
     role: Role
     is_a_list: bool
+    is_a_shape: bool
+
+    @property
+    def precision(self) -> float:
+        """How far from its numbers those may be that were rounded to them."""
+        return float(f"6e-{self.decimals + 1}") if self.decimals else 0
 
     def matches(self, seen: Numbers) -> bool:
         """Whether these numbers could have been printed as it."""
-        printing = Tolerance(1e-4, 0.6 * 10.0**-self.decimals if self.decimals else 0)
+        printing = Tolerance(1e-4, self.precision)
         return len(seen) == len(self.numbers) and not printing.misses(seen, self.numbers)
 
 
-def of(text: str, code: str) -> list[Quote]:
+@functools.lru_cache(maxsize=1)
+def of(text: str, code: str) -> Sequence[Quote]:
     """Return what a report's text quotes, less the numbers that are only its code's own."""
     written = Counter(_numbers(each[0]) for each in QUOTE.finditer(TRIMMINGS.sub("", code)))
     text, found = TRIMMINGS.sub("", text), list[Quote]()
-    for match in QUOTE.finditer(text):
-        values = _numbers(match[0])
+    for match in itertools.islice(QUOTE.finditer(text), MOST_READ):
+        values, is_a_list = _numbers(match[0]), match[0].startswith("[")
+        before = text[max(0, match.start() - NEAR) : match.start()]
         if written[values] > 0 and _is_in_code(text, match):
             written[values] -= 1
-        elif values and len(found) < MOST_QUOTES:
+        elif values and not (is_a_list and OF_A_RANGE.search(before)) and len(found) < MOST_QUOTES:
             decimals = max(map(len, re.findall(r"\.(\d+)(?![\de])", match[0])), default=0)
-            is_a_list = match[0].startswith("[")
-            found.append(Quote(values, decimals, _role(text, match, is_a_list=is_a_list), is_a_list))
+            roles = map(role_in, _surroundings(text, match, is_a_list=is_a_list))
+            role = next((each for each in roles if each != "neither"), NEITHER)
+            found.append(Quote(values, decimals, role, is_a_list, bool(OF_A_SHAPE.search(before))))
     return found
+
+
+def role_in(words: str) -> Role:
+    """Return what some words say of the value that follows them. The last that says anything counts."""
+    cues = list(CUE.finditer(words))
+    if not cues:
+        return NEITHER
+    return "wrong" if cues[-1]["wrong"] else "right"
 
 
 def _numbers(text: str) -> tuple[Number, ...]:
@@ -74,15 +100,8 @@ def _shared(number: Number, nan: float = float("nan")) -> Number:
 
 def _is_in_code(text: str, match: re.Match[str]) -> bool:
     """Whether a number stands in a call or an assignment, or on a line that goes on with one."""
-    before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+    before = text[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
     return "#" not in before and "`" not in before and bool(re.search(r"=|\.\w+\(|\w\(.*,|^\s+[(\[]*$", before))
-
-
-def _role(text: str, match: re.Match[str], *, is_a_list: bool) -> Role:
-    for words in _surroundings(text, match, is_a_list=is_a_list):
-        if cues := list(CUE.finditer(words)):
-            return "wrong" if cues[-1]["wrong"] else "right"
-    return "neither"
 
 
 def _surroundings(text: str, match: re.Match[str], *, is_a_list: bool) -> Iterator[str]:

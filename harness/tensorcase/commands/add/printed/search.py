@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from packaging.version import Version
-
 from tensorcase.commands.add.messages import Question
 from tensorcase.commands.add.printed import claims, values
 from tensorcase.commands.add.printed.claims import Claim
@@ -23,9 +21,9 @@ def sightings(
     tried = set[str]()
     for script in question.scripts:
         printed = on_each_release(script, survey)
-        for release in _suspects([each for each in printed if printed[each]], question.version):
+        for release in _suspects([each for each in printed if printed[each]], question):
             for claim in claims_of(Evidence(question, script, printed, release)):
-                form = claims.asserted(claim, script, printed[release])
+                form = claims.asserted(claim, script)
                 if form.source in tried or len(tried) == MOST_CLAIMS:
                     continue
                 tried.add(form.source)
@@ -48,8 +46,8 @@ def is_the_same(first: Sequence[Value], second: Sequence[Value]) -> bool:
     return is_alike and len(first) == len(second)
 
 
-def _suspects(releases: Sequence[Release], reported: str | None) -> list[Release]:
+def _suspects(releases: Sequence[Release], question: Question) -> list[Release]:
     """Return those that may have the bug, the likeliest first. One that is much older may differ for other reasons."""
     searched = [each for each in releases if each.is_searched]
-    earlier = [each for each in searched if reported and each.version.release[:2] < Version(reported).release[:2]]
+    earlier = [each for each in searched if each.series < question.series]
     return [each for each in searched if each not in earlier[1:]]

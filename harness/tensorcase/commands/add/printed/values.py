@@ -55,17 +55,21 @@ class Value:
     def is_finite(self) -> bool:
         return all(map(cmath.isfinite, self.numbers))
 
-    def tolerance(self, right: Numbers) -> Tolerance:
-        return numbers.tolerance(self.numbers, right, is_half="float16" in self.dtype)
+    def tolerance(self, right: Numbers, dtype: str = "") -> Tolerance:
+        """Return how far it may be from some numbers, which are of this dtype."""
+        return numbers.tolerance(self.numbers, right, is_half="float16" in self.dtype + dtype)
 
     def misses(self, right: Numbers) -> tuple[int, ...]:
         """Return the positions of its numbers that are further from these than rounding explains."""
         return self.tolerance(right).misses(self.numbers, right)
 
     def agrees_with(self, other: "Value") -> bool:
-        is_half = "float16" in self.dtype + other.dtype
-        tolerance = numbers.tolerance(self.numbers, other.numbers, is_half=is_half)
-        return self.shape == other.shape and not tolerance.misses(self.numbers, other.numbers)
+        tolerance = self.tolerance(other.numbers, other.dtype)
+        return (
+            self.shape == other.shape
+            and len(self.numbers) == len(other.numbers)
+            and not tolerance.misses(self.numbers, other.numbers)
+        )
 
 
 def places(tree: ast.Module) -> list[Place]:

@@ -73,10 +73,33 @@ def _expectations(tree: ast.Module, assertion: ast.stmt | None) -> Iterator[ast.
             yield from ast.walk(node.test)
     if assertion:
         yield assertion
-        yield from terms(assertion, tree)
+        yield from fixed_parts(assertion, tree)
+        yield from (node for each in _written_answers(assertion, tree) for node in ast.walk(each))
 
 
-def terms(assertion: ast.stmt, tree: ast.Module) -> Iterator[ast.AST]:
+def _written_answers(assertion: ast.stmt, tree: ast.Module) -> Iterator[ast.AST]:
+    """Yield what an assertion compares and is written out, on either side, or in a variable that is there for that."""
+    operands, inside = compared(assertion), set(ast.walk(assertion))
+    yield from (each for each in operands if len(operands) > 1 and _is_plain_data(each, tree))
+    read_elsewhere = names.used(each for each in ast.walk(tree) if isinstance(each, ast.Name) and each not in inside)
+    only_there = names.used([assertion]) - read_elsewhere
+    for each in ast.walk(tree):
+        if (
+            isinstance(each, ast.Assign)
+            and names.defined(each.targets) & only_there
+            and _is_plain_data(each.value, tree)
+        ):
+            yield each
+
+
+def _is_plain_data(node: ast.expr, tree: ast.Module) -> bool:
+    """Whether an expression is a literal, or a tensor that is made of one."""
+    while isinstance(node, ast.Call) and re.fullmatch(r"(to_|as_?)?(tensor|array)", names.called(node)) and node.args:
+        node = node.args[0]
+    return isinstance(node, (ast.Constant, ast.List, ast.Tuple)) and _is_written_out(node, tree)
+
+
+def fixed_parts(assertion: ast.stmt, tree: ast.Module) -> Iterator[ast.AST]:
     """Yield the nodes of an assertion's tolerances, and of the right answers that are written out in it."""
     nodes = list(ast.walk(assertion))
     tolerances = [each for each in nodes if isinstance(each, ast.keyword) and TOLERANCE.fullmatch(each.arg or "")]
@@ -99,9 +122,11 @@ def compared(assertion: ast.stmt) -> list[ast.expr]:
         match node:
             case ast.Compare(left=left, comparators=others):
                 return [left, *others]
-            case ast.Call(args=[first, second, *_]):
+            case ast.Call(func=ast.Attribute(value=first, attr="allclose" | "equal"), args=[second, *tolerances]) if (
+                all(isinstance(each, ast.Constant) for each in tolerances)
+            ):
                 return [first, second]
-            case ast.Call(func=ast.Attribute(value=first, attr="allclose" | "equal"), args=[second]):
+            case ast.Call(args=[first, second, *_]):
                 return [first, second]
             case ast.UnaryOp(operand=inner) | ast.Call(args=[inner]):
                 node = inner
@@ -183,9 +208,10 @@ def _numbers(nodes: list[ast.AST]) -> Iterator[Control]:
     for group in _alike([each for each in expressions if ast.unparse(each) in ("[]", "()", "[[]]")]):
         yield from (_instead(group, each) for each in ("[1]", "[1.0]", "[[1.0]]", "[0]"))
     for group in [*_alike(odd), *_alike([each for each in numbers if each not in odd])]:
-        value = _number(group[0]) or 0
+        value = _number(group[0])
+        assert value is not None
         others = [1, 2, 0, 3] if group[0] in odd else [value + 1, value - 1, 1]
-        for other in dict.fromkeys(type(_number(group[0]) or 0)(each) for each in others if each != value):
+        for other in dict.fromkeys(type(value)(each) for each in others if each != value):
             yield _instead(group, repr(other))
     if len(odd) > 1:
         yield Control({each: [ast.Constant(1)] for each in odd}, "Use 1 for each number that is huge, 0 or negative.")

@@ -89,6 +89,7 @@ def blocks(tree: ast.Module) -> Iterator[Edit]:
 
 def structures(tree: ast.Module) -> Iterator[Edit]:
     """Take apart what only packs or picks values, such as starred lists, tuples, comprehensions and formatted texts."""
+    formats = {each.format_spec for each in ast.walk(tree) if isinstance(each, ast.FormattedValue)}
     for node in ast.walk(tree):
         match node:
             case ast.Starred(value=ast.List(elts=members) | ast.Tuple(elts=members)):
@@ -107,11 +108,7 @@ def structures(tree: ast.Module) -> Iterator[Edit]:
                 yield {node: [ast.Attribute(owner, name, ast.Load())]}
             case ast.IfExp(body=first, orelse=second):
                 yield from ({node: [each]} for each in (first, second))
-            case ast.Call(args=[ast.List(elts=[only]) | ast.Tuple(elts=[only]), *_]) if not isinstance(
-                only, ast.Constant
-            ):
-                yield {node: [only]}
-            case ast.JoinedStr(values=pieces):
+            case ast.JoinedStr(values=pieces) if node not in formats:
                 yield from ({node: [each.value]} for each in pieces if isinstance(each, ast.FormattedValue))
     yield from _comprehensions(tree)
 
@@ -169,6 +166,7 @@ def layers(tree: ast.Module) -> Iterator[Edit]:
         match node:
             case ast.Call(func=function, args=arguments):
                 operands = [*([function.value] if isinstance(function, ast.Attribute) else []), *arguments[:3]]
+                operands += [one for each in arguments[:1] for one in getattr(each, "elts", ())[:3]]  # as of `cat`
             case ast.BinOp(left=left, right=right):
                 operands = [left, right]
             case ast.Subscript(value=value, ctx=ast.Load()) | ast.UnaryOp(operand=value):

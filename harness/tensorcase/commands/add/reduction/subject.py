@@ -18,7 +18,7 @@ from tensorcase.known_bugs.posted import edits, names, snippets
 from tensorcase.known_bugs.posted.edits import Edit
 
 LEAST_LIMIT, SLOWER = 2.0, 3  # a candidate gets this many seconds, or so many times what the script took
-NONFINITE = re.compile(r"\b(nan|inf)\b")
+A_NAN = re.compile(r"\b(nan|inf)\b")
 
 
 class Subject:
@@ -50,7 +50,7 @@ class Subject:
     @property
     def is_held(self) -> bool:
         """Whether something keeps it from failing for another reason, however it is changed."""
-        is_pinned = self._compared is not None and not NONFINITE.search(str(self._compared))  # any NaN is like another
+        is_pinned = self._compared is not None and not A_NAN.search(str(self._compared))  # any NaN is like another
         return bool(self.right or (self.control and (self.trial.outcome != "wrong-result" or is_pinned)))
 
     def is_steady(self) -> bool:
@@ -128,7 +128,7 @@ class Subject:
         """Whether an edit touches the assertion's tolerance or its right answer; or any of it, if it may not change."""
         if self.assertion is None:
             return False
-        fixed = ast.walk(self.assertion) if self._is_strict else controls.terms(self.assertion, self.tree)
+        fixed = ast.walk(self.assertion) if self._is_strict else controls.fixed_parts(self.assertion, self.tree)
         renames = {each for each, new in edit.items() if [type(one) for one in (each, *new)] == [ast.Name, ast.Name]}
         return any(each in edit and each not in renames for each in fixed)
 
