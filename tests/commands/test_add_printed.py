@@ -52,7 +52,7 @@ def run(monkeypatch, tmp_path):
 
 def asserted(run, code, prose, old, new=None, title="It is odd", is_reported=False):
     """The scripts that assert each claim of a report, whose code meets `old` on one release and `new` on the next."""
-    script = Script(START + code + "\n")
+    script = values.printing(Script(START + code + "\n"))
     question = SimpleNamespace(
         title=title, text=f"{title}\n```\n{script.source}```\n{prose}", series=(1, 0) if is_reported else ()
     )
@@ -72,6 +72,7 @@ MEANT = {
     "a lone number": ("print(planted.twice(x).sum())", "I get 6.0 instead of 12.0"),
     "a rounded quote": ("print(planted.twice(x) / 6)", "It should be [0.33, 0.67, 1.00]."),
     "a changed view": ("y = planted.twice(x)\nprint(y[1:])\ny += 1\nprint('expected', (x + x)[1:])", ""),
+    "nothing printed": ("y = planted.twice(x)", "It should be [2, 4, 6]"),
     "a tuple": ("print((x[:1], planted.twice(x)))", "Expected: [2, 4, 6]"),
     "a function": (f"def show():\n    {SHOWN}\n    print('reference', x + x)\nshow()", ""),
     "a later change": ("y = planted.twice(x)\nprint(y)\ny += 1\nprint('expected', x + x)", ""),
@@ -125,6 +126,15 @@ def test_a_quoted_value_that_a_later_release_changes_is_held_to_that(run):
     assert "[2.0, 4.0, 6.0]" in script.source
 
 
+def test_of_a_regression_the_earlier_release_is_not_blamed(run):
+    prose = "Before:\n\n[2. 4. 6.]\n\nNow:\n\n[2. 4. 0.]"
+    assert asserted(run, SHOWN, prose, doubled, wrong_at_the_end, title="A regression") == []
+
+
+def test_a_nan_that_is_passed_on_is_no_fault(run):
+    assert asserted(run, "print(planted.twice(x * np.nan))", "", doubled, title="twice gives NaN") == []
+
+
 def test_a_change_that_the_report_does_not_quote_is_not_its_bug(run):
     assert asserted(run, SHOWN, "Something else is wrong.", wrong_at_the_end, doubled) == []
 
@@ -155,6 +165,7 @@ def test_a_nan_is_wrong_only_if_the_title_complains_of_one(run, title, count):
         ("print(y)  # tensor([1., 2.]) WRONG", [((1, 2), "wrong")]),
         ("Tensor(shape=[2], dtype=int64, place=Place(gpu:0),\n   [7, 8])", [((7, 8), "neither")]),
         ("expected:\n# [[1, -2],\n#  [3e2, inf]]", [((1, -2, 300, float("inf")), "right")]),
+        ("It should be 0.5 rather than 7", [((0.5,), "right"), ((7,), "wrong")]),
         ("It should not be [True, False]", [((1, 0), "wrong")]),
         ("x = torch.tensor([5, 6])", []),
     ],

@@ -13,6 +13,9 @@ AN_ERROR = re.compile(r"raise|error\b|exception|throw|fail|crash|assert|报错|�
 NO_ERROR = re.compile(
     r"(?i)(precision|numerical|rounding) error|\b(no|not|without|should|silently) \w* ?(rais|err|thr)"
 )
+A_CRASH = re.compile(
+    r"(?i)floating.point.exception|\bFPE\b|seg\w* ?fault|SIG[A-Z]{3,4}\b|core.dump|段错误|buffer.overflow"
+)
 A_HANG = re.compile(r"(?i)\bhang|deadlock|stuck|forever|freez|infinite loop|never (return|end|finish)|卡住|卡死|死循环")
 A_REGRESSION = re.compile(
     r"regress|used to\b|no longer|\b(after|since) (up|v?\d)|\b(worked|works|fine|correct) (in|on|with) \w* ?v?\d"
@@ -34,7 +37,7 @@ INCIDENTAL = re.compile(
     r"(to_|as_)?tensor|\w*Tensor|array|(rand|ones|zeros|empty|full)\w*|arange|(manual_|set_)?seed|assert\w*|allclose"
     r"|\w*equal\w*|isnan|isinf|isfinite|all|any|sum|item|numpy|tolist|detach|clone|to|astype|float|requires_grad_"
     r"|double|half|bfloat16|long|int|cpu|abs|max|mean|view\w*|reshape|contiguous|step|zero_grad|eval|no_grad|size"
-    r"|backward|grad|gradcheck|print|super|__init__|compile|Sequential|Parameter|parameters|set_device"
+    r"|backward|grad|gradcheck|print|super|__init__|compile|Sequential|Variable|Parameter|parameters|set_device"
 )
 
 
@@ -56,6 +59,8 @@ def may_be_its_error(question: Question, trial: Trial) -> bool:
         return False
     if question.error_type:
         return question.error_type == trial.exception and is_quoted(question, trial, SIMILAR_WORDS)
+    if A_CRASH.search(question.title):  # an error is what its fix gives
+        return False
     if not question.has_prose or "Traceback (most recent call last)" in question.text:
         return True
     is_a_refusal = error_forms.LACKS.search(trial.text)

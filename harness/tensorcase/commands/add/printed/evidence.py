@@ -43,6 +43,7 @@ class Evidence:
         tree = ast.parse(script.source)
         self._origins = [origins.of(each, tree) for each in values.places(tree)]
         self._is_random = bool(RANDOM.search(script.source))
+        self._is_given_a_nan = bool(re.search(r"\b(nan|inf)\b", script.source, re.IGNORECASE))
         self._quotes = quotes.of(question.text, script.source)
         self._values = printed[release][-MOST_VALUES:]
         newest_first = sorted((each for each in printed if printed[each]), key=lambda each: each.version, reverse=True)
@@ -55,7 +56,9 @@ class Evidence:
         yield from self._against_a_reference()
         yield from self._against_a_quote()
         yield from self._agreeing_elsewhere()
+        yield from self._changed_before()
         yield from self._changed_since()
+        yield from self._of_another_dtype_since()
 
     def weak(self) -> Iterator[Claim]:
         """Yield the claims that rest on the report's wording alone."""
@@ -103,7 +106,8 @@ class Evidence:
     def _agreeing_elsewhere(self) -> Iterator[Claim]:
         """Two values differ, which agree on another release."""
         for first, second in itertools.combinations(self._values, 2):
-            if first.agrees_with(second) or not self._are_twins(first, second):
+            are_floats = "float" in first.dtype and "float" in second.dtype  # which do not agree by chance
+            if first.agrees_with(second) or not (are_floats or self._are_twins(first, second)):
                 continue
             for release, theirs in self._elsewhere.items():
                 pair = [theirs[each.key] for each in (first, second) if each.key in theirs]
@@ -112,17 +116,29 @@ class Evidence:
                     yield claims.agrees(wrong, right, f"asserting that two values agree, as on {release.name}")
                     break
 
+    def _changed_before(self) -> Iterator[Claim]:
+        """The report is of a regression, and quotes both a value and what an earlier release prints for it."""
+        earlier = [each for each in self._elsewhere if each.version < self._release.version]
+        quoted = [each for each in reversed(self._values) if self._is_quoted(each, "wrong", "neither")]
+        for wrong, release in itertools.product(quoted, earlier):
+            right = self._elsewhere[release].get(wrong.key, wrong)
+            has_changed = right.shape == wrong.shape and not right.agrees_with(wrong)
+            if has_changed and self._may_be_right(release) and self._is_quoted(right, "right", "neither"):
+                yield claims.holds(wrong, right.numbers, f"asserting what {release.name} prints")
+
     def _changed_since(self) -> Iterator[Claim]:
         """A value is what the report shows, or this is the reported release, and the newest prints another."""
         for wrong in reversed(self._values):
             is_shown = self._is_quoted(wrong, "wrong", "neither")
-            release = next((each for each, theirs in self._elsewhere.items() if wrong.key in theirs), None)
-            if release is None or release.version < self._release.version or self._is_a_reference(wrong):
+            release = self._newest_with(wrong)
+            if release is None or self._is_a_reference(wrong):
                 continue
             is_a_result = wrong.dtype or wrong.shape  # a lone Python number may be a time or an address
             if not (is_shown or (is_a_result and self._release.series == self._question.series)):
                 continue
             right, ground = self._elsewhere[release][wrong.key], f"asserting what {release.name} prints"
+            if self._is_quoted(right, "wrong", "neither") and not right.agrees_with(wrong):
+                continue  # the report shows both, so the later may be the one that it complains of
             is_written = right.is_whole and 0 < len(right.numbers) <= claims.MOST_WRITTEN
             if wrong.shape != right.shape and {wrong.shape, right.shape} != {(), (1,)}:
                 yield claims.has_shape(wrong, right.shape, ground)
@@ -130,8 +146,14 @@ class Evidence:
                 yield claims.holds(wrong, right.numbers, ground)
             elif wrong.shape != right.shape and re.search(r"shape|dim|维", self._question.title, re.IGNORECASE):
                 yield claims.has_shape(wrong, right.shape, ground)
-            elif wrong.dtype != right.dtype and right.dtype and OF_TYPES.search(self._question.title):
-                yield claims.has_dtype(wrong, right.dtype, ground)
+
+    def _of_another_dtype_since(self) -> Iterator[Claim]:
+        """The title speaks of types, and a tensor has another dtype on the newest release."""
+        for wrong in reversed(self._values) if OF_TYPES.search(self._question.title) else ():
+            release = self._newest_with(wrong)
+            if release and wrong.dtype and self._elsewhere[release][wrong.key].dtype not in ("", wrong.dtype):
+                dtype = self._elsewhere[release][wrong.key].dtype
+                yield claims.has_dtype(wrong, dtype, f"asserting the dtype that {release.name} gives")
 
     def _meant_to_agree(self) -> Iterator[Claim]:
         """Two values that are computed alike differ, and the report says that some should not."""
@@ -143,16 +165,23 @@ class Evidence:
                     yield claims.agrees(first, second, "asserting that two values agree")
 
     def _meant_to_be_finite(self) -> Iterator[Claim]:
-        """The last value with a NaN or an infinity, where that is what the title complains of."""
+        """The last result with a NaN or an infinity, if the title complains of one or the report quotes it."""
         title = self._question.title
-        if NAMES_A_NAN.search(title) and not NAN_IS_NO_FAULT.search(title):
-            results = [each for each in self._values if not any(self._feeds(each, one) for one in self._values)]
-            spoilt = [each for each in results if self._is_computed(each) and not each.is_finite]
-            for wrong in [each for each in spoilt if not self._is_a_reference(each)][-1:]:
+        results = [each for each in self._values if not any(self._feeds(each, one) for one in self._values)]
+        spoilt = [each for each in results if self._is_computed(each) and not each.is_finite]
+        for wrong in [each for each in spoilt if not self._is_a_reference(each)][-1:]:
+            is_meant = NAMES_A_NAN.search(title) or self._is_quoted(wrong, "wrong", "neither")
+            is_passed_on = self._is_given_a_nan and "grad" not in self._origins[wrong.place].operators
+            if is_meant and not (is_passed_on or NAN_IS_NO_FAULT.search(title)):
                 yield claims.is_finite(wrong, "asserting that what it prints is finite")
 
     def _others(self, value: Value) -> list[Value]:
         return [theirs[value.key] for theirs in self._elsewhere.values() if value.key in theirs]
+
+    def _newest_with(self, value: Value) -> Release | None:
+        """Return the newest release that gets as far as a value, if that is later than this one."""
+        later = [each for each in self._elsewhere if each.version > self._release.version]
+        return next((each for each in later if value.key in self._elsewhere[each]), None)
 
     def _may_be_right(self, release: Release) -> bool:
         """Whether a release may be free of the bug: it is later, or the report is of a regression."""
@@ -161,7 +190,9 @@ class Evidence:
     def _is_quoted(self, value: Value, *roles: Role) -> bool:
         """Whether the report quotes a value. A lone 0 or 1 is in any text, so it counts only where it has a role."""
         quoted = [each for each in self._quotes if value.is_whole and each.matches(value.numbers)]
-        telling = [each for each in quoted if each.is_a_list or each.decimals or each.role != "neither"]
+        telling = [
+            each for each in quoted if each.is_a_list or each.decimals or each.role != "neither" or not value.is_finite
+        ]
         return any(each.role in roles for each in telling)
 
     def _is_a_reference(self, value: Value) -> bool:

@@ -26,18 +26,19 @@ TRIMMINGS = re.compile(
     r"|https?://\S+|Out\[\d+\]:|In \[\d+\]:|#\d+"
 )
 RIGHT = (
-    r"expect|\bshould\b|\bought\b|\bcorrect|\bright\b|\bwant|\bdesired|\breference|instead of|rather than|\bnot(?= *$)"
-    r"|numpy|scipy|\barray\(|预期|期待|期望|应该|应为|应当|正确|而不是|而非"
+    r"expect|\bshould\b|\bought\b|\bcorrect|\bright\b|\bwant|\bdesired|\breference"
+    r"|numpy|scipy|\barray\(|预期|期待|期望|应该|应为|应当|正确"
 )
 WRONG = (
     r"\bactual|\bwrong|incorrect|unexpected|\bgot\b|\bbut\b|\byet\b|\binstead\b(?! of)|\bobserved|\bbug\b"
     r"|should(n't| not)|not (as )?(expected|correct|right)|不正确|不符合?预期|实际|错误|不对|却|但"
 )
-CUE = re.compile(f"(?P<wrong>{WRONG})|(?P<right>{RIGHT})", re.IGNORECASE)
+CONTRAST = r"instead of|rather than|\bnot(?= *$)|而不是|而非"  # what follows has the other role
+CUE = re.compile(f"(?P<wrong>{WRONG})|(?P<right>{RIGHT})|{CONTRAST}", re.IGNORECASE)
 OF_A_SHAPE = re.compile(r"(shape|size|dims?|dimensions?|strides?|形状|维度)\W*+((of|is|be|为|是)\W*+)?$", re.I)
 OF_A_RANGE = re.compile(r"\b(range|between|interval|within|in)\W*+$|范围|区间", re.IGNORECASE)
 WORDLESS = re.compile(r"\s*```\w*\s*|\W*+((torch\.)?(tensor|size))?\W*+", re.IGNORECASE)
-NEAR = 60  # characters from a cue to a lone number
+NEAR = 90  # characters from a cue to a lone number
 LINES_ABOVE = 12  # in which the words that introduce a block of output are looked for
 MOST_READ, MOST_QUOTES = 5000, 400
 
@@ -82,10 +83,11 @@ def of(text: str, code: str) -> Sequence[Quote]:
 
 def role_in(words: str) -> Role:
     """Return what some words say of the value that follows them. The last that says anything counts."""
-    cues = list(CUE.finditer(words))
-    if not cues:
-        return NEITHER
-    return "wrong" if cues[-1]["wrong"] else "right"
+    role = NEITHER
+    for cue in CUE.finditer(words):
+        is_wrong = cue["wrong"] or (role == "right" and not cue["right"])
+        role = "wrong" if is_wrong else "right"
+    return role
 
 
 def _numbers(text: str) -> tuple[Number, ...]:

@@ -19,7 +19,7 @@ def sightings(
 ) -> Iterator[Sighting]:
     """Yield forms of a report's code that assert one of its claims, each with a release on which that fails."""
     tried = set[str]()
-    for script in question.scripts:
+    for script in map(values.printing, question.scripts):
         printed = on_each_release(script, survey)
         for release in _suspects([each for each in printed if printed[each]], question):
             for claim in claims_of(Evidence(question, script, printed, release)):

@@ -81,7 +81,8 @@ def places(tree: ast.Module) -> list[Place]:
             if isinstance(piece, ast.Constant):
                 label = f"{label} {piece.value!s}"
             else:
-                found.append(Place(statement, piece, label))
+                is_a_dtype = isinstance(piece, ast.Attribute) and piece.attr == "dtype"  # which its tensor's log has
+                found.append(Place(statement, getattr(piece, "value", piece) if is_a_dtype else piece, label))
                 label = ""
     return found[:MOST_PLACES]
 
@@ -101,6 +102,15 @@ def _pieces(statement: ast.Expr) -> Iterator[ast.expr]:
                 continue
             case _:
                 yield argument
+
+
+def printing(script: Script) -> Script:
+    """Return a script that prints its last variable, if it ends by setting that and prints nothing."""
+    tree = ast.parse(script.source)
+    match tree.body[-1:]:
+        case [ast.Assign(targets=[ast.Name(id=name)])] if not places(tree):
+            return script._replace(source=f"{script.source}print({name})\n")
+    return script
 
 
 def watched(script: Script) -> Script:

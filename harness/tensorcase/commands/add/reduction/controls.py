@@ -203,16 +203,19 @@ def _numbers(nodes: list[ast.AST]) -> Iterator[Control]:
     within = {each.operand for each in negative if isinstance(each, ast.UnaryOp)}
     numbers = [each for each in expressions if _number(each) is not None and each not in within]
     odd = [each for each in numbers if not 0 < (_number(each) or 0) < LARGE]
-    for group in _alike([each for each in expressions if NONFINITE.fullmatch(ast.unparse(each))]):
+    nonfinite = [each for each in expressions if NONFINITE.fullmatch(ast.unparse(each))]
+    for group in [nonfinite, *_alike(nonfinite)] if nonfinite else ():
         yield _instead(group, "1.0")
     for group in _alike([each for each in expressions if ast.unparse(each) in ("[]", "()", "[[]]")]):
         yield from (_instead(group, each) for each in ("[1]", "[1.0]", "[[1.0]]", "[0]"))
     for group in [*_alike(odd), *_alike([each for each in numbers if each not in odd])]:
         value = _number(group[0])
         assert value is not None
-        others = [1, 2, 0, 3] if group[0] in odd else [value + 1, value - 1, 1]
+        others = [1, 2, 0, 3] if group[0] in odd else [value + 1, value - 1 or 1, 1]
         for other in dict.fromkeys(type(value)(each) for each in others if each != value):
             yield _instead(group, repr(other))
+    for each in (one for one in numbers if ast.unparse(one).isdigit()):
+        yield _instead([each], f"{ast.unparse(each)}.0")
     if len(odd) > 1:
         yield Control({each: [ast.Constant(1)] for each in odd}, "Use 1 for each number that is huge, 0 or negative.")
 

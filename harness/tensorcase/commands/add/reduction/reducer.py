@@ -22,6 +22,7 @@ from tensorcase.text import counted
 
 SECONDS = 120  # for the cutting, and again for the search for a control
 MOST_CONTROLS = 300
+MOST_COMPARED = 4  # controls that pass, among which one is looked for that does on other releases too
 UNSEEDED_RUNS = 5  # that must all go as they should, for a case to do without seeds
 PROGRESS_SECONDS = 10
 UNSTEADY = "Making it minimal failed: it does not fail in the same way twice."
@@ -128,7 +129,10 @@ class _Reducer:
         subject, deadline = self._subject, time.monotonic() + SECONDS
         candidates = itertools.islice(controls.candidates(subject.tree, subject.assertion), MOST_CONTROLS)
         in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, candidates)
-        return next(filter(subject.is_mended_by, in_time), None)
+        mending = filter(subject.is_right_with, filter(subject.is_mended_by, in_time))
+        first = next(mending, None)
+        few = itertools.islice(itertools.chain([first], mending), MOST_COMPARED) if first else ()
+        return next(filter(subject.is_mended_everywhere_by, few), first)
 
     def _lesser_control(self) -> Control | None:
         """Return a control that is no workaround, for a script that no small change mends."""
@@ -157,7 +161,8 @@ class _Reducer:
             trial = subject.run(subject.release, seeds=False)
             is_mended = subject.control is None or subject.is_mended_by(subject.control, seeds=False)
             is_by_chance = subject.assertion and trial.probed != subject.trial.probed
-            if is_by_chance or not (subject.fails_alike(trial) and is_mended):
+            is_right = all(subject.is_right_on(each, seeds=False) for each in subject.right)
+            if is_by_chance or not (subject.fails_alike(trial) and is_mended and is_right):
                 return True
         return False
 

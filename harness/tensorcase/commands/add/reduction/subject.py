@@ -101,14 +101,23 @@ class Subject:
         is_at_the_assertion = self.assertion is None or PROBE in trial.line
         return trial.failed and trial.symptom == self.trial.symptom and is_at_the_assertion
 
-    def is_right_on(self, release: Release) -> bool:
-        return self._passes(release, may_refuse=self.trial.may_be_refused)
+    def is_right_on(self, release: Release, *, seeds: bool = True) -> bool:
+        return self._passes(release, may_refuse=self.trial.may_be_refused, seeds=seeds)
 
     def is_mended_by(self, control: Control, *, seeds: bool = True) -> bool:
         before = self.source
         with edits.applied(self.tree, control.edit):
             source = self.source
             return source != before and self._is_whole(source) and self._passes(self.release, seeds=seeds)
+
+    def is_right_with(self, control: Control) -> bool:
+        """Whether a control passes on the right releases too, and so does not merely suit the bug."""
+        with edits.applied(self.tree, control.edit):
+            return all(map(self._passes, self.right))
+
+    def is_mended_everywhere_by(self, control: Control) -> bool:
+        with edits.applied(self.tree, control.edit):
+            return all(map(self._passes, self._also_showing))
 
     def _failing_statement(self) -> ast.stmt | None:
         statements = [each for body in passes.bodies(self.tree) for each in body]
