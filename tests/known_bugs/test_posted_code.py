@@ -20,6 +20,7 @@ POSTS = {
     "unused import": "```\nimport torch, absent\nx = torch.ones(2)\nprint(x.sum())\n```",
     "with its output": "```\nx = torch.ones(2)\nprint(x.sum())\ntensor(2.)\nit should be 3\n```\n```\ntensor(3.)\n```",
     "with its traceback": '```\nx = torch.ones(2)\nprint(x.sum())\nTraceback (most recent call last):\n  File "a"\n```',
+    "with its raise": "```\nx = torch.ones(2)\nprint(x.sum())\n```\n```\n  raise ValueError(x)\nValueError: no\n```",
     "with a shell": "```sh\n$ pip install torch\n```\n```\n!ls\nx = torch.ones(2)\nprint(x.sum())\n```",
     "with versions": "```\nx = torch.ones(2)\nprint(x.sum())\n```\n```\nOS: Linux\nnumpy==1.2\nPy version: 3\n```",
     "as main": "```\nif __name__ == '__main__':\n    x = torch.ones(2)\n    print(x.sum())\n```",

@@ -86,13 +86,12 @@ def _is_a_setting(statement: ast.stmt) -> bool:
 def _code_among(parts: list[list[ast.stmt]], importable: set[str]) -> list[list[ast.stmt]]:
     """Return the blocks that are code, less the lines of output that happen to be Python."""
     unknown = names.undefined([each for part in parts for each in part]) - importable
+    parts = [part for part in parts if part and not isinstance(part[0], ast.Raise)]  # the end of a traceback
     kept = [[each for each in part if not _is_output(each, unknown)] for part in parts]
     return [part for part in kept if any(_looks_like_code(each, unknown) for each in part)]
 
 
 def _is_output(statement: ast.stmt, unknown: set[str]) -> bool:
-    if isinstance(statement, ast.Raise):  # a line of a traceback
-        return True
     if isinstance(statement, ast.AnnAssign):
         return statement.value is None
     if not isinstance(statement, ast.Expr):

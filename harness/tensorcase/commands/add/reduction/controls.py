@@ -82,7 +82,8 @@ def _written_answers(assertion: ast.stmt, tree: ast.Module) -> Iterator[ast.AST]
     operands, inside = compared(assertion), set(ast.walk(assertion))
     yield from (each for each in operands if len(operands) > 1 and _is_plain_data(each, tree))
     read_elsewhere = names.used(each for each in ast.walk(tree) if isinstance(each, ast.Name) and each not in inside)
-    only_there = names.used([assertion]) - read_elsewhere
+    as_they_are = {re.sub(r"\.(tolist|numpy|item)\(\)", "", ast.unparse(each)) for each in operands}
+    only_there = as_they_are - read_elsewhere
     for each in ast.walk(tree):
         if (
             isinstance(each, ast.Assign)

@@ -20,7 +20,7 @@ from tensorcase.known_bugs.posted.edits import Edit
 from tensorcase.streams import Progress
 from tensorcase.text import counted
 
-SECONDS = 120  # for the cutting, and again for the search for a control
+SECONDS, CONTROL_SECONDS = 120, 60  # for the cutting, and for each search for a control
 MOST_CONTROLS = 300
 MOST_COMPARED = 4  # controls that pass, among which one is looked for that does on other releases too
 UNSEEDED_RUNS = 5  # that must all go as they should, for a case to do without seeds
@@ -126,7 +126,7 @@ class _Reducer:
         self._progress(f"  {counted(lines, 'line')}, after {counted(runs, 'run')}")
 
     def _find_control(self) -> Control | None:
-        subject, deadline = self._subject, time.monotonic() + SECONDS
+        subject, deadline = self._subject, time.monotonic() + CONTROL_SECONDS
         candidates = itertools.islice(controls.candidates(subject.tree, subject.assertion), MOST_CONTROLS)
         in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, candidates)
         mending = filter(subject.is_right_with, filter(subject.is_mended_by, in_time))

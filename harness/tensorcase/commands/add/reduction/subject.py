@@ -67,7 +67,9 @@ class Subject:
         self._limit = max(LEAST_LIMIT, SLOWER * max(seconds))
         if self._is_strict and first.probed and first.probed == second.probed:
             self._compared = first.probed
-        return first.symptom == second.symptom == self.trial.symptom
+        is_steady = first.symptom == second.symptom == self.trial.symptom
+        self.trial = second if is_steady else self.trial
+        return is_steady
 
     def run(self, release: Release, *, seeds: bool = True) -> Trial:
         """Run it as it now is, with a probe of what its assertion compares."""
