@@ -205,7 +205,7 @@ def test_a_printed_value_is_held_to_the_one_that_the_report_expects(tmp_path):
 
 @pytest.mark.extended
 def test_a_call_that_a_later_release_refuses_gives_a_case_if_the_report_asks_for_that(tmp_path):
-    code = "x = torch.ones(6, 5)\nprint(x.sum())\nprint(F.hardtanh(x, 2.0, -2.0))"
+    code = "x = torch.ones(6, 5)\nprint(x.sum())\nF.hardtanh(x, 'a')\nprint(F.hardtanh(x, 2.0, -2.0))"
     done = add(
         tmp_path, f"# hardtanh does not check its bounds\n```\n{code}\n```\ntorch==1.12.1", "--env", "torch-latest"
     )

@@ -16,12 +16,14 @@ from tensorcase.commands.add.printed.evidence import Evidence
 from tensorcase.commands.add.reduction import reducer
 from tensorcase.commands.add.symptoms import Sighting, Survey
 from tensorcase.commands.add.trials import Release, Trial
-from tensorcase.known_bugs.posted import scripts
+from tensorcase.known_bugs.posted import scripts, snippets
+from tensorcase.known_bugs.posted.scripts import Script
 from tensorcase.report.documents import EnvironmentEntry
 from tensorcase.streams import Progress
 from tensorcase.text import counted
 
 MOST_SIMILAR = 3
+MOST_REFUSALS = 3  # calls that rightly raise, in a report of one that does not
 MOST_AUDITS = 4  # releases on which a script that only prints is audited
 QUICK = 0.1  # of the time limit. A script that takes longer where it ends may only be slow where it does not
 DOES_NOT_RUN = "Finding the symptom failed: the code does not get as far as the reported bug."
@@ -125,7 +127,9 @@ class _Inquiry:
         if not meaning.asks_for_an_error(self._question):
             return
         forms = [*scripts.without_handlers(self._question.scripts), *self._question.scripts]
-        for accepted in islice(self._survey.sightings(forms, lambda trial: trial.passed), 1):
+        for accepted in islice(
+            self._survey.sightings(self._less_rightful_errors(forms), lambda trial: trial.passed), 1
+        ):
             refusing = [each for each in accepted.refusing if each.version > accepted.release.version]
             if not refusing:
                 return
@@ -136,6 +140,18 @@ class _Inquiry:
                 case = self._finish(script_case.of_an_accepted_call(reduced, accepted.release, self._question))
                 if case.reproduces:
                     yield self._with_case(case)
+
+    def _less_rightful_errors(self, forms: Sequence[Script]) -> Iterator[Script]:
+        """Yield each form, and then the whole code without the calls that are there to show how a refusal should look."""
+        yield from forms
+        script = self._question.scripts[0]
+        for _ in range(MOST_REFUSALS):
+            first = next(iter(self._survey.trials(script).values()))
+            lines = script.source.splitlines(keepends=True)
+            script = script._replace(source="".join(each for each in lines if each.rstrip() != first.line))
+            if not snippets.parsed(script.source):
+                return
+            yield script
 
     def _of_silent_calls(self) -> Iterator[Answer]:
         """Audit the first form of the code that runs to its end, on each release in turn, and yield the wrong calls."""
@@ -164,6 +180,10 @@ class _Inquiry:
         if reduced.control and (reduced.workaround or not of_one_call):
             blamed = of_one_call.draft.op if of_one_call else None
             case = self._finish(script_case.draft(reduced, sighting.release, self._question, blamed))
+            if not case.reproduces and sighting.trial.outcome == "crash":  # a small overrun may hit nothing
+                self._progress("  It does not crash in a new interpreter, so the whole script is kept.")
+                whole = reducer.uncut(sighting, self._question)
+                case = self._finish(script_case.draft(whole, sighting.release, self._question, blamed))
             if case.reproduces:
                 return self._with_case(case)
             result = case.results[sighting.release]

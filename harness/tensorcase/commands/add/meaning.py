@@ -87,7 +87,7 @@ def calls_in(source: str) -> list[str]:
     calls = [each for each in ast.walk(tree) if isinstance(each, ast.Call)]
     theirs = [each for each in calls if getattr(each.func, "id", None) not in own]
     theirs.sort(key=lambda each: (each.end_lineno, each.end_col_offset))
-    return list(filter(None, map(names.called, theirs)))
+    return [name for name in map(names.called, theirs) if name not in ("", "next")]
 
 
 def named_calls(question: Question, source: str) -> list[str]:

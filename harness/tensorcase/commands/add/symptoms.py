@@ -1,6 +1,6 @@
 """The search for a report's symptom: which form of its code fails, on which release, and how."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from os import sched_getaffinity
@@ -75,7 +75,7 @@ class Survey:
             self._trials[script] = on_each(self._releases, run)
         return self._trials[script]
 
-    def sightings(self, scripts: Sequence[Script], shows: Callable[[Trial], bool]) -> Iterator[Sighting]:
+    def sightings(self, scripts: Iterable[Script], shows: Callable[[Trial], bool]) -> Iterator[Sighting]:
         """Yield, for each script, the likeliest release on which its trial is of this sort."""
         for script in scripts:
             trials = self.trials(script)

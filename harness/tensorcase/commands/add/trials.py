@@ -75,7 +75,7 @@ class Trial:
 
     def __str__(self) -> str:
         if self.obstacle or self.passed:
-            return self.obstacle or "nothing fails"
+            return self.obstacle or "it runs to its end"
         first = ": ".join(filter(None, [self.exception, self.text.strip().partition("\n")[0]]))[:200]
         return f"its assertion fails: {self.line[:200]}" if self.outcome == "wrong-result" else first
 

@@ -22,7 +22,7 @@ def candidates(tree: ast.Module) -> list[ast.expr]:
         each for node in ast.walk(tree) if isinstance(node, (ast.JoinedStr, ast.pattern)) for each in ast.walk(node)
     }
     left_alone = texts | names.callees(tree) | {each.value for each in ast.walk(tree) if isinstance(each, ast.Expr)}
-    variables = names.defined([tree]) - names.imported(tree)
+    variables = (names.defined([tree]) | names.ALWAYS_THERE) - names.imported(tree)  # Python's own functions too
     read = [each for each in ast.walk(tree) if not isinstance(getattr(each, "ctx", None), (ast.Store, ast.Del))]
     kinds = ast.Name, ast.Attribute, ast.Subscript, ast.BinOp, ast.Call
     found = [each for each in read if isinstance(each, kinds) and each not in left_alone]

@@ -106,6 +106,8 @@ def structures(tree: ast.Module) -> Iterator[Edit]:
                 yield {node: [ast.Expr(each) for each in members]}
             case ast.Call(func=ast.Name(id="getattr"), args=[owner, ast.Constant(value=str(name))]):
                 yield {node: [ast.Attribute(owner, name, ast.Load())]}
+            case ast.Call(func=ast.Name(id="next"), args=[ast.Call(func=ast.Name(id="iter"), args=[iterable])]):
+                yield {node: [ast.Subscript(iterable, ast.Constant(0), ast.Load())]}
             case ast.IfExp(body=first, orelse=second):
                 yield from ({node: [each]} for each in (first, second))
             case ast.JoinedStr(values=pieces) if node not in formats:

@@ -48,6 +48,12 @@ def reduce(sighting: Sighting, question: Question, progress: Progress) -> Reduce
     return reduced
 
 
+def uncut(sighting: Sighting, question: Question) -> Reduced:
+    """Return a script as it was posted, with a control that leaves out its last statement."""
+    source = seeded(sighting.script.source, question.framework)
+    return Reduced(source, sighting.trial, ast.unparse(ast.Module(ast.parse(source).body[:-1], [])) + "\n")
+
+
 class _Reducer:
     """One script's way down."""
 
