@@ -104,7 +104,7 @@ def shrink(test: Path, script: Path, seconds: float) -> bool:
     options = ["--no-llm", "--no-history", "--no-restart", "--assume-deterministic", "--ui=basic", "--parallelism=1"]
     command = [os.environ.get("SHRINKRAY", "shrinkray"), *options, "--timeout=30", "--input-type=arg", test, script]
     try:
-        subprocess.run(command, stdout=subprocess.DEVNULL, timeout=seconds, check=True)
+        subprocess.run(command, capture_output=True, timeout=seconds, check=True)
     except subprocess.TimeoutExpired:
         return False
     return True

@@ -3,11 +3,10 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
-from tensorcase.commands.add import drafts, duplicates, meaning, script_case
+from tensorcase.commands.add import accepted_calls, drafts, duplicates, meaning, script_case
 from tensorcase.commands.add.drafts import Draft, Finished
 from tensorcase.commands.add.messages import Answer, Question
 from tensorcase.commands.add.one_call import CallFinder
@@ -16,14 +15,12 @@ from tensorcase.commands.add.printed.evidence import Evidence
 from tensorcase.commands.add.reduction import reducer
 from tensorcase.commands.add.symptoms import Sighting, Survey
 from tensorcase.commands.add.trials import Release, Trial
-from tensorcase.known_bugs.posted import scripts, snippets
-from tensorcase.known_bugs.posted.scripts import Script
+from tensorcase.known_bugs.posted import scripts
 from tensorcase.report.documents import EnvironmentEntry
 from tensorcase.streams import Progress
 from tensorcase.text import counted
 
 MOST_SIMILAR = 3
-MOST_REFUSALS = 3  # calls that rightly raise, in a report of one that does not
 MOST_AUDITS = 4  # releases on which a script that only prints is audited
 QUICK = 0.1  # of the time limit. A script that takes longer where it ends may only be slow where it does not
 DOES_NOT_RUN = "Finding the symptom failed: the code does not get as far as the reported bug."
@@ -60,6 +57,9 @@ class _Inquiry:
         self._progress(f"Running it on {', '.join(each.name for each in self._releases)}.")
         trials = self._survey.trials(posted[0])
         self._progress("\n".join(f"  {release.name}: {trial}" for release, trial in trials.items()))
+        accepted = accepted_calls.draft(self._question, self._survey, self._progress)
+        if accepted and (case := self._finish(accepted)).reproduces:
+            return self._with_case(case)
         if sighting := next(self._loud_failures(), None):
             return self._of_a_failure(sighting, may_audit=True)
         caseless = None
@@ -74,7 +74,6 @@ class _Inquiry:
         question, survey = self._question, self._survey
         asserting = scripts.with_assertions(question.scripts)
         disagreements = survey.sightings(asserting, lambda trial: trial.failed and trial.outcome == "wrong-result")
-        yield from self._of_an_accepted_call()
         stated = None
         for stated in chain(printed.sightings(question, survey, Evidence.strong), islice(disagreements, 1)):
             yield self._of_a_failure(stated, may_audit=True)
@@ -121,37 +120,6 @@ class _Inquiry:
         if question.has_prose or "print(" not in posted[0].source:
             forms = [*posted, *scripts.without_handlers(posted)]
             yield from sightings(forms, partial(meaning.may_be_its_error, question))
-
-    def _of_an_accepted_call(self) -> Iterator[Answer]:
-        """Yield the case of a call that the report wants refused, if a later release does refuse it."""
-        if not meaning.asks_for_an_error(self._question):
-            return
-        forms = [*scripts.without_handlers(self._question.scripts), *self._question.scripts]
-        for accepted in islice(
-            self._survey.sightings(self._less_rightful_errors(forms), lambda trial: trial.passed), 1
-        ):
-            refusing = [each for each in accepted.refusing if each.version > accepted.release.version]
-            if not refusing:
-                return
-            refused = replace(accepted, release=max(refusing, key=lambda each: each.version))
-            self._progress(f"{accepted.release.name} accepts what {refused.release.name} refuses: {refused.trial}")
-            reduced = reducer.reduce(refused, self._question, self._progress)
-            if reduced.control:
-                case = self._finish(script_case.of_an_accepted_call(reduced, accepted.release, self._question))
-                if case.reproduces:
-                    yield self._with_case(case)
-
-    def _less_rightful_errors(self, forms: Sequence[Script]) -> Iterator[Script]:
-        """Yield each form, and then the whole code without the calls that are there to show how a refusal should look."""
-        yield from forms
-        script = self._question.scripts[0]
-        for _ in range(MOST_REFUSALS):
-            first = next(iter(self._survey.trials(script).values()))
-            lines = script.source.splitlines(keepends=True)
-            script = script._replace(source="".join(each for each in lines if each.rstrip() != first.line))
-            if not snippets.parsed(script.source):
-                return
-            yield script
 
     def _of_silent_calls(self) -> Iterator[Answer]:
         """Audit the first form of the code that runs to its end, on each release in turn, and yield the wrong calls."""
