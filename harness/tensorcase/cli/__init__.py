@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from tensorcase.cli import sides
 from tensorcase.cli.entry_point import start
 from tensorcase.cli.options import (
     Catalogue,
@@ -232,6 +233,47 @@ def audit(
     choice = Choice(env or [], None, python or [], extras or [], framework, "cpu", timeout, json_file)
     raise typer.Exit(
         audit(launch.from_command_line(words or [], module), choice, save, budget, save_values=save_values)
+    )
+
+
+@app.command(cls=sides.CompareCommand)
+def compare(
+    context: typer.Context,
+    scripts: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SCRIPT [OTHER_SCRIPT]] [-- ARGS]",
+            help="The first runs on the first side. Default: the known bugs.",
+        ),
+    ] = None,
+    module: Module = None,
+    env: Annotated[list[str] | None, Option("--env", metavar="ENV", help="A side, such as torch-2.4.1.")] = None,
+    python: Annotated[list[str] | None, Option("--python", metavar="PATH", help="A side: an interpreter.")] = None,
+    device: Annotated[
+        list[str] | None, Option("--device", metavar="DEVICE", help="cpu or cuda. Twice, it makes two sides of one.")
+    ] = None,
+    save: Annotated[Path | None, Option(metavar="DIR", help="Write each minimal script there, and a plot.")] = None,
+    extras: With = None,
+    framework: Annotated[str | None, Option(metavar="NAME", help="Where an interpreter has several.")] = None,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="For one case, or one repeat of a call.")] = 120.0,
+    json_file: Json = None,
+    catalogue: Catalogue = None,
+) -> None:
+    """Find the first call at which two releases, devices or frameworks part.
+
+    This runs a program on two sides, and compares each call, gradient and update. Without a program, it lists the
+    known bugs on which the sides differ.
+    """
+    require_linux("`tensorcase compare`")
+    from tensorcase.commands.choice import Choice
+    from tensorcase.commands.compare.command import compare
+    from tensorcase.commands.compare.sides import named
+
+    pair = named(sides.places(context, env or [], python or []), device or [])
+    shared = Choice(extras=extras or [], framework=framework, timeout=timeout, json_file=json_file)
+    arguments = context.meta[sides.ARGUMENTS]
+    raise typer.Exit(
+        compare(scripts or [], arguments, pair, shared, module=module, save=save, catalogue=catalogue or [])
     )
 
 

@@ -190,7 +190,8 @@ def judge(executor: Executor, trial: Trial, *, show: bool = False) -> Judgement:
         for rule, claim in claims
         if claim.problem
     ]
-    show = show and sum(values.size for values in subject.values.values()) <= MOST_ELEMENTS_SHOWN
+    is_small = sum(values.size for values in subject.values.values()) <= MOST_ELEMENTS_SHOWN
+    show = show and (is_small or exam.policy.compares_anything)
     excuses = list(dict.fromkeys(claim.excuse for _, claim in claims if claim.excuse))
     status = "failed" if failures else "refused" if not subject.accepted else "excused" if excuses else "passed"
     return Judgement(

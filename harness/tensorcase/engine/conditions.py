@@ -189,7 +189,8 @@ def releases_agree(exam: Examination) -> bool:
     Promotion and the way with zeros and limits are conventions, which releases change on purpose.
     """
     given = exam.program.dtypes
-    return bool(exam.elsewhere) and len(given) == 1 and given <= set(dtypes.INEXACT) and not exam.program.kinds
+    is_ordinary = len(given) == 1 and given <= set(dtypes.INEXACT) and not exam.program.kinds
+    return bool(exam.elsewhere) and (is_ordinary or exam.policy.compares_anything)
 
 
 def has_a_twin(exam: Examination) -> bool:

@@ -9,7 +9,7 @@ import ast
 import functools
 import inspect
 import re
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Mapping, NamedTuple
 
 from ..model import dtypes
 from ..model.layouts import Placement
@@ -147,6 +147,10 @@ class Emitter:
         """Return the lines that bind `name` to a tensor like this one, which holds `values`."""
         made = self.tensor(values, self.dtype(tensor), tuple(tensor.shape), "cpu")
         return [f"{name} = {made}", *(self.require_grad(name) if self.needs_grad(tensor) else ())]
+
+    def children(self, layer: Any) -> Mapping[str, Any]:
+        """Return the layers that a layer holds, by name."""
+        return vars(layer).get(self.layer_children) or {}
 
     def is_dense(self, tensor: Any) -> bool:
         """Whether it is an ordinary tensor, which can be made again from its values."""

@@ -131,19 +131,24 @@ class Hooks(ABC):
     def disable_compilers() -> None:
         """Before the import: turn off whatever would compile a wrapped operator, or hide the calls that it makes."""
 
+    @staticmethod
+    def can_be_unobtrusive(module: Any) -> bool:
+        """Return whether this release of the framework can be heard without changing how it runs."""
+        return True
+
     def install(self, receiver: Receiver) -> None:
         """Start to deliver the program's calls and backward passes."""
         if self.interception is Interception.UNOBTRUSIVE:
             self._install_unobtrusively(receiver)
             return
-        self._wrap_operators([*self.adapter.operators_to_watch(), *self._private_operators()], receiver.on_call)
+        self.wrap_operators([*self.adapter.operators_to_watch(), *self._private_operators()], receiver.on_call)
         self._wrap_backward(receiver)
         for loader in self._loaders():
             loader.__iter__ = _without_workers(loader.__iter__)
 
     def _install_unobtrusively(self, receiver: Receiver) -> None:
         """Start to deliver calls without changing how the program runs."""
-        self._wrap_operators(self.adapter.operators_to_watch(), receiver.on_call)
+        self.wrap_operators(self.adapter.operators_to_watch(), receiver.on_call)
         self._wrap_backward(receiver)
 
     def _private_operators(self) -> list[Operators]:
@@ -167,7 +172,7 @@ class Hooks(ABC):
         finally:
             self.thread.busy = busy
 
-    def _wrap_operators(self, places: Iterable[Operators], handler: Handler) -> None:
+    def wrap_operators(self, places: Iterable[Operators], handler: Handler) -> None:
         """Deliver the outermost call of these operators, which alone is the program's."""
         thread = self.thread
         pauses_tracing = CAN_PAUSE_TRACING and self.interception is Interception.THOROUGH
@@ -200,7 +205,7 @@ class Hooks(ABC):
 
         base.apply = classmethod(apply)
 
-    def _wrap_steps(self, base: Any, receiver: Receiver) -> None:
+    def wrap_steps(self, base: Any, receiver: Receiver) -> None:
         """Deliver the steps of each subclass of an optimizers' base, from when one is first made."""
         initialise, wrapped = base.__init__, set()
 

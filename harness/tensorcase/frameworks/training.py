@@ -70,7 +70,7 @@ class Optimizer:
     is_judged_whole = False  # its steps are judged by `updates`, so the calls within them need not be heard
 
     def __init__(self, optimizer: Any) -> None:
-        self._optimizer, self.name, self.identity = optimizer, type(optimizer).__name__, id(optimizer)
+        self.native, self.name, self.identity = optimizer, type(optimizer).__name__, id(optimizer)
 
     def moving(self) -> Iterator[tuple[Any, Any]]:
         """Yield each parameter that the step should move, with its gradient. One with a wider copy is left out."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Mapping, NamedTuple, Union
 
+from .partings import Parted, Remark, Stretch
 from .recorded_call import CallSite, FailedCall, Gradient, RecordedCall
 from .samples import SampleClosed, Sampled
 
@@ -145,4 +146,7 @@ Event = Union[
     ExitChosen,
     ProgramEnded,
     RecorderFault,
+    Parted,
+    Remark,
+    Stretch,
 ]

@@ -41,6 +41,8 @@ class Policy(NamedTuple):
     may_resample: bool = False  # it gets the slack of rounded positions, even without the trait "resamples"
     grid_has_operand_dtype: bool = False  # if it has that trait, its positions are rounded in its operands' dtype
 
+    compares_anything: bool = False  # it is held to another release's answer, whatever its dtypes and its size
+
     imports_an_extension: bool = False  # the worker repeats what a child imported, so that the next child has it
 
 

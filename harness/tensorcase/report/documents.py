@@ -304,6 +304,66 @@ class AddResults(Document, kw_only=True):
     script: str | UnsetType = UNSET  # then, where the best script so far was written
 
 
+class CallDifference(Struct):
+    """An entry of `differences`, for a program. `file` and `line` are the first side's."""
+
+    op: str
+    stage: str  # forward, backward or step
+    layer: str | None
+    file: str | None
+    line: int | None
+    other_file: str | None
+    other_line: int | None
+    message: str
+    script: str | None  # where it was saved
+    step: int = 0  # of training, from 0
+    error: float | None = None  # the length of the difference, as a share of the longer side's
+    repeats: int = 0  # at the same lines
+
+
+class CaseDifference(Struct):
+    """An entry of `differences`, without a program: a known bug, and its verdict on each side."""
+
+    case: str
+    before: str
+    after: str
+
+
+class NoteEntry(Struct):
+    """An entry of a comparison's `notes`."""
+
+    message: str
+    file: str | None
+    line: int | None
+    other_file: str | None
+    other_line: int | None
+
+
+class LevelEntry(NamedTuple):
+    """How far apart two sides were in one layer, from one step on. It goes into the page, and into no results file."""
+
+    stage: str
+    layer: str
+    step: int
+    level: float
+
+
+class CompareResults(Document, kw_only=True):
+    """The results file of `compare`."""
+
+    OWN_KEY = "differences"
+
+    command: str = "compare"
+    sides: Sequence[str] = ()
+    statuses: Sequence[int | None] | UnsetType = UNSET  # of the two programs. None for one that had to be stopped
+    compared: int
+    share_compared: float = 0.0
+    differences: Sequence[Any]  # each a CallDifference, or each a CaseDifference
+    notes: Sequence[NoteEntry] = ()
+    page: str | UnsetType = UNSET  # where it was saved
+    fault: str | UnsetType = UNSET  # of tensorcase or of an environment, if there was one
+
+
 BY_COMMAND: dict[str, type[Document]] = {
     "run": RunResults,
     "sweep": SweepResults,
@@ -313,6 +373,7 @@ BY_COMMAND: dict[str, type[Document]] = {
     "capture": CaptureResults,
     "audit": AuditResults,
     "add": AddResults,
+    "compare": CompareResults,
 }
 
 Count = Annotated[int, Meta(ge=0, lt=2**53)]  # one that a chart can scale

@@ -11,6 +11,7 @@ from tensorcase.commands.audit.sample import Sample
 from tensorcase.commands.audit.subject import AuditSubject
 from tensorcase.commands.audit.tasks import CheckTask, SampleTask, Task
 from tensorcase.errors import Broken
+from tensorcase.model import call_kinds
 from tensorcase.model.events import (
     Accident,
     Event,
@@ -162,7 +163,7 @@ class Auditor:
             tasks.accept(sample, judgement, self.ledger, self._alarms, None)
             return
         # What only draws has nothing else to be compared with, and what draws unseen cannot be made to draw again.
-        if is_named_random and (expectations.RANDOM.fullmatch(call.op) or not event.reseeding):
+        if is_named_random and (call_kinds.RANDOM.fullmatch(call.op) or not event.reseeding):
             raise Uncheckable(RANDOM)
         subject = AuditSubject.of(event.call)
         self._queue(SampleTask(self._name(subject), kind, subject, sample))

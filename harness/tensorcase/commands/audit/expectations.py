@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from tensorcase.frameworks import phrases
 from tensorcase.frameworks.emitter import is_one_call
 from tensorcase.model import dtypes
+from tensorcase.model.call_kinds import NOT_UNIQUE, RANDOM
 from tensorcase.model.recorded_call import Literal
 from tensorcase.operators import built_in
 from tensorcase.operators.signature import Declared
@@ -16,13 +17,9 @@ from tensorcase.operators.specification import Operator, short_name
 from tensorcase.search import calls
 from tensorcase.search.calls import NamedCall
 
-RANDOM = re.compile(
-    r".*(dropout|rand(n|int|om|perm|_|$)|bernoulli|multinomial|gumbel|fractional).*|rrelu|class_center_sample"
-    r"|normal|gaussian|uniform|poisson|binomial|exponential|geometric|cauchy|log_normal|(standard_gamma|sample_).*"
-)
 # What no reference can speak for, by the operator's name.
 UNCHECKABLE = {
-    "its answer is not unique": r"svd.*(?<!vals)|.*lowrank|(sym)?eig(h|vals)?|lobpcg|lstsq|geqrf|(lu|ldl)(_factor.*)?",
+    "its answer is not unique": NOT_UNIQUE.pattern,
     "it deals in memory, not values": r"(new_)?empty.*|as_strided.*|resize.*|set|new|detach|requires_grad|pin_memory"
     r"|record_stream|has_compatible.*|t_|transpose_|(un)?squeeze_|swap(axes|dims)_|reshape_|flatten_",
 }

@@ -68,6 +68,13 @@ def of(call: NamedCall) -> Reference | None:
     return best.reference() if best else None
 
 
+def specified(call: NamedCall) -> tuple[Operator, dict[str, Any]] | None:
+    """Return a call's operator, and each of its plain arguments under the name that the specification has for it."""
+    matches = [_Match(entry, call) for entry in _index(call.record.framework).get(call.op, ())]
+    best = min((each for each in matches if each.is_bound), key=lambda each: (not each.fits, each.unused), default=None)
+    return best.options() if best else None
+
+
 def _in_plain_numpy(call: NamedCall) -> str | None:
     """Return the source of a constant, a cast or a filling of whole numbers, or indexing that NumPy shares."""
     first, arguments = next(iter(call.operands), ""), call.record.arguments
@@ -132,7 +139,8 @@ class _Match:
         self._sorts, self._values, self._pairs = _drawn(operator.name, call.record.framework)
         self._given: dict[str, Given] = {}
         self.unused = 0  # arguments of the call that say something, and that no parameter takes
-        self.fits = self._bind() and all(map(self._is_drawn, self._given)) and self._go_together()
+        self.is_bound = self._bind()
+        self.fits = self.is_bound and all(map(self._is_drawn, self._given)) and self._go_together()
 
     def _bind(self) -> bool:
         """Give each parameter its argument. Returns whether all that the operator needs was there."""
@@ -253,6 +261,9 @@ class _Match:
         """Whether a sweep gives each two of the switches together. One may hold only while another is set."""
         drawn = {name: each.value for name, each in self._given.items() if each.value in self._values[name]}
         return _pairs(drawn) <= self._pairs
+
+    def options(self) -> tuple[Operator, dict[str, Any]]:
+        return self._operator, {name: each.value for name, each in self._given.items() if each.value is not UNMATCHED}
 
     def reference(self) -> Reference:
         operator, given = self._operator, self._given

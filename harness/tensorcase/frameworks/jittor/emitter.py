@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Mapping
 
 from ..emitter import BackwardPass, Emitter
 
@@ -50,6 +50,10 @@ class JittorEmitter(Emitter):
 
     def read(self, source: str, tensor: Any) -> str:
         return f"{source}.numpy()"
+
+    def children(self, layer: Any) -> Mapping[str, Any]:
+        held = vars(layer)["layers"] if isinstance(layer, self.module.nn.Sequential) else vars(layer)
+        return {name: each for name, each in held.items() if isinstance(each, self.module.Module)}
 
     def is_tensor(self, value: Any) -> bool:
         return isinstance(value, self.module.Var)

@@ -17,7 +17,7 @@ class PaddleOptimizer(Optimizer):
     """One of Paddle's optimizers. Each of its native calls is a whole step for one parameter, and is judged as such."""
 
     def moving(self) -> Iterator[tuple[Any, Any]]:
-        optimizer = self._optimizer
+        optimizer = self.native
         if getattr(optimizer, "_multi_precision", False) or not optimizer.get_lr() > 0:
             return
         for given in optimizer._parameter_list or ():
@@ -50,9 +50,10 @@ class PaddleHooks(Hooks):
             exported(paddle.signal, "paddle.signal"),
             exported(paddle.vision.ops, "paddle.vision.ops"),
         ]
-        self._wrap_operators(places, receiver.on_call)
+        self.wrap_operators(places, receiver.on_call)
         self._wrap_custom(paddle.autograd.PyLayer, receiver)
-        self._wrap_steps(paddle.optimizer.Optimizer, receiver)
+        self.wrap_steps(paddle.optimizer.Optimizer, receiver)
+        self.wrap_steps(paddle.optimizer.AdamW, receiver)  # it does not initialise its base
 
     def optimizer(self, optimizer: Any) -> Optimizer:
         return PaddleOptimizer(optimizer)

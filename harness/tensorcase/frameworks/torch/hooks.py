@@ -46,6 +46,7 @@ class TorchHooks(Hooks):
     constructors = CONSTRUCTORS
     shows_derived_backward = True
     over_lists = "_foreach_|_fused_"
+    keeps_fast_paths = True  # of attention layers
 
     def __init__(self, adapter: Adapter, interception: Interception) -> None:
         super().__init__(adapter, interception)
@@ -69,6 +70,10 @@ class TorchHooks(Hooks):
         os.environ["PYTORCH_JIT"] = "0"
         os.environ["TORCHDYNAMO_DISABLE"] = "1"
 
+    @staticmethod
+    def can_be_unobtrusive(module: Any) -> bool:
+        return hasattr(getattr(module, "overrides", None), "TorchFunctionMode")
+
     def _private_operators(self) -> list[Operators]:
         native = [name for name in dir(self.torch._C._VariableFunctions) if re.match("_[a-z]", name)]
         kernels = [name for name in native if name in vars(self.torch) and self.declared_parameters(name, 1)]
@@ -85,7 +90,7 @@ class TorchHooks(Hooks):
 
     def _install_unobtrusively(self, receiver: Receiver) -> None:
         torch = self.torch
-        if not hasattr(getattr(torch, "overrides", None), "TorchFunctionMode"):
+        if not self.can_be_unobtrusive(torch):
             receiver.on_unseen(f"every call, since torch {torch.__version__} is older than 1.12")
             return
         for owner, prefix, names in self.adapter.operators_to_watch():
@@ -101,9 +106,10 @@ class TorchHooks(Hooks):
         threading.setprofile(self._enter_in_thread)
         self._wrap_custom(torch.autograd.Function, receiver)
         if torch.__version__.startswith("1.12."):  # its mode is not told of an assignment
-            self._wrap_operators([Operators(torch.Tensor, "", ["__setitem__"])], receiver.on_call)
-        self._wrap_steps(torch.optim.Optimizer, receiver)
-        self._keep_fast_paths()
+            self.wrap_operators([Operators(torch.Tensor, "", ["__setitem__"])], receiver.on_call)
+        self.wrap_steps(torch.optim.Optimizer, receiver)
+        if self.keeps_fast_paths:
+            self._keep_fast_paths()
         if hasattr(torch, "compile"):
             torch.compile = self._compiling(torch.compile, receiver)
 

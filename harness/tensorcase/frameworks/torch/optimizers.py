@@ -26,8 +26,8 @@ class TorchOptimizer(Optimizer):
 
     def _given(self) -> Iterator[tuple[Mapping[str, Any], Any]]:
         """Yield each parameter that has a dense gradient, after its group. A loss scaler may have the step skipped."""
-        if getattr(self._optimizer, "found_inf", None) is None:
-            for group in self._optimizer.param_groups:
+        if getattr(self.native, "found_inf", None) is None:
+            for group in self.native.param_groups:
                 yield from ((group, each) for each in group["params"] if _is_dense(each.grad))
 
     def moving(self) -> Iterator[tuple[Any, Any]]:
@@ -43,16 +43,14 @@ class TorchOptimizer(Optimizer):
         return [self._update(*each) for each in list(chosen.values())[:MOST_UPDATES]]
 
     def _update(self, group: Mapping[str, Any], weight: Any) -> Update:
-        state = self._optimizer.state.get(weight, {})
+        state = self.native.state.get(weight, {})
         arrays = {key: each for key, each in state.items() if self._is_like(weight, key, each)}
         before = ", ".join(f"{key}={key if key in arrays else self._source(each)}" for key, each in state.items())
-        options = {
-            key: group[key] for key, usual in _defaults(type(self._optimizer)) if group.get(key, usual) is not usual
-        }
+        options = {key: group[key] for key, usual in _defaults(type(self.native)) if group.get(key, usual) is not usual}
         spelt = {key: self._source(each) for key, each in {"lr": group["lr"], **options}.items()}
 
         def finish() -> Step:
-            after = self._optimizer.state.get(weight, {})
+            after = self.native.state.get(weight, {})
             keys = [key for key, each in after.items() if self._is_like(weight, key, each)]
             plain = {key: each for key, each in spelt.items() if key not in IMPLEMENTATIONS}
             if weight.is_cuda and "foreach" in group:  # where it is the default

@@ -44,7 +44,7 @@ class CallWriter:
         self._most_items = most_items
 
     def write(
-        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType, describe: Describe
+        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType | None, describe: Describe
     ) -> RecordedCall:
         """Return a call's record, with each array as `describe` gives it. That of a custom function has its code."""
         if not callee.owner:
@@ -62,10 +62,10 @@ class CallWriter:
         return call._replace(copy=copier.result())
 
     def _write(
-        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType, spelling: _Spelling
+        self, callee: Callee, arguments: Sequence[Any], keywords: Keywords, frame: FrameType | None, spelling: _Spelling
     ) -> RecordedCall:
         hooks = self._hooks
-        signature, defaults = _signature(callee, self._adapter.first_operand)
+        signature, defaults = signature_of(callee, self._adapter.first_operand)
         if not (callee.prefix or arguments) and signature[0] in keywords:  # a method that is also a function
             arguments = [keywords[signature[0]]]
             keywords = {key: each for key, each in keywords.items() if key != signature[0]}
@@ -97,7 +97,9 @@ class CallWriter:
             defaults={} if callee.owner else dict(defaults),
         )
 
-    def _parameters(self, callee: Callee, names: list[str], arguments: Sequence[Any], frame: FrameType) -> list[str]:
+    def _parameters(
+        self, callee: Callee, names: list[str], arguments: Sequence[Any], frame: FrameType | None
+    ) -> list[str]:
         """Return a name for each positional argument. `names` are those that the callee's signature gives."""
         if isinstance(callee.owner, type):
             names = self._hooks.custom_parameters(callee.owner)[: len(arguments)]
@@ -176,7 +178,7 @@ def _strides(emitter: Emitter, array: Any) -> list[int] | None:
 
 
 @functools.lru_cache(maxsize=None)
-def _signature(callee: Callee, first: str) -> tuple[list[str], set[tuple[str, str]]]:
+def signature_of(callee: Callee, first: str) -> tuple[list[str], set[tuple[str, str]]]:
     """Return the names of a callee's positional parameters, and its literal defaults.
 
     `first` is the name of a method's own tensor. A native function has no signature, so its docstring is read.

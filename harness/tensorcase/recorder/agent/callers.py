@@ -19,7 +19,7 @@ DEEPEST_CHILD = 3
 
 
 @functools.lru_cache(maxsize=None)
-def _owner(code: CodeType, package: str) -> str | None:
+def owner_of(code: CodeType, package: str) -> str | None:
     """Return "user" or "library", or None for code that is ours, Python's, a framework's or a decorator's."""
     file = code.co_filename
     is_decorator = code.co_flags & PASSES_ON == PASSES_ON and code.co_freevars and code.co_argcount <= 1
@@ -37,7 +37,7 @@ def place_of(frame: FrameType | None, hooks: Hooks | None = None) -> CallSite:
     layers = []
     while frame and (hooks or "user" not in lines):
         code = frame.f_code
-        owner = _owner(code, str(frame.f_globals.get("__name__")).partition(".")[0])
+        owner = owner_of(code, str(frame.f_globals.get("__name__")).partition(".")[0])
         if "user" not in lines and owner and owner not in lines:
             lines[owner] = SourceLine(code.co_filename, frame.f_lineno)
         if hooks and code.co_varnames[:1] == ("self",) and isinstance(frame.f_locals.get("self"), hooks.layer_class):
@@ -65,7 +65,7 @@ def _path(layers: list[Any], emitter: Emitter) -> str:
 
 def _name_in(parent: Any, layer: Any, emitter: Emitter, depth: int) -> str | None:
     """Return a layer's path in its parent. A list or dict of layers is never called, so it may lie some levels down."""
-    children = vars(parent).get(emitter.layer_children) or {}
+    children = emitter.children(parent)
     for name, child in children.items():
         if child is layer:
             return str(name)

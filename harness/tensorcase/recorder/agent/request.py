@@ -32,16 +32,30 @@ class Watch(NamedTuple):
     crash_lines: Sequence[int] = ()  # if any are given, it is ready only for one in a call on such a line
 
 
+class Side(NamedTuple):
+    """A run's part in a comparison. The first side writes to a pipe and to shared memory, and the second reads."""
+
+    framework: str
+    is_first: bool
+    pipe: int  # these two are inherited descriptors
+    memory: int
+    is_port: bool = False  # the two are different programs, or of different frameworks
+    is_across_frameworks: bool = False
+    draws_alike: bool = True  # from one state, their generators give the same numbers
+    device: str = ""  # if one was chosen
+
+
 class RunRequest(NamedTuple):
     """The program to run, and how to watch it."""
 
-    job: str  # the folder here whose job.py runs in each process: audit or capture
+    job: str  # the folder here whose job.py runs in each process: audit, capture or compare
     words: Sequence[str]  # what follows `python` on the command line
     cells: str | None = None  # if the first word is a notebook: its cells, as one script
     home: str | None = None  # the user's, in place of the one that a cached environment sets
     has_budget: bool = False
     confined: bool = False
     watch: Watch | None = None
+    side: Side | None = None
     timeout: float = 30.0  # seconds, for a fork that repeats a call
 
     def save(self, folder: str) -> None:
@@ -52,4 +66,6 @@ class RunRequest(NamedTuple):
     def load(folder: str) -> RunRequest:
         with open(os.path.join(folder, REQUEST)) as file:
             request = RunRequest(**json.load(file))
-        return request._replace(watch=request.watch and Watch(*request.watch))
+        return request._replace(
+            watch=request.watch and Watch(*request.watch), side=request.side and Side(*request.side)
+        )

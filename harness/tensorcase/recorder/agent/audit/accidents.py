@@ -15,7 +15,7 @@ from ....model.events import Accident, Withdrawn
 from ....model.recorded_call import CallSite
 from ....model.thinning import thinned
 from ..journal import Journal
-from .processes import own_name
+from ..processes import own_name
 
 MOST_READ = 1 << 20  # elements of a tensor
 MOST_TOLD = 8  # accidents of one kind

@@ -19,14 +19,14 @@ from ....model.samples import Sampled
 from ....model.thinning import MOST_COMPARED
 from .. import callers
 from ..call_writer import describe_array
+from ..processes import own_name
 from ..recorder import AfterCall, Recorder
+from ..spool import NoRoom
 from .accidents import Warnings
 from .compiled import EagerCall
 from .custom import LiveCall
 from .kinds import CallKind
-from .processes import own_name
 from .sampler import MOST_RESULTS, NO_ROOM, OpenSample, Sampler, Unsampled
-from .spool import NoRoom
 
 FIRST_STEPS = 3  # of an optimizer, which are all sampled, since its state begins to count only after the first
 ON_THE_GPU = "compiled code is repeated in a fork, which cannot use the GPU"

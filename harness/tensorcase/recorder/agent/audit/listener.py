@@ -24,13 +24,13 @@ from ....model.recorded_call import CallSite, Gradient, RecordedArray, RecordedC
 from ....model.source_files import is_installed, is_ours
 from .. import callers
 from ..call_writer import describe_array
+from ..processes import new_name, own_name
 from ..recorder import AfterCall, Listener, Recorder
 from . import accidents
 from .accidents import Warnings
 from .calls import Call, CallSampler
 from .kinds import CallKind, Kinds
 from .nonfinite import NonFinite
-from .processes import new_name, own_name
 from .sampler import Sampler, described_with
 from .twin import Twin
 

@@ -19,12 +19,12 @@ from ....model.program import Stored
 from ....model.recorded_call import RecordedArray, RecordedCall
 from ....model.samples import SampleClosed, Sampled
 from ....model.thinning import thinned
+from .. import summaries
 from ..call_writer import describe_array
+from ..processes import new_name
 from ..recorder import Recorder
-from . import summaries
+from ..spool import NoRoom, Spool
 from .kinds import CallKind
-from .processes import new_name
-from .spool import NoRoom, Spool
 from .twin import Lost, Twin
 
 MOST_ELEMENTS = 1 << 27  # of a call's operands together, or of a result

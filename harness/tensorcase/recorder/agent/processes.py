@@ -4,7 +4,7 @@ import itertools
 import os
 import sys
 
-from ..request import FIRST_PROCESS_VARIABLE
+from .request import FIRST_PROCESS_VARIABLE
 
 PID = os.getpid()  # a plain fork, such as a twin, goes by its parent's name
 NUMBERS = itertools.count()

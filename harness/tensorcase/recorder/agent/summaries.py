@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ....model import masks
-from ....model.recorded_call import ValueSummary
-from ....model.thinning import thinned
+from ...model import masks
+from ...model.recorded_call import ValueSummary
+from ...model.thinning import thinned
 
 MOST_COLUMNS = 5  # of a table whose columns mean different things, as those of boxes and lengths do
 MOST_SAMPLED = 4096

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..request import VALUES
 from .processes import new_name
+from .request import VALUES
 
 MOST_BYTES = 4 << 30  # of one process's files
 FREE_SHARE = 4  # they also take no more than one part in so many of the free disk, which the program may need

@@ -1,0 +1,1 @@
+"""`tensorcase compare`: where two releases, devices or frameworks part. docs/compare.md describes it."""

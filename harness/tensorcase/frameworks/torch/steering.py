@@ -1,0 +1,104 @@
+"""How `compare` steers a program of torch."""
+
+from __future__ import annotations
+
+import importlib
+from contextlib import suppress
+from typing import Any, ContextManager, Sequence
+
+import numpy as np
+
+from ..adapter import Operators
+from ..hooks import Hooks
+from ..steering import LayerReceiver, Steering
+from ..training import Optimizer
+from .hooks import TorchHooks
+from .optimizers import IMPLEMENTATIONS
+
+
+class TorchSteering(Steering):
+    """The steering of torch, each of whose layers makes one call."""
+
+    def __init__(self, hooks: Hooks) -> None:
+        super().__init__(hooks)
+        torch = self.module
+        self.optimizer_class = torch.optim.Optimizer
+        self._plain, self._strided = (torch.Tensor, torch.nn.Parameter), torch.strided
+        self._has_lazy_signs = hasattr(torch.Tensor, "is_neg")
+
+    def listen(self, receiver: LayerReceiver, *, is_port: bool) -> None:
+        assert isinstance(self.hooks, TorchHooks)
+        self.hooks.keeps_fast_paths = not is_port  # a whole transformer layer is one call there
+        super().listen(receiver, is_port=is_port)
+
+    def _batch_makers(self) -> list[Operators]:
+        loaders = importlib.import_module("torch.utils.data.dataloader")
+        return [Operators(loaders._BaseDataLoaderIter, "", ["__next__"])]
+
+    def memory(self, tensor: Any) -> Any:
+        if type(tensor) not in self._plain or tensor.is_cuda or tensor.layout != self._strided:
+            return None
+        if self._has_lazy_signs and (tensor.is_conj() or tensor.is_neg() or getattr(tensor, "is_nested", False)):
+            return None
+        try:
+            return self._array_at(tensor, None if tensor.is_contiguous() else tensor.stride())
+        except RuntimeError:  # it has no storage
+            return None
+
+    def _overwrite_slowly(self, tensor: Any, values: Any) -> None:
+        if 0 in tensor.stride():  # a copy into it would be refused
+            tensor.data = tensor.data.contiguous()
+        tensor.data.copy_(self.module.from_numpy(values))
+
+    def made_like(self, tensor: Any, values: Any, dtype: str) -> Any:
+        return self.module.from_numpy(values.copy()).to(tensor.device, getattr(self.module, dtype))
+
+    def is_on_gpu(self, tensor: Any) -> bool:
+        return bool(tensor.is_cuda)
+
+    def is_weight(self, tensor: Any) -> bool:
+        return isinstance(tensor, self._plain[1]) or (
+            tensor.requires_grad and not self.flows(tensor) and _is_leaf(tensor)
+        )
+
+    def flows(self, tensor: Any) -> bool:
+        try:
+            return tensor.grad_fn is not None
+        except RuntimeError:  # a view that was made without gradients will not say
+            return False
+
+    def recording_graph(self) -> ContextManager[Any]:
+        return self.module.enable_grad()  # type: ignore[no-any-return]
+
+    def as_leaf(self, tensor: Any) -> Any:
+        return tensor.requires_grad_()
+
+    def gradients(self, results: Sequence[Any], incoming: Sequence[Any], leaves: Sequence[Any]) -> Sequence[Any]:
+        return list(self.module.autograd.grad(results, leaves, incoming, allow_unused=True))
+
+    def takes_one_step(self, optimizer: Optimizer) -> bool:
+        return optimizer.is_judged_whole
+
+    def weights_of(self, optimizer: Optimizer) -> list[Any]:
+        return [weight for group in optimizer.native.param_groups for weight in group["params"]]
+
+    def settings_of(self, optimizer: Optimizer) -> dict[str, Any]:
+        group = optimizer.native.param_groups[0]
+        return {name: each for name, each in group.items() if name not in ("params", *IMPLEMENTATIONS)}
+
+    def random_state(self) -> bytes | None:
+        return bytes(self.hooks.random_state())
+
+    def set_random_state(self, state: bytes) -> None:
+        torch = self.module
+        with suppress(RuntimeError):
+            tensor = torch.from_numpy(np.frombuffer(state, "uint8").copy())
+            (torch.cuda if torch.cuda.is_initialized() else torch).set_rng_state(tensor)
+
+
+def _is_leaf(tensor: Any) -> bool:
+    """Whether a tensor without history owns its memory, as a view of a weight under `no_grad` does not."""
+    return tensor._base is None or not tensor._base.requires_grad
+
+
+STEERING = TorchSteering

@@ -1,0 +1,266 @@
+"""What the two sides have in common: which calls they take, and how their own faults are kept from the program."""
+
+from __future__ import annotations
+
+import os
+import threading
+from abc import abstractmethod
+from typing import Any, Callable, Mapping
+
+import numpy as np
+
+from ....frameworks.steering import LayerReceiver, Steering
+from ....frameworks.training import Optimizer
+from ....frameworks.wrappers import Callee, Keywords
+from ....model import call_kinds
+from ....model.partings import Remark
+from ....model.recorded_call import CallSite
+from ..journal import Journal
+from ..request import Side
+from .calls import Call, tensors_in
+from .channel import Closed
+from .places import Places
+from .records import Dropout
+
+AfterCall = Callable[[Any], Any]  # it is given the result, and returns what the program gets
+Gradients = Mapping[int, Any]  # by the id of each weight
+ELSEWHERE = "The model runs in another thread or process, whose calls cannot be put in order."
+UNUSED_GPU = "The program put nothing on the GPU. It should choose that where one is available."
+
+
+class Run(LayerReceiver):
+    """One side's run, as the hooks deliver it."""
+
+    def __init__(self, steering: Steering, journal: Journal, side: Side) -> None:
+        self.steering, self.hooks, self.journal, self.side = steering, steering.hooks, journal, side
+        self.is_over = False  # calls are only passed on
+        self.passes = self.steps = 0
+        self._places, self._thread = Places(self.hooks), self.hooks.thread
+        self._owner: int | None = threading.main_thread().ident
+        self._hides_step = False
+        self.has_gpu = False  # a call has computed on one
+        self._remarks: set[Remark] = set()
+        os.register_at_fork(after_in_child=self._forked)
+
+    @property
+    def step(self) -> int:
+        """The step of training. Without an optimizer, each backward pass ends one."""
+        return self.steps if self.steering.has_optimizer else self.passes
+
+    def remark(self, remark: Remark) -> None:
+        if remark not in self._remarks:
+            self._remarks.add(remark)
+            self.journal.write(remark)
+
+    def guarded(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        """Do our own work, whose calls are not delivered. After a fault of ours, the program runs on alone."""
+        if self.is_over:
+            return None
+        thread = self._thread
+        busy, thread.busy = thread.busy, True
+        try:
+            return work(*arguments)
+        except Closed:
+            self.is_over = True
+        except Exception:
+            self.is_over = True
+            self.journal.fault()
+        finally:
+            thread.busy = busy
+        return None
+
+    def _forked(self) -> None:
+        self._owner = None
+        self.close()
+
+    def end(self, has_failed: bool) -> None:
+        """Hear that the program has ended."""
+        if self._owner is not None:
+            self.guarded(self._end, has_failed)
+            self.is_over = True
+            self.close()
+            if self.side.device == "cuda" and not (self.has_gpu or has_failed):
+                self.remark(Remark(UNUSED_GPU, is_obstacle=True))
+
+    # What the hooks deliver.
+
+    def on_call(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> Any:
+        return self.on_layer(callee, callee.function, arguments, keywords)
+
+    def on_compiled(self, callee: Callee, eager: Callable[..., Any], arguments: Any, keywords: Keywords) -> Any:
+        """Take compiled code as one call, of which a model's weights are operands too. A port has it run eagerly."""
+        if self.side.is_port:
+            return eager(*arguments, **keywords)
+        model = getattr(eager, "__self__", eager)
+        weights = list(model.parameters()) if isinstance(model, self.hooks.layer_class) else []
+
+        def run(given: Any, named: Any, unused: Any) -> Any:
+            return callee.function(*given, **named)
+
+        named = Callee(eager, callee.prefix, f"compiled {callee.name}", eager)
+        return self.on_layer(named, run, (arguments, dict(keywords), weights), {})
+
+    def on_layer(self, callee: Callee, run: Callable[..., Any], arguments: tuple[Any, ...], keywords: Keywords) -> Any:
+        thread = self._thread
+        is_hidden = self._hides_step and thread.is_stepping
+        prepared = None if is_hidden else self.guarded(self._prepare, callee, run, arguments, keywords)
+        if prepared is None:
+            return run(*arguments, **keywords)
+        call, after = prepared
+        busy, thread.busy = thread.busy, True
+        try:
+            returned = call.run()
+        finally:
+            thread.busy = busy
+        given = self.guarded(after, returned)
+        return returned if given is None else given
+
+    def on_backward(self, callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> Any:
+        thread = self._thread
+        is_nested = thread.busy and not thread.is_stepping
+        if is_nested or threading.get_ident() != self._owner or self.hooks.obstacle():
+            return callee.function(*arguments, **keywords)
+        first = arguments[0] if arguments else keywords.get("tensors", keywords.get("outputs"))
+        stores = callee.name != "grad"
+        self.guarded(self._before_backward, tensors_in(first, self.hooks.tensor_class), self._place(), stores)
+        busy, thread.busy = thread.busy, True
+        try:
+            result = callee.function(*arguments, **keywords)
+        finally:
+            thread.busy = busy
+
+        def finish() -> None:
+            pairs = () if stores else self.steering.returned_gradients(arguments, keywords, result)
+            self._after_backward(None if stores else {id(weight): gradient for weight, gradient in pairs})
+            self.passes += 1
+
+        self.guarded(finish)
+        return result
+
+    def on_step(self, optimizer: Optimizer) -> Callable[[], None]:
+        if threading.get_ident() != self._owner:
+            return lambda: None
+        self._hides_step, self.steering.has_optimizer = self.steering.takes_one_step(optimizer), True
+        after = self.guarded(self._before_step, optimizer, self._place())
+
+        def finish() -> None:
+            self._hides_step = False
+            self.guarded(after)
+            self.steps += 1
+
+        return finish
+
+    def on_unseen(self, what: str) -> None:
+        """Pass over what the hooks cannot hear, since the steering hears it."""
+
+    def _place(self) -> CallSite:
+        return self._places.current()[0]
+
+    def _prepare(self, callee: Callee, run: Callable[..., Any], arguments: Any, keywords: Keywords) -> Any:
+        """Return a call with what is to be done after it, or None if it is left alone."""
+        if self.hooks.obstacle():
+            return None
+        call = Call(self.steering, callee, run, arguments, keywords)
+        if threading.get_ident() != self._owner:
+            if call.is_layer:
+                self.remark(Remark(ELSEWHERE, is_obstacle=True))
+            return None
+        if call.traits.is_empty:
+            return call, self._zeroed
+        if True in call.weights and self._only_handles_a_weight(call):
+            return None
+        call.place, call.is_direct = self._places.current()
+        if call.operands and not self.has_gpu:
+            self.has_gpu = self.steering.is_on_gpu(call.operands[0])
+        dropout = None if self.side.draws_alike else self._leave_out_dropout(call)
+        return call, self._before_call(call, dropout)
+
+    def _only_handles_a_weight(self, call: Call) -> bool:
+        """Whether a call fills a weight, or moves it about. The weight is compared when it is used."""
+        if call.weights[0] and call.writes:
+            return self.side.is_port or not self._has_used(call.operands[0])
+        is_idle = not call.traits.is_known or (self.side.is_port and call.kind in call_kinds.HANDLES)
+        return is_idle and all(call.weights) and (self.side.is_port or not self._has_used(call.operands[0]))
+
+    def _zeroed(self, tensor: Any) -> None:
+        if isinstance(tensor, self.hooks.tensor_class) and self.hooks.facts(tensor):
+            self.steering.overwrite(tensor, np.zeros((), "float32"))
+
+    def _leave_out_dropout(self, call: Call) -> Dropout | None:
+        """Take the dropout out of a call, and return what it was. Two generators would drop different elements."""
+        is_inner = "attention" in call.kind
+        if not (is_inner or call.kind == "dropout") or not is_training(call):
+            return None
+        name = "dropout_p" if is_inner else "p"
+        rate = call.argument(name, default=0.0 if is_inner else 0.5)
+        if not (isinstance(rate, float) and 0 < rate < 1):
+            return None
+        if is_inner:
+            call.set_argument(name, 0.0)
+            return Dropout(rate, 1 / (1 - rate), is_inner=True)
+        is_unscaled = call.argument("mode") == "downscale_in_infer"
+        call.function = lambda *arguments, **keywords: call.operands[0]
+        return Dropout(rate, 1.0 if is_unscaled else 1 / (1 - rate))
+
+    # What each side does with that.
+
+    @abstractmethod
+    def _has_used(self, weight: Any) -> bool: ...
+
+    @abstractmethod
+    def _before_call(self, call: Call, dropout: Dropout | None) -> AfterCall: ...
+
+    @abstractmethod
+    def _before_backward(self, roots: list[Any], place: CallSite, stores: bool) -> None: ...
+
+    @abstractmethod
+    def _after_backward(self, returned: Gradients | None) -> None:
+        """Hear that a pass has ended. `returned` is None if it has stored its gradients."""
+
+    @abstractmethod
+    def _before_step(self, optimizer: Optimizer, place: CallSite) -> Callable[[], None]: ...
+
+    @abstractmethod
+    def _end(self, has_failed: bool) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+def is_training(call: Call) -> bool:
+    return call.argument("training", "train", "is_train", default=True) is not False
+
+
+def is_random(call: Call) -> bool:
+    """Whether a call's name and options say that it draws random numbers."""
+    if "attention" in call.kind:
+        return bool(call.argument("dropout_p")) and is_training(call)
+    if call.kind == "rnn":  # a native call, whose one fraction is its rate of dropout
+        return any(isinstance(each, float) and 0 < each < 1 for each in call.arguments)
+    if call.kind == "dropout":
+        return bool(call.argument("p", default=0.5)) and is_training(call)
+    return call.traits.is_random and is_training(call)
+
+
+def holds_gradients(steering: Steering, weights: list[Any]) -> bool:
+    """Whether the last of these weights that needs a gradient still has one from an earlier pass."""
+    for weight in reversed(weights):
+        if weight is not None and steering.emitter.needs_grad(weight):
+            gradient = steering.stored_gradient(weight)
+            values = None if gradient is None else steering.values(gradient)
+            return values is not None and bool(values.any())
+    return False
+
+
+def shown_settings(steering: Steering, optimizer: Optimizer) -> dict[str, str]:
+    """Return an optimizer's options as text, less those that are off."""
+
+    def shown(value: Any) -> str:
+        if isinstance(value, (tuple, list)):
+            return f"({', '.join(map(shown, value))})"
+        if isinstance(value, (bool, str)):
+            return str(value)
+        return f"{float(value):.6g}" if hasattr(value, "__float__") else type(value).__name__
+
+    texts = {name: shown(each) for name, each in steering.settings_of(optimizer).items() if each is not None}
+    return {name: text for name, text in texts.items() if text not in ("0", "False")}
