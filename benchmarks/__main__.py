@@ -12,6 +12,7 @@ import audit_overhead
 import capture_overhead
 import case_speed
 import cold_jittor
+import comparisons
 import corpus_cost
 import discovery
 import first_run
@@ -43,6 +44,10 @@ GROUPS = {
     "models": audit_models.right_models,
     "planted": audit_models.planted_faults,
     "reduction": reduction.rows,
+    "compare-cases": comparisons.fixed_cases,
+    "compare-ports": comparisons.planted_mistakes,
+    "compare-right": comparisons.right_programs,
+    "compare-cost": comparisons.costs,
     "browser": report_size.rows,
     "steady": steadiness.rows,
 }

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tensorcase import strategies
     from tensorcase.api.queries import bugs, triage
-    from tensorcase.api.results import Audit, Finding, Run, Sweep
-    from tensorcase.api.runs import audit, run, sweep
+    from tensorcase.api.results import Audit, Comparison, Finding, Run, Sweep
+    from tensorcase.api.runs import audit, compare, run, sweep
     from tensorcase.commands.check.api import check
     from tensorcase.commands.check.result import Checked
     from tensorcase.errors import Broken, UsageError
@@ -22,6 +22,7 @@ __all__ = [
     "Broken",
     "Bug",
     "Checked",
+    "Comparison",
     "Finding",
     "Result",
     "Run",
@@ -31,6 +32,7 @@ __all__ = [
     "audit",
     "bugs",
     "check",
+    "compare",
     "run",
     "strategies",
     "sweep",
@@ -40,8 +42,8 @@ __all__ = [
 # Each is imported on first use, so that the command starts quickly.
 _HOMES = {
     "api.queries": ("bugs", "triage"),
-    "api.results": ("Audit", "Finding", "Run", "Sweep"),
-    "api.runs": ("audit", "run", "sweep"),
+    "api.results": ("Audit", "Comparison", "Finding", "Run", "Sweep"),
+    "api.runs": ("audit", "compare", "run", "sweep"),
     "known_bugs.cases.result": ("Result",),
     "known_bugs.bug": ("Bug",),
     "commands.check.api": ("check",),

@@ -1,11 +1,18 @@
-"""What `tensorcase.run`, `sweep` and `audit` return. The fields are those of their results files."""
+"""What `tensorcase.run`, `sweep`, `audit` and `compare` return. The fields are those of their results files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from tensorcase.known_bugs.cases.result import Result
-from tensorcase.report.documents import AuditFinding, AuditWarning, UncheckedEntry
+from tensorcase.report.documents import (
+    AuditFinding,
+    AuditWarning,
+    CallDifference,
+    CaseDifference,
+    NoteEntry,
+    UncheckedEntry,
+)
 
 
 @dataclass(frozen=True)
@@ -70,3 +77,13 @@ class Audit(Finished):
     share_checked: float  # of the calls that compute
     program: int  # the program's own exit status
     stderr: str = field(repr=False)  # where its traceback is, if it failed
+
+
+@dataclass(frozen=True)
+class Comparison(Finished):
+    """What a comparison came to: where the two sides part, and how much of them was compared."""
+
+    differences: Sequence[CallDifference] | Sequence[CaseDifference]  # the second, without a program
+    compared: int
+    share_compared: float
+    notes: Sequence[NoteEntry]

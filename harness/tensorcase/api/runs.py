@@ -1,4 +1,4 @@
-"""`tensorcase.run`, `sweep` and `audit`. Each starts the command, whose pytest must not meet the caller's own."""
+"""`tensorcase.run`, `sweep`, `audit` and `compare`. Each starts the command, whose pytest must not meet the caller's."""
 
 import json
 import re
@@ -13,9 +13,16 @@ import msgspec
 
 from tensorcase.api import arguments
 from tensorcase.api.arguments import Names, Paths, listed
-from tensorcase.api.results import Audit, Finding, Finished, Run, Sweep
+from tensorcase.api.results import Audit, Comparison, Finding, Finished, Run, Sweep
 from tensorcase.errors import Broken, UsageError
-from tensorcase.report.documents import AuditResults, RunResults, SweepResults
+from tensorcase.report.documents import (
+    AuditResults,
+    CallDifference,
+    CaseDifference,
+    CompareResults,
+    RunResults,
+    SweepResults,
+)
 
 MOST_ERROR = 4000
 OUR_FAULT = "tensorcase itself failed"
@@ -114,6 +121,38 @@ def audit(
         program=results.program,
         stderr=stderr,
     )
+
+
+def compare(
+    script: arguments.Path | None = None,
+    other_script: arguments.Path | None = None,
+    *,
+    env: Names = (),
+    python: Paths = (),
+    device: Names = (),
+    args: Paths = (),
+    module: str | None = None,
+    packages: Names = (),
+    framework: str | None = None,
+    timeout: float | None = None,
+    save: arguments.Path | None = None,
+    catalogue: Paths = (),
+) -> Comparison:
+    """Compare two sides, as `tensorcase compare` does. Of one `env` and one `python`, `env` is the first side."""
+    scripts = [str(Path(each).absolute()) for each in (script, other_script) if each is not None]
+    options = _options({"env": listed(env), "python": listed(python), "device": listed(device)})
+    options += _options({"with": listed(packages), "framework": framework, "timeout": timeout})
+    options += _options({"save": save and listed(save), "catalogue": listed(catalogue)})
+    options += [] if module is None else ["-m", module]
+    finished, stderr = _start(["compare", *scripts, *options], listed(args))
+    if not finished.summary or finished.status not in (0, 1, 3) or "fault" in finished.document:
+        raise _broken("compare", finished.status, f"{stderr}\n{finished.summary}")
+    results = msgspec.convert(finished.document, CompareResults)
+    differences = msgspec.convert(
+        results.differences, list[CallDifference] if scripts or module else list[CaseDifference]
+    )
+    counts = results.compared, results.share_compared
+    return Comparison(finished.status, finished.summary, finished.document, differences, *counts, results.notes)
 
 
 def _choice(

@@ -1,4 +1,4 @@
-"""The command line of `tensorcase compare`, in which the order of the options matters, and so does the place of `--`."""
+"""The command line of `tensorcase compare`, in which the order of the sides matters, and the place of `--`."""
 
 from typing import Any
 

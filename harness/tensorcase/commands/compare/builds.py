@@ -65,7 +65,8 @@ def compare(pair: Sequence[Named], shared: Choice, catalogue: Folders) -> int:
     )
     if reason and (broken or too_few):
         lines += ["", f"{reason.case} is {reason.verdict} on {reason.env}: {reason.message}"]
-    total = f"Compared {results.compared:,} of {counted(len(bugs), 'known bug')}: {counted(len(differences), 'difference')}."
+    known, found = counted(len(bugs), "known bug"), counted(len(differences), "difference")
+    total = f"Compared {results.compared:,} of {known}: {found}."
     print(printable("\n".join([*lines, "", total])))
     results.complete = status != 3
     if shared.json_file:

@@ -31,12 +31,14 @@ def describe(
         if number in scripts:
             yield f"    Its script fails on {sides[difference.failing].label}: {scripts[number]}"
             if sides[0].framework == sides[1].framework and sides[0].target != sides[1].target:
-                yield f"    To find the release that changed it: {command_line(['tensorcase', 'bisect', scripts[number]])}"
+                bisect = command_line(["tensorcase", "bisect", scripts[number]])
+                yield f"    To find the release that changed it: {bisect}"
     if not saves and any(each.script for each in found):
         yield from ["", "With --save DIR, each minimal script is written there, with a plot."]
     for text in dict.fromkeys(each.text for each in ledger.remarks):
         yield from ["", *_wrap(f"Note: {text}", "")]
-        for remark in [each for each in ledger.remarks if each.text == text][:MOST_PLACES]:
+        by_lines = {(each.first.line, each.second.line): each for each in ledger.remarks if each.text == text}
+        for remark in list(by_lines.values())[:MOST_PLACES]:
             yield from _places(sides, remark.first, remark.second)
 
 

@@ -33,8 +33,8 @@ LAYERS = {
 AVERAGE_POOL = LayerForm("avg_pool2d", "", f"{POOL} count_include_pad")
 # Its functions that have no method, and so are not among the adapter's.
 FUNCTIONS = """
-    arange array64 bernoulli bmm cat einsum empty full full_like linspace multinomial normal ones ones_like rand rand_like
-    randint randint_like randn randn_like random randperm zeros zeros_like
+    arange array64 bernoulli bmm cat einsum empty full full_like linspace multinomial normal ones ones_like rand
+    rand_like randint randint_like randn randn_like random randperm zeros zeros_like
 """
 SETTINGS = ("lr", "momentum", "weight_decay", "dampening", "nesterov", "eps", "betas")
 

@@ -69,8 +69,8 @@ class Call:
     """One call. `run` makes it, with the arguments as they are then."""
 
     __slots__ = (
-        "_steering", "arguments", "callee", "function", "is_direct", "keywords", "kind", "name", "operands", "options",
-        "place", "traits", "weights",
+        "_steering", "arguments", "callee", "drops_nothing", "function", "is_direct", "keywords", "kind", "name",
+        "operands", "options", "place", "traits", "weights",
     )  # fmt: skip
     place: CallSite
     is_direct: bool  # the user's line makes it, and no layer or library
@@ -86,6 +86,7 @@ class Call:
         self.options = self._options(arguments), self._options(keywords) if keywords else ()
         self.weights = [steering.is_weight(each) for each in self.operands]
         self.kind = self.traits.kind
+        self.drops_nothing = False  # its dropout has been taken out
         if self.kind in call_kinds.HAS_STATISTICS and len(self.operands) > 2:
             pairs = zip(self.weights[1:], self.operands[1:])
             self.weights[1:] = [is_weight or not steering.flows(each) for is_weight, each in pairs]

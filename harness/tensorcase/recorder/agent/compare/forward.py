@@ -121,7 +121,9 @@ class Forward:
         node.several = isinstance(returned, (tuple, list))
         node.autocast = steering.hooks.autocast()
         is_random = partner.record.is_random if partner else side.is_random(call)
-        node.is_counted = bool(call.operands) and not is_random and computes(call.kind, node.results)
+        node.is_counted = (
+            bool(call.operands) and not (is_random and call.traits.is_random) and computes(call.kind, node.results)
+        )
         self._reporter.made[FORWARD] += node.is_counted
         marks = [self._mark(node, number, each) for number, each in enumerate(tensors)]
         if earlier is not None:

@@ -83,7 +83,7 @@ class Leader(Run):
 
         def after(returned: Any) -> None:
             if kind not in self._draws:
-                self._learn(kind, call, state, dropout)
+                self._learn(kind, call, state)
             is_random = self._draws[kind]
             results = [self._result(call, each, marks) for each in call.results(returned)]
             if any(each.is_tapped for each in results):
@@ -96,11 +96,12 @@ class Leader(Run):
 
         return after
 
-    def _learn(self, kind: Any, call: Call, state: bytes | None, dropout: Dropout | None) -> None:
+    def _learn(self, kind: Any, call: Call, state: bytes | None) -> None:
         """Note whether a kind of call is random, which it is if its name says so or it has moved the generator."""
         if len(self._draws) > MOST_KINDS:
             self._draws.clear()
-        self._draws[kind] = not dropout and (side.is_random(call) or state != self.steering.random_state())
+        has_drawn = state != self.steering.random_state() and not call.drops_nothing
+        self._draws[kind] = has_drawn or side.is_random(call)
 
     def _operand(self, tensor: Any, *, again: bool) -> tuple[Sent, Value]:
         mark = self._marks.get(tensor)

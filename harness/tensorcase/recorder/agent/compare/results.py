@@ -18,7 +18,7 @@ from .noise import Noise
 from .records import Called, Value
 from .reporter import spot_of, their_spot
 
-OTHER_DRAWS = "These calls draw other random numbers on each side, so they could not be compared."
+OTHER_DRAWS = "This call draws other random numbers on each side, so it could not be compared."
 BIASED = "One framework's running variance follows the biased estimate, and the other's the unbiased, by design."
 STEEPEST = 4  # the most by which a function of single elements is taken to magnify a rounding
 
@@ -145,7 +145,7 @@ class Results:
         elif not is_as_finite and call.operands:
             parted = self._parted(node, "result")
             self._reporter.differs(parted._replace(gap=verdict.gap, element=verdict.element), node)
-        elif record.is_random and (call.kind == "dropout" or not call.traits.is_random):
+        elif record.is_random and not call.traits.is_random:
             self._reporter.remark(Remark(OTHER_DRAWS, record.place, call.place))
 
     def _has_other_options(self, node: Node, record: Called) -> bool:

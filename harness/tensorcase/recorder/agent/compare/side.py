@@ -24,6 +24,7 @@ from .records import Dropout
 
 AfterCall = Callable[[Any], Any]  # it is given the result, and returns what the program gets
 Gradients = Mapping[int, Any]  # by the id of each weight
+VANISHING_RATE = 1e-12  # of dropout, which drops nothing and yet keeps to the kernel that has dropout
 ELSEWHERE = "The model runs in another thread or process, whose calls cannot be put in order."
 UNUSED_GPU = "The program put nothing on the GPU. It should choose that where one is available."
 
@@ -172,7 +173,7 @@ class Run(LayerReceiver):
         call.place, call.is_direct = self._places.current()
         if call.operands and not self.has_gpu:
             self.has_gpu = self.steering.is_on_gpu(call.operands[0])
-        dropout = None if self.side.draws_alike else self._leave_out_dropout(call)
+        dropout = self._leave_out_dropout(call)
         return call, self._before_call(call, dropout)
 
     def _only_handles_a_weight(self, call: Call) -> bool:
@@ -187,18 +188,23 @@ class Run(LayerReceiver):
             self.steering.overwrite(tensor, np.zeros((), "float32"))
 
     def _leave_out_dropout(self, call: Call) -> Dropout | None:
-        """Take the dropout out of a call, and return what it was. Two generators would drop different elements."""
+        """Take out the dropout whose draws cannot be handed over, and return it if the other side must be told.
+
+        That is all dropout between two programs or devices, and otherwise that inside attention.
+        """
         is_inner = "attention" in call.kind
-        if not (is_inner or call.kind == "dropout") or not is_training(call):
+        if not (is_inner or (call.kind == "dropout" and not self.side.draws_alike)) or not is_training(call):
             return None
         name = "dropout_p" if is_inner else "p"
         rate = call.argument(name, default=0.0 if is_inner else 0.5)
         if not (isinstance(rate, float) and 0 < rate < 1):
             return None
         if is_inner:
-            call.set_argument(name, 0.0)
-            return Dropout(rate, 1 / (1 - rate), is_inner=True)
+            call.set_argument(name, 0.0 if self.side.is_port else VANISHING_RATE)
+            call.drops_nothing = True
+            return Dropout(rate, 1 / (1 - rate), is_inner=True) if self.side.is_port else None
         is_unscaled = call.argument("mode") == "downscale_in_infer"
+        call.drops_nothing = True
         call.function = lambda *arguments, **keywords: call.operands[0]
         return Dropout(rate, 1.0 if is_unscaled else 1 / (1 - rate))
 
@@ -233,6 +239,8 @@ def is_training(call: Call) -> bool:
 
 def is_random(call: Call) -> bool:
     """Whether a call's name and options say that it draws random numbers."""
+    if call.drops_nothing:
+        return False
     if "attention" in call.kind:
         return bool(call.argument("dropout_p")) and is_training(call)
     if call.kind == "rnn":  # a native call, whose one fraction is its rate of dropout
