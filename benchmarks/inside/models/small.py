@@ -1,7 +1,7 @@
 """`python small.py NAME [--steps N] [--case FILE]`: train a library's model at a small size, with dropout.
 
-The name `list` prints the models of the framework that is installed. Those of torch need transformers and timm. With `--case`,
-that case's trigger runs in the middle of the model, in the second step.
+The name `list` prints the models of the framework that is installed. Those of torch need transformers and timm.
+With `--case`, that case's trigger runs in the middle of the model, in the second step.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""`tensorcase.run`, `sweep`, `audit` and `compare`. Each starts the command, whose pytest must not meet the caller's."""
+"""`tensorcase.run`, `sweep`, `audit` and `compare`. Each starts its command, to keep it from the caller's pytest."""
 
 import json
 import re
@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -148,9 +149,8 @@ def compare(
     if not finished.summary or finished.status not in (0, 1, 3) or "fault" in finished.document:
         raise _broken("compare", finished.status, f"{stderr}\n{finished.summary}")
     results = msgspec.convert(finished.document, CompareResults)
-    differences = msgspec.convert(
-        results.differences, list[CallDifference] if scripts or module else list[CaseDifference]
-    )
+    kind: Any = CallDifference if scripts or module else CaseDifference
+    differences = msgspec.convert(results.differences, list[kind])
     counts = results.compared, results.share_compared
     return Comparison(finished.status, finished.summary, finished.document, differences, *counts, results.notes)
 

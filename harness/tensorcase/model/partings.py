@@ -29,7 +29,7 @@ class Gap(NamedTuple):
 
     first: str  # what each side has, at the element where they are furthest apart
     second: str
-    count: int = 0  # of the elements that differ
+    wrong: int = 0  # how many elements differ
     size: int = 0
     error: float = 0.0  # the length of the difference, as a share of the longer array's. Infinite for a NaN
 

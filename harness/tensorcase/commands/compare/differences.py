@@ -138,7 +138,7 @@ def _other_calls(ops: Sequence[str], labels: Sequence[str]) -> str:
 
 
 def _how_far(gap: Gap) -> str:
-    where = f"in {gap.count:,} of {gap.size:,} elements" if gap.size > 1 else "in its only element"
+    where = f"in {gap.wrong:,} of {gap.size:,} elements" if gap.size > 1 else "in its only element"
     share = f"{gap.error:.0%}" if gap.error >= 0.1 else f"{100 * gap.error:.2g}%"
     return where if math.isinf(gap.error) else f"by {share}, {where}"
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -164,13 +165,13 @@ def _coarse(subject: AuditSubject, element: Sequence[int]) -> AuditSubject:
     return replace(subject, call=call)
 
 
-def _rounded(values: np.ndarray) -> np.ndarray:
+def _rounded(values: Any) -> Any:
     """Return each value with its first bits only, so that it stays on its side of 0, and a valid index."""
     if values.dtype.kind == "c":
         return (_rounded(values.real) + 1j * _rounded(values.imag)).astype(values.dtype)
     with np.errstate(all="ignore"):
         fractions, exponents = np.frexp(values.astype("float64"))
-        return np.ldexp(np.trunc(fractions * 2**KEPT_BITS) / 2**KEPT_BITS, exponents).astype(values.dtype)  # type: ignore[no-any-return]
+        return np.ldexp(np.trunc(fractions * 2**KEPT_BITS) / 2**KEPT_BITS, exponents).astype(values.dtype)
 
 
 def _translated(check: Check, checker: Beside) -> Check:

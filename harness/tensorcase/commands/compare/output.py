@@ -74,19 +74,27 @@ def _wrap(text: str, indent: str = "    ") -> list[str]:
 def results(
     sides: Sequence[Side], ledger: Ledger, found: Sequence[Difference], scripts: Mapping[int, str]
 ) -> CompareResults:
-    def located(first: CallSite, second: CallSite) -> tuple[str | None, int | None, str | None, int | None]:
-        one, other = (
-            each.line and side.launch.locate(*each.line) for side, each in zip(sides, (first, second), strict=True)
-        )
-        return one and one.file, one and one.line, other and other.file, other and other.line
+    def line_of(side: Side, place: CallSite) -> tuple[str | None, int | None]:
+        location = side.launch.locate(*place.line) if place.line else None
+        return (location.file, location.line) if location else (None, None)
 
-    differences = []
-    for number, each in enumerate(found):
-        parted = each.parted
-        error = parted.gap.error if parted.gap and parted.gap.size and math.isfinite(parted.gap.error) else None
-        where = located(parted.first.place, parted.second.place)
-        details = each.message, scripts.get(number), parted.step, error, each.repeats
-        differences.append(CallDifference(each.op, parted.stage, layer_of(each), *where, *details))
+    def located(first: CallSite, second: CallSite) -> tuple[str | None, int | None, str | None, int | None]:
+        return *line_of(sides[0], first), *line_of(sides[1], second)
+
+    differences = [
+        CallDifference(
+            each.op,
+            each.parted.stage,
+            layer_of(each),
+            *located(each.parted.first.place, each.parted.second.place),
+            message=each.message,
+            script=scripts.get(number),
+            step=each.parted.step,
+            error=_error(each.parted.gap),
+            repeats=each.repeats,
+        )
+        for number, each in enumerate(found)
+    ]
     return CompareResults(
         sides=[each.label for each in sides],
         statuses=ledger.statuses,
@@ -95,6 +103,10 @@ def results(
         differences=differences,
         notes=[NoteEntry(each.text, *located(each.first, each.second)) for each in ledger.remarks],
     )
+
+
+def _error(gap: partings.Gap | None) -> float | None:
+    return gap.error if gap and gap.size and math.isfinite(gap.error) else None
 
 
 def levels(ledger: Ledger) -> list[LevelEntry]:

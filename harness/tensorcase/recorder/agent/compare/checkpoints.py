@@ -132,7 +132,7 @@ class Checkpoints:
             if is_extra != is_missing:
                 node, entry = (node, None) if is_extra else (None, entry)
         if node is None and entry is None:
-            self._reporter.remark(Remark(OTHER_DATA, *places, is_obstacle=True))
+            self._reporter.remark(Remark(OTHER_DATA, places[0], places[1], is_obstacle=True))
             return
         first = their_spot(entry) if entry else their_spot(None)._replace(place=places[0])
         second = spot_of(node) if node else spot_of(None)._replace(place=places[1])

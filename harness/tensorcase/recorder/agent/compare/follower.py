@@ -96,8 +96,9 @@ class Follower(Run):
     def _before_backward(self, roots: list[Any], place: CallSite, stores: bool) -> None:
         entry = self._boundary(BackwardBegan, Spot("backward", place))
         theirs = entry.record if entry and not self._weights.are_set_apart else None
-        for tensor, value in zip(roots, theirs.roots) if theirs else ():
-            self._checkpoints.hold(tensor, self._context.marks.get(tensor) or Mark(), value, (theirs.place, place))
+        if theirs:
+            for tensor, value in zip(roots, theirs.roots):
+                self._checkpoints.hold(tensor, self._context.marks.get(tensor) or Mark(), value, (theirs.place, place))
         keeps = stores and side.holds_gradients(self.steering, [each.tensor() for each in self._backward.used.values()])
         self._backward.begin(theirs, place, stores=stores, keeps=keeps)
         if entry:

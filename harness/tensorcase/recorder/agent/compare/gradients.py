@@ -8,6 +8,7 @@ from typing import Any, Callable
 
 import numpy as np
 
+from ....engine.tolerance import EPS
 from ....model import partings
 from ....model.partings import BACKWARD, Parted, Spot
 from ....model.recorded_call import CallSite
@@ -83,9 +84,9 @@ class Backward:
             return None
         flow.gradient, flow.is_given = gradient, False
         entry = self._window.gradient(flow.token) if flow.token and self._theirs else None
-        ours = self._steering.values(gradient) if entry else None
-        theirs = entry and ours is not None and self._window.array(entry.record.value)
-        theirs = None if theirs is None or theirs is False else agreement.arranged(theirs, ours.shape, flow.order)
+        ours = theirs = self._steering.values(gradient) if entry else None
+        if entry and ours is not None:
+            theirs = agreement.arranged(self._window.array(entry.record.value), ours.shape, flow.order)
         self._reporter.made[BACKWARD] += bool(flow.token)
         given = None
         if entry and theirs is not None:
@@ -121,7 +122,7 @@ class Backward:
         context, users = self._context, flow.live_users()
         is_exact = _is_exact(flow, users)
         terms = max([agreement.count(shape) for user, _ in users for _, shape in user.results], default=1)
-        wide = [dtype for user, _ in users for dtype, _ in user.results if dtype in agreement.EPS]
+        wide = [dtype for user, _ in users for dtype, _ in user.results if dtype in EPS]
         is_same_code = is_exact and not context.side.is_port and not any(user.call.callee.owner for user, _ in users)
         allowance = Allowance.of(
             *dtypes, *wide, is_same_code=is_same_code, terms=max(terms, 1), tf32=context.window.has_gpu
@@ -240,7 +241,7 @@ class Backward:
         assert self._theirs is not None
         what = f"the gradient of its {link.part.role}"
         if self._keeps != self._theirs.keeps:
-            gap = partings.Gap(*("adds" if each else "clears" for each in (self._theirs.keeps, self._keeps)))
+            gap = partings.Gap("clears", "adds") if self._keeps else partings.Gap("adds", "clears")
             spots = Spot("backward", self._theirs.place), Spot("backward", self._place)
             self._reporter.differs(Parted(partings.KEPT_GRADIENT, BACKWARD, *spots, gap=gap))
         elif not (is_absent and not _is_exact(flow, flow.live_users())):

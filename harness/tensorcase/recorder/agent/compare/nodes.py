@@ -72,7 +72,7 @@ class Node:
         self.several = False
         self.flows: list[Flow | None] = []  # of each result
         self.autocast = ""
-        self.depth = 1 + max([each.depth for each in self.parents()], default=0)
+        self.depth: int = 1 + max([each.depth for each in self.parents()], default=0)
 
     def data(self) -> list[int]:
         """Return the positions of its operands that are no weights."""

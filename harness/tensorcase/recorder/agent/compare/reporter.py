@@ -58,8 +58,8 @@ class Reporter:
             if node:
                 second = second._replace(call=self._record(node, parted.stage))
             more = [spot_of(each)._replace(call=self._record(each, parted.stage)) for each in others or ()]
-            details = {"second": second, "others": more, "number": len(self._told)}
-            self._journal.write(parted._replace(step=self._step(), order=parted.order or self.number, **details))
+            parted = parted._replace(second=second, others=more, number=len(self._told))
+            self._journal.write(parted._replace(step=self._step(), order=parted.order or self.number))
 
     def dtypes_differ(self, parted: Parted, theirs: str, ours: str) -> None:
         """Tell of two dtypes where they first meet. All that is computed from them will differ in the same way."""
@@ -96,7 +96,7 @@ class Reporter:
     def tell(self, *, is_last: bool = False) -> None:
         window, now = self._window, time.monotonic()
         counts = self.compared, self.made, window.compared, window.made, self._repeats
-        self._journal.write(Stretch(self._last_step, self._levels, *map(dict, counts), is_last=is_last))
+        self._journal.write(Stretch(self._last_step, self._levels, *counts, is_last))
         for each in (*counts, self._levels):
             each.clear()
         self._last_step, self._due = self._step(), now + max(5.0, (now - self._began) / EVERY_STEP)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ....engine.tolerance import EPS
 from ....model import call_kinds, partings
 from ....model.partings import FORWARD, Gap, Parted, Remark
 from . import agreement
@@ -201,4 +202,4 @@ def noise_of(context: Context, node: Node, number: int, terms: int) -> Any:
     if noise is None or terms > 1 or not alike or node.call.kind in call_kinds.SELECTS:
         return noise
     arrays = [each for each in map(context.steering.values, alike) if each is not None]
-    return np.fmin(noise, STEEPEST * agreement.EPS.get(dtype, 0.0) * (1 + sum(np.abs(each * 1.0) for each in arrays)))
+    return np.fmin(noise, STEEPEST * EPS.get(dtype, 0.0) * (1 + sum(np.abs(each * 1.0) for each in arrays)))

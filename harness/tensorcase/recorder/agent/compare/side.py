@@ -93,7 +93,7 @@ class Run(LayerReceiver):
         if self.side.is_port:
             return eager(*arguments, **keywords)
         model = getattr(eager, "__self__", eager)
-        weights = list(model.parameters()) if isinstance(model, self.hooks.layer_class) else []
+        weights = list(getattr(model, "parameters", list)())
 
         def run(given: Any, named: Any, unused: Any) -> Any:
             return callee.function(*given, **named)
