@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tensorcase.model import case_messages, engine_messages, events, messages, wire
+from tensorcase.model import case_messages, engine_messages, events, messages, partings, wire
 from tensorcase.model.behaviour import Behaviour, Widening
 from tensorcase.model.cause import SLIGHT, of_layout
 from tensorcase.model.code_copy import Copy, Definition, Import, Statement
@@ -66,6 +66,11 @@ MISSPELLING = engine_messages.Misspelling("sum", "call", "summ is not defined")
 MESSAGES = [
     messages.Limits("/scratch", 30.0, float("inf")),
     messages.Error("it died"),
+    partings.Parted(
+        "values", "forward", partings.Spot("cat", SITE, CALL), partings.Spot(), gap=partings.Gap("1", "nan")
+    ),
+    partings.Remark("They part.", SITE, is_obstacle=True),
+    partings.Tally(3, {"forward": {"encoder": 1e-7}}, {"forward": 12}),
     messages.Start(True, ["/home"]),
     messages.Started(None),
     INSTALLATION,

@@ -11,7 +11,7 @@ import pytest
 from helpers import CHECKOUT, TORCH, call
 
 README, WALKTHROUGH = ((CHECKOUT / name).read_text() for name in ("README.md", "docs/walkthrough.md"))
-RED = ("tensorcase audit", "tensorcase run train.py")  # they are there to show a failure
+RED = ("tensorcase audit", "tensorcase compare", "tensorcase run train.py")  # they are there to show a failure
 QUICK_TEST = "tests/known_bugs/test_recording.py::test_record_accepts_a_fix_but_not_a_changed_failure"
 
 

@@ -199,7 +199,7 @@ class Hooks(ABC):
 
         def apply(kind: Any, *arguments: Any, **keywords: Any) -> Any:
             function = inherited.__get__(None, kind)
-            if self._is_being_compiled() or self.thread.busy or wrappers.is_a_frameworks(kind):
+            if self.is_being_compiled() or self.thread.busy or wrappers.is_a_frameworks(kind):
                 return function(*arguments, **keywords)
             return receiver.on_call(Callee(function, kind.__name__, "apply", kind), arguments, keywords)
 
@@ -225,7 +225,7 @@ class Hooks(ABC):
 
         @functools.wraps(original)
         def step(optimizer: Any, *arguments: Any, **keywords: Any) -> Any:
-            if self._is_being_compiled() or thread.busy or thread.is_stepping:
+            if self.is_being_compiled() or thread.busy or thread.is_stepping:
                 return original(optimizer, *arguments, **keywords)
             view = self.optimizer(optimizer)
             endings: list[Callable[[], None]] = []
@@ -266,7 +266,7 @@ class Hooks(ABC):
         """Return what may be asked about one of the framework's optimizers."""
         return Optimizer(optimizer)
 
-    def _is_being_compiled(self) -> bool:
+    def is_being_compiled(self) -> bool:
         return False
 
     def _wrap_backward(self, receiver: Receiver) -> None:

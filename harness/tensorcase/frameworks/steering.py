@@ -193,8 +193,12 @@ class Steering(ABC):
     # Gradients.
 
     @abstractmethod
+    def is_parameter(self, tensor: Any) -> bool:
+        """Return whether it is a layer's parameter, frozen or not."""
+
     def is_weight(self, tensor: Any) -> bool:
-        """Return whether it is a parameter, frozen or not, or another leaf that needs a gradient."""
+        """Return whether it is a parameter, or another leaf that needs a gradient."""
+        return self.is_parameter(tensor)
 
     def flows(self, tensor: Any) -> bool:
         """Return whether it is a result that a backward pass may go through."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Mapping, NamedTuple, Union
 
-from .partings import Parted, Remark, Stretch
+from .partings import Parted, Remark, Tally
 from .recorded_call import CallSite, FailedCall, Gradient, RecordedCall
 from .samples import SampleClosed, Sampled
 
@@ -148,5 +148,5 @@ Event = Union[
     RecorderFault,
     Parted,
     Remark,
-    Stretch,
+    Tally,
 ]

@@ -8,6 +8,8 @@ from .recorded_call import CallSite, RecordedCall
 
 FORWARD, BACKWARD, STEP = STAGES = "forward", "backward", "step"
 
+SLIGHT = 1e-3
+
 # The ways in which two runs part.
 VALUES = "values"  # one call has given other values, on the same operands
 SHAPE = "shape"
@@ -32,6 +34,7 @@ class Gap(NamedTuple):
     wrong: int = 0  # how many elements differ
     size: int = 0
     error: float = 0.0  # the length of the difference, as a share of the longer array's. Infinite for a NaN
+    worst: float = 0.0  # the largest difference of an element, as a share of the largest element
 
 
 class Spot(NamedTuple):
@@ -60,6 +63,11 @@ class Parted(NamedTuple):
     others: Sequence[Spot] = ()  # in backward: the second side's other calls that add to the same gradient
     same_options: bool = False
 
+    @property
+    def may_be_rounding(self) -> bool:
+        """Whether it is so slight that a repeat of the call, by the engine's tolerance, may dismiss it."""
+        return self.same_options and self.gap is not None and 0 < self.gap.worst < SLIGHT
+
 
 class Remark(NamedTuple):
     """Something that a reader should know, and that is no difference."""
@@ -70,7 +78,7 @@ class Remark(NamedTuple):
     is_obstacle: bool = False  # the sides cannot be said to agree
 
 
-class Stretch(NamedTuple):
+class Tally(NamedTuple):
     """What has been compared since the last such event, which was one or more steps ago."""
 
     step: int

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tensorcase.commands.compare import options
-from tensorcase.commands.compare.examination import SLIGHT, Examined, Examiner
+from tensorcase.commands.compare.examination import Examined, Examiner
 from tensorcase.commands.compare.ledger import Ledger
 from tensorcase.model import partings
-from tensorcase.model.partings import Gap, Parted, Spot
+from tensorcase.model.partings import Gap, Parted, Remark, Spot
 from tensorcase.model.recorded_call import RecordedCall
 from tensorcase.search import calls
 from tensorcase.streams import Progress
 
 MOST_EXAMINED = 8
+DISMISSED = "This call differed slightly. A repeat of it on both sides stayed within what rounding explains."
 SOME = Gap("", "")
 
 
@@ -33,17 +34,19 @@ def of(ledger: Ledger, examiner: Examiner | None, labels: Sequence[str], progres
     """Return the differences in the order in which they happened, less those that a repeat shows to be rounding."""
     found: list[Difference] = []
     examined: dict[object, Examined] = {}
+    repeated = 0
     for parted in sorted(ledger.partings, key=lambda each: (each.order, each.number)):
         key = parted.stage, parted.what, parted.first.call and _form(parted.first.call), _form(parted.second.call)
         is_of_a_result = parted.way in (partings.VALUES, partings.SHAPE) and not parted.what.startswith("running")
-        is_slight = bool(parted.gap and 0 < parted.gap.error < SLIGHT)
         outcome = examined.get(key)
-        if examiner and is_of_a_result and parted.second.call and not outcome and len(examined) < MOST_EXAMINED:
+        is_new = outcome is None or (parted.may_be_rounding and outcome.repeats is False)
+        if examiner and is_of_a_result and parted.second.call and is_new and repeated < MOST_EXAMINED:
             progress(f"compare: repeating {op_of(parted)} on both sides")
             outcome = examined[key] = examiner.examine(parted)
-            parted = _with_culprit(parted, outcome.spot)
-        if outcome and outcome.repeats is False and is_slight:
-            continue
+            parted, repeated = _with_culprit(parted, outcome.spot), repeated + 1
+            if outcome.repeats is False and parted.may_be_rounding:
+                ledger.remarks.append(Remark(DISMISSED, parted.first.place, parted.second.place))
+                continue
         message = " ".join(sentences(parted, outcome, labels))
         script, failing = (outcome.script, outcome.failing) if outcome else ("", 1)
         found.append(Difference(op_of(parted), parted, message, ledger.repeats[str(parted.number)], script, failing))

@@ -25,7 +25,6 @@ from tensorcase.search.investigation import investigate, is_steady
 AGAINST = "release"  # the rule that holds an answer to the other side's
 INDEPENDENT = ("numpy", "differences")  # the rules that can show an answer to be right
 SECONDS = 20.0  # for the shrinking of one call
-SLIGHT = 1e-3
 KEPT_BITS = 2  # of each of the program's values that a script needs
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from tensorcase.model.events import Confined, Event, FrameworkImported, RecorderFault
-from tensorcase.model.partings import STAGES, Parted, Remark, Stretch
+from tensorcase.model.events import Confined, Event, FrameworkImported, ProgramEnded, RecorderFault
+from tensorcase.model.partings import STAGES, Parted, Remark, Tally
 from tensorcase.runtime import confinement
 from tensorcase.text import counted
 
@@ -18,11 +18,12 @@ class Ledger:
         self.partings: list[Parted] = []
         self.repeats: Counter[str] = Counter()  # of each parting, by its number
         self.remarks: list[Remark] = []
-        self.stretches: list[Stretch] = []
+        self.tallies: list[Tally] = []
         self.compared: list[Counter[str]] = [Counter(), Counter()]  # by stage
         self.made: list[Counter[str]] = [Counter(), Counter()]
         self.frameworks: list[set[str]] = [set(), set()]  # that were imported
         self.statuses: list[int | None] = [None, None]  # None if it had to be stopped
+        self.have_ended = [False, False]  # by running their exit handlers
         self.outputs = ["", ""]
         self.faults: list[str] = []
         self.is_complete = False  # the second side has told all that it will
@@ -34,20 +35,22 @@ class Ledger:
                     self.partings.append(event)
                 case Remark() if event not in self.remarks:
                     self.remarks.append(event)
-                case Stretch():
-                    self._note_stretch(event)
+                case Tally():
+                    self._note_tally(event)
                 case FrameworkImported(framework):
                     self.frameworks[side].add(framework)
+                case ProgramEnded():
+                    self.have_ended[side] = True
                 case Confined(None):
                     self.faults.append(f"the programs were not run, since {confinement.UNAVAILABLE}")
                 case RecorderFault(traceback):
                     self.faults.append(f"tensorcase itself failed while comparing:\n{traceback}")
 
-    def _note_stretch(self, stretch: Stretch) -> None:
-        self.stretches.append(stretch)
-        self.is_complete |= stretch.is_last
-        self.repeats.update(stretch.repeats)
-        counts = stretch.first_compared, stretch.compared, stretch.first_made, stretch.made
+    def _note_tally(self, tally: Tally) -> None:
+        self.tallies.append(tally)
+        self.is_complete |= tally.is_last
+        self.repeats.update(tally.repeats)
+        counts = tally.first_compared, tally.compared, tally.first_made, tally.made
         for total, more in zip((*self.compared, *self.made), counts, strict=True):
             total.update(more)
 
@@ -68,5 +71,5 @@ class Ledger:
         return min(min(1.0, done.total() / max(1, made.total())) for done, made in pairs)
 
     def so_far(self) -> str:
-        step = self.stretches[-1].step if self.stretches else 0
+        step = self.tallies[-1].step if self.tallies else 0
         return f"step {step}, {self.count:,} compared, {counted(len(self.partings), 'difference')} so far"

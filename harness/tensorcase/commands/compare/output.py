@@ -111,8 +111,8 @@ def _error(gap: partings.Gap | None) -> float | None:
 
 def levels(ledger: Ledger) -> list[LevelEntry]:
     return [
-        LevelEntry(stage, layer, stretch.step, level)
-        for stretch in ledger.stretches
-        for stage, by_layer in stretch.levels.items()
+        LevelEntry(stage, layer, tally.step, level)
+        for tally in ledger.tallies
+        for stage, by_layer in tally.levels.items()
         for layer, level in by_layer.items()
     ]

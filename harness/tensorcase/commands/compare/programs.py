@@ -53,7 +53,7 @@ def compare(launches: Sequence[Launch], pair: Sequence[Named], shared: Choice, s
         results, totals = output.results(both, ledger, found, scripts), output.totals(ledger, found)
         results.complete, results.fault = status in (0, 1), ledger.faults[0] if ledger.faults else UNSET
         lines = [*output.describe(both, ledger, found, scripts, saves=bool(save)), "", *filter(None, [ending])]
-        if save and ledger.stretches:
+        if save and ledger.tallies:
             results.page = str(comparison_page.write(save, results, output.levels(ledger), f"{ending} {totals}"))
             lines.append(f"The plot by layer and step: {results.page}")
         print(printable("\n".join([*lines, totals])))
@@ -78,8 +78,9 @@ def _ending(both: Sequence[Side], ledger: Ledger, found: Sequence[Difference]) -
         return 1, ""
     if not ledger.count:
         return 3, "Nothing could be compared."
-    if not ledger.is_complete:
-        return 3, f"This is no pass, since the program on {both[1].label} left without running its exit handlers."
+    for side, has_ended in zip(both, ledger.have_ended, strict=True):
+        if not has_ended:
+            return 3, f"This is no pass, since the program on {side.label} left without running its exit handlers."
     if any(each.is_obstacle for each in ledger.remarks):
         return 3, f"This is no pass. {next(each.text for each in ledger.remarks if each.is_obstacle)}"
     for stage, share in ledger.shares().items():

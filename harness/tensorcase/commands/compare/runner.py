@@ -59,13 +59,16 @@ def compared(sides: Sequence[Side], ledger: Ledger, progress: Progress) -> Itera
             stack.enter_context(closing(Session(each.target, each.device or "cpu", progress))) for each in sides
         ]
         interpreters = list(map(_interpreter, sessions))
-        with ExitStack() as running:
-            programs = _start(sides, interpreters, stack, running)
-            _watch(programs, ledger, progress)
+        programs: list[Program] = []
+        try:
+            with ExitStack() as running:
+                programs = _start(sides, interpreters, stack, running)
+                _watch(programs, ledger, progress)
+        finally:
+            for number, program in enumerate(programs):
+                ledger.note(number, program.recording.news())
+                ledger.outputs[number] = program.output
         cache.check_space()  # on a full disk, a journal has lost lines
-        for number, program in enumerate(programs):
-            ledger.note(number, program.recording.news())
-            ledger.outputs[number] = program.output
         yield sessions
 
 

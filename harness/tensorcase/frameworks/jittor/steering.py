@@ -99,7 +99,7 @@ class JittorSteering(Steering):
     def is_on_gpu(self, tensor: Any) -> bool:
         return bool(self.module.flags.use_cuda)
 
-    def is_weight(self, tensor: Any) -> bool:
+    def is_parameter(self, tensor: Any) -> bool:
         return id(tensor) in self._weights
 
     def flows(self, tensor: Any) -> bool:

@@ -52,8 +52,11 @@ class PaddleSteering(Steering):
     def is_on_gpu(self, tensor: Any) -> bool:
         return bool(tensor._is_initialized() and tensor.place.is_gpu_place())
 
+    def is_parameter(self, tensor: Any) -> bool:
+        return hasattr(tensor, "trainable")
+
     def is_weight(self, tensor: Any) -> bool:
-        return hasattr(tensor, "trainable") or (not tensor.stop_gradient and tensor.is_leaf)
+        return self.is_parameter(tensor) or (not tensor.stop_gradient and tensor.is_leaf)
 
     def recording_graph(self) -> ContextManager[Any]:
         return self.module.set_grad_enabled(True)  # type: ignore[no-any-return]

@@ -227,7 +227,7 @@ class TorchHooks(Hooks):
         finally:
             replace(modes)
 
-    def _is_being_compiled(self) -> bool:
+    def is_being_compiled(self) -> bool:
         return bool(self._is_compiling())
 
     def obstacle(self) -> str:

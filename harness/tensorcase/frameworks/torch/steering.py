@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 from contextlib import suppress
-from typing import Any, ContextManager, Sequence
+from typing import Any, Callable, ContextManager, Sequence
 
 import numpy as np
 
@@ -12,8 +13,11 @@ from ..adapter import Operators
 from ..hooks import Hooks
 from ..steering import LayerReceiver, Steering
 from ..training import Optimizer
+from ..wrappers import Callee
 from .hooks import TorchHooks
 from .optimizers import IMPLEMENTATIONS
+
+TRANSFORMS = ("vmap", "grad", "grad_and_value", "jacrev", "jacfwd", "hessian")
 
 
 class TorchSteering(Steering):
@@ -30,6 +34,28 @@ class TorchSteering(Steering):
         assert isinstance(self.hooks, TorchHooks)
         self.hooks.keeps_fast_paths = not is_port  # a whole transformer layer is one call there
         super().listen(receiver, is_port=is_port)
+        for owner in filter(None, [self.module, getattr(self.module, "func", None)]):
+            for name in TRANSFORMS:
+                if hasattr(owner, name):
+                    setattr(owner, name, self._transforming(getattr(owner, name), name, receiver))
+
+    def _transforming(self, transform: Callable[..., Any], name: str, receiver: LayerReceiver) -> Callable[..., Any]:
+        """Wrap a transform such as `vmap`. No tensor inside what it makes can be read, so that is one call."""
+        hooks = self.hooks
+
+        @functools.wraps(transform)
+        def wrapped(*given: Any, **options: Any) -> Any:
+            function = transform(*given, **options)
+
+            @functools.wraps(function)
+            def call(*arguments: Any, **keywords: Any) -> Any:
+                if hooks.is_being_compiled() or hooks.thread.busy:
+                    return function(*arguments, **keywords)
+                return receiver.on_layer(Callee(function, "torch.func", name, function), function, arguments, keywords)
+
+            return function if hooks.is_being_compiled() else call
+
+        return wrapped
 
     def _batch_makers(self) -> list[Operators]:
         loaders = importlib.import_module("torch.utils.data.dataloader")
@@ -56,10 +82,11 @@ class TorchSteering(Steering):
     def is_on_gpu(self, tensor: Any) -> bool:
         return bool(tensor.is_cuda)
 
+    def is_parameter(self, tensor: Any) -> bool:
+        return isinstance(tensor, self._plain[1])
+
     def is_weight(self, tensor: Any) -> bool:
-        return isinstance(tensor, self._plain[1]) or (
-            tensor.requires_grad and not self.flows(tensor) and _is_leaf(tensor)
-        )
+        return self.is_parameter(tensor) or (tensor.requires_grad and not self.flows(tensor) and _is_leaf(tensor))
 
     def flows(self, tensor: Any) -> bool:
         try:

@@ -23,7 +23,8 @@ NOISE_MARGIN = 32  # times what one rounding of the operands is seen to do
 SAMPLED = 128  # elements that tell an array's usual size
 SMALL = 1 << 14  # bytes
 MOST_PERMUTED_AXES = 5
-GROSS = 0.01  # a level that is no rounding, though a tie or a kink may excuse it
+REPEATS = 16  # with other roundings, if one has not explained an answer. It breaks only some of the ties
+TIES_FOR_A_MISS = 100
 MOST_FLOORS = 50_000
 
 _memcmp = ctypes.CDLL(None).memcmp
@@ -93,7 +94,8 @@ def are_identical(ours: Any, theirs: Any) -> bool:
     if ours.nbytes <= SMALL:
         return bool(ours.tobytes() == theirs.tobytes())
     is_laid_out_alike = ours.strides == theirs.strides or (ours.flags.c_contiguous and theirs.flags.c_contiguous)
-    return is_laid_out_alike and not _memcmp(ours.ctypes.data, theirs.ctypes.data, ours.nbytes)
+    is_dense = ours.flags.forc or max(size * stride for size, stride in zip(ours.shape, ours.strides)) == ours.nbytes
+    return is_laid_out_alike and is_dense and not _memcmp(ours.ctypes.data, theirs.ctypes.data, ours.nbytes)
 
 
 def sizes(array: Any) -> tuple[float, float]:
@@ -102,7 +104,7 @@ def sizes(array: Any) -> tuple[float, float]:
         found = np.abs(sample[sample != 0])
         found.sort()
         found = found[: found.searchsorted(masks.LEAST) or found.searchsorted(np.inf)]
-        if found.size:
+        if found.size and not (found[0] >= masks.LEAST and masks.holds_a_mask(sample)):
             return float(found[found.size // 2]), float(found[-1])
     return 0.0, 0.0
 
@@ -112,6 +114,12 @@ def length(array: Any) -> float:
     flat = np.abs(array.ravel(order="K")).astype("float64")
     flat = np.where(flat < masks.HUGE, flat, 0)
     return math.sqrt(flat @ flat)
+
+
+def unmasked(array: Any) -> Any:
+    """Return an array with minus infinity for each very negative number, as which a mask may be written either way."""
+    is_masked = array.dtype.kind == "f" and array.size and array.min() <= -masks.LEAST / 2
+    return np.where(array <= -masks.LEAST / 2, -np.inf, array).astype(array.dtype) if is_masked else array
 
 
 def _errors(ours: Any, theirs: Any) -> Any:
@@ -175,7 +183,8 @@ class Judge:
     """The judge of pairs of arrays. It remembers what rounding has been seen to do at each place."""
 
     def __init__(self) -> None:
-        self._floors: dict[Hashable, float] = {}
+        self._floors: dict[Hashable, tuple[float, float]] = {}  # an error, and its share of the largest element
+        self._rejected: set[Hashable] = set()
 
     def verdict(
         self,
@@ -183,47 +192,65 @@ class Judge:
         theirs: Any,
         allowance: Allowance,
         place: Hashable = None,
-        noise: Callable[[], Any] = lambda: None,
+        noise: Callable[[int], Any] = lambda repeats: None,
     ) -> Verdict:
-        """Compare two arrays of one shape. `noise` gives what rounding does to each element, if it can be measured."""
+        """Compare two arrays of one shape. `noise` measures what rounding does to each element, in so many repeats."""
         if are_identical(ours, theirs):
             return IDENTICAL
         if not allowance.unit:
-            wrong = np.asarray(ours != theirs) & ~((ours != ours) & (theirs != theirs))
-            if not wrong.any():
-                return IDENTICAL
-            measured = noise()  # among equal values, or at a step, any of several answers will do
-            is_free = (
-                measured is not None and bool(measured.any()) and wrong.sum() <= NOISE_MARGIN * (measured > 0).sum()
-            )
-            return Verdict(1.0, is_excused=True) if is_free else _rejection(ours, theirs, wrong, wrong)
+            return self._of_integers(ours, theirs, place, noise)
         errors = _errors(ours, theirs)
-        largest, floor = float(errors.max(initial=0)), self._floors.get(place, 0.0)
-        usual, top = sizes(theirs)
+        largest, (usual, top) = float(errors.max(initial=0)), sizes(theirs)
+        error_seen, share_seen = self._floors.get(place, (0.0, 0.0))
+        floor = min(error_seen, share_seen * top)
         agreed = Verdict(largest / max(top, floor / allowance.relative, 1e-300))
         if largest <= allowance.relative * usual + floor:
             return agreed
         tiny = float(np.finfo("float16").tiny) * allowance.unit if allowance.unit == EPS["float16"] else 2e-38
         allowed = allowance.with_sums * (_finite_size(theirs) + usual) + max(floor, 2 * tiny)
         if (errors <= allowed).all():
-            self._learn(place, largest, allowance.with_sums * top)
+            self._learn(place, largest, top, most=allowance.with_sums * top)
             return agreed
-        measured = noise()
-        if measured is not None:
+        for measured in self._measures(place, noise):
             finite = measured[(measured < np.inf) & (measured > 0)]
             level = float(np.percentile(finite, 75)) if finite.size * 4 > measured.size else 0.0
-            allowed = allowed + NOISE_MARGIN * (measured + level)
-            if (errors <= allowed).all():
-                self._learn(place, largest, 4 * NOISE_MARGIN * level + allowance.with_sums * top)
+            is_lone_nan = np.isnan(ours) != np.isnan(theirs)  # which no rounding excuses
+            allowed = np.where(is_lone_nan, allowed, np.maximum(allowed, NOISE_MARGIN * (measured + level)))
+            if _are_few(errors > allowed, measured > NOISE_MARGIN * level + allowance.relative * top):
+                self._learn(place, largest, top, most=4 * NOISE_MARGIN * level + allowance.with_sums * top)
                 return agreed._replace(is_excused=True)
+        self._rejected.add(place)
         return _rejection(ours, theirs, errors > allowed, errors / allowed)
 
-    def _learn(self, place: Hashable, error: float, most: float) -> None:
+    def _of_integers(self, ours: Any, theirs: Any, place: Hashable, noise: Callable[[int], Any]) -> Verdict:
+        """Compare exactly, except where a tie or a step lets rounding choose among several answers."""
+        wrong = np.asarray(ours != theirs) & ~((ours != ours) & (theirs != theirs))
+        if not wrong.any():
+            return IDENTICAL
+        if any(_are_few(wrong & (measured == 0), measured > 0) for measured in self._measures(place, noise)):
+            return Verdict(1.0, is_excused=True)
+        self._rejected.add(place)
+        return _rejection(ours, theirs, wrong, wrong)
+
+    def _measures(self, place: Hashable, noise: Callable[[int], Any]) -> Iterator[Any]:
+        """Yield an answer's noise, and then a more thorough measure of it, unless its place has differed before."""
+        for repeats in (1,) if place is not None and place in self._rejected else (1, REPEATS):
+            measured = noise(repeats)
+            if measured is None:
+                return
+            yield measured
+
+    def _learn(self, place: Hashable, error: float, top: float, *, most: float) -> None:
         """Allow a little more than this error at a place from now on, unless it came of a tie or a kink."""
         if len(self._floors) > MOST_FLOORS:
             self._floors.clear()
-        if place is not None and error <= most:
-            self._floors[place] = 4 * error
+        if place is not None and error <= most and top:
+            self._floors[place] = 4 * error, 4 * error / top
+
+
+def _are_few(unexplained: Any, ties: Any) -> bool:
+    """Whether no more elements are unexplained than the repeats may have missed, among so many ties."""
+    return int(np.count_nonzero(unexplained)) <= int(np.count_nonzero(ties)) // TIES_FOR_A_MISS
 
 
 def of_movements(ours: Any, theirs: Any, allowed: Any) -> Verdict:
@@ -239,6 +266,6 @@ def _rejection(ours: Any, theirs: Any, wrong: Any, shares: Any) -> Verdict:
     errors = _errors(ours, theirs)
     error = math.inf if np.isinf(errors).any() else length(errors) / max(length(ours), length(theirs), 1e-300)
     digits = next((each for each in (6, 9) if shown(ours[worst], each) != shown(theirs[worst], each)), 17)
-    gap = Gap(shown(theirs[worst], digits), shown(ours[worst], digits), int(np.sum(wrong)), ours.size, error)
     level = float(errors.max()) / max(float(_finite_size(theirs).max()), float(_finite_size(ours).max()), 1e-300)
+    gap = Gap(shown(theirs[worst], digits), shown(ours[worst], digits), int(np.sum(wrong)), ours.size, error, level)
     return Verdict(min(level, 1.0), gap=gap, element=[int(each) for each in worst])

@@ -56,6 +56,7 @@ class Writer(_End):
         # A position counts all bytes so far. The ring lies at `_offset`, and has done so since position `_base`.
         self._position = self._base = self._flushed = 0
         self._offset, self._capacity = HEADER, FIRST_CAPACITY
+        self._retired: list[tuple[int, int, int]] = []  # the last position, offset and size of each earlier ring
         self._poll = select.poll()
         self._poll.register(pipe, 0)  # which still tells of a reader that has gone
 
@@ -78,6 +79,7 @@ class Writer(_End):
                 self._position = end
                 return self._offset + (0 if skipped else start)
             if is_awaited:
+                self._retired.append((self._position, self._offset, self._capacity))
                 self._offset, self._base = self._offset + self._capacity, self._position
                 self._capacity = 2 * max(self._capacity, size)
             elif self._batch:
@@ -91,6 +93,8 @@ class Writer(_End):
             self.flush()
 
     def flush(self) -> None:
+        while self._retired and self._retired[0][0] <= self._header[RELEASED] and hasattr(mmap, "MADV_REMOVE"):
+            self._memory.madvise(mmap.MADV_REMOVE, *self._retired.pop(0)[1:])
         data = memoryview(pickle.dumps(self._batch, PROTOCOL))
         self._batch, self._flushed = [], self._position
         self._batches += 1

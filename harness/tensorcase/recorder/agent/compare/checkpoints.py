@@ -5,6 +5,7 @@ If they have not, the calls since the last comparison are searched for the one t
 
 from __future__ import annotations
 
+import functools
 from typing import Any, Callable, Sequence
 
 from ....model import call_kinds, partings
@@ -69,15 +70,15 @@ class Checkpoints:
             self._report_dtype(nodes, entries, places, value.dtype, dtype)
         verdict = agreement.Verdict(1.0, gap=Gap(str(list(theirs.shape)), str(list(ours.shape))))
         if array is not None:
-            verdict = context.judge.verdict(ours, array, allowance, places[1], lambda: self._noise(mark))
-        is_unknown = any(each.is_unknown for each in nodes) or any(each.record.is_random for each in entries)
+            verdict = context.judge.verdict(ours, array, allowance, places[1], functools.partial(self._noise, mark))
+        is_unknown = _is_unknown(nodes, entries)
         if verdict.gap:
             self.have_parted = True
             if mark.flow:
                 mark.flow.is_spoiled = True
             if is_unknown:
                 self.has_unknowns = True
-                self._reporter.remark(Remark(UNKNOWN, *places))
+                self._reporter.remark(Remark(UNKNOWN, *places, is_obstacle=_has_a_layer(nodes, entries)))
             else:
                 self._blame(mark, nodes, entries, verdict.gap, places, has_shape=array is not None)
         if not (verdict.gap and is_unknown):
@@ -96,8 +97,8 @@ class Checkpoints:
         context.marks.put(tensor, mark)
         return tensor, True
 
-    def _noise(self, mark: Mark) -> Any:
-        return Noise(self._context.steering).of_result(mark.node, mark.number) if mark.node else None
+    def _noise(self, mark: Mark, repeats: int) -> Any:
+        return Noise(self._context.steering, repeats).of_result(mark.node, mark.number) if mark.node else None
 
     def _report_dtype(self, nodes: list[Node], entries: list[Entry], places: Any, theirs: str, ours: str) -> None:
         node = next((each for each in nodes if any(dtype == ours for dtype, _ in each.results)), None)
@@ -121,9 +122,14 @@ class Checkpoints:
             report_rival(self._context, rival)
             return
         node = _first_of_its_own(nodes)
-        entry = next((each for each in entries if _takes_compared_data(each)), entries[0] if entries else None)
+        on_data = [each for each in entries if _takes_compared_data(each)] or entries
+        entry = next(iter(on_data), None)
+        if entry and node and entry.record.kind in call_kinds.MOVES and node.call.kind not in call_kinds.MOVES:
+            later = [each for each in entries if each.number > entry.number]  # it may only have made room for the next
+            entry = next((each for each in later if each.record.kind not in call_kinds.MOVES), entry)
         doubts = [each.doubt for each in (node.marks if node else [mark]) if each.doubt]
-        if doubts and (node is None or any(each.record.kind == node.call.kind for each in entries)):
+        is_alike = node is None or any(each.record.kind == node.call.kind for each in entries)
+        if doubts and is_alike:
             node = doubts[0]
             entry = next((each for each in entries if each.record.kind in call_kinds.MOVES), None) or node.partner
         elif node and entry and node.call.kind != entry.record.kind:
@@ -148,6 +154,21 @@ def report_rival(context: Context, node: Node) -> None:
     way = partings.VALUES if node.gap.size else partings.SHAPE
     parted = Parted(way, FORWARD, their_spot(node.partner), spot_of(node), gap=node.gap, order=node.number)
     context.reporter.differs(parted, node)
+
+
+def _is_unknown(nodes: Sequence[Node], entries: Sequence[Entry]) -> bool:
+    """Whether a tensor comes of numbers that only one side has. Those of a layer that it alone has do not count."""
+    has_other_weights = any(each.has_weights for each in entries)
+    unknown = [
+        each for each in nodes if each.is_unknown and (has_other_weights or not each.call.is_layer or not each.marks)
+    ]
+    return bool(unknown) or any(each.record.is_random for each in entries)
+
+
+def _has_a_layer(nodes: Sequence[Node], entries: Sequence[Entry]) -> bool:
+    """Whether a part of the model is among some calls, which are otherwise those that make its input."""
+    is_trained = any(mark.flow for each in nodes for mark in each.marks)
+    return is_trained or any(each.call.is_layer for each in nodes) or any(each.has_weights for each in entries)
 
 
 def _first_of_its_own(nodes: Sequence[Node]) -> Node | None:

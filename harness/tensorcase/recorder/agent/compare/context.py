@@ -6,7 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from ....engine.tolerance import EPS
-from ....frameworks.steering import Steering
+from ....frameworks.steering import BATCH, Steering
 from ....model import call_kinds
 from ..request import Side
 from .agreement import Allowance, Judge, count
@@ -38,7 +38,7 @@ class Context(NamedTuple):
 
     def is_view(self, call: Call, tensor: Any) -> bool:
         """Whether a result may share its memory with an operand, or with the array that it was made from."""
-        return self.steering.share_memory(tensor, call.operands[0]) if call.operands else call.kind == "tensor"
+        return self.steering.share_memory(tensor, call.operands[0]) if call.operands else call.kind in ("tensor", BATCH)
 
     def adopt(self, tensor: Any, mark: Mark, token: int, order: Order, values: Any = None) -> Any:
         """Make a tensor the first side's, and return it, or a copy for which the mark then stands, if it is a view.

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from ....model import partings
 from ....model.partings import FORWARD, Gap, Parted, Spot
 from ....model.recorded_call import CallSite
@@ -38,7 +36,7 @@ class Dropouts:
         theirs = entry.record.dropout
         if not theirs.is_inner:
             window.take(entry, moves=False)
-        if not all(math.isclose(own, other, rel_tol=1e-5) for own, other in zip(ours[:2], theirs[:2])):
+        if _words(theirs) != _words(ours):
             self._report(their_spot(entry), spot_of(node), _words(theirs), _words(ours))
 
     def _counterpart(self, node: Node, ours: Dropout) -> Entry | None:
@@ -75,4 +73,4 @@ class Dropouts:
 
 def _words(dropout: Dropout) -> str:
     scaling = "leaves the rest as they are" if dropout.scale == 1 else f"scales the rest by {dropout.scale:.3g}"
-    return f"drops {dropout.rate:.3g} of the elements and {scaling}"
+    return f"drops {dropout.rate:.3g} of the {'channels' if dropout.is_by_channel else 'elements'} and {scaling}"

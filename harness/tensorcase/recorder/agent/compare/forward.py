@@ -17,9 +17,9 @@ from .checkpoints import Checkpoints
 from .context import Context
 from .dropouts import Dropouts
 from .gradients import Backward
-from .nodes import Mark, Node
+from .nodes import Mark, Node, Weight
 from .pairing import Pairing
-from .records import Dropout, computes
+from .records import Dropout, Value, computes
 from .results import Results
 from .side import AfterCall
 from .stretches import Stretches
@@ -72,16 +72,28 @@ class Forward:
             mark = weight.mark if weight else table.get(tensor)
             if mark is None:
                 mark = Mark()
+                mark.is_view = True  # it may be in memory that the program has lent
                 table.put(tensor, mark)
             marks.append(mark)
         node = Node(call, self._reporter.number, marks)
         for position, known in weights.items():
-            weight = known or self._weights.get(call.operands[position]) or self._weights.enter(node, position)
+            weight = known or self._weights.get(call.operands[position]) or self._enter_weight(node, position)
             marks[position] = weight.mark
             self._backward.use(weight, node, call.operands[position])
         if weights and not any(marks[position].token for position in weights):
             node.is_unknown = not self._weights.are_loaded
         return node
+
+    def _enter_weight(self, node: Node, position: int) -> Weight:
+        """Pair a weight. A leaf that the program has computed is an input, and is compared before it is replaced."""
+        tensor, mark = node.call.operands[position], node.marks[position]
+
+        def hold(entry: Entry, value: Value) -> None:
+            if mark.node and not self._steering.is_parameter(tensor):
+                mark.is_view = False
+                self._checkpoints.hold(tensor, mark, value, (entry.record.place, node.call.place))
+
+        return self._weights.enter(node, position, hold)
 
     def _find(self, node: Node) -> tuple[Entry | None, list[Entry]]:
         """Return the first side's call whose results this one must give, and those of its kind that it may give."""

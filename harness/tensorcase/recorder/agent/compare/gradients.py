@@ -130,8 +130,8 @@ class Backward:
         is_excused = may_differ or flow.is_spoiled or (self._checkpoints.have_parted and not is_exact)
         measured: list[Any] = []
 
-        def noise() -> Any:
-            found = None if is_excused else Noise(self._steering).of_gradient(flow)
+        def noise(repeats: int) -> Any:
+            found = None if is_excused else Noise(self._steering, repeats).of_gradient(flow)
             measured.append(found)
             return part.of(found) if part and found is not None else found
 

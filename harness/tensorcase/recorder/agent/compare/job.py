@@ -7,8 +7,7 @@ import sys
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from ....model.events import CHILD, Uncaught
-from ....model.partings import Remark
+from ....model.events import Uncaught
 from ..import_hook import after_import
 from ..process import AgentJob
 
@@ -24,14 +23,16 @@ class CompareJob(AgentJob):
     def start(self) -> None:
         self._run: Run | None = None
         self._has_failed = False
-        random.seed(SEED)
-        after_import("numpy.random", _seed_numpy)
+        if self.process.is_first:
+            random.seed(SEED)
+            after_import("numpy.random", _seed_numpy)
 
     def on_import(self, framework: str) -> None:
         # Late, as most processes import no framework. The program may also want to set NumPy's threads first.
         from ....frameworks import hooks, steering
         from .follower import Follower
         from .leader import Leader
+        from .side import Run
 
         side = self.process.request.side
         assert side is not None
@@ -40,17 +41,18 @@ class CompareJob(AgentJob):
             hooks.create(framework, hooks.Interception.UNOBTRUSIVE).install(self._run)
         if framework != side.framework:
             return
-        if not self.process.is_first:
-            self.journal.write(Remark(f"The calls of {CHILD} were not compared."))
-            return
         is_new = kind.can_be_unobtrusive(sys.modules[framework])
         own = hooks.create(framework, hooks.Interception.UNOBTRUSIVE if is_new else hooks.Interception.THOROUGH)
-        own.adapter.seed(SEED)
+        if self.process.is_first:
+            own.adapter.seed(SEED)
         if side.device:
             own.adapter.device = side.device
             own.adapter.after_import()
         steered = steering.create(own)
-        self._run = (Leader if side.is_first else Follower)(steered, self.journal, side)
+        if self.process.is_first:
+            self._run = (Leader if side.is_first else Follower)(steered, self.journal, side)
+        else:
+            self._run = Run(steered, self.journal, side, has_a_part=False)
         steered.listen(self._run, is_port=side.is_port)
         if not is_new:
             own.wrap_steps(steered.optimizer_class, self._run)

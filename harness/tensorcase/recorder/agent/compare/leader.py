@@ -71,7 +71,8 @@ class Leader(Run):
         for position, tensor in enumerate(call.operands):
             if call.weights[position]:
                 if not self._has_used(tensor):
-                    parts += call.parts(position)
+                    is_fresh = bool(self.filled) and id(tensor) not in self.filled
+                    parts += [each._replace(is_fresh=is_fresh) for each in call.parts(position)]
                 mark, value = self._weight(tensor)
             else:
                 mark, value = self._operand(tensor, again=is_checked)
@@ -90,9 +91,23 @@ class Leader(Run):
                 for mark in marks:
                     mark.uses += 1
             statistics = [self._value(call.operands[each], operands[each].token) for each in call.statistics]
-            quiet = call.quiet_options() if self.side.is_port else {}
-            details = parts, statistics, is_random, state if is_random else None, dropout, quiet, self.has_gpu, record
-            self._writer.send(Called(call.name, call.kind, call.options, call.place, operands, results, *details))
+            called = Called(
+                call.name,
+                call.kind,
+                call.options,
+                call.place,
+                operands,
+                results,
+                parts=parts,
+                statistics=statistics,
+                is_random=is_random,
+                random_state=state if is_random else None,
+                dropout=dropout,
+                quiet_options=call.quiet_options() if self.side.is_port else {},
+                has_gpu=self.has_gpu,
+                record=record,
+            )
+            self._writer.send(called)
 
         return after
 

@@ -24,8 +24,8 @@ MOST_CALLS = 200
 class Noise:
     """One measurement. Each method returns an array of distances, or None if the calls cannot be repeated."""
 
-    def __init__(self, steering: Steering) -> None:
-        self._steering = steering
+    def __init__(self, steering: Steering, repeats: int) -> None:
+        self._steering, self._repeats = steering, repeats
         self._random = np.random.RandomState(0)
         self._known: dict[tuple[int, bool], Any] = {}
 
@@ -49,14 +49,23 @@ class Noise:
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore")
-                    runs = [repeat(node, is_moved) for is_moved in (False, False, True)]
-                self._known[key] = [_between(*each) for each in zip(*runs)]
+                    self._known[key] = self._largest(node, repeat)
             except Exception:  # the framework refuses the repeat, so there is no measure
                 return None
             finally:
                 if state:
                     self._steering.set_random_state(state)
         return self._known.get(key)
+
+    def _largest(self, node: Node, repeat: Callable[[Node, bool], list[Any]]) -> list[Any]:
+        """Return how far each of a call's answers moves at most. None for one that is not even steady."""
+        pairs = zip(repeat(node, False), repeat(node, False))
+        steady = [None if each is None or distance(each, again) > UNSTEADY else each for each, again in pairs]
+        largest = list(map(_between, steady, repeat(node, True)))
+        for _ in range(self._repeats - 1):
+            steps = map(_between, steady, repeat(node, True))
+            largest = [old if old is None or new is None else np.maximum(old, new) for old, new in zip(largest, steps)]
+        return largest
 
     def _moved(self, tensor: Any, noise: Any, roundings: int) -> Any:
         """Return a new tensor, each of whose floats has moved by so many roundings and by its noise."""
@@ -112,14 +121,12 @@ class Noise:
         return [self._copy(by_position.get(position)) for position in range(len(operands))]
 
 
-def _between(first: Any, again: Any, moved: Any) -> Any:
+def _between(first: Any, moved: Any) -> Any:
     """Return how far an answer has moved. An integer that moves at all may be any."""
     if first is None or moved is None or first.shape != moved.shape:
         return None
     if first.dtype.kind in "biu":
         return np.where(first != moved, np.inf, 0)
-    if distance(first, again) > UNSTEADY:
-        return None
     is_finite = np.isfinite(first), np.isfinite(moved)
     steps = np.abs(moved - first) + np.finfo(first.dtype).eps * np.abs(first) / 8
     return np.where(is_finite[0] & is_finite[1], steps, np.where(is_finite[0] == is_finite[1], 0, np.inf))

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import Any, Iterator, NamedTuple
+
+import numpy as np
 
 from . import agreement
 from .agreement import Allowance
 from .context import Context, is_float
 from .nodes import Mark, Node, Order
 from .records import Called, Value
-from .window import Entry
+from .window import LAYERS_FAR_AHEAD, Entry
 
-LAYERS_AHEAD = 32  # for a call whose weights say which it is
+LOSS = re.compile("loss|entropy")
 
 
 class Match(NamedTuple):
@@ -52,7 +55,7 @@ class Pairing:
         found = []
         if token:
             self._window.skip_to_weights()
-        for entry in self._window.untaken(LAYERS_AHEAD) if token else ():
+        for entry in self._window.untaken(LAYERS_FAR_AHEAD) if token else ():
             record = entry.record
             if _layer_kind(record.kind) == _layer_kind(call.kind) and any(
                 each.token == token for each in record.operands
@@ -99,12 +102,17 @@ class Pairing:
             return None
         if any(_counts(list(map(dtype_of, each.call.operands))) for each in source.unsettled()):
             return None
+        size = agreement.count(tensor.shape)
         for entry in self._window.untaken(layers=0):
             value = entry.record.operands[0] if entry.record.kind == "read" else None
             producer = value and self._window.producers.get(value.token)
             if value and producer and not producer.is_settled and is_float(value.dtype):
-                taken = [[each.dtype for each in call.record.operands] for call in producer.unsettled()]
-                if agreement.count(value.shape) == agreement.count(tensor.shape) and not any(map(_counts, taken)):
+                records = [each.record for each in producer.unsettled()]
+                is_a_count = any(_counts([each.dtype for each in record.operands]) for record in records)
+                kinds = [*(each.kind for each in records), *(each.call.kind for each in source.unsettled())]
+                # Two programs may log any two numbers, but each has one loss.
+                is_telling = size > 1 or any(map(LOSS.search, kinds))
+                if agreement.count(value.shape) == size and is_telling and not is_a_count:
                     return entry
         return None
 
@@ -135,20 +143,23 @@ class Pairing:
     def same_values(self, ours: Any, dtype: str, kind: str = "") -> Match | None:
         """Return the first side's tensor that has these values, however it was computed and whatever its shape."""
         window, length, best, best_rank = self._window, None, None, None
+        own, ours = ours, agreement.unmasked(ours)
         for entry, value in self._values():
             is_comparable = value.dtype == dtype or not (is_float(dtype) or is_float(value.dtype))
             theirs = window.array(value) if is_comparable and agreement.count(value.shape) == ours.size else None
             if theirs is None:
                 continue
+            theirs = theirs if ours is own else agreement.unmasked(theirs)
             enough, length = self._enough(dtype, value.dtype), agreement.length(ours) if length is None else length
             if value.token not in window.lengths or value.is_weight:
-                window.lengths[value.token] = agreement.length(theirs)
+                window.lengths[value.token] = agreement.length(agreement.unmasked(theirs))
             if not math.isclose(length, window.lengths[value.token], rel_tol=2 * enough + 1e-9):
                 continue
             distance, order, array = agreement.closest(ours, theirs, enough, may_permute=True)
             is_reshaped = bool(order) or not agreement.fit(ours.shape, value.shape)
             rank = is_reshaped, entry.is_taken, entry.record.kind != kind, distance
             if distance <= enough and (best_rank is None or rank < best_rank):
+                array = array if ours is own else np.where(array == -np.inf, own, array)
                 best, best_rank = Match(entry, value, order, array, distance), rank
                 if not any(rank[:3]):
                     break

@@ -35,6 +35,7 @@ class Part(NamedTuple):
     is_transposed: bool = False  # from (out_features, in_features)
     piece: int = 0  # along its first axis
     pieces: int = 1
+    is_fresh: bool = False  # the program has loaded other weights, but not this one
 
     def of(self, array: Any) -> Any:
         """Return this part of the weight's array, or of its gradient's, as a view."""
@@ -50,6 +51,7 @@ class Dropout(NamedTuple):
     rate: float
     scale: float  # of the elements that are kept
     is_inner: bool = False  # it is a part of attention
+    is_by_channel: bool = False  # it drops whole channels, or along other axes
 
 
 class Called(NamedTuple):

@@ -11,11 +11,12 @@ import numpy as np
 
 from ....frameworks.steering import Steering
 from ....model import partings, wire
-from ....model.partings import FORWARD, Gap, Parted, Remark, Spot, Stretch
+from ....model.partings import FORWARD, Gap, Parted, Remark, Spot, Tally
 from ....model.recorded_call import CallSite, Gradient, RecordedArray, RecordedCall, RecordedResult
 from .. import summaries
 from ..call_writer import CallWriter, describe_array
 from ..journal import Journal
+from ..request import Side
 from ..spool import NoRoom, Spool
 from .nodes import Node
 from .window import Entry, Window
@@ -23,7 +24,6 @@ from .window import Entry, Window
 MOST_DIFFERENCES, MOST_REMARKS = 100, 10
 MOST_WITH_VALUES = 20  # differences whose operands are kept for the controller
 MOST_KEPT = 1 << 21  # elements of one of those
-SLIGHT = 1e-3  # a difference that must not hide a larger one at the same place
 EVERY_STEP = 64  # up to here each step is told of, and then ever fewer
 MOST_LAYERS = 2000
 
@@ -47,7 +47,7 @@ class Reporter:
 
     def differs(self, parted: Parted, node: Node | None = None, others: list[Node] | None = None) -> None:
         """Tell of a difference, with the call of `node` as the second side's, unless its place has had one."""
-        is_slight = bool(parted.gap and 0 < parted.gap.error < SLIGHT)
+        is_slight = parted.may_be_rounding  # it must not hide a larger one at the same place
         first, second = parted.first, parted.second
         key = parted.way, parted.stage, first.op, first.place.line, second.op, second.place.line
         told = self._told.get((key, False)) or self._told.get((key, is_slight))
@@ -96,7 +96,7 @@ class Reporter:
     def tell(self, *, is_last: bool = False) -> None:
         window, now = self._window, time.monotonic()
         counts = self.compared, self.made, window.compared, window.made, self._repeats
-        self._journal.write(Stretch(self._last_step, self._levels, *counts, is_last))
+        self._journal.write(Tally(self._last_step, self._levels, *counts, is_last))
         for each in (*counts, self._levels):
             each.clear()
         self._last_step, self._due = self._step(), now + max(5.0, (now - self._began) / EVERY_STEP)
@@ -149,3 +149,11 @@ def their_spot(entry: Entry | None) -> Spot:
 def _shown(options: Any) -> str:
     positional, named = options
     return f"({', '.join([*map(str, positional), *(f'{name}={each}' for name, each in named)])})"
+
+
+def parted_at(side: Side, node: Node, what: str = "result") -> Parted:
+    """Return the difference of a call from its partner, but for how far apart they are."""
+    assert node.partner is not None
+    is_alike = not side.is_port and node.partner.record.options == node.call.options
+    spots = their_spot(node.partner), spot_of(node)
+    return Parted(partings.VALUES, FORWARD, *spots, what, order=node.number, same_options=is_alike)

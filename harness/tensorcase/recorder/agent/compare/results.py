@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from ....engine.tolerance import EPS
 from ....model import call_kinds, partings
-from ....model.partings import FORWARD, Gap, Parted, Remark
-from . import agreement
-from .agreement import Allowance, Verdict
-from .calls import STATISTICS
-from .checkpoints import OTHER_DATA, Checkpoints
+from ....model.partings import FORWARD, Gap
+from . import agreement, draws, running_statistics
+from .agreement import Allowance
+from .checkpoints import Checkpoints
 from .context import Context, is_float, terms_of
 from .nodes import Mark, Node
 from .noise import Noise
 from .records import Called, Value
-from .reporter import spot_of, their_spot
+from .reporter import parted_at
 
-OTHER_DRAWS = "This call draws other random numbers on each side, so it could not be compared."
-BIASED = "One framework's running variance follows the biased estimate, and the other's the unbiased, by design."
+CHOICE = 0.01  # a level at which an answer that rounding excuses is another one, as after a tie
 STEEPEST = 4  # the most by which a function of single elements is taken to magnify a rounding
 
 
@@ -41,11 +40,11 @@ class Results:
         values = record.results[:1] if is_port and not is_random else record.results  # a port may have other extras
         for number, (tensor, mark, value) in enumerate(zip(tensors, marks, values)):
             if may_differ or mark.node is node or value.block:
-                compare = self._give if may_differ else self._hold
+                compare = functools.partial(draws.give, self._context) if may_differ else self._hold
                 given[number], is_other = compare(node, number, tensor, mark, value)
                 has_parted |= is_other
         if record.statistics:
-            self._hold_statistics(node, record)
+            running_statistics.hold(self._context, node, record)
         if record.quiet_options and not has_parted:
             has_parted = self._has_other_options(node, record)
         if has_parted and any(each.flow for each in node.marks):
@@ -73,7 +72,7 @@ class Results:
         is_exact = not any(each.is_loose for each in node.marks)
         allowance = context.allowance(call, dtype, value.dtype, is_one_call=is_exact, terms=terms_of(call, ours.size))
         order, array = self._arranged(node, ours, theirs, allowance)
-        parted = self._parted(node, "result" if len(node.results) == 1 else f"result {number}")
+        parted = parted_at(self._context.side, node, "result" if len(node.results) == 1 else f"result {number}")
         if array is None:
             gap = Gap(str(list(theirs.shape)), str(list(ours.shape)))
             self._reporter.differs(parted._replace(way=partings.SHAPE, gap=gap), node)
@@ -82,33 +81,28 @@ class Results:
         if dtype != value.dtype and not (is_of_integers and context.side.is_across_frameworks):
             self._reporter.dtypes_differ(parted, value.dtype, dtype)
         key, terms = (call.place, call.name, number), allowance.terms
-        verdict = context.judge.verdict(ours, array, allowance, key, lambda: noise_of(context, node, number, terms))
+        verdict = context.judge.verdict(
+            ours, array, allowance, key, functools.partial(noise_of, context, node, number, terms)
+        )
         self._reporter.note_level(FORWARD, call.place, verdict.rounding)
-        if (verdict.gap and dtype == value.dtype) or (verdict.gap and context.side.is_port):
+        if verdict.gap and (dtype == value.dtype or context.side.is_port):
             self._reporter.differs(parted._replace(gap=verdict.gap, element=verdict.element), node)
         if dtype != value.dtype and self._can_exchange(node, tensor):
             return self._exchanged(node, tensor, mark, value, theirs), True
         mark.is_view = context.is_view(call, tensor)
         tensor = context.adopt(tensor, mark, value.token, order, None if verdict.is_identical else array)
-        return tensor, bool(verdict.gap) or verdict.level > agreement.GROSS
+        return tensor, bool(verdict.gap) or verdict.level > CHOICE
 
     def _arranged(self, node: Node, ours: Any, theirs: Any, allowance: Allowance) -> tuple[Any, Any]:
         """Return the order of axes in which a partner's result is this one's, and that array, if there is one."""
         assert node.partner is not None
         if not (self._context.side.is_port or any(each.order for each in node.marks)):
-            return (), theirs.reshape(
-                ours.shape
-            ) if ours.shape == theirs.shape or ours.size == theirs.size == 1 else None
+            fits = ours.shape == theirs.shape or ours.size == theirs.size == 1
+            return (), theirs.reshape(ours.shape) if fits else None
         _, order, array = agreement.closest(ours, theirs, allowance.relative, may_permute=True)
         shapes = [tuple(each.shape) for each in (*node.call.operands[:1], *node.partner.record.operands[:1])]
         is_reshaped = len(set(shapes)) == 1 and not order and not agreement.fit(ours.shape, theirs.shape)
         return order, None if is_reshaped else array
-
-    def _parted(self, node: Node, what: str) -> Parted:
-        assert node.partner is not None
-        is_alike = not self._context.side.is_port and node.partner.record.options == node.call.options
-        spots = their_spot(node.partner), spot_of(node)
-        return Parted(partings.VALUES, FORWARD, *spots, what, order=node.number, same_options=is_alike)
 
     def _can_exchange(self, node: Node, tensor: Any) -> bool:
         """Whether the program can go on with a new tensor, of another shape or dtype, in place of a result."""
@@ -121,83 +115,22 @@ class Results:
         mark.token, mark.node = value.token, None
         return self._steering.made_like(tensor, theirs, value.dtype)
 
-    def _give(self, node: Node, number: int, tensor: Any, mark: Mark, value: Value) -> tuple[Any, bool]:
-        """Give a call its partner's result, though it may rightly have another. It returns as `_hold` does."""
-        context, ours = self._context, self._steering.values(tensor)
-        array = None if ours is None else agreement.arranged(self._window.array(value), ours.shape, ())
-        if array is None:
-            node.is_unknown = True
-            return tensor, True
-        terms = terms_of(node.call, ours.size)
-        allowance = context.allowance(node.call, node.results[number][0], value.dtype, is_one_call=False, terms=terms)
-        verdict = context.judge.verdict(ours, array, allowance)
-        if verdict.gap:
-            self._review_draw(node, verdict, is_as_finite=np.isfinite(ours).all() == np.isfinite(array).all())
-        if not verdict.is_identical:
-            mark.is_view = not node.call.traits.is_random and context.is_view(node.call, tensor)
-        return context.adopt(tensor, mark, value.token, (), None if verdict.is_identical else array), bool(verdict.gap)
-
-    def _review_draw(self, node: Node, verdict: Verdict, *, is_as_finite: bool) -> None:
-        """Tell what can be said of a call that has given other values, as it may. No draw makes a NaN."""
-        assert node.partner is not None
-        call, record = node.call, node.partner.record
-        if call.kind == "tensor":
-            self._reporter.remark(Remark(OTHER_DATA, record.place, call.place, is_obstacle=True))
-        elif not is_as_finite and call.operands:
-            parted = self._parted(node, "result")
-            self._reporter.differs(parted._replace(gap=verdict.gap, element=verdict.element), node)
-        elif record.is_random and not call.traits.is_random:
-            self._reporter.remark(Remark(OTHER_DRAWS, record.place, call.place))
-
     def _has_other_options(self, node: Node, record: Called) -> bool:
         """Compare the options whose effect may have hidden in rounding, and return whether one differs."""
         for name, ours in node.call.quiet_options().items():
             theirs = record.quiet_options.get(name, ours)
             if theirs != ours:
-                parted = self._parted(node, name)._replace(way=partings.OPTION, gap=Gap(str(theirs), str(ours)))
+                parted = parted_at(self._context.side, node, name)._replace(
+                    way=partings.OPTION, gap=Gap(str(theirs), str(ours))
+                )
                 self._reporter.differs(parted)
                 return True
         return False
 
-    def _hold_statistics(self, node: Node, record: Called) -> None:
-        """Compare the running statistics that a call has updated."""
-        call, is_told = node.call, False
-        for role, position, value in zip(STATISTICS, call.statistics, record.statistics):
-            tensor = call.operands[position]
-            ours, theirs = self._steering.values(tensor), self._window.array(value)
-            if ours is None or theirs is None or ours.shape != theirs.shape or agreement.are_identical(ours, theirs):
-                continue
-            dtypes = self._steering.dtype(tensor), value.dtype, self._steering.dtype(call.operands[0])
-            verdict = self._statistic(node, ours, theirs, dtypes, power=1 + STATISTICS.index(role))
-            self._reporter.note_level(FORWARD, call.place, verdict.rounding)
-            if verdict.gap and not is_told:
-                is_told = True
-                self._reporter.differs(self._parted(node, role)._replace(gap=verdict.gap), node)
-            self._steering.overwrite(tensor, theirs)
 
-    def _statistic(self, node: Node, ours: Any, theirs: Any, dtypes: Any, power: int) -> Verdict:
-        """Judge a running mean or variance. Either may be all that is left of large terms, or of their squares."""
-        judge, data = self._context.judge, node.call.operands[0]
-        terms = agreement.count(data.shape)
-        allowance = Allowance.of(*dtypes, is_same_code=False, terms=terms)
-
-        def noise() -> Any:
-            return np.full(
-                ours.shape, allowance.unit * (agreement.length(self._steering.values(data)) / terms**0.5) ** power
-            )
-
-        verdict = judge.verdict(ours, theirs, allowance, None, noise)
-        if verdict.gap and power == 2 and self._context.side.is_across_frameworks:
-            correction = np.maximum(ours, theirs) / max(1, terms // ours.size - 1)
-            if (np.abs(ours - theirs) <= 1.01 * correction + agreement.NOISE_MARGIN * noise()).all():
-                self._reporter.remark(Remark(BIASED))
-                return Verdict()
-        return verdict
-
-
-def noise_of(context: Context, node: Node, number: int, terms: int) -> Any:
+def noise_of(context: Context, node: Node, number: int, terms: int, repeats: int) -> Any:
     """Return a result's noise. A function of single elements may not put a step, as that of `floor`, down to it."""
-    noise, (dtype, shape) = Noise(context.steering).of_result(node, number), node.results[number]
+    noise, (dtype, shape) = Noise(context.steering, repeats).of_result(node, number), node.results[number]
     alike = [each for each in node.call.operands if tuple(each.shape) == tuple(shape)]
     if noise is None or terms > 1 or not alike or node.call.kind in call_kinds.SELECTS:
         return noise

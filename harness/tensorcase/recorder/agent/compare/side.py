@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import threading
-from abc import abstractmethod
 from typing import Any, Callable, Mapping
 
 import numpy as np
@@ -25,19 +24,22 @@ from .records import Dropout
 AfterCall = Callable[[Any], Any]  # it is given the result, and returns what the program gets
 Gradients = Mapping[int, Any]  # by the id of each weight
 VANISHING_RATE = 1e-12  # of dropout, which drops nothing and yet keeps to the kernel that has dropout
+LOADS = ("copy_", "set_value", "update", "assign")
+UNHEARD = "Not compared: {}."
 ELSEWHERE = "The model runs in another thread or process, whose calls cannot be put in order."
 UNUSED_GPU = "The program put nothing on the GPU. It should choose that where one is available."
 
 
 class Run(LayerReceiver):
-    """One side's run, as the hooks deliver it."""
+    """One side's run, as the hooks deliver it. By itself it compares nothing, and only tells of a model that it meets."""
 
-    def __init__(self, steering: Steering, journal: Journal, side: Side) -> None:
+    def __init__(self, steering: Steering, journal: Journal, side: Side, *, has_a_part: bool = True) -> None:
         self.steering, self.hooks, self.journal, self.side = steering, steering.hooks, journal, side
         self.is_over = False  # calls are only passed on
         self.passes = self.steps = 0
         self._places, self._thread = Places(self.hooks), self.hooks.thread
-        self._owner: int | None = threading.main_thread().ident
+        self._owner = threading.main_thread().ident if has_a_part else None  # the thread whose calls are compared
+        self.filled: set[int] = set()  # the ids of the weights that the program has loaded
         self._hides_step = False
         self.has_gpu = False  # a call has computed on one
         self._remarks: set[Remark] = set()
@@ -111,6 +113,9 @@ class Run(LayerReceiver):
         busy, thread.busy = thread.busy, True
         try:
             returned = call.run()
+        except Exception:  # the program may catch it, and the other side must still hear of the call
+            self.guarded(after, ())
+            raise
         finally:
             thread.busy = busy
         given = self.guarded(after, returned)
@@ -159,7 +164,9 @@ class Run(LayerReceiver):
 
     def _prepare(self, callee: Callee, run: Callable[..., Any], arguments: Any, keywords: Keywords) -> Any:
         """Return a call with what is to be done after it, or None if it is left alone."""
-        if self.hooks.obstacle():
+        obstacle = self.hooks.obstacle()
+        if obstacle:
+            self.remark(Remark(UNHEARD.format(obstacle), is_obstacle=self._uses_weights(arguments)))
             return None
         call = Call(self.steering, callee, run, arguments, keywords)
         if threading.get_ident() != self._owner:
@@ -176,9 +183,14 @@ class Run(LayerReceiver):
         dropout = self._leave_out_dropout(call)
         return call, self._before_call(call, dropout)
 
+    def _uses_weights(self, arguments: Any) -> bool:
+        return any(map(self.steering.is_parameter, tensors_in(arguments, self.hooks.tensor_class)))
+
     def _only_handles_a_weight(self, call: Call) -> bool:
         """Whether a call fills a weight, or moves it about. The weight is compared when it is used."""
         if call.weights[0] and call.writes:
+            if call.name in LOADS and not self._has_used(call.operands[0]):
+                self.filled.add(id(call.operands[0]))
             return self.side.is_port or not self._has_used(call.operands[0])
         is_idle = not call.traits.is_known or (self.side.is_port and call.kind in call_kinds.HANDLES)
         return is_idle and all(call.weights) and (self.side.is_port or not self._has_used(call.operands[0]))
@@ -206,31 +218,32 @@ class Run(LayerReceiver):
         is_unscaled = call.argument("mode") == "downscale_in_infer"
         call.drops_nothing = True
         call.function = lambda *arguments, **keywords: call.operands[0]
-        return Dropout(rate, 1.0 if is_unscaled else 1 / (1 - rate))
+        is_by_channel = call.name.strip("_") != "dropout" or call.argument("axis") is not None
+        return Dropout(rate, 1.0 if is_unscaled else 1 / (1 - rate), is_by_channel=is_by_channel)
 
-    # What each side does with that.
+    # What the leader and the follower do with that.
 
-    @abstractmethod
-    def _has_used(self, weight: Any) -> bool: ...
+    def _has_used(self, weight: Any) -> bool:
+        raise NotImplementedError
 
-    @abstractmethod
-    def _before_call(self, call: Call, dropout: Dropout | None) -> AfterCall: ...
+    def _before_call(self, call: Call, dropout: Dropout | None) -> AfterCall:
+        raise NotImplementedError
 
-    @abstractmethod
-    def _before_backward(self, roots: list[Any], place: CallSite, stores: bool) -> None: ...
+    def _before_backward(self, roots: list[Any], place: CallSite, stores: bool) -> None:
+        raise NotImplementedError
 
-    @abstractmethod
     def _after_backward(self, returned: Gradients | None) -> None:
         """Hear that a pass has ended. `returned` is None if it has stored its gradients."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def _before_step(self, optimizer: Optimizer, place: CallSite) -> Callable[[], None]: ...
+    def _before_step(self, optimizer: Optimizer, place: CallSite) -> Callable[[], None]:
+        raise NotImplementedError
 
-    @abstractmethod
-    def _end(self, has_failed: bool) -> None: ...
+    def _end(self, has_failed: bool) -> None:
+        raise NotImplementedError
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Close this side's end of the channel, if it has one."""
 
 
 def is_training(call: Call) -> bool:

@@ -5,6 +5,7 @@ Each result is looked for among all of the first side's. Once one is found, the 
 
 from __future__ import annotations
 
+import functools
 from collections import deque
 from typing import Any
 
@@ -52,7 +53,7 @@ class Stretches:
             return given
         if node.is_unknown and call.is_layer:
             self._reporter.remark(Remark(UNPAIRED, second=call.place))
-        if node.gap and node.gap.size and not (self._context.side.is_port and call.kind in REWRITTEN):
+        if node.gap and not (self._context.side.is_port and call.kind in REWRITTEN):
             self._suspects.append(node)
         self.aside += node.is_counted and not call.is_layer
         if node.depth > DEEPEST:
@@ -100,7 +101,7 @@ class Stretches:
             allowance = context.allowance(node.call, dtype, value.dtype, is_one_call=False, terms=terms)
             array = theirs.reshape(ours.shape)
             node.gap = context.judge.verdict(
-                ours, array, allowance, None, lambda: noise_of(context, node, 0, terms)
+                ours, array, allowance, None, functools.partial(noise_of, context, node, 0, terms)
             ).gap
 
     def look_back(self, number: float) -> None:

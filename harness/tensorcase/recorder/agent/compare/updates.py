@@ -93,7 +93,7 @@ class Update:
         least = max(stepped.least_gradient, self._steering.least_gradient(self._optimizer))
         if least and self._context.side.is_across_frameworks and link.weight.slopes is not None:
             share = share + np.minimum(1, 2 * least / link.part.of(link.weight.slopes))
-        return share * (movement + usual) + WEIGHT_ROUNDINGS * unit * np.abs(before)
+        return share * (movement + usual) + WEIGHT_ROUNDINGS * unit * np.nan_to_num(np.abs(before))
 
 
 def _copy(array: Any) -> Any:

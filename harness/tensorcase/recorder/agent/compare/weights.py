@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 import numpy as np
 
-from ....model import partings
+from ....model import call_kinds, partings
 from ....model.partings import FORWARD, Gap, Parted, Remark
 from . import agreement
 from .agreement import Allowance
@@ -15,12 +15,12 @@ from .marks import WeightTable
 from .nodes import Link, Node, Weight
 from .records import Part, Value
 from .reporter import spot_of, their_spot
-from .window import Entry
+from .window import LAYERS_FAR_AHEAD, Entry
 
-LAYERS_AHEAD = 32
 SAME = 1e-6  # the distance of two weights that were loaded from one source
 LEAST_TELLING = 4  # distinct values, from which on two weights are not equal by chance
-LOADED_SHARE = 0.7  # of the weights, that are equal in programs which load the same
+LOADED_SHARE = 0.49  # of the weights, that are equal in programs which load the same
+MOST_UNLOADED = 100
 GIVEN = "The second side was given the first's initial weights."
 
 
@@ -33,6 +33,15 @@ class Offer(NamedTuple):
     array: Any
 
 
+class Likeness(NamedTuple):
+    """What speaks for two weights being one, the weightiest first."""
+
+    takes_the_same: bool  # their calls have the same input
+    has_the_name: bool  # their layers have the same path
+    is_equal: bool
+    is_alike: bool  # they have the same role in the same kind of call
+
+
 class Weights:
     """The second side's weights."""
 
@@ -40,8 +49,8 @@ class Weights:
         self._context, self._steering = context, context.steering
         self._table: WeightTable[Weight] = WeightTable(context.steering)
         self.links: dict[int, list[Link]] = {}  # by the token of the first side's weight
-        self._equal = 0
-        self._unequal: list[Parted] = []
+        self._alive = self._equal = self._unequal = 0
+        self._unloaded: list[Parted] = []
         self.are_set_apart = False
 
     def get(self, tensor: Any) -> Weight | None:
@@ -50,10 +59,11 @@ class Weights:
     @property
     def are_loaded(self) -> bool:
         """Whether the two programs start from the same weights, as far as they have been seen."""
-        return self._equal > LOADED_SHARE * (self._equal + len(self._unequal))
+        return self._equal > LOADED_SHARE * (self._equal + self._unequal)
 
-    def enter(self, node: Node, position: int) -> Weight:
-        """Pair a weight that a call is the first to use."""
+    def enter(self, node: Node, position: int, hold: Callable[[Entry, Value], None]) -> Weight:
+        """Pair a weight that a call is the first to use. `hold` is told of its counterpart before it is given that."""
+        self._forget_the_dead()
         weight, call = Weight(), node.call
         tensor = call.operands[position]
         weight.tensor = self._table.put(tensor, weight)
@@ -64,10 +74,18 @@ class Weights:
                 link = Link(weight, part, offer.value.token, offer.part)
                 weight.links.append(link)
                 self.links.setdefault(link.token, []).append(link)
+                if not (part.is_transposed or offer.part.is_transposed) and part.pieces == offer.part.pieces:
+                    hold(offer.entry, offer.value)
                 self._review(node, part, offer, ours)
                 self.give(link, offer.array)
                 weight.mark.token = link.token
         return weight
+
+    def _forget_the_dead(self) -> None:
+        """Let go of the leaves that a program makes anew in each step."""
+        if len(self.links) > 2 * self._alive:
+            self.links = {token: own for token, own in self.links.items() if own[0].weight.tensor() is not None}
+            self._alive = len(self.links)
 
     def give(self, link: Link, theirs: Any, tensor: Any = None) -> None:
         """Put the first side's values into a weight, or into a tensor of its shape, such as its gradient."""
@@ -86,9 +104,9 @@ class Weights:
         """Return the first side's weight that is likeliest to be this one."""
         call, window = node.call, self._context.window
         tokens = {mark.token for mark in node.marks} - {0}
-        best, best_score = None, (False,) * 5
+        best, best_likeness = None, None
         window.skip_to_weights()
-        for entry in window.untaken(LAYERS_AHEAD):
+        for entry in window.untaken(LAYERS_FAR_AHEAD):
             record = entry.record
             for other in record.parts:
                 value = record.operands[other.operand]
@@ -102,15 +120,16 @@ class Weights:
                     return Offer(entry, other, value, array)
                 is_equal = _is_telling(ours) and _are_same(ours, other.of(array))
                 takes_the_same = is_alike and any(each.token in tokens for each in record.operands)
-                is_possible = is_alike or is_equal or not (call.is_layer and record.kind in _LAYER_KINDS)
-                score = takes_the_same, is_named and bool(_path(call.place.layer)), is_equal, is_alike, True
-                if is_possible and score > best_score and (is_equal or self._is_in_turn(entry, score)):
-                    best, best_score = Offer(entry, other, value, array), score
+                are_other_layers = call.is_layer and call_kinds.LAYER.fullmatch(record.kind) and not is_alike
+                likeness = Likeness(takes_the_same, is_named and bool(_path(call.place.layer)), is_equal, is_alike)
+                is_possible = is_equal or (not are_other_layers and (any(likeness[:2]) or self._is_in_turn(entry)))
+                if is_possible and (best_likeness is None or likeness > best_likeness):
+                    best, best_likeness = Offer(entry, other, value, array), likeness
         return best
 
-    def _is_in_turn(self, entry: Entry, score: tuple[bool, ...]) -> bool:
+    def _is_in_turn(self, entry: Entry) -> bool:
         """Whether a weight that has little but its shape in its favour comes about now."""
-        return any(score[:2]) or any(each is entry for each in self._context.window.untaken(layers=3))
+        return entry in self._context.window.untaken(layers=3)
 
     def _review(self, node: Node, part: Part, offer: Offer, stored: Any) -> None:
         """Note how a weight compares with the first side's, before it is given that."""
@@ -129,16 +148,17 @@ class Weights:
             context.reporter.differs(parted._replace(way=way, gap=self._gap(ours, theirs)))
         else:
             context.reporter.remark(Remark(GIVEN))
-            # A side that starts from a constant, or draws its own, may be a layer that neither program loads.
-            self._unequal.append(parted._replace(gap=self._gap(ours, theirs)))
+            self._unequal += 1
+            if not offer.part.is_fresh and context.side.is_across_frameworks and len(self._unloaded) < MOST_UNLOADED:
+                self._unloaded.append(parted._replace(gap=self._gap(ours, theirs)))
 
     def _gap(self, ours: Any, theirs: Any) -> Gap | None:
         allowance = Allowance.of("float32", is_same_code=True)
         return self._context.judge.verdict(ours, theirs.reshape(ours.shape), allowance).gap
 
     def report_unloaded(self) -> None:
-        """Tell of the weights that differ in two programs which load the same."""
-        for parted in self._unequal if self.are_loaded and self._context.side.is_port else ():
+        """Tell of the weights that differ in two programs which load the same. In two frameworks no seed does that."""
+        for parted in self._unloaded if self.are_loaded else ():
             self._context.reporter.differs(parted)
 
     def set_apart(self) -> None:
@@ -163,9 +183,6 @@ class Weights:
                 parted = Parted(partings.UPDATE, partings.STEP, their_spot(node.partner), spot_of(node), link.part.role)
                 context.reporter.differs(parted._replace(gap=gap))
             self.give(link, theirs)
-
-
-_LAYER_KINDS = ("linear", "conv", "conv_transpose", "embedding", "batch_norm", "layer_norm", "group_norm")
 
 
 def _path(layer: str | None) -> str:

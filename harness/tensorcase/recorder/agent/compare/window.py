@@ -11,7 +11,7 @@ from .records import BackwardEnded, Called, Ended, Gradient, Record, Value, comp
 
 MOST_AHEAD, MOST_BEHIND = 4000, 300  # records
 MOST_BYTES = 1 << 30
-LAYERS_AHEAD = 8  # the calls with weights that a search goes past
+LAYERS_AHEAD, LAYERS_FAR_AHEAD = 8, 32  # the calls with weights that a search goes past, and one for a weight
 # How far behind a record is kept, in bytes: once it has been paired, and until then.
 KEPT_ALIKE, KEPT_IN_A_PORT = (2 << 20, 64 << 20), (48 << 20, 512 << 20)
 

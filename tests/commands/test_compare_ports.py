@@ -1,0 +1,110 @@
+"""`tensorcase compare` with two programs: right ports agree however they are written, and each mistake is named."""
+
+import pytest
+
+from comparing import compare, places
+from helpers import CHECKOUT, NEWEST, SMALL_PADDLE, SMALL_TORCH, extended
+
+COMPARED, PORTS = CHECKOUT / "tests/commands/compared", CHECKOUT / "benchmarks/inside/ports"
+SIDES = "--env", SMALL_TORCH, "--env", SMALL_PADDLE
+MENDS = {
+    "momentum=0.1": "momentum=0.9",
+    "AvgPool2D(3, 2, 1)": "AvgPool2D(3, 2, 1, exclusive=False)",
+    "images, labels =": "net.head.weight.set_value(net.head.weight.numpy().T.copy())\nimages, labels =",
+}
+
+
+def changed(path, changes, folder):
+    source = path.read_text()
+    for old, new in changes.items():
+        assert source.count(old) == 1, old
+        source = source.replace(old, new)
+    (folder / path.name).write_text(source)
+    return folder / path.name
+
+
+def ops(done):
+    return [each["op"] for each in done.document["differences"]]
+
+
+def test_three_mistakes_are_named_in_one_run_each_with_its_cause():
+    done = compare(COMPARED / "original.py", COMPARED / "port.py", *SIDES)
+    momentum, padding, weight = (each["message"] for each in done.document["differences"])
+    assert (done.status, ops(done)) == (1, ["batch_norm", "avg_pool2d", "linear"])
+    assert "The momentum is the share of the old statistics" in momentum
+    assert "exclusive=True" in padding
+    assert "needs transposing" in weight
+    assert places(done.document["differences"][2]) == ["return self.head(x.mean((2, 3)))"] * 2
+
+
+def test_the_mended_port_agrees_as_either_side_whichever_option_names_it(tmp_path, launcher):
+    port = changed(COMPARED / "port.py", MENDS, tmp_path)
+    forwards = compare(COMPARED / "original.py", port, *SIDES)
+    backwards = compare(port, COMPARED / "original.py", "--python", launcher(SMALL_PADDLE), "--env", SMALL_TORCH)
+    assert (forwards.status, backwards.status) == (0, 0), forwards.out + backwards.out
+
+
+@pytest.mark.parametrize(
+    ("changes", "op", "words"),
+    [
+        ({"nn.functional.relu(": "nn.functional.silu("}, "relu", "calls silu"),
+        ({"x.mean((2, 3))": "x.sum((2, 3)) / 9"}, "mean", "calls sum"),
+        (
+            {
+                "nn.Linear(6, 6)": "nn.Linear(6, 6, bias_attr=False)",
+                ", net.head.bias)": ")",
+                "images, labels =": "source.randn(6)\nimages, labels =",
+            },
+            "linear",
+            "bias",
+        ),
+        ({"x.mean((2, 3))": "x.detach().mean((2, 3))"}, "batch_norm", "zero or missing"),
+        ({"x.mean((2, 3))": "nn.LayerNorm(6)(x.mean((2, 3)))"}, "layer_norm", "only paddle-2.6.2 calls"),
+        (
+            {
+                "net.head.weight, net.head.bias)": "net.head.weight)",
+                "images, labels =": "source.randn(6)\nimages, labels =",
+            },
+            "linear",
+            "load the same weights",
+        ),
+    ],
+    ids=["another activation", "written out wrongly", "no bias", "detached", "an extra layer", "a weight not loaded"],
+)
+def test_a_mistake_is_the_only_difference(tmp_path, changes, op, words):
+    port = changed(changed(COMPARED / "port.py", MENDS, tmp_path), changes, tmp_path)
+    done = compare(COMPARED / "original.py", port, *SIDES)
+    assert ops(done) == [op], done.out
+    assert words in done.document["differences"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("model", "framework"),
+    [extended("resnet", "paddle"), extended("transformer", "paddle"), extended("transformer", "jittor")],
+)
+def test_a_right_port_with_its_own_weights_and_dropout_agrees(model, framework):
+    scripts = PORTS / f"{model}_torch.py", PORTS / f"{model}_{framework}.py"
+    done = compare(*scripts, "--env", NEWEST["torch"], "--env", NEWEST[framework])
+    assert done.status == 0, done.out
+    assert done.document["share_compared"] > 0.9
+
+
+@pytest.mark.extended
+def test_torchs_packed_attention_is_given_the_weights_of_three_layers():
+    scripts = PORTS / "transformer_paddle.py", PORTS / "transformer_torch.py"
+    done = compare(*scripts, "--env", NEWEST["paddle"], "--env", NEWEST["torch"])
+    assert done.status == 0, done.out
+
+
+@pytest.mark.extended
+def test_mistakes_in_a_transformer_are_named_in_order(tmp_path):
+    mistakes = {
+        "nn.LayerNorm(WIDTH, epsilon=1e-6)": "nn.LayerNorm(WIDTH)",
+        "(WIDTH // HEADS) ** -0.5": "WIDTH**-0.5",
+        "self.norm2(x)))": "self.norm2(x)), approximate=True)",
+        "48, dropout=0.1": "48, dropout=0.1, attn_dropout=0.3",
+        "weight_decay=0.05, ": "",
+    }
+    port = changed(PORTS / "transformer_paddle.py", mistakes, tmp_path)
+    done = compare(PORTS / "transformer_torch.py", port, "--env", NEWEST["torch"], "--env", NEWEST["paddle"])
+    assert ops(done) == ["layer_norm", "matmul", "gelu", "multi_head_attention_forward", "AdamW"], done.out
