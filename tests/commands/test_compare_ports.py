@@ -107,4 +107,4 @@ def test_mistakes_in_a_transformer_are_named_in_order(tmp_path):
     }
     port = changed(PORTS / "transformer_paddle.py", mistakes, tmp_path)
     done = compare(PORTS / "transformer_torch.py", port, "--env", NEWEST["torch"], "--env", NEWEST["paddle"])
-    assert ops(done) == ["layer_norm", "matmul", "gelu", "multi_head_attention_forward", "AdamW"], done.out
+    assert ops(done) == ["layer_norm", "mul", "gelu", "multi_head_attention_forward", "AdamW"], done.out

@@ -5,14 +5,19 @@ from __future__ import annotations
 import importlib
 from typing import Any, ContextManager, Mapping, Sequence
 
-from ..adapter import Operators
+from ..adapter import Operators, operator_names
 from ..hooks import Hooks
-from ..steering import LayerForm, Steering
+from ..steering import LayerForm, LayerReceiver, Steering
 from ..training import Optimizer
 
 CONVOLUTION = "stride=_stride padding=_padding dilation=_dilation groups=_groups data_format=_data_format"
 BATCH_NORM = LayerForm("batch_norm", "_mean _variance weight bias", "training momentum=_momentum epsilon=_epsilon")
-SETTINGS = {"momentum": "_momentum", "nesterov": "_use_nesterov", "eps": "_epsilon", "gradient clipping": "_grad_clip"}
+SETTINGS = {
+    "momentum": "_momentum",
+    "nesterov": "_use_nesterov",
+    "eps": "_epsilon",
+    "clipping within the step": "_grad_clip",
+}
 
 
 class PaddleSteering(Steering):
@@ -24,6 +29,12 @@ class PaddleSteering(Steering):
         super().__init__(hooks)
         self.functional, self.optimizer_class = self.module.nn.functional, self.module.optimizer.Optimizer
         self._has_strides = hasattr(self.module.Tensor, "offset")
+
+    def listen(self, receiver: LayerReceiver, *, is_port: bool) -> None:
+        super().listen(receiver, is_port=is_port)
+        inner = importlib.import_module("paddle.tensor")  # its layers call the native functions by their names here
+        names = [name for name in operator_names(inner) if hasattr(self.module, name)]
+        self.hooks.wrap_operators([Operators(inner, "paddle", names)], receiver.on_call)
 
     def _batch_makers(self) -> list[Operators]:
         loaders = importlib.import_module(

@@ -111,7 +111,9 @@ class TorchSteering(Steering):
 
     def settings_of(self, optimizer: Optimizer) -> dict[str, Any]:
         group = optimizer.native.param_groups[0]
-        return {name: each for name, each in group.items() if name not in ("params", *IMPLEMENTATIONS)}
+        implied = ["decoupled_weight_decay"] if optimizer.name == "AdamW" else []
+        left_out = "params", "initial_lr", *IMPLEMENTATIONS, *implied
+        return {name: each for name, each in group.items() if name not in left_out}
 
     def random_state(self) -> bytes | None:
         return bytes(self.hooks.random_state())

@@ -136,6 +136,7 @@ class Checkpoints:
             is_extra = any(each.call.kind == entry.record.kind for each in nodes)
             is_missing = any(each.record.kind == node.call.kind for each in entries)
             if is_extra != is_missing:
+                places = entry.record.place, node.call.place  # where the other side is, as one makes its call
                 node, entry = (node, None) if is_extra else (None, entry)
         if node is None and entry is None:
             self._reporter.remark(Remark(OTHER_DATA, places[0], places[1], is_obstacle=True))
@@ -154,6 +155,7 @@ def report_rival(context: Context, node: Node) -> None:
     way = partings.VALUES if node.gap.size else partings.SHAPE
     parted = Parted(way, FORWARD, their_spot(node.partner), spot_of(node), gap=node.gap, order=node.number)
     context.reporter.differs(parted, node)
+    context.reporter.note_level(FORWARD, node.call.place, min(1.0, node.gap.worst or 1.0))
 
 
 def _is_unknown(nodes: Sequence[Node], entries: Sequence[Entry]) -> bool:

@@ -40,7 +40,9 @@ class Pairing:
         record = entry.record
         if type(record) is not Called or record.name != call.name or record.place.line != call.place.line:
             return None
-        if len(record.operands) != len(node.marks) or (record.options != call.options and not call.is_direct):
+        # Inside a library, two releases may write one thing with the same calls on other arguments.
+        has_its_meaning = record.options == call.options or call.is_direct or call.traits.is_whole
+        if len(record.operands) != len(node.marks) or not has_its_meaning:
             return None
         for mark, value in zip(node.marks, record.operands):
             is_new_to_both = value.block is not None and mark.node is None and not mark.token
@@ -168,7 +170,8 @@ class Pairing:
     def _values(self) -> Iterator[tuple[Entry, Value]]:
         for entry in (*self._window.ahead(), *reversed(self._window.behind())):
             record = entry.record
-            yield from ((entry, each) for each in record.results)
+            if not record.dropout or record.dropout.is_inner:
+                yield from ((entry, each) for each in record.results)
             yield from (
                 (entry, each) for each in record.operands if each.block and each.token not in self._window.producers
             )

@@ -31,7 +31,7 @@ UNUSED_GPU = "The program put nothing on the GPU. It should choose that where on
 
 
 class Run(LayerReceiver):
-    """One side's run, as the hooks deliver it. By itself it compares nothing, and only tells of a model that it meets."""
+    """One side's run, as the hooks deliver it. By itself it only tells of a model that it cannot compare."""
 
     def __init__(self, steering: Steering, journal: Journal, side: Side, *, has_a_part: bool = True) -> None:
         self.steering, self.hooks, self.journal, self.side = steering, steering.hooks, journal, side
