@@ -128,7 +128,7 @@ def test_a_step_that_differs_names_the_setting(on_both):
     done = on_both(trained().replace("1e-2)", "1e-2, weight_decay=0.1 * IS_SECOND)"))
     (found,) = done.document["differences"]
     assert (found["op"], found["stage"]) == ("Adam", "step")
-    assert re.search(r"weight_decay is off on \S+, and 0.1 on", found["message"])
+    assert re.search(r"weight_decay is 0 on \S+, and 0.1 on", found["message"])
 
 
 def test_independent_differences_are_all_listed_and_their_consequences_are_not(on_both):
@@ -409,5 +409,15 @@ def test_a_call_whose_error_is_caught_leaves_its_layer_to_be_compared(on_both):
             layer(torch.ones(3))
         except RuntimeError:
             layer(torch.ones(4)).sum().backward()
+    """)
+    assert (done.status, done.document["share_compared"]) == (0, 1), done.out
+
+
+@pytest.mark.parametrize("reentrant", [True, False])
+def test_checkpointed_code_is_compared_in_full(on_both, reentrant):
+    done = on_both(f"""
+        from torch.utils.checkpoint import checkpoint
+        first, block = nn.Linear(8, 8), nn.TransformerEncoderLayer(8, 2, 16)
+        checkpoint(block, first(torch.randn(5, 3, 8)), use_reentrant={reentrant}).square().sum().backward()
     """)
     assert (done.status, done.document["share_compared"]) == (0, 1), done.out

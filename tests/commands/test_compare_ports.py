@@ -108,3 +108,58 @@ def test_mistakes_in_a_transformer_are_named_in_order(tmp_path):
     port = changed(PORTS / "transformer_paddle.py", mistakes, tmp_path)
     done = compare(PORTS / "transformer_torch.py", port, "--env", NEWEST["torch"], "--env", NEWEST["paddle"])
     assert ops(done) == ["layer_norm", "mul", "gelu", "multi_head_attention_forward", "AdamW"], done.out
+
+
+TWO_MODELS = """
+import numpy as np, {framework}
+from {framework} import nn
+maker, critic = nn.Linear(3, 4), nn.Linear(4, 1)
+optimizers = [{optimizer} for model in (critic, maker)]
+for step in range(3):
+    made = maker({tensor}(np.random.rand(5, 3).astype("float32"))).tanh()
+    for optimizer, seen in zip(optimizers, (made.detach(), {seen})):
+        {before}
+        critic(seen).square().mean().backward()
+        optimizer.step()
+        {after}
+"""
+IN_TORCH = {"framework": "torch", "optimizer": "torch.optim.Adam(model.parameters())", "tensor": "torch.tensor"}
+IN_PADDLE = {"framework": "paddle", "optimizer": "paddle.optimizer.Adam(parameters=model.parameters())"}
+
+
+@pytest.mark.parametrize(
+    ("seen", "clearing", "words"),
+    [
+        ("made", "[each.clear_grad() for each in optimizers]", "The sides agree"),
+        ("made.detach()", "[each.clear_grad() for each in optimizers]", "zero or missing"),
+        ("made", "optimizer.clear_grad()", "cleared on torch-1.12.1, but added to on paddle-2.6.2"),
+    ],
+    ids=["cleared at another time", "detached", "not cleared"],
+)
+def test_a_gradient_matters_only_if_a_step_uses_it(tmp_path, seen, clearing, words):
+    (tmp_path / "a.py").write_text(TWO_MODELS.format(**IN_TORCH, seen="made", before="optimizer.zero_grad()", after=""))
+    ported = TWO_MODELS.format(**IN_PADDLE, tensor="paddle.to_tensor", seen=seen, before="", after=clearing)
+    (tmp_path / "b.py").write_text(ported)
+    done = compare("a.py", "b.py", *SIDES, cwd=tmp_path)
+    assert words in " ".join(done.out.split()), done.out
+
+
+@pytest.mark.parametrize(("rate", "status"), [(0.1, 0), (0.2, 1)])
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_update_by_hand_is_held_to_an_optimizers(tmp_path, rate, status, order):
+    loop = "import torch\nmodel = torch.nn.Linear(3, 2)\n{}\nfor _ in range(3):\n    model.zero_grad()\n"
+    loop += "    model(torch.randn(4, 3)).square().sum().backward()\n    {}"
+    (tmp_path / "a.py").write_text(
+        loop.format("optimizer = torch.optim.SGD(model.parameters(), 0.1)", "optimizer.step()")
+    )
+    (tmp_path / "b.py").write_text(loop.format("", f"[p.data.add_(p.grad, alpha=-{rate}) for p in model.parameters()]"))
+    done = compare(*["a.py", "b.py"][::order], "--env", SMALL_TORCH, "--env", SMALL_TORCH, cwd=tmp_path)
+    assert done.status == status, done.out
+
+
+def test_a_port_that_still_drops_in_evaluation_differs(tmp_path):
+    program = "import {0}\nmodel = {0}.nn.Sequential({0}.nn.Linear(4, 4), {0}.nn.Dropout(0.3))\n{1}\n"
+    program += "model({0}.randn([5, 4]))"
+    (tmp_path / "a.py").write_text(program.format("torch", "model.eval()"))
+    (tmp_path / "b.py").write_text(program.format("paddle", ""))
+    assert ops(compare("a.py", "b.py", *SIDES, cwd=tmp_path)) == ["dropout"]

@@ -23,6 +23,7 @@ from .wrappers import Callee, Keywords
 FIRST_ADDRESS = 4096
 MEMORY: Any = (ctypes.c_char * (1 << 57)).from_address(FIRST_ADDRESS)
 READERS = ["__repr__", "__str__", "__format__", "__float__", "__array__"]  # with which a program looks at a tensor
+OF_CHECKPOINTS = ("use_reentrant", "preserve_rng_state", "context_fn", "determinism_check", "debug", "early_stop")
 BATCH = "batch"  # the name of a call that takes data from a loader
 
 Tap = Callable[[Any], Any]  # it is given a gradient, and returns another to go on with, or None
@@ -73,12 +74,18 @@ class Steering(ABC):
                 return receiver.on_layer(Callee(callee.function, "", BATCH), take, (), {})
 
             self.hooks.wrap_operators(self._batch_makers(), on_batch)
+        for owner, name in self._checkpointers():
+            setattr(owner, name, _without_checkpoint)
         for kind, form in self._layers().items():
             self._wrap_layer(kind, form, receiver)
 
     @abstractmethod
     def _batch_makers(self) -> list[Operators]:
         """Return the methods that give a loader's next batch."""
+
+    def _checkpointers(self) -> list[tuple[Any, str]]:
+        """Return the owner and the name of each function that has its code run again during a backward pass."""
+        return []
 
     def _layers(self) -> Mapping[type, LayerForm]:
         """Return the layers that make several calls for what is one function elsewhere."""
@@ -208,6 +215,10 @@ class Steering(ABC):
         """Have a result's gradient go through `tap`."""
         self.hooks.hook(tensor, tap)
 
+    def tap_weight(self, weight: Any, tap: Tap) -> None:
+        """Have each gradient of a weight go through `tap`, before it is stored."""
+        self.hooks.hook(weight, tap)
+
     def stored_gradient(self, weight: Any) -> Any:
         return weight.grad
 
@@ -240,12 +251,16 @@ class Steering(ABC):
         """Return the tensors that an optimizer moves."""
 
     @abstractmethod
-    def settings_of(self, optimizer: Optimizer) -> dict[str, Any]:
-        """Return an optimizer's options, under torch's names for them."""
+    def settings_of(self, optimizer: Optimizer) -> list[dict[str, Any]]:
+        """Return the options of each of an optimizer's groups, under torch's names for them."""
 
     def least_gradient(self, optimizer: Optimizer) -> float:
         """Return the size of gradient below which this framework's form of an optimizer is like no other's."""
         return 0.0
+
+    def as_with_dropout(self, attention: Callable[..., Any]) -> Callable[..., Any]:
+        """Return a call of attention that keeps to the kernel which it would have with dropout."""
+        return attention
 
     def random_state(self) -> bytes | None:
         """Return the state of the default generator, if another release can take it."""
@@ -259,6 +274,11 @@ class Steering(ABC):
 def _carrier(dtype: str) -> Any:
     name = "uint16" if dtype == "bfloat16" else dtype
     return np.dtype(name) if name in np.sctypeDict else None
+
+
+def _without_checkpoint(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    """Run checkpointed code once. A second run would not be heard, and would not have the values that the first got."""
+    return function(*arguments, **{name: each for name, each in keywords.items() if name not in OF_CHECKPOINTS})
 
 
 def _with_attributes(layer: Any, attributes: Mapping[str, Any]) -> Any:

@@ -23,6 +23,7 @@ DROPOUT = "dropout"
 NO_GRADIENT = "no gradient"
 KEPT_GRADIENT = "kept gradient"  # only one side adds to the gradients of an earlier pass
 UPDATE = "update"  # a step has moved a weight elsewhere
+MOVED = "moved"  # a weight has changed otherwise, and at most one side has used an optimizer
 PATH = "path"  # only one side has taken a step or made a backward pass
 
 

@@ -80,10 +80,12 @@ def sentences(parted: Parted, examined: Examined | None, labels: Sequence[str]) 
     elif first.options != second.options and parted.way in (partings.VALUES, partings.SHAPE) and first.options:
         explained = [f"Its arguments are {first.options} on {labels[0]}, and {second.options} on {labels[1]}."]
     yield from explained
-    for name in dict.fromkeys([*first.settings, *second.settings]):
-        values = [each.settings.get(name, "off") for each in (first, second)]
-        if values[0] != values[1]:
-            yield f"{name} is {values[0]} on {labels[0]}, and {values[1]} on {labels[1]}."
+    for name, value in first.settings.items():
+        if second.settings.get(name, value) != value:
+            yield f"{name} is {value} on {labels[0]}, and {second.settings[name]} on {labels[1]}."
+            explained.append(name)
+    if parted.way == partings.UPDATE and not explained:
+        yield "Their settings are alike. Look at what is done to the gradients, such as clipping, and at the groups."
     if examined:
         yield from _who_is_right(examined, labels, has_other_options=bool(explained))
 
@@ -120,11 +122,13 @@ def _what_happened(parted: Parted, labels: Sequence[str]) -> str:
         case partings.DROPOUT:
             return f"The dropout differs: {one} {gap.first}, and {other} {gap.second}."
         case partings.NO_GRADIENT:
-            lacking = other if gap.second in ("0", "-0") else one
+            lacking = other if gap.second == "none" else one
             return f"On {lacking}, {what} is zero or missing. Look for a frozen weight, or a detach after this call."
         case partings.KEPT_GRADIENT:
             keeping, clearing = labels if gap.first == "adds" else labels[::-1]
             return f"The gradients of an earlier pass are cleared on {clearing}, but added to on {keeping}."
+        case partings.MOVED:
+            return f"Since the last backward pass, a {what} has changed otherwise, {_how_far(gap)}: one is {each}."
         case partings.UPDATE:
             kinds = f" The optimizer is {ops[0]} on {one}, and {ops[1]} on {other}." if len(set(ops)) > 1 else ""
             return f"From identical gradients, the change of a {what} differs {_how_far(gap)}: one is {each}.{kinds}"

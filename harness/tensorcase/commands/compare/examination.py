@@ -105,6 +105,8 @@ class Examiner:
                 continue
             examined.repeats = True
             examined.rulings = list(map(_ruling, checkers, pair, subjects))
+            if all(each.is_right for each in examined.rulings) and not parted.same_options:  # a script would accuse one
+                break
             is_first_wrong = examined.rulings[0].is_right is False and examined.rulings[1].is_right is not False
             is_first_worse = is_first_wrong or (not failures[1] and examined.rulings[1].is_right is not False)
             side = examined.failing = 0 if is_first_worse and failures[0] else 1

@@ -52,11 +52,11 @@ def compare(launches: Sequence[Launch], pair: Sequence[Named], shared: Choice, s
         scripts = {number: _save(save, each) for number, each in enumerate(found) if save and each.script}
         results, totals = output.results(both, ledger, found, scripts), output.totals(ledger, found)
         results.complete, results.fault = status in (0, 1), ledger.faults[0] if ledger.faults else UNSET
-        lines = [*output.describe(both, ledger, found, scripts, saves=bool(save)), "", *filter(None, [ending])]
+        lines = [*output.describe(both, ledger, found, scripts, saves=bool(save)), ""]
         if save and ledger.tallies:
             results.page = str(comparison_page.write(save, results, output.levels(ledger), f"{ending} {totals}"))
             lines.append(f"The plot by layer and step: {results.page}")
-        print(printable("\n".join([*lines, totals])))
+        print(printable("\n".join([*lines, *filter(None, [ending]), totals])))
         if shared.json_file:
             results_file.write(shared.json_file, results)
     return status

@@ -108,8 +108,8 @@ class JittorSteering(Steering):
     def tap(self, tensor: Any, tap: Tap) -> None:
         tensor.swap(self._tapped(tap)(tensor))
 
-    def stored_gradient(self, weight: Any) -> Any:
-        return None
+    def tap_weight(self, weight: Any, tap: Tap) -> None:
+        """Do nothing, since its backward passes store no gradient."""
 
     def recording_graph(self) -> ContextManager[Any]:
         return self.module.enable_grad()  # type: ignore[no-any-return]
@@ -124,9 +124,9 @@ class JittorSteering(Steering):
     def weights_of(self, optimizer: Optimizer) -> list[Any]:
         return [weight for group in optimizer.native.param_groups for weight in group["params"]]
 
-    def settings_of(self, optimizer: Optimizer) -> dict[str, Any]:
-        given = {**vars(optimizer.native), **optimizer.native.param_groups[0]}
-        return {name: given[name] for name in SETTINGS if name in given}
+    def settings_of(self, optimizer: Optimizer) -> list[dict[str, Any]]:
+        groups = [{**vars(optimizer.native), **each} for each in optimizer.native.param_groups]
+        return [{name: group[name] for name in SETTINGS if name in group} for group in groups]
 
     def least_gradient(self, optimizer: Optimizer) -> float:
         """Its Adam adds `eps` before the correction of bias, which makes that larger."""

@@ -12,12 +12,7 @@ from ..training import Optimizer
 
 CONVOLUTION = "stride=_stride padding=_padding dilation=_dilation groups=_groups data_format=_data_format"
 BATCH_NORM = LayerForm("batch_norm", "_mean _variance weight bias", "training momentum=_momentum epsilon=_epsilon")
-SETTINGS = {
-    "momentum": "_momentum",
-    "nesterov": "_use_nesterov",
-    "eps": "_epsilon",
-    "clipping within the step": "_grad_clip",
-}
+SETTINGS = {"momentum": "_momentum", "nesterov": "_use_nesterov", "eps": "_epsilon", "rho": "_rho", "alpha": "_rho"}
 
 
 class PaddleSteering(Steering):
@@ -41,6 +36,10 @@ class PaddleSteering(Steering):
             self.module.io.get_worker_info.__module__.replace("worker", "dataloader_iter")
         )
         return [Operators(each, "", ["__next__"]) for each in loaders._DataLoaderIterBase.__subclasses__()]
+
+    def _checkpointers(self) -> list[tuple[Any, str]]:
+        fleet = importlib.import_module("paddle.distributed.fleet")
+        return [(each, "recompute") for each in (fleet, fleet.utils)]
 
     def _layers(self) -> Mapping[type, LayerForm]:
         layers = self.module.nn
@@ -83,14 +82,16 @@ class PaddleSteering(Steering):
         groups = optimizer.native._parameter_list or ()
         return [each for given in groups for each in (given["params"] if isinstance(given, dict) else [given])]
 
-    def settings_of(self, optimizer: Optimizer) -> dict[str, Any]:
+    def settings_of(self, optimizer: Optimizer) -> list[dict[str, Any]]:
         native = optimizer.native
-        settings = {name: getattr(native, own) for name, own in SETTINGS.items() if getattr(native, own, None)}
+        settings = {name: getattr(native, own, None) for name, own in SETTINGS.items()}
         if hasattr(native, "_beta1"):
             settings["betas"] = native._beta1, native._beta2
         decay = getattr(native, "_weight_decay", None) if optimizer.name == "AdamW" else native.regularization
         decay = getattr(decay, "_coeff", decay) or getattr(native, "_regularization_coeff", 0)
-        return {"lr": native.get_lr(), "weight_decay": decay, **settings}
+        decays = [each.get("weight_decay", decay) for each in native._param_groups if isinstance(each, dict)] or [decay]
+        decays += [0] if getattr(native, "_apply_decay_param_fun", None) else []
+        return [{"lr": native.get_lr(), "weight_decay": getattr(each, "_coeff", each), **settings} for each in decays]
 
 
 STEERING = PaddleSteering

@@ -61,6 +61,9 @@ class TorchSteering(Steering):
         loaders = importlib.import_module("torch.utils.data.dataloader")
         return [Operators(loaders._BaseDataLoaderIter, "", ["__next__"])]
 
+    def _checkpointers(self) -> list[tuple[Any, str]]:
+        return [(importlib.import_module("torch.utils.checkpoint"), "checkpoint")]
+
     def memory(self, tensor: Any) -> Any:
         if type(tensor) not in self._plain or tensor.is_cuda or tensor.layout != self._strided:
             return None
@@ -109,11 +112,18 @@ class TorchSteering(Steering):
     def weights_of(self, optimizer: Optimizer) -> list[Any]:
         return [weight for group in optimizer.native.param_groups for weight in group["params"]]
 
-    def settings_of(self, optimizer: Optimizer) -> dict[str, Any]:
-        group = optimizer.native.param_groups[0]
-        implied = ["decoupled_weight_decay"] if optimizer.name == "AdamW" else []
-        left_out = "params", "initial_lr", *IMPLEMENTATIONS, *implied
-        return {name: each for name, each in group.items() if name not in left_out}
+    def settings_of(self, optimizer: Optimizer) -> list[dict[str, Any]]:
+        left_out = "params", "param_names", "initial_lr", *IMPLEMENTATIONS
+        return [
+            {name: group[name] for name in group if name not in left_out} for group in optimizer.native.param_groups
+        ]
+
+    def as_with_dropout(self, attention: Callable[..., Any]) -> Callable[..., Any]:
+        """On the CPU, only the plainest kernel has dropout."""
+        kernels = getattr(self.module.backends, "cuda", None)  # whose switches hold for the CPU too
+        if not hasattr(kernels, "enable_flash_sdp") or self.module.cuda.is_initialized():
+            return attention
+        return functools.partial(_without_flash, kernels, attention)
 
     def random_state(self) -> bytes | None:
         return bytes(self.hooks.random_state())
@@ -123,6 +133,15 @@ class TorchSteering(Steering):
         with suppress(RuntimeError):
             tensor = torch.from_numpy(np.frombuffer(state, "uint8").copy())
             (torch.cuda if torch.cuda.is_initialized() else torch).set_rng_state(tensor)
+
+
+def _without_flash(kernels: Any, attention: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    was_enabled = kernels.flash_sdp_enabled()
+    kernels.enable_flash_sdp(False)
+    try:
+        return attention(*arguments, **keywords)
+    finally:
+        kernels.enable_flash_sdp(was_enabled)
 
 
 def _is_leaf(tensor: Any) -> bool:

@@ -113,7 +113,7 @@ def length(array: Any) -> float:
     """Return the Euclidean length of an array's finite elements, which is the same in any order of its axes."""
     flat = np.abs(array.ravel(order="K")).astype("float64")
     flat = np.where(flat < masks.HUGE, flat, 0)
-    return math.sqrt(flat @ flat)
+    return math.sqrt(np.square(flat, out=flat).sum())  # a dot product would wake NumPy's threads
 
 
 def unmasked(array: Any) -> Any:

@@ -21,7 +21,9 @@ from .reporter import spot_of, their_spot
 from .window import Entry
 
 OTHER_DATA = "The sides have other data here, from something that is no call of the framework's."
-UNKNOWN = "What comes in here could not be compared, since only one side has its random numbers or weights."
+UNKNOWN = (
+    "What comes in here could not be compared, since it comes of random numbers or weights that only one side has."
+)
 
 
 class Checkpoints:
@@ -32,7 +34,7 @@ class Checkpoints:
         self.have_parted = False  # since the last backward pass, whose gradients will then differ too
         self.has_unknowns = False  # some tensor has come of numbers that only one side has drawn
 
-    def hold_operands(self, node: Node, partner: Entry, refresh: Callable[[Node, Value], None]) -> bool:
+    def hold_operands(self, node: Node, partner: Entry, refresh: Callable[[Value, Any], None]) -> bool:
         """Give a call its partner's operands, and return whether it has them all. `refresh` takes a changed weight."""
         call, record = node.call, partner.record
         if all(mark.token == value.token and not value.block for mark, value in zip(node.marks, record.operands)):
@@ -40,7 +42,7 @@ class Checkpoints:
         node.partner, new = partner, {part.operand for part in record.parts}
         for position, value in enumerate(record.operands):
             if value.is_weight and value.block and position not in new:
-                refresh(node, value)
+                refresh(value, (their_spot(partner), spot_of(node)))
         ours, theirs = node.data(), [each for each in record.operands if not each.is_weight]
         operands, has_all = list(call.operands), len(ours) == len(theirs)
         for position, value in zip(ours, theirs):

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ....frameworks.steering import BATCH
 from ....model import partings
 from ....model.partings import Gap, Remark
 from . import agreement
@@ -22,6 +23,10 @@ from .reporter import parted_at
 
 OTHER_DRAWS = "This call draws other random numbers on each side, so it could not be compared."
 NOT_UNIQUE = "This call has many right answers, and the sides chose different ones. Only a spectrum can be compared."
+OTHER_BATCHES = (
+    "The loaders give other batches, so the second side got the first's. Their transforms were not compared."
+)
+SAMPLED = 512  # elements
 HAS_A_SPECTRUM = re.compile(r"svd|(sym)?eig(h|vals)?")
 
 
@@ -40,9 +45,15 @@ def give(context: Context, node: Node, number: int, tensor: Any, mark: Mark, val
     allowance = context.allowance(
         node.call, dtype, value.dtype, is_one_call=False, terms=terms_of(node.call, ours.size)
     )
-    verdict = context.judge.verdict(ours, array, allowance)
-    if verdict.gap:
-        _review(context, node, ours, array, verdict, allowance)
+    if node.call.kind == "dropout" and not agreement.are_identical(
+        ours, array
+    ):  # which is frequent, so a sample will do
+        verdict = Verdict(gap=Gap("", ""))
+        _review(context, node, ours.flat[:SAMPLED], array.flat[:SAMPLED], allowance)
+    else:
+        verdict = context.judge.verdict(ours, array, allowance)
+        if verdict.gap:
+            _review(context, node, ours, array, allowance)
     if not verdict.is_identical:
         mark.is_view = context.is_view(node.call, tensor)
     return context.adopt(tensor, mark, value.token, (), None if verdict.is_identical else array), bool(verdict.gap)
@@ -54,7 +65,7 @@ def _fitted(ours: Any, theirs: Any) -> Any:
     return found[min(1, len(found) - 1)][1] if found else None
 
 
-def _review(context: Context, node: Node, ours: Any, theirs: Any, verdict: Verdict, allowance: Allowance) -> None:
+def _review(context: Context, node: Node, ours: Any, theirs: Any, allowance: Allowance) -> None:
     """Tell what can be said of a call that has given other values."""
     assert node.partner is not None
     call, record, reporter = node.call, node.partner.record, context.reporter
@@ -62,11 +73,12 @@ def _review(context: Context, node: Node, ours: Any, theirs: Any, verdict: Verdi
         reporter.remark(Remark(OTHER_DATA, record.place, call.place, is_obstacle=True))
         return
     if not call.operands:
+        if call.kind == BATCH and ours.dtype.kind == "f":
+            reporter.remark(Remark(OTHER_BATCHES, record.place, call.place))
         return
-    gap = verdict.gap  # no draw makes a NaN
-    if np.isfinite(ours).all() == np.isfinite(theirs).all():
-        shared = _invariants(node, ours, theirs)
-        gap = context.judge.verdict(shared[0], shared[1], allowance).gap if shared else None
+    is_as_finite = np.isfinite(ours).all() == np.isfinite(theirs).all()  # no draw makes a NaN
+    shared = _invariants(node, ours, theirs) if is_as_finite or call.kind == "dropout" else (ours, theirs)
+    gap = context.judge.verdict(shared[0], shared[1], allowance).gap if shared else None
     if gap:
         reporter.differs(parted_at(context.side, node)._replace(gap=gap), node)
     elif call.traits.is_free:

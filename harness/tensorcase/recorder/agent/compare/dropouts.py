@@ -28,7 +28,11 @@ class Dropouts:
         """Hold a call's dropout to the first side's."""
         window, entry = self._window, self._counterpart(node, ours)
         if entry is None:
-            if not any(each.record.is_random for each in window.untaken(layers=1)):
+            size = agreement.count(node.call.operands[0].shape)
+            drawn = [
+                value for each in window.untaken(layers=1) if each.record.is_random for value in each.record.results
+            ]
+            if not any(agreement.count(each.shape) == size for each in drawn):  # or it may drop by hand
                 near = getattr(window.next().record, "place", Spot().place)
                 self._report(Spot(place=near), spot_of(node), NONE, _words(ours))
             return

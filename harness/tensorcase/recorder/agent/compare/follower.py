@@ -13,11 +13,10 @@ import numpy as np
 from ....frameworks.steering import Steering
 from ....frameworks.training import Optimizer
 from ....model import partings
-from ....model.partings import FORWARD, Parted, Remark, Spot
+from ....model.partings import Parted, Remark, Spot
 from ....model.recorded_call import CallSite
 from ..journal import Journal
 from ..request import Side
-from . import side
 from .agreement import Judge
 from .calls import Call
 from .channel import Closed, Reader
@@ -27,10 +26,11 @@ from .forward import Forward
 from .gradients import Backward
 from .marks import Marks
 from .nodes import Mark
-from .records import BackwardBegan, Called, Dropout, Ended, Stepped
+from .records import BackwardBegan, Called, Dropout, Ended, Stepped, Value
 from .reporter import Reporter
-from .side import AfterCall, Gradients, Run
+from .side import AfterCall, Reached, Run
 from .updates import Update
+from .weight_gradients import WeightGradients
 from .weights import Weights
 from .window import Entry, Window
 
@@ -47,9 +47,9 @@ class Follower(Run):
         self._reporter = Reporter(steering, journal, self._window, lambda: self.step)
         self._context = context = Context(steering, side, self._window, self._reporter, Judge(), Marks(steering))
         self._weights, self._checkpoints = Weights(context), Checkpoints(context)
-        self._backward = Backward(context, self._weights, self._checkpoints, self.guarded)
-        self._forward = Forward(context, self._weights, self._checkpoints, self._backward)
-        self._pass_ended = 0  # the number of the record at which the first side's last backward pass ended
+        self._backward = Backward(context, self._checkpoints, self.guarded)
+        self._forward = Forward(context, self._weights, self._checkpoints, self._backward, self.watch)
+        self._ending: WeightGradients | None = None  # of the pass that is under way
 
     def close(self) -> None:
         self._reader.close()
@@ -62,6 +62,8 @@ class Follower(Run):
         window.has_gpu |= self.has_gpu
         if window.ending:
             self._stop_at_a_failure(window.next())
+        if self._forward.is_between_passes and call.is_layer:
+            self._pass_a_step(call.place)
         self._reporter.pass_time()
         return self._forward.before(call, dropout)
 
@@ -94,39 +96,53 @@ class Follower(Run):
             self._window.take(entry)
 
     def _before_backward(self, roots: list[Any], place: CallSite, stores: bool) -> None:
-        entry = self._boundary(BackwardBegan, Spot("backward", place))
-        theirs = entry.record if entry and not self._weights.are_set_apart else None
-        if theirs:
+        self._pass_a_step(place)
+        entry, self._ending = self._boundary(BackwardBegan, Spot("backward", place)), None
+        if entry and not self._weights.are_set_apart:
+            theirs = entry.record
             for tensor, value in zip(roots, theirs.roots):
                 self._checkpoints.hold(tensor, self._context.marks.get(tensor) or Mark(), value, (theirs.place, place))
-        keeps = stores and side.holds_gradients(self.steering, [each.tensor() for each in self._backward.used.values()])
-        self._backward.begin(theirs, place, stores=stores, keeps=keeps)
+            self._backward.begin()
+            self._ending = WeightGradients(self._context, self._weights, self._backward, theirs, place)
         if entry:
             self._window.take(entry)
 
-    def _after_backward(self, returned: Gradients | None) -> None:
-        self._backward.end(returned, forgets=returned is None or self._thread.is_stepping)
-        self._forward.stretches.aside, self._pass_ended = 0, self._window.cursor
+    def _after_backward(self, reached: dict[int, Reached], stores: bool) -> None:
+        if self._ending:
+            self._ending.hold(reached, stores=stores)
+        self._backward.end(list(filter(None, (self._weights.get(each.weight) for each in reached.values()))))
+        self._forward.is_between_passes = True
 
     def _before_step(self, optimizer: Optimizer, place: CallSite) -> Callable[[], None]:
         update = Update(self._context, self._weights, optimizer, place)
 
         def after() -> None:
+            if self.side.is_port and not self._window.step_ahead():
+                return  # the first side may move its weights by hand. They are compared when they are next used
             entry = self._boundary(Stepped, Spot(optimizer.name, place))
             if entry:
-                passed_over = [each for each in self._window.behind() if each.number >= self._pass_ended]
                 self._window.take(entry)
-                if update.hold(entry.record):  # that covers whatever either side did to its gradients beforehand
-                    self._reporter.compared[FORWARD] += self._forward.stretches.aside
-                    for each in passed_over:
-                        self._window.settle(each)
-            self._forward.stretches.aside = 0
-            self._backward.forget()
+                update.hold(entry.record)
 
         return after
 
+    def _pass_a_step(self, place: CallSite) -> None:
+        """Go past a step of the first side's that a port has not taken. It must have moved its weights by hand."""
+        entry = self._window.step_ahead() if self.side.is_port and self._forward.is_between_passes else None
+        if entry is None:
+            return
+        self._window.take(entry)
+        spots = Spot(entry.record.name, entry.record.place), Spot(place=place._replace(layer=None))
+        while type(self._window.next().record) is Value:
+            moved = self._window.next()
+            if moved.record.block:
+                self._weights.refresh(moved.record, spots)
+                self._window.settle(moved)
+            self._window.take(moved)
+
     def _end(self, has_failed: bool) -> None:
         if not has_failed:
+            self._pass_a_step(CallSite())
             following = self._window.next().record
             if type(following) is Called and not self.side.is_port:
                 self._reporter.remark(Remark(ONE_ENDS, following.place))

@@ -7,11 +7,11 @@ and the program goes on with the first side's.
 from __future__ import annotations
 
 import functools
-from typing import Any
+from typing import Any, Callable
 
 from ....model.partings import FORWARD, Remark
 from ....model.recorded_call import CallSite
-from . import side
+from . import randomness
 from .calls import Call, substituted
 from .checkpoints import Checkpoints
 from .context import Context
@@ -32,13 +32,23 @@ OTHER_PATHS = "The runs take different paths from here."
 class Forward:
     """The second side's handling of each call."""
 
-    def __init__(self, context: Context, weights: Weights, checkpoints: Checkpoints, backward: Backward) -> None:
+    def __init__(
+        self,
+        context: Context,
+        weights: Weights,
+        checkpoints: Checkpoints,
+        backward: Backward,
+        watch: Callable[[Any], None],
+    ) -> None:
+        """`watch` is given each weight that is used."""
+        self._watch = watch
         self._context, self._weights, self._checkpoints, self._backward = context, weights, checkpoints, backward
         self._steering, self._window, self._reporter = context.steering, context.window, context.reporter
         self._pairing = Pairing(context)
         self._results = Results(context, checkpoints)
         self.stretches = Stretches(context, self._pairing)
         self.dropouts = Dropouts(context, self._pairing, checkpoints)
+        self.is_between_passes = False  # as when it clips. Ports do that in many ways, and their weights will tell
         self._is_in_line = True  # its last call was the first side's next one
 
     def before(self, call: Call, dropout: Dropout | None) -> AfterCall:
@@ -75,10 +85,11 @@ class Forward:
                 mark.is_view = True  # it may be in memory that the program has lent
                 table.put(tensor, mark)
             marks.append(mark)
-        node = Node(call, self._reporter.number, marks)
+        node = Node(call, self._reporter.number, marks, self._reporter.step())
         for position, known in weights.items():
             weight = known or self._weights.get(call.operands[position]) or self._enter_weight(node, position)
             marks[position] = weight.mark
+            self._watch(call.operands[position])
             self._backward.use(weight, node, call.operands[position])
         if weights and not any(marks[position].token for position in weights):
             node.is_unknown = not self._weights.are_loaded
@@ -132,10 +143,12 @@ class Forward:
         node.results = [(steering.dtype(each), tuple(each.shape)) for each in tensors]
         node.several = isinstance(returned, (tuple, list))
         node.autocast = steering.hooks.autocast()
-        is_random = partner.record.is_random if partner else side.is_random(call)
+        is_random = partner.record.is_random if partner else randomness.is_random(call)
         node.is_counted = (
             bool(call.operands) and not (is_random and call.traits.is_random) and computes(call.kind, node.results)
         )
+        self.is_between_passes &= not (call.is_layer and self._context.side.is_port)
+        node.is_counted &= not (self.is_between_passes and self._context.side.is_port)
         self._reporter.made[FORWARD] += node.is_counted
         marks = [self._mark(node, number, each) for number, each in enumerate(tensors)]
         if earlier is not None:

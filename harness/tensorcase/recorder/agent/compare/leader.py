@@ -13,12 +13,12 @@ from ....model.recorded_call import CallSite
 from ..call_writer import CallWriter, describe_array
 from ..journal import Journal
 from ..request import Side
-from . import side
+from . import randomness, side
 from .calls import Call
 from .channel import Writer
 from .marks import Marks, WeightTable
 from .records import BackwardBegan, BackwardEnded, Called, Dropout, Ended, Gradient, Part, Stepped, Value
-from .side import AfterCall, Gradients, Run
+from .side import AfterCall, Reached, Run
 
 MOST_KINDS = 20_000  # of call, that are remembered
 
@@ -26,13 +26,12 @@ MOST_KINDS = 20_000  # of call, that are remembered
 class Sent:
     """A tensor that the second side has been told of."""
 
-    __slots__ = ("is_trained", "tensor", "uses", "value", "version")
+    __slots__ = ("is_trained", "uses", "value", "version")
 
     def __init__(self, value: Value, *, is_trained: bool) -> None:
         self.value, self.uses = value, 0
         self.is_trained = is_trained  # it is computed from a weight that needs a gradient
-        self.tensor: Callable[[], Any] = lambda: None  # these two are only for a weight
-        self.version: Any = None
+        self.version: Any = None  # of a weight, when its values were last sent
 
 
 class Leader(Run):
@@ -44,7 +43,6 @@ class Leader(Run):
         self._tokens = itertools.count(1)
         self._marks: Marks[Sent] = Marks(steering)
         self._weights: WeightTable[Sent] = WeightTable(steering)
-        self._used: dict[int, Sent] = {}  # the weights, since the last backward pass
         self._draws: dict[Any, bool] = {}  # whether each kind of call uses the generator
         self._records: dict[Any, str] = {}
         self._call_writer = CallWriter(self.hooks, declared_names=True, most_items=16)
@@ -100,6 +98,7 @@ class Leader(Run):
                 results,
                 parts=parts,
                 statistics=statistics,
+                is_layer=call.is_layer,
                 is_random=is_random,
                 random_state=state if is_random else None,
                 dropout=dropout,
@@ -116,7 +115,7 @@ class Leader(Run):
         if len(self._draws) > MOST_KINDS:
             self._draws.clear()
         has_drawn = state != self.steering.random_state() and not call.drops_nothing
-        self._draws[kind] = has_drawn or side.is_random(call)
+        self._draws[kind] = has_drawn or randomness.is_random(call)
 
     def _operand(self, tensor: Any, *, again: bool) -> tuple[Sent, Value]:
         mark = self._marks.get(tensor)
@@ -132,15 +131,13 @@ class Leader(Run):
         mark, version = self._weights.get(tensor), self._version(tensor)
         if mark is None:
             mark = Sent(Value(next(self._tokens), "", ()), is_trained=False)
-            mark.tensor = self._weights.put(tensor, mark)
+            self._weights.put(tensor, mark)
         value = mark.value
         if mark.version != version:
             value = self._value(tensor, value.token, is_weight=True)
             mark.value, mark.version = value._replace(block=None), version
         mark.is_trained = self.steering.emitter.needs_grad(tensor)
-        self._used[value.token] = mark
-        if len(self._used) > MOST_KINDS:
-            self._used = {token: each for token, each in self._used.items() if each.tensor() is not None}
+        self.watch(tensor)
         return mark, value
 
     def _version(self, weight: Any) -> Any:
@@ -180,29 +177,19 @@ class Leader(Run):
 
     def _before_backward(self, roots: list[Any], place: CallSite, stores: bool) -> None:
         values = [self._operand(each, again=True)[1] for each in roots]
-        keeps = stores and side.holds_gradients(self.steering, [each.tensor() for each in self._used.values()])
-        self._writer.send(BackwardBegan(values, place, stores, keeps))
+        self._writer.send(BackwardBegan(values, place, stores))
 
     def _send_gradient(self, mark: Sent, gradient: Any) -> None:
         if gradient is not None:
             self._writer.send(Gradient(self._value(gradient, mark.value.token), mark.uses))
 
-    def _after_backward(self, returned: Gradients | None) -> None:
-        for mark in reversed(list(self._used.values())):
-            weight = mark.tensor()
-            if weight is None or (returned is not None and id(weight) not in returned and not self.side.is_port):
-                continue
-            gradient = self.steering.stored_gradient(weight) if returned is None else returned.get(id(weight))
-            value = mark.value if gradient is None else self._value(gradient, mark.value.token, is_weight=True)
-            self._writer.send(Gradient(value, mark.uses, exists=gradient is not None))
-        if returned is None or self._thread.is_stepping:
-            self._forget_uses()
+    def _after_backward(self, reached: dict[int, Reached], stores: bool) -> None:
+        for each in reached.values():
+            mark = self._weights.get(each.weight)
+            if mark:
+                value = self._value(each.gradient, mark.value.token, is_weight=True)
+                self._writer.send(Gradient(value, keeps=each.keeps))
         self._writer.send(BackwardEnded())
-
-    def _forget_uses(self) -> None:
-        for mark in self._used.values():
-            mark.uses = 0
-        self._used.clear()
 
     def _before_step(self, optimizer: Optimizer, place: CallSite) -> Callable[[], None]:
         def after() -> None:
@@ -215,7 +202,6 @@ class Leader(Run):
                 self._writer.send(self._value(weight, mark.value.token if mark else 0, is_tapped=is_trained))
                 if mark:
                     mark.version = self._version(weight)
-            self._forget_uses()
             self._writer.flush()
 
         return after

@@ -6,7 +6,7 @@ import weakref
 from collections import deque
 from typing import Any, Callable, NamedTuple, Sequence
 
-from ....model.partings import Gap
+from ....model.partings import Gap, Parted
 from .calls import Call
 from .records import Part
 from .window import Entry
@@ -57,10 +57,11 @@ class Node:
 
     __slots__ = (
         "__weakref__", "autocast", "call", "depth", "flows", "gap", "is_counted", "is_paired", "is_settled",
-        "is_unknown", "marks", "number", "partner", "results", "several",
+        "is_unknown", "marks", "number", "partner", "results", "several", "step",
     )  # fmt: skip
 
-    def __init__(self, call: Call, number: int, marks: list[Mark]) -> None:
+    def __init__(self, call: Call, number: int, marks: list[Mark], step: int = 0) -> None:
+        self.step = step
         self.call, self.number, self.marks = call, number, marks
         self.partner: Entry | None = None  # the first side's call of the same kind, on the same operands
         self.is_paired = False  # it has that call's results
@@ -134,5 +135,6 @@ class Weight:
         self.links: list[Link] = []
         self.user: Node | None = None  # the latest
         self.slopes: Any = None  # the size of each element of its latest gradient, if an optimizer needs it
+        self.objection: Parted | None = None  # to its latest gradient
         self.is_trained = False  # it needed a gradient when it was last used
         self.is_apart = False  # it has had a gradient that was not the first side's, so its optimizer's state differs

@@ -14,7 +14,7 @@ import numpy as np
 from ....engine.tolerance import EPS
 from ....frameworks.steering import Steering
 from .agreement import distance
-from .nodes import Flow, Mark, Node
+from .nodes import MOST_USES, Flow, Mark, Node
 
 UNSTEADY = 0.1  # a distance between two repeats that shows an answer to come from stray memory
 LOOSE = 16  # the roundings by which an operand that could not be compared may be off
@@ -39,7 +39,7 @@ class Noise:
             found = self._measured(node, self._gradients, backward=True)
             if found and found[position] is not None:
                 parts.append(found[position])
-        return sum(parts) * max(1, flow.uses / len(flow.users)) if parts else None
+        return sum(parts) * (flow.uses / MOST_USES if len(parts) == MOST_USES else 1) if parts else None
 
     def _measured(self, node: Node, repeat: Callable[[Node, bool], list[Any]], *, backward: bool) -> Any:
         key = node.number, backward

@@ -50,7 +50,7 @@ class Dropout(NamedTuple):
 
     rate: float
     scale: float  # of the elements that are kept
-    is_inner: bool = False  # it is a part of attention
+    is_inner: bool = False  # it is a part of attention, or of a recurrent layer
     is_by_channel: bool = False  # it drops whole channels, or along other axes
 
 
@@ -65,6 +65,7 @@ class Called(NamedTuple):
     results: Sequence[Value]
     parts: Sequence[Part] = ()  # of the weights that it is the first to use
     statistics: Sequence[Value] = ()  # the running ones, after it
+    is_layer: bool = False
     is_random: bool = False
     random_state: bytes | None = None  # before it
     dropout: Dropout | None = None
@@ -84,7 +85,6 @@ class BackwardBegan(NamedTuple):
     roots: Sequence[Value]
     place: CallSite
     stores: bool  # its gradients, and does not return them
-    keeps: bool  # the weights still have the gradients of an earlier pass
 
 
 class Gradient(NamedTuple):
@@ -92,7 +92,7 @@ class Gradient(NamedTuple):
 
     value: Value
     uses: int = 0  # by calls that pass a gradient back
-    exists: bool = True
+    keeps: bool = False  # of a weight: it holds an earlier pass's too
 
 
 class BackwardEnded(NamedTuple):

@@ -32,7 +32,7 @@ class Reporter:
     """The second side's end of the journal."""
 
     def __init__(self, steering: Steering, journal: Journal, window: Window, step: Callable[[], int]) -> None:
-        self._steering, self._journal, self._window, self._step = steering, journal, window, step
+        self._steering, self._journal, self._window, self.step = steering, journal, window, step
         self._writer = CallWriter(steering.hooks, declared_names=True, most_items=16)
         self._spool = Spool(journal.folder)
         self._told: dict[Hashable, str] = {}
@@ -49,7 +49,8 @@ class Reporter:
         """Tell of a difference, with the call of `node` as the second side's, unless its place has had one."""
         is_slight = parted.may_be_rounding  # it must not hide a larger one at the same place
         first, second = parted.first, parted.second
-        key = parted.way, parted.stage, first.op, first.place.line, second.op, second.place.line
+        settings = tuple(name for name, each in first.settings.items() if second.settings.get(name, each) != each)
+        key = parted.way, parted.stage, first.op, first.place.line, second.op, second.place.line, settings
         told = self._told.get((key, False)) or self._told.get((key, is_slight))
         if told:
             self._repeats[told] += 1
@@ -59,7 +60,9 @@ class Reporter:
                 second = second._replace(call=self._record(node, parted.stage))
             more = [spot_of(each)._replace(call=self._record(each, parted.stage)) for each in others or ()]
             parted = parted._replace(second=second, others=more, number=len(self._told))
-            self._journal.write(parted._replace(step=self._step(), order=parted.order or self.number))
+            self._journal.write(
+                parted._replace(step=node.step if node else self.step(), order=parted.order or self.number)
+            )
 
     def dtypes_differ(self, parted: Parted, theirs: str, ours: str) -> None:
         """Tell of two dtypes where they first meet. All that is computed from them will differ in the same way."""
@@ -89,7 +92,7 @@ class Reporter:
 
     def pass_time(self) -> None:
         """Tell what has been compared, if that is due. It is ever less often, so that the journal stays small."""
-        step = self._step()
+        step = self.step()
         if step - self._last_step > step // EVERY_STEP or time.monotonic() > self._due:
             self.tell()
 
@@ -99,7 +102,7 @@ class Reporter:
         self._journal.write(Tally(self._last_step, self._levels, *counts, is_last))
         for each in (*counts, self._levels):
             each.clear()
-        self._last_step, self._due = self._step(), now + max(5.0, (now - self._began) / EVERY_STEP)
+        self._last_step, self._due = self.step(), now + max(5.0, (now - self._began) / EVERY_STEP)
 
     def _record(self, node: Node, stage: str) -> RecordedCall | None:
         """Return the record of a call, with its operands in private files."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from typing import Any, Callable, Mapping
+from typing import Any, Callable, NamedTuple
 
 import numpy as np
 
@@ -16,18 +16,26 @@ from ....model.partings import Remark
 from ....model.recorded_call import CallSite
 from ..journal import Journal
 from ..request import Side
+from . import randomness
 from .calls import Call, tensors_in
 from .channel import Closed
+from .marks import WeightTable
 from .places import Places
 from .records import Dropout
 
 AfterCall = Callable[[Any], Any]  # it is given the result, and returns what the program gets
-Gradients = Mapping[int, Any]  # by the id of each weight
-VANISHING_RATE = 1e-12  # of dropout, which drops nothing and yet keeps to the kernel that has dropout
 LOADS = ("copy_", "set_value", "update", "assign")
 UNHEARD = "Not compared: {}."
 ELSEWHERE = "The model runs in another thread or process, whose calls cannot be put in order."
 UNUSED_GPU = "The program put nothing on the GPU. It should choose that where one is available."
+
+
+class Reached(NamedTuple):
+    """A weight that a backward pass has come to."""
+
+    weight: Any
+    gradient: Any
+    keeps: bool = False  # that holds an earlier pass's too
 
 
 class Run(LayerReceiver):
@@ -40,6 +48,8 @@ class Run(LayerReceiver):
         self._places, self._thread = Places(self.hooks), self.hooks.thread
         self._owner = threading.main_thread().ident if has_a_part else None  # the thread whose calls are compared
         self.filled: set[int] = set()  # the ids of the weights that the program has loaded
+        self._watched: WeightTable[bool] = WeightTable(steering)
+        self._reached: dict[int, tuple[Any, bool]] = {}
         self._hides_step = False
         self.has_gpu = False  # a call has computed on one
         self._remarks: set[Remark] = set()
@@ -71,6 +81,18 @@ class Run(LayerReceiver):
         finally:
             thread.busy = busy
         return None
+
+    def watch(self, weight: Any) -> None:
+        """Have a weight that needs a gradient noted by each backward pass that comes to it."""
+        if not self._watched.get(weight) and self.steering.emitter.needs_grad(weight):
+            reference = self._watched.put(weight, True)
+            self.steering.tap_weight(weight, lambda gradient: self.guarded(self._note_reached, reference()))
+
+    def _note_reached(self, weight: Any) -> None:
+        if weight is not None and id(weight) not in self._reached:
+            stored = self.steering.stored_gradient(weight)
+            values = None if stored is None else self.steering.values(stored)
+            self._reached[id(weight)] = weight, values is not None and bool(values.any())
 
     def _forked(self) -> None:
         self._owner = None
@@ -128,6 +150,7 @@ class Run(LayerReceiver):
             return callee.function(*arguments, **keywords)
         first = arguments[0] if arguments else keywords.get("tensors", keywords.get("outputs"))
         stores = callee.name != "grad"
+        self._reached.clear()
         self.guarded(self._before_backward, tensors_in(first, self.hooks.tensor_class), self._place(), stores)
         busy, thread.busy = thread.busy, True
         try:
@@ -136,8 +159,14 @@ class Run(LayerReceiver):
             thread.busy = busy
 
         def finish() -> None:
-            pairs = () if stores else self.steering.returned_gradients(arguments, keywords, result)
-            self._after_backward(None if stores else {id(weight): gradient for weight, gradient in pairs})
+            if stores:
+                found = [
+                    Reached(each, self.steering.stored_gradient(each), keeps) for each, keeps in self._reached.values()
+                ]
+            else:
+                found = [Reached(*pair) for pair in self.steering.returned_gradients(arguments, keywords, result)][::-1]
+            self._reached.clear()
+            self._after_backward({id(each.weight): each for each in found if each.gradient is not None}, stores)
             self.passes += 1
 
         self.guarded(finish)
@@ -180,7 +209,7 @@ class Run(LayerReceiver):
         call.place, call.is_direct = self._places.current()
         if call.operands and not self.has_gpu:
             self.has_gpu = self.steering.is_on_gpu(call.operands[0])
-        dropout = self._leave_out_dropout(call)
+        dropout = randomness.leave_out_dropout(self.steering, self.side, call)
         return call, self._before_call(call, dropout)
 
     def _uses_weights(self, arguments: Any) -> bool:
@@ -199,28 +228,6 @@ class Run(LayerReceiver):
         if isinstance(tensor, self.hooks.tensor_class) and self.hooks.facts(tensor):
             self.steering.overwrite(tensor, np.zeros((), "float32"))
 
-    def _leave_out_dropout(self, call: Call) -> Dropout | None:
-        """Take out the dropout whose draws cannot be handed over, and return it if the other side must be told.
-
-        That is all dropout between two programs or devices, and otherwise that inside attention.
-        """
-        is_inner = "attention" in call.kind
-        if not (is_inner or (call.kind == "dropout" and not self.side.draws_alike)) or not is_training(call):
-            return None
-        name = "dropout_p" if is_inner else "p"
-        rate = call.argument(name, default=0.0 if is_inner else 0.5)
-        if not (isinstance(rate, float) and 0 < rate < 1):
-            return None
-        if is_inner:
-            call.set_argument(name, 0.0 if self.side.is_port else VANISHING_RATE)
-            call.drops_nothing = True
-            return Dropout(rate, 1 / (1 - rate), is_inner=True) if self.side.is_port else None
-        is_unscaled = call.argument("mode") == "downscale_in_infer"
-        call.drops_nothing = True
-        call.function = lambda *arguments, **keywords: call.operands[0]
-        is_by_channel = call.name.strip("_") != "dropout" or call.argument("axis") is not None
-        return Dropout(rate, 1.0 if is_unscaled else 1 / (1 - rate), is_by_channel=is_by_channel)
-
     # What the leader and the follower do with that.
 
     def _has_used(self, weight: Any) -> bool:
@@ -232,8 +239,7 @@ class Run(LayerReceiver):
     def _before_backward(self, roots: list[Any], place: CallSite, stores: bool) -> None:
         raise NotImplementedError
 
-    def _after_backward(self, returned: Gradients | None) -> None:
-        """Hear that a pass has ended. `returned` is None if it has stored its gradients."""
+    def _after_backward(self, reached: dict[int, Reached], stores: bool) -> None:
         raise NotImplementedError
 
     def _before_step(self, optimizer: Optimizer, place: CallSite) -> Callable[[], None]:
@@ -246,35 +252,8 @@ class Run(LayerReceiver):
         """Close this side's end of the channel, if it has one."""
 
 
-def is_training(call: Call) -> bool:
-    return call.argument("training", "train", "is_train", default=True) is not False
-
-
-def is_random(call: Call) -> bool:
-    """Whether a call's name and options say that it draws random numbers."""
-    if call.drops_nothing:
-        return False
-    if "attention" in call.kind:
-        return bool(call.argument("dropout_p")) and is_training(call)
-    if call.kind == "rnn":  # a native call, whose one fraction is its rate of dropout
-        return any(isinstance(each, float) and 0 < each < 1 for each in call.arguments)
-    if call.kind == "dropout":
-        return bool(call.argument("p", default=0.5)) and is_training(call)
-    return call.traits.is_random and is_training(call)
-
-
-def holds_gradients(steering: Steering, weights: list[Any]) -> bool:
-    """Whether the last of these weights that needs a gradient still has one from an earlier pass."""
-    for weight in reversed(weights):
-        if weight is not None and steering.emitter.needs_grad(weight):
-            gradient = steering.stored_gradient(weight)
-            values = None if gradient is None else steering.values(gradient)
-            return values is not None and bool(values.any())
-    return False
-
-
 def shown_settings(steering: Steering, optimizer: Optimizer) -> dict[str, str]:
-    """Return an optimizer's options as text, less those that are off."""
+    """Return an optimizer's options as text, with each value that its groups have."""
 
     def shown(value: Any) -> str:
         if isinstance(value, (tuple, list)):
@@ -283,5 +262,6 @@ def shown_settings(steering: Steering, optimizer: Optimizer) -> dict[str, str]:
             return str(value)
         return f"{float(value):.6g}" if hasattr(value, "__float__") else type(value).__name__
 
-    texts = {name: shown(each) for name, each in steering.settings_of(optimizer).items() if each is not None}
-    return {name: text for name, text in texts.items() if text not in ("0", "False")}
+    groups = steering.settings_of(optimizer)
+    values = {name: [shown(group[name]) for group in groups if group.get(name) is not None] for name in groups[0]}
+    return {name: " or ".join(sorted(set(each))) for name, each in values.items() if each}

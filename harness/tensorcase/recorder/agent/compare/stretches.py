@@ -30,7 +30,6 @@ class Stretches:
         self._context, self._pairing = context, pairing
         self._steering, self._window, self._reporter = context.steering, context.window, context.reporter
         self._suspects: deque[Node] = deque()
-        self.aside = 0  # the unpaired calls since the last backward pass that are no part of a model, as in clipping
 
     def match_operands(self, node: Node) -> None:
         """Look among the first side's tensors for each operand that no call was heard to give."""
@@ -53,9 +52,8 @@ class Stretches:
             return given
         if node.is_unknown and call.is_layer:
             self._reporter.remark(Remark(UNPAIRED, second=call.place))
-        if node.gap and not (self._context.side.is_port and call.kind in REWRITTEN):
+        if node.gap and node.marks and not (self._context.side.is_port and call.kind in REWRITTEN):
             self._suspects.append(node)
-        self.aside += node.is_counted and not call.is_layer
         if node.depth > DEEPEST:
             node.forget_history()
         return given
@@ -96,7 +94,9 @@ class Stretches:
         if value is None or theirs is None:
             return
         node.partner, node.gap = rival, Gap(str(list(theirs.shape)), str(list(ours.shape)))
-        if agreement.fit(ours.shape, theirs.shape):
+        if not (node.marks or agreement.fit(ours.shape, theirs.shape)):
+            node.partner = node.gap = None  # two constants that have nothing but their kind in common
+        elif agreement.fit(ours.shape, theirs.shape):
             terms = terms_of(node.call, ours.size)
             allowance = context.allowance(node.call, dtype, value.dtype, is_one_call=False, terms=terms)
             array = theirs.reshape(ours.shape)

@@ -28,18 +28,18 @@ class Update:
     def __init__(self, context: Context, weights: Weights, optimizer: Optimizer, place: CallSite) -> None:
         self._context, self._weights, self._optimizer, self._place = context, weights, optimizer, place
         self._steering = steering = context.steering
+        self._has_objected = False
         self._tensors = steering.weights_of(optimizer)
         self._before = {id(each): _copy(steering.values(each)) for each in self._tensors}
 
-    def hold(self, theirs: Stepped) -> bool:
-        """Compare each weight once the step has been taken. Returns whether any could be."""
+    def hold(self, theirs: Stepped) -> None:
+        """Compare each weight once the step has been taken."""
         window, reporter = self._context.window, self._context.reporter
         reporter.made[STEP] += sum(
             max(1, len(weight.links))
             for weight in map(self._weights.get, self._tensors)
             if weight and weight.is_trained
         )
-        before = reporter.compared[STEP]
         for position in range(theirs.weights):
             entry = window.next()
             if type(entry.record) is not Value:
@@ -51,7 +51,6 @@ class Update:
             if not links and array is not None and not self._context.side.is_port and position < len(self._tensors):
                 self._give_unused(self._tensors[position], array)
             window.take(entry)
-        return reporter.compared[STEP] > before
 
     def _give_unused(self, tensor: Any, array: Any) -> None:
         """Keep a weight from drifting that no call was heard to use, as one of compiled code."""
@@ -75,7 +74,12 @@ class Update:
             context.window.settle(entry)
             context.reporter.compared[STEP] += 1
             context.reporter.note_level(STEP, node.call.place if node else self._place, verdict.level)
-        if verdict.gap:
+        if verdict.gap and link.weight.objection:
+            link.weight.is_apart = True
+            if not self._has_objected:  # the other weights will have the same cause
+                self._has_objected = True
+                context.reporter.differs(link.weight.objection)
+        elif verdict.gap:
             first = Spot(stepped.name, stepped.place, settings=stepped.settings)
             place = self._place._replace(layer=node.call.place.layer if node else None)
             second = Spot(self._optimizer.name, place, settings=side.shown_settings(self._steering, self._optimizer))

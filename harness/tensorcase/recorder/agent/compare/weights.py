@@ -7,7 +7,7 @@ from typing import Any, Callable, NamedTuple
 import numpy as np
 
 from ....model import call_kinds, partings
-from ....model.partings import FORWARD, Gap, Parted, Remark
+from ....model.partings import FORWARD, Gap, Parted, Remark, Spot
 from . import agreement
 from .agreement import Allowance
 from .context import Context, is_float
@@ -52,6 +52,7 @@ class Weights:
         self._alive = self._equal = self._unequal = 0
         self._unloaded: list[Parted] = []
         self.are_set_apart = False
+        self._told_at = -1  # the step at which a weight was last found to have moved elsewhere, as the rest will have
 
     def get(self, tensor: Any) -> Weight | None:
         return self._table.get(tensor)
@@ -168,7 +169,7 @@ class Weights:
             for link in links:
                 link.weight.is_apart = True
 
-    def refresh(self, node: Node, value: Value) -> None:
+    def refresh(self, value: Value, spots: tuple[Spot, Spot]) -> None:
         """Hold the weights that stand for one of the first side's to the values that it has sent again."""
         context, theirs = self._context, self._context.window.array(value)
         for link in self.links.get(value.token, ()):
@@ -177,11 +178,12 @@ class Weights:
                 continue
             ours = link.part.of(self._steering.values(tensor))
             wanted = link.their_part.of(theirs).reshape(ours.shape)
-            allowance = context.allowance(node.call, self._steering.dtype(tensor), value.dtype, is_one_call=False)
+            allowance = Allowance.of(self._steering.dtype(tensor), value.dtype, is_same_code=False)
             gap = context.judge.verdict(ours, wanted, allowance).gap
-            if gap and context.side.is_port and not link.weight.is_apart:
-                parted = Parted(partings.UPDATE, partings.STEP, their_spot(node.partner), spot_of(node), link.part.role)
-                context.reporter.differs(parted._replace(gap=gap))
+            if gap and context.side.is_port and not link.weight.is_apart and context.reporter.step() != self._told_at:
+                self._told_at = context.reporter.step()
+                moved = Parted(partings.MOVED, partings.STEP, *spots, link.part.role, gap)
+                context.reporter.differs(link.weight.objection or moved)
             self.give(link, theirs)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Iterator
 
 from ....model.partings import BACKWARD, FORWARD, STEP
 from .channel import Closed, Reader
-from .records import BackwardEnded, Called, Ended, Gradient, Record, Value, computes
+from .records import BackwardEnded, Called, Ended, Gradient, Record, Stepped, Value, computes
 
 MOST_AHEAD, MOST_BEHIND = 4000, 300  # records
 MOST_BYTES = 1 << 30
@@ -50,6 +50,7 @@ class Window:
 
     def __init__(self, reader: Reader, *, is_port: bool) -> None:
         self._reader = reader
+        self._is_port, self._is_between_passes = is_port, False  # of the last record that was read
         self._kept = KEPT_IN_A_PORT if is_port else KEPT_ALIKE
         self._entries: deque[Entry] = deque()
         self._first = self.cursor = 0  # numbers of records
@@ -90,6 +91,10 @@ class Window:
         for record, end in batch:
             entry = Entry(record, self._first + len(self._entries), end)
             self._entries.append(entry)
+            if type(record) is BackwardEnded or (type(record) is Called and record.is_layer):
+                self._is_between_passes = self._is_port and type(record) is BackwardEnded
+            if self._is_between_passes and entry.stage == FORWARD:
+                entry.stage = None
             if entry.stage:
                 self.made[entry.stage] += 1
             if type(record) is Called:
@@ -167,6 +172,14 @@ class Window:
                 return entry
             self.move_to(self.cursor + 1)
 
+    def step_ahead(self) -> Entry | None:
+        """Return the first side's step, if it takes one before its next layer or backward pass."""
+        for number in range(self.cursor, self.cursor + MOST_AHEAD):
+            entry = self.at(number)
+            if entry is None or type(entry.record) is not Called or entry.record.is_layer:
+                return entry if entry and type(entry.record) is Stepped else None
+        return None
+
     def next(self) -> Entry:
         """Return the record at the cursor. It is let go only once the cursor has been moved on."""
         entry = self.at(self.cursor)
@@ -223,5 +236,5 @@ def _stage_of(record: Any) -> str | None:
         results = [(each.dtype, each.shape) for each in record.results]
         return FORWARD if record.operands and not draws and computes(record.kind, results) else None
     if type(record) is Gradient:
-        return BACKWARD if record.exists else None
+        return BACKWARD
     return STEP if type(record) is Value and record.token and record.is_tapped else None
