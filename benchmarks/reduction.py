@@ -73,7 +73,8 @@ def by_add(script: Path, folder: Path) -> Reduction:
 
 def by_shrink_ray(script: Path, folder: Path, seconds: float) -> Reduction:
     """Run Shrink Ray with a test that asks the same warm workers as `add` does, and so starts no interpreter."""
-    started, path = time.perf_counter(), Path(shutil.copy(script, folder))
+    started, path = time.perf_counter(), folder / script.name
+    path.write_text(script.read_text().replace("from __future__ import annotations\n", ""))  # a trial is seeded first
     with chdir(folder), closing((buggy := release(BUGGY)).session), closing((right := release(RIGHT)).session):
         symptom = buggy.run(path.read_text(), 60).symptom
 
