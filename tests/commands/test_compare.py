@@ -421,3 +421,19 @@ def test_checkpointed_code_is_compared_in_full(on_both, reentrant):
         checkpoint(block, first(torch.randn(5, 3, 8)), use_reentrant={reentrant}).square().sum().backward()
     """)
     assert (done.status, done.document["share_compared"]) == (0, 1), done.out
+
+
+def test_a_call_that_only_one_side_refuses_differs_even_if_the_program_goes_on(on_both):
+    done = on_both("""
+        class Picky(torch.autograd.Function):
+            @staticmethod
+            def forward(context, x):
+                assert not IS_SECOND
+                return x + 1
+        try:
+            Picky.apply(torch.ones(2))
+        except AssertionError:
+            pass
+    """)
+    (found,) = done.document["differences"]
+    assert re.search(r"it returns on \S+, and raises AssertionError on", found["message"])

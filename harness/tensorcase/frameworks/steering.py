@@ -137,6 +137,10 @@ class Steering(ABC):
             name = self._dtypes[tensor.dtype] = self.emitter.dtype(tensor)
         return name
 
+    def shape(self, tensor: Any) -> tuple[int, ...]:
+        """Return a tensor's shape, which is empty for a nested one."""
+        return () if getattr(tensor, "is_nested", False) else tuple(tensor.shape)
+
     @abstractmethod
     def memory(self, tensor: Any) -> Any:
         """Return an array that shares a tensor's memory, with bfloat16 as uint16. None if there can be none."""
@@ -144,7 +148,7 @@ class Steering(ABC):
     def _array_at(self, tensor: Any, strides: Sequence[int] | None) -> Any:
         """Return that array for a plain tensor on the CPU. Without strides, it is contiguous."""
         carrier, address = _carrier(self.dtype(tensor)), tensor.data_ptr()
-        if carrier is None or not address:
+        if carrier is None or not address or min(tensor.shape, default=0) < 0:
             return None
         in_bytes = None if strides is None else [stride * carrier.itemsize for stride in strides]
         return np.ndarray(tensor.shape, carrier, MEMORY, address - FIRST_ADDRESS, in_bytes)
@@ -153,7 +157,8 @@ class Steering(ABC):
         """Return a tensor's values, with bfloat16 as float32, or None. They may be no copy, and die with it."""
         array = self.memory(tensor)
         if array is None:
-            return self.hooks.values(tensor) if self.hooks.facts(tensor) else None
+            is_readable = self.hooks.facts(tensor) and min(tensor.shape, default=0) >= 0  # a bug can leave a size of -1
+            return self.hooks.values(tensor) if is_readable else None
         if self.dtype(tensor) == "bfloat16":
             return np.array(np.left_shift(array, 16, dtype="uint32"), "uint32").view("float32")
         return array

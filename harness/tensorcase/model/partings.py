@@ -12,6 +12,7 @@ SLIGHT = 1e-3
 
 # The ways in which two runs part.
 VALUES = "values"  # one call has given other values, on the same operands
+OUTCOME = "outcome"  # it has raised on one side alone, or given another truth value
 SHAPE = "shape"
 DTYPE = "dtype"
 OPTION = "option"  # an option differs, whose effect may hide in rounding

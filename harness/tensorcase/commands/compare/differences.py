@@ -98,7 +98,9 @@ def _what_happened(parted: Parted, labels: Sequence[str]) -> str:
     match parted.way:
         case partings.VALUES:
             return f"On identical operands, {subject} differs {_how_far(gap)}: one is {each}."
-        case partings.SHAPE if parted.second.call:
+        case partings.OUTCOME:
+            return f"On identical operands, it {gap.first} on {one}, and {gap.second} on {other}."
+        case partings.SHAPE if parted.second.call or parted.same_options:
             return f"On identical operands, {subject} has the shape {each}."
         case partings.SHAPE:
             return f"{_other_calls(ops, labels)} What comes of that has the shape {each}."

@@ -25,6 +25,7 @@ LONGEST_LIST = 16  # of options. A longer one is data
 DEVICE = re.compile(r"(cpu|cuda|gpu)(:\d+)?")
 ROLES = ("weight", "bias")
 STATISTICS = ("running_mean", "running_var")
+VERDICTS = ("equal", "allclose")  # they give a truth value of Python's
 PACKED_ATTENTION = "multi_head_attention_forward"  # its first weight and bias are three layers'
 
 
@@ -70,7 +71,7 @@ class Call:
 
     __slots__ = (
         "_steering", "arguments", "callee", "drops_nothing", "function", "is_direct", "keywords", "kind", "name",
-        "operands", "options", "place", "traits", "weights",
+        "operands", "options", "place", "raised", "traits", "weights",
     )  # fmt: skip
     place: CallSite
     is_direct: bool  # the user's line makes it, and no layer or library
@@ -86,6 +87,7 @@ class Call:
         self.options = self._options(arguments), self._options(keywords) if keywords else ()
         self.weights = [steering.is_weight(each) for each in self.operands]
         self.kind = self.traits.kind
+        self.raised = ""  # the class of its exception, if it has raised one
         self.drops_nothing = False  # its dropout has been taken out
         if self.kind in call_kinds.HAS_STATISTICS and len(self.operands) > 2:
             pairs = zip(self.weights[1:], self.operands[1:])
@@ -140,6 +142,12 @@ class Call:
         if isinstance(returned, tensor_class):
             return [returned]
         return tensors_in(self.arguments[:1] if returned is None and self.writes else returned, tensor_class)
+
+    def outcome(self, returned: Any) -> str:
+        """Return in words what it has raised, or the truth value that it has given. Otherwise that is empty."""
+        if self.raised:
+            return f"raises {self.raised}"
+        return f"gives {returned}" if isinstance(returned, bool) and self.name in VERDICTS else ""
 
     def with_operands(self, operands: Sequence[Any]) -> Call:
         """Return the same call on other tensors."""

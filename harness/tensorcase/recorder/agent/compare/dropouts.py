@@ -54,7 +54,7 @@ class Dropouts:
             if ours.is_inner or (entry.record.dropout.is_inner and len(tensor.shape) > 2 and not mark.token):
                 return entry
             is_as_large = agreement.count(entry.record.operands[0].shape) == agreement.count(tensor.shape)
-            if is_as_large and entry.number in nearest:
+            if is_as_large and (entry.number in nearest or (mark.node and entry.record.dropout == ours)):
                 return entry
         return None
 

@@ -140,7 +140,7 @@ class Forward:
         """Compare a call's results, and return them if any has been replaced. `earlier` is what it has overwritten."""
         call, steering, partner = node.call, self._steering, node.partner
         tensors = call.results(returned)
-        node.results = [(steering.dtype(each), tuple(each.shape)) for each in tensors]
+        node.results = [(steering.dtype(each), steering.shape(each)) for each in tensors]
         node.several = isinstance(returned, (tuple, list))
         node.autocast = steering.hooks.autocast()
         is_random = partner.record.is_random if partner else randomness.is_random(call)
@@ -153,6 +153,8 @@ class Forward:
         marks = [self._mark(node, number, each) for number, each in enumerate(tensors)]
         if earlier is not None:
             node.call = call.with_operands([earlier, *call.operands[1:]])
+        if partner and not self._context.side.is_port:
+            self._results.hold_outcome(node, call.outcome(returned))
         if is_random and partner is None:
             node.partner = partner = self._pairing.draw(node)
             node.is_unknown |= partner is None

@@ -9,12 +9,13 @@ from typing import Any, Callable
 import numpy as np
 
 from ....engine.tolerance import EPS
+from ....frameworks.steering import Steering
 from ....model import partings
 from ....model.partings import BACKWARD, Parted
 from . import agreement
 from .agreement import Allowance, Verdict
 from .checkpoints import Checkpoints
-from .context import Context
+from .context import Context, terms_of
 from .nodes import Flow, Mark, Node, Weight
 from .noise import Noise
 from .reporter import spot_of, their_spot
@@ -22,6 +23,7 @@ from .window import Entry
 
 GROSS = 0.05  # an error that is a difference even where rounding cannot be measured
 NEGLIGIBLE = 1e-5  # of a pass's largest gradient: one that is so small may be nothing but rounding
+JUMP = 0.1  # of the incoming gradient: a slope that changes so much with one rounding has a kink
 MOST_SUSPECTS = 4
 
 
@@ -124,6 +126,8 @@ class Backward:
 
         def noise(repeats: int) -> Any:
             found = None if is_excused else Noise(self._steering, repeats).of_gradient(flow)
+            if found is not None and is_exact and not context.side.is_port:
+                found = _without_kinks(self._steering, found, users, allowance.unit)
             measured.append(found)
             return part.of(found) if part and found is not None else found
 
@@ -175,6 +179,17 @@ def _is_exact(flow: Flow, users: list[tuple[Node, int]]) -> bool:
     """Whether a gradient comes straight from calls that have the first side's operands and incoming gradients."""
     arrived = [each for user, _ in users for each in user.flows if each and each.gradient is not None]
     return bool(users) and all(user.is_paired for user, _ in users) and all(each.is_given for each in arrived)
+
+
+def _without_kinks(steering: Steering, noise: Any, users: list[tuple[Node, int]], unit: float) -> Any:
+    """Limit the noise of a gradient that functions of single elements pass back. At one kink they have one slope."""
+    if not all(terms_of(user.call, noise.size) == 1 and len(user.results) == 1 for user, _ in users):
+        return noise
+    arrived = [steering.values(flow.gradient) for user, _ in users for flow in user.flows if flow]
+    if not all(each is not None and each.shape == noise.shape for each in arrived):
+        return noise
+    is_a_jump = noise > JUMP * sum(map(np.abs, arrived))
+    return np.where(is_a_jump & (unit < JUMP / 64), 0, noise)
 
 
 def _is_plain(node: Node) -> bool:

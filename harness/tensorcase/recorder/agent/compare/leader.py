@@ -56,7 +56,7 @@ class Leader(Run):
     def _value(self, tensor: Any, token: int, *, is_weight: bool = False, is_tapped: bool = False) -> Value:
         """Put a tensor's values in the ring."""
         array = self.steering.values(tensor)
-        shape = () if array is None else array.shape
+        shape = self.steering.shape(tensor) if array is None else array.shape
         return Value(token, self.steering.dtype(tensor), shape, self._writer.store(array), is_weight, is_tapped)
 
     # Calls.
@@ -98,6 +98,7 @@ class Leader(Run):
                 results,
                 parts=parts,
                 statistics=statistics,
+                outcome=call.outcome(returned),
                 is_layer=call.is_layer,
                 is_random=is_random,
                 random_state=state if is_random else None,

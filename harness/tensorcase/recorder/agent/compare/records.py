@@ -65,6 +65,7 @@ class Called(NamedTuple):
     results: Sequence[Value]
     parts: Sequence[Part] = ()  # of the weights that it is the first to use
     statistics: Sequence[Value] = ()  # the running ones, after it
+    outcome: str = ""  # if it gave no tensor: a truth value, or what it raised
     is_layer: bool = False
     is_random: bool = False
     random_state: bytes | None = None  # before it

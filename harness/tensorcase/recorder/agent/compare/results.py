@@ -57,6 +57,14 @@ class Results:
         self._window.take(node.partner, moves=bool(call.operands) or not is_port)
         return given
 
+    def hold_outcome(self, node: Node, ours: str) -> None:
+        """Tell of a call that raises on one side alone, or that gives each another truth value."""
+        assert node.partner is not None
+        theirs = node.partner.record.outcome
+        if ours != theirs and not (ours.startswith("raises") and theirs.startswith("raises")):
+            gap = Gap(theirs or "returns", ours or "returns")
+            self._reporter.differs(parted_at(self._context.side, node)._replace(way=partings.OUTCOME, gap=gap))
+
     def _hold(self, node: Node, number: int, tensor: Any, mark: Mark, value: Value) -> tuple[Any, bool]:
         """Hold one result to its partner's. Returns the tensor to go on with, and whether the two have differed."""
         context, call, dtype = self._context, node.call, node.results[number][0]
@@ -64,6 +72,10 @@ class Results:
         if ours is None or theirs is None:
             mark.token, mark.node, mark.is_loose = value.token, None, True
             node.is_counted &= number > 0
+            shape = tuple(node.results[number][1])
+            if shape and value.shape and shape != tuple(value.shape) and not context.side.is_port:
+                gap = Gap(str(list(value.shape)), str(list(shape)))
+                self._reporter.differs(parted_at(context.side, node)._replace(way=partings.SHAPE, gap=gap))
             return tensor, False
         if ours.shape == theirs.shape and dtype == value.dtype and agreement.are_identical(ours, theirs):
             self._reporter.note_level(FORWARD, call.place, 0.0)

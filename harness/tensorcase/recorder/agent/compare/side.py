@@ -135,7 +135,8 @@ class Run(LayerReceiver):
         busy, thread.busy = thread.busy, True
         try:
             returned = call.run()
-        except Exception:  # the program may catch it, and the other side must still hear of the call
+        except Exception as error:  # the program may catch it, and the other side must still hear of the call
+            call.raised = type(error).__name__
             self.guarded(after, ())
             raise
         finally:
