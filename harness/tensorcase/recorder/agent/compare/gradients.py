@@ -127,7 +127,7 @@ class Backward:
         def noise(repeats: int) -> Any:
             found = None if is_excused else Noise(self._steering, repeats).of_gradient(flow)
             if found is not None and is_exact and not context.side.is_port:
-                found = _without_kinks(self._steering, found, users, allowance.unit)
+                found = _without_kinks(self._steering, found, users)
             measured.append(found)
             return part.of(found) if part and found is not None else found
 
@@ -181,15 +181,14 @@ def _is_exact(flow: Flow, users: list[tuple[Node, int]]) -> bool:
     return bool(users) and all(user.is_paired for user, _ in users) and all(each.is_given for each in arrived)
 
 
-def _without_kinks(steering: Steering, noise: Any, users: list[tuple[Node, int]], unit: float) -> Any:
+def _without_kinks(steering: Steering, noise: Any, users: list[tuple[Node, int]]) -> Any:
     """Limit the noise of a gradient that functions of single elements pass back. At one kink they have one slope."""
     if not all(terms_of(user.call, noise.size) == 1 and len(user.results) == 1 for user, _ in users):
         return noise
     arrived = [steering.values(flow.gradient) for user, _ in users for flow in user.flows if flow]
     if not all(each is not None and each.shape == noise.shape for each in arrived):
         return noise
-    is_a_jump = noise > JUMP * sum(map(np.abs, arrived))
-    return np.where(is_a_jump & (unit < JUMP / 64), 0, noise)
+    return np.where(noise > JUMP * sum(map(np.abs, arrived)), 0, noise)
 
 
 def _is_plain(node: Node) -> bool:

@@ -1,7 +1,7 @@
 """The gradients that a backward pass has left with the weights.
 
 One that is missing, or that holds an earlier pass's too, may never be used, as a GAN's discriminator's is not after the
-generator's pass. So it is only an objection, which is told if the weight's step then differs.
+generator's pass. So in a port it is only an objection, which is told if the weight's step then differs.
 """
 
 from __future__ import annotations
@@ -106,7 +106,7 @@ class WeightGradients:
         self._object(weight, self._absence(weight, link, lacking))
 
     def _object(self, weight: Weight, parted: Parted) -> None:
-        if self._context.steering.has_optimizer:
+        if self._context.steering.has_optimizer and self._context.side.is_port:
             weight.objection = parted
         else:
             weight.is_apart = True
