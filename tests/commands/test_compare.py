@@ -437,3 +437,25 @@ def test_a_call_that_only_one_side_refuses_differs_even_if_the_program_goes_on(o
     """)
     (found,) = done.document["differences"]
     assert re.search(r"it returns on \S+, and raises AssertionError on", found["message"])
+
+
+@pytest.mark.extended
+def test_a_right_program_that_uses_much_of_torch_agrees(tmp_path):
+    done = compare(
+        MASKED_ROW.with_name("many_features.py"), "--env", "torch-2.4.1", "--env", NEWEST["torch"], cwd=tmp_path
+    )
+    assert done.status == 0, done.out
+    assert done.document["share_compared"] > 0.9
+
+
+@pytest.mark.extended
+def test_a_program_of_k2_agrees_though_one_python_knows_it_by_a_relative_path(on_both):
+    source = """
+        import k2
+        scores = torch.randn(1, 6, 4, requires_grad=True)
+        frames = k2.DenseFsaVec(scores.log_softmax(-1), torch.tensor([[0, 0, 6]], dtype=torch.int32))
+        k2.ctc_loss(k2.ctc_graph([[1, 2]]), frames).backward()
+        print(scores.grad)
+    """
+    done = on_both(source, on=["--env", "k2-1.14", "--env", "k2-1.23.4"])
+    assert (done.status, done.document["notes"]) == (0, []), done.out

@@ -15,7 +15,7 @@ import numpy as np
 
 from . import wrappers
 from .adapter import Operators
-from .hooks import Hooks, Receiver
+from .hooks import Hooks, Interception, Receiver
 from .training import Optimizer
 from .wrappers import Callee, Keywords
 
@@ -65,9 +65,12 @@ class Steering(ABC):
         """Start to deliver the program's calls. Beside another program, its batches and readings count as calls."""
         self.hooks.install(receiver)
         self._note_optimizers()
+        tensor_class = self.hooks.tensor_class
+        readers = [Operators(tensor_class, "", [name for name in READERS if name in dir(tensor_class)])]
+        if not is_port and self.hooks.interception is Interception.THOROUGH:  # or it would hear how a tensor is printed
+            self.hooks.wrap_operators(readers, lambda callee, given, named: callee.function(*given, **named))
         if is_port:
-            readers = [name for name in READERS if name in dir(self.hooks.tensor_class)]
-            self.hooks.wrap_operators([Operators(self.hooks.tensor_class, "", readers)], receiver.on_call)
+            self.hooks.wrap_operators(readers, receiver.on_call)
 
             def on_batch(callee: Callee, arguments: tuple[Any, ...], keywords: Keywords) -> Any:
                 take = functools.partial(callee.function, *arguments, **keywords)

@@ -93,18 +93,18 @@ def _start(
             fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         programs = []
         for side, interpreter, pipe in zip(sides, interpreters, (writing, reading), strict=True):
-            asked = side.launch.request("compare")._replace(confined=True, side=_part(sides, side, pipe, memory))
+            asked = side.launch.request("compare")._replace(confined=True, side=_role(sides, side, pipe, memory))
             recording = kept.enter_context(prepared(interpreter, asked))
             kept.enter_context(recording.private_values())
             programs.append(running.enter_context(_running(side, recording, (pipe, memory))))
         return programs
 
 
-def _part(sides: Sequence[Side], own: Side, pipe: int, memory: int) -> request.Side:
+def _role(sides: Sequence[Side], own: Side, pipe: int, memory: int) -> request.Role:
     first, second = sides
     is_across = first.framework != second.framework
     is_port = is_across or first.launch != second.launch
-    return request.Side(
+    return request.Role(
         framework=own.framework,
         is_first=own is first,
         pipe=pipe,

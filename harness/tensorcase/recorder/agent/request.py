@@ -32,7 +32,7 @@ class Watch(NamedTuple):
     crash_lines: Sequence[int] = ()  # if any are given, it is ready only for one in a call on such a line
 
 
-class Side(NamedTuple):
+class Role(NamedTuple):
     """A run's part in a comparison. The first side writes to a pipe and to shared memory, and the second reads."""
 
     framework: str
@@ -55,7 +55,7 @@ class RunRequest(NamedTuple):
     has_budget: bool = False
     confined: bool = False
     watch: Watch | None = None
-    side: Side | None = None
+    side: Role | None = None
     timeout: float = 30.0  # seconds, for a fork that repeats a call
 
     def save(self, folder: str) -> None:
@@ -67,5 +67,5 @@ class RunRequest(NamedTuple):
         with open(os.path.join(folder, REQUEST)) as file:
             request = RunRequest(**json.load(file))
         return request._replace(
-            watch=request.watch and Watch(*request.watch), side=request.side and Side(*request.side)
+            watch=request.watch and Watch(*request.watch), side=request.side and Role(*request.side)
         )

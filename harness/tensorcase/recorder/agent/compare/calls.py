@@ -124,6 +124,10 @@ class Call:
         return bool(self.operands) and (self.traits.writes or self.keywords.get("inplace") is True)
 
     @property
+    def shapes(self) -> list[tuple[int, ...]]:
+        return list(map(self._steering.shape, self.operands))
+
+    @property
     def is_layer(self) -> bool:
         """Whether it applies weights to data, as a layer does."""
         is_a_product = self.kind == "matmul" and self.weights == [False, True]

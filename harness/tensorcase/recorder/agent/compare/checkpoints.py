@@ -58,7 +58,7 @@ class Checkpoints:
     def hold(self, tensor: Any, mark: Mark, value: Value, places: tuple[CallSite, CallSite]) -> tuple[Any, bool]:
         """Give a tensor the first side's values. Returns the tensor to go on with, and whether it has them."""
         context, producer = self._context, self._window.producers.get(value.token)
-        if mark.token == value.token and (mark.order or agreement.count(tensor.shape) == agreement.count(value.shape)):
+        if mark.token == value.token:
             return tensor, True
         ours, theirs, dtype = context.steering.values(tensor), self._window.array(value), context.steering.dtype(tensor)
         if ours is None or theirs is None:

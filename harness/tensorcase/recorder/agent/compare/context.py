@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ....engine.tolerance import EPS
 from ....frameworks.steering import BATCH, Steering
 from ....model import call_kinds
-from ..request import Side
+from ..request import Role
 from .agreement import Allowance, Judge, count
 from .calls import Call
 from .marks import Marks
@@ -23,7 +23,7 @@ class Context(NamedTuple):
     """The second side's tools and records."""
 
     steering: Steering
-    side: Side
+    side: Role
     window: Window
     reporter: Reporter
     judge: Judge
@@ -55,7 +55,7 @@ class Context(NamedTuple):
 
 def terms_of(call: Call, size: int) -> int:
     """Return the most values that a call may sum into one element of an answer of this size."""
-    largest = max((count(each.shape) for each in call.operands), default=1)
+    largest = max(map(count, call.shapes), default=1)
     return max(1, largest if call_kinds.ACCUMULATES.search(call.kind) or call.callee.owner else largest // max(1, size))
 
 

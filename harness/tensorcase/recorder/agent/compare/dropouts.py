@@ -28,7 +28,7 @@ class Dropouts:
         """Hold a call's dropout to the first side's."""
         window, entry = self._window, self._counterpart(node, ours)
         if entry is None:
-            size = agreement.count(node.call.operands[0].shape)
+            size = agreement.count(node.call.shapes[0])
             drawn = [
                 value for each in window.untaken(layers=1) if each.record.is_random for value in each.record.results
             ]
@@ -45,15 +45,16 @@ class Dropouts:
 
     def _counterpart(self, node: Node, ours: Dropout) -> Entry | None:
         window, tensor, mark = self._window, node.call.operands[0], node.marks[0]
+        shape = node.call.shapes[0]
         near = [each for each in window.untaken(layers=4) if each.number in window.dropouts]
         for entry in near:
             if self._pairing.is_same(tensor, mark, entry.record.operands[0]):
                 return entry
         nearest = {each.number for each in window.untaken(layers=0)}
         for entry in near:
-            if ours.is_inner or (entry.record.dropout.is_inner and len(tensor.shape) > 2 and not mark.token):
+            if ours.is_inner or (entry.record.dropout.is_inner and len(shape) > 2 and not mark.token):
                 return entry
-            is_as_large = agreement.count(entry.record.operands[0].shape) == agreement.count(tensor.shape)
+            is_as_large = agreement.count(entry.record.operands[0].shape) == agreement.count(shape)
             if is_as_large and (entry.number in nearest or (mark.node and entry.record.dropout == ours)):
                 return entry
         return None

@@ -16,7 +16,7 @@ from ....model import partings
 from ....model.partings import Parted, Remark, Spot
 from ....model.recorded_call import CallSite
 from ..journal import Journal
-from ..request import Side
+from ..request import Role
 from .agreement import Judge
 from .calls import Call
 from .channel import Closed, Reader
@@ -28,7 +28,7 @@ from .marks import Marks
 from .nodes import Mark
 from .records import BackwardBegan, Called, Dropout, Ended, Stepped, Value
 from .reporter import Reporter
-from .side import AfterCall, Reached, Run
+from .side import AfterCall, Reached, SideRun
 from .updates import Update
 from .weight_gradients import WeightGradients
 from .weights import Weights
@@ -37,10 +37,10 @@ from .window import Entry, Window
 ONE_ENDS = "One side goes on from here, after the other has ended."
 
 
-class Follower(Run):
+class Follower(SideRun):
     """The run that is held to the other."""
 
-    def __init__(self, steering: Steering, journal: Journal, side: Side) -> None:
+    def __init__(self, steering: Steering, journal: Journal, side: Role) -> None:
         super().__init__(steering, journal, side)
         self._reader = Reader(side.pipe, side.memory)
         self._window = Window(self._reader, is_port=side.is_port)

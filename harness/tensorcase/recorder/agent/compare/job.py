@@ -12,7 +12,7 @@ from ..import_hook import after_import
 from ..process import AgentJob
 
 if TYPE_CHECKING:
-    from .side import Run
+    from .side import SideRun
 
 SEED = 0  # of every generator, until the program chooses its own
 
@@ -21,7 +21,7 @@ class CompareJob(AgentJob):
     """The job that gives both sides the same seeds, and starts the leader or the follower."""
 
     def start(self) -> None:
-        self._run: Run | None = None
+        self._run: SideRun | None = None
         self._has_failed = False
         if self.process.is_first:
             random.seed(SEED)
@@ -32,7 +32,7 @@ class CompareJob(AgentJob):
         from ....frameworks import hooks, steering
         from .follower import Follower
         from .leader import Leader
-        from .side import Run
+        from .side import SideRun
 
         side = self.process.request.side
         assert side is not None
@@ -52,7 +52,7 @@ class CompareJob(AgentJob):
         if self.process.is_first:
             self._run = (Leader if side.is_first else Follower)(steered, self.journal, side)
         else:
-            self._run = Run(steered, self.journal, side, has_a_part=False)
+            self._run = SideRun(steered, self.journal, side, has_a_part=False)
         steered.listen(self._run, is_port=side.is_port)
         if not is_new:
             own.wrap_steps(steered.optimizer_class, self._run)

@@ -12,13 +12,13 @@ from ....model import wire
 from ....model.recorded_call import CallSite
 from ..call_writer import CallWriter, describe_array
 from ..journal import Journal
-from ..request import Side
+from ..request import Role
 from . import randomness, side
 from .calls import Call
 from .channel import Writer
 from .marks import Marks, WeightTable
-from .records import BackwardBegan, BackwardEnded, Called, Dropout, Ended, Gradient, Part, Stepped, Value
-from .side import AfterCall, Reached, Run
+from .records import BackwardBegan, BackwardEnded, Called, Dropout, Ended, Part, SentGradient, Stepped, Value
+from .side import AfterCall, Reached, SideRun
 
 MOST_KINDS = 20_000  # of call, that are remembered
 
@@ -34,10 +34,10 @@ class Sent:
         self.version: Any = None  # of a weight, when its values were last sent
 
 
-class Leader(Run):
+class Leader(SideRun):
     """The run that the other is held to."""
 
-    def __init__(self, steering: Steering, journal: Journal, side: Side) -> None:
+    def __init__(self, steering: Steering, journal: Journal, side: Role) -> None:
         super().__init__(steering, journal, side)
         self._writer = Writer(side.pipe, side.memory)
         self._tokens = itertools.count(1)
@@ -182,14 +182,14 @@ class Leader(Run):
 
     def _send_gradient(self, mark: Sent, gradient: Any) -> None:
         if gradient is not None:
-            self._writer.send(Gradient(self._value(gradient, mark.value.token), mark.uses))
+            self._writer.send(SentGradient(self._value(gradient, mark.value.token), mark.uses))
 
     def _after_backward(self, reached: dict[int, Reached], stores: bool) -> None:
         for each in reached.values():
             mark = self._weights.get(each.weight)
             if mark:
                 value = self._value(each.gradient, mark.value.token, is_weight=True)
-                self._writer.send(Gradient(value, keeps=each.keeps))
+                self._writer.send(SentGradient(value, keeps=each.keeps))
         self._writer.send(BackwardEnded())
 
     def _before_step(self, optimizer: Optimizer, place: CallSite) -> Callable[[], None]:

@@ -104,7 +104,7 @@ class Pairing:
             return None
         if any(_counts(list(map(dtype_of, each.call.operands))) for each in source.unsettled()):
             return None
-        size = agreement.count(tensor.shape)
+        size = agreement.count(node.call.shapes[0])
         for entry in self._window.untaken(layers=0):
             value = entry.record.operands[0] if entry.record.kind == "read" else None
             producer = value and self._window.producers.get(value.token)
@@ -129,7 +129,7 @@ class Pairing:
 
     def is_same(self, tensor: Any, mark: Mark, value: Value) -> bool:
         """Whether a tensor has the values of one of the first side's, in the same shape."""
-        if not agreement.fit(tensor.shape, value.shape):
+        if not agreement.fit(self._steering.shape(tensor), value.shape):
             return False
         if mark.token == value.token and not mark.order:
             return True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from types import CodeType, FrameType
 from typing import Any
@@ -12,6 +13,7 @@ from ....model.source_files import is_ours
 from .. import callers
 
 MOST_KEPT = 50_000
+START = os.getcwd()
 
 
 class Places:
@@ -44,7 +46,12 @@ class Places:
         if place is None:
             if len(self._places) > MOST_KEPT:
                 self._places.clear()
-            place = self._places[user, library, layer] = callers.place_of(sys._getframe(2), self._hooks)
+            place = callers.place_of(sys._getframe(2), self._hooks)
+            if place.line:  # before Python 3.9, a script is known by the path that was typed
+                place = place._replace(
+                    line=place.line._replace(file=os.path.normpath(os.path.join(START, place.line.file)))
+                )
+            self._places[user, library, layer] = place
         return place, is_direct and user is not None
 
     def _learn(self, frame: FrameType) -> tuple[str | None, bool, CodeType]:

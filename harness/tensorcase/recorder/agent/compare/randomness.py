@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....frameworks.steering import Steering
-from ..request import Side
+from ..request import Role
 from .calls import Call
 from .records import Dropout
 
@@ -25,7 +25,7 @@ def is_random(call: Call) -> bool:
     return call.traits.is_random and is_training(call)
 
 
-def leave_out_dropout(steering: Steering, side: Side, call: Call) -> Dropout | None:
+def leave_out_dropout(steering: Steering, side: Role, call: Call) -> Dropout | None:
     """Take the dropout out of a call, and return it if the other side must be told.
 
     That is done inside attention and recurrent layers, and to all dropout between two programs or devices.

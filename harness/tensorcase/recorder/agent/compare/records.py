@@ -88,7 +88,7 @@ class BackwardBegan(NamedTuple):
     stores: bool  # its gradients, and does not return them
 
 
-class Gradient(NamedTuple):
+class SentGradient(NamedTuple):
     """The gradient of the result or the weight that has this value's token."""
 
     value: Value
@@ -116,4 +116,4 @@ class Ended(NamedTuple):
     has_failed: bool
 
 
-Record = Union[Called, BackwardBegan, Gradient, BackwardEnded, Stepped, Value, Ended]
+Record = Union[Called, BackwardBegan, SentGradient, BackwardEnded, Stepped, Value, Ended]

@@ -16,7 +16,7 @@ from ....model.recorded_call import CallSite, Gradient, RecordedArray, RecordedC
 from .. import summaries
 from ..call_writer import CallWriter, describe_array
 from ..journal import Journal
-from ..request import Side
+from ..request import Role
 from ..spool import NoRoom, Spool
 from .nodes import Node
 from .window import Entry, Window
@@ -154,7 +154,7 @@ def _shown(options: Any) -> str:
     return f"({', '.join([*map(str, positional), *(f'{name}={each}' for name, each in named)])})"
 
 
-def parted_at(side: Side, node: Node, what: str = "result") -> Parted:
+def parted_at(side: Role, node: Node, what: str = "result") -> Parted:
     """Return the difference of a call from its partner, but for how far apart they are."""
     assert node.partner is not None
     is_alike = not side.is_port and node.partner.record.options == node.call.options

@@ -112,7 +112,7 @@ class Results:
             fits = ours.shape == theirs.shape or ours.size == theirs.size == 1
             return (), theirs.reshape(ours.shape) if fits else None
         _, order, array = agreement.closest(ours, theirs, allowance.relative, may_permute=True)
-        shapes = [tuple(each.shape) for each in (*node.call.operands[:1], *node.partner.record.operands[:1])]
+        shapes = [*node.call.shapes[:1], *(tuple(each.shape) for each in node.partner.record.operands[:1])]
         is_reshaped = len(set(shapes)) == 1 and not order and not agreement.fit(ours.shape, theirs.shape)
         return order, None if is_reshaped else array
 
@@ -143,7 +143,7 @@ class Results:
 def noise_of(context: Context, node: Node, number: int, terms: int, repeats: int) -> Any:
     """Return a result's noise. A function of single elements may not put a step, as that of `floor`, down to it."""
     noise, (dtype, shape) = Noise(context.steering, repeats).of_result(node, number), node.results[number]
-    alike = [each for each in node.call.operands if tuple(each.shape) == tuple(shape)]
+    alike = [each for each, own in zip(node.call.operands, node.call.shapes) if own == tuple(shape)]
     if noise is None or terms > 1 or not alike or node.call.kind in call_kinds.SELECTS:
         return noise
     arrays = [each for each in map(context.steering.values, alike) if each is not None]

@@ -15,7 +15,7 @@ from ....model import call_kinds
 from ....model.partings import Remark
 from ....model.recorded_call import CallSite
 from ..journal import Journal
-from ..request import Side
+from ..request import Role
 from . import randomness
 from .calls import Call, tensors_in
 from .channel import Closed
@@ -38,10 +38,10 @@ class Reached(NamedTuple):
     keeps: bool = False  # that holds an earlier pass's too
 
 
-class Run(LayerReceiver):
+class SideRun(LayerReceiver):
     """One side's run, as the hooks deliver it. By itself it only tells of a model that it cannot compare."""
 
-    def __init__(self, steering: Steering, journal: Journal, side: Side, *, has_a_part: bool = True) -> None:
+    def __init__(self, steering: Steering, journal: Journal, side: Role, *, has_a_part: bool = True) -> None:
         self.steering, self.hooks, self.journal, self.side = steering, steering.hooks, journal, side
         self.is_over = False  # calls are only passed on
         self.passes = self.steps = 0

@@ -17,7 +17,7 @@ from . import agreement
 from .context import Context
 from .gradients import Backward
 from .nodes import Flow, Link, Weight
-from .records import BackwardBegan, Gradient
+from .records import BackwardBegan, SentGradient
 from .reporter import spot_of, their_spot
 from .side import Reached
 from .weights import Weights
@@ -37,7 +37,7 @@ class WeightGradients:
     def hold(self, reached: dict[int, Reached], *, stores: bool) -> None:
         """Compare each gradient with the first side's, and replace it. `reached` is by the weight's id."""
         window, met = self._context.window, set()
-        while type(window.next().record) is Gradient:
+        while type(window.next().record) is SentGradient:
             entry = window.next()
             for link in self._weights.links.get(entry.record.value.token, ()):
                 met.add(link.weight)

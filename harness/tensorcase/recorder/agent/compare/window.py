@@ -7,7 +7,7 @@ from typing import Any, Iterator
 
 from ....model.partings import BACKWARD, FORWARD, STEP
 from .channel import Closed, Reader
-from .records import BackwardEnded, Called, Ended, Gradient, Record, Stepped, Value, computes
+from .records import BackwardEnded, Called, Ended, Record, SentGradient, Stepped, Value, computes
 
 MOST_AHEAD, MOST_BEHIND = 4000, 300  # records
 MOST_BYTES = 1 << 30
@@ -168,7 +168,7 @@ class Window:
         while True:
             entry = self.at(self.cursor)
             assert entry is not None
-            if type(entry.record) not in (Called, Gradient, BackwardEnded, Value):
+            if type(entry.record) not in (Called, SentGradient, BackwardEnded, Value):
                 return entry
             self.move_to(self.cursor + 1)
 
@@ -191,7 +191,7 @@ class Window:
         number = max(self.cursor, self._searched)
         while token not in self._gradients:
             entry = self.at(number)
-            if entry is None or type(entry.record) is not Gradient or entry.record.value.is_weight:
+            if entry is None or type(entry.record) is not SentGradient or entry.record.value.is_weight:
                 break
             self._gradients[entry.record.value.token] = entry
             number += 1
@@ -218,7 +218,7 @@ class Window:
 
     def _forget(self, entry: Entry) -> None:
         record, self._released, entry.parents = entry.record, entry.end, []
-        if type(record) is Gradient:
+        if type(record) is SentGradient:
             self._gradients.pop(record.value.token, None)
         if type(record) is not Called:
             return
@@ -235,6 +235,6 @@ def _stage_of(record: Any) -> str | None:
         draws = record.is_random or (record.dropout and not record.dropout.is_inner)
         results = [(each.dtype, each.shape) for each in record.results]
         return FORWARD if record.operands and not draws and computes(record.kind, results) else None
-    if type(record) is Gradient:
+    if type(record) is SentGradient:
         return BACKWARD
     return STEP if type(record) is Value and record.token and record.is_tapped else None
