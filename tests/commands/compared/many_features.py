@@ -36,7 +36,7 @@ for tokens, labels in DataLoader(data, 4, shuffle=True, num_workers=1):
     nn.utils.clip_grad_norm_(model.parameters(), 1)
     optimizer.step()
     with torch.no_grad():
-        for kept, weight in zip(average.parameters(), model.parameters()):
+        for kept, weight in zip(average.parameters(), model.parameters(), strict=True):
             kept.lerp_(weight, 0.1)
 
 torch.save(model.state_dict(), "model.pt")
