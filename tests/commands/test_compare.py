@@ -285,6 +285,7 @@ def test_the_page_keeps_a_layers_name_as_text_and_replaces_no_file_of_the_users(
         (["a.py", *["--env", TORCH] * 3], "give two sides"),
         (["a.py", "--env", TORCH, "--device", "cpu", "--device", "tpu"], "should be cpu or cuda"),
         (["a.py", "a.py", "a.py", *RELEASES], "one script, two"),
+        (["a.py", "--python", "a", "--python", "b", "--with", "six"], "--with needs a side of --env"),
         (["absent.py", *RELEASES], "absent.py"),
         ([*RELEASES, "--save", "out"], "--save is for a program"),
         (["--env", SMALL_TORCH, "--env", SMALL_PADDLE], "no case runs on both"),

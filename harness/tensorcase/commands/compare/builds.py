@@ -92,7 +92,7 @@ def _have_verdicts(*results: Result) -> bool:
 def _run(names: Sequence[str], pair: Sequence[Named], shared: Choice, catalogue: Folders) -> tuple[Results, Results]:
     """Run these bugs' scripts on both sides at once. Each gets a `run` of its own, since it may have its own device."""
     options = [f"--framework={shared.framework}", f"--timeout={shared.timeout}"]
-    options += [*(f"--with={each}" for each in shared.extras), *(f"--catalogue={each}" for each in catalogue)]
+    options += [f"--catalogue={each}" for each in catalogue]
     with cache.scratch() as folder, ExitStack() as stack:
         paths, processes = [folder / "first.json", folder / "second.json"], []
         for side, path in zip(pair, paths, strict=True):
@@ -102,7 +102,7 @@ def _run(names: Sequence[str], pair: Sequence[Named], shared: Choice, catalogue:
                 "-m",
                 "tensorcase",
                 "run",
-                *side.words,
+                *side.words(shared),
                 *options,
                 f"--json={path}",
                 "--",

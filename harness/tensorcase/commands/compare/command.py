@@ -25,6 +25,8 @@ def compare(
     check_seconds("--timeout", shared.timeout)
     if len(scripts) + bool(module) > 2 or (module and scripts):
         raise UsageError("name one script, two, or -m MODULE. The program's own arguments go after --.")
+    if shared.extras and all(each.option == "--python" for each in pair):
+        raise UsageError("--with needs a side of --env, since --python installs nothing. Install the package there.")
     if shared.json_file:
         results_file.check_writable(shared.json_file, inputs=list(map(Path, scripts)))
     if not (scripts or module):

@@ -24,12 +24,14 @@ class Named(NamedTuple):
 
     def choice(self, shared: Choice) -> Choice:
         chosen = replace(shared, device=self.device or "cpu")
-        return replace(chosen, envs=[self.value]) if self.option == "--env" else replace(chosen, pythons=[self.value])
+        if self.option == "--env":
+            return replace(chosen, envs=[self.value])
+        return replace(chosen, pythons=[self.value], extras=[])
 
-    @property
-    def words(self) -> list[str]:
-        """The options that choose it for another command."""
-        return [f"{self.option}={self.value}", *([f"--device={self.device}"] if self.device else [])]
+    def words(self, shared: Choice) -> list[str]:
+        """Return the options that choose it for another command."""
+        own = self.choice(shared)
+        return [f"{self.option}={self.value}", f"--device={own.device}", *(f"--with={each}" for each in own.extras)]
 
 
 @dataclass(frozen=True)
