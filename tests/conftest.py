@@ -22,6 +22,7 @@ FIRST = [
     *("readers", "other_systems", "corpus", "reading", "sweep_parts", "workflows", "faults_environments"),
     *("confinement", "side_effects", "running_programs", "secrets"),
     *("verdicts", "sweep_properties", "scripts", "capture", "audit", "modes", "nightly_workflow", "cuda", "check"),
+    *("add", "compare", "compare_ports"),
     *(
         "own_operators",
         "sweep_command",

@@ -258,7 +258,7 @@ def test_a_release_that_cannot_be_watched_says_so(tmp_path):
 
 
 def test_a_fault_in_the_watcher_is_broken_and_the_program_goes_on(tmp_path):
-    planting = "sys.modules['tensorcase_worker.recorder.agent.audit.summaries'].of = None"
+    planting = "sys.modules['tensorcase_worker.recorder.agent.summaries'].of = None"
     source = f"import sys, torch\ntorch.ones(2) + 1\n{planting}\n"
     done = audit(write(tmp_path, source + "print(torch.ones(2) * 3)"))
     assert (done.status, done.out.splitlines()[0]) == (3, "tensor([3., 3.])")
