@@ -364,11 +364,13 @@ def test_without_a_program_the_verdicts_are_those_on_record():
     bugs = {each.id: each for each in api.bugs(framework="k2")}
     assert done.status == 1
     assert "Fixed on k2-1.23.4" in done.out
-    for each in done.document["differences"]:
-        assert (each["before"], each["after"]) == (
-            bugs[each["case"]].expected("1.14"),
-            bugs[each["case"]].expected("1.23.4"),
-        )
+    changed = {each["case"]: (each["before"], each["after"]) for each in done.document["differences"]}
+    on_record = {
+        name: (bug.expected("1.14"), bug.expected("1.23.4")) for name, bug in bugs.items() if bug.kind == "case"
+    }
+    differing = {name: each for name, each in on_record.items() if len(set(each)) == 2 and None not in each}
+    assert len(differing) > 3
+    assert {name: changed.get(name) for name in differing} == differing
 
 
 def test_a_nan_at_a_singular_point_is_not_put_down_to_rounding(on_both):

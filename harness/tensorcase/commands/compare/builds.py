@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -24,7 +25,7 @@ from tensorcase.text import counted, printable
 
 NO_VERDICT = ("not-run", "broken", "flaky")
 HEADINGS = {"reproduced": "Broken", "ok": "Fixed"}  # by the second side's verdict, if the first's is the other
-MOST_NAMED = 10
+MOST_NAMED, LONGEST_SUMMARY = 10, 120
 
 Results = Mapping[str, Result]  # of one side, by case
 
@@ -128,4 +129,4 @@ def _describe(differences: Sequence[CaseDifference], bugs: Mapping[str, Bug], la
             yield from ["", f"{title} on {labels[1]}, beside {labels[0]} ({len(own)}):"]
         for each in own:
             verdicts = "" if title in HEADINGS.values() else f" ({each.before}, then {each.after})"
-            yield f"  {each.case}{verdicts}: {bugs[each.case].summary.partition(chr(10))[0][:120]}"
+            yield f"  {each.case}{verdicts}: {textwrap.shorten(bugs[each.case].summary, LONGEST_SUMMARY)}"

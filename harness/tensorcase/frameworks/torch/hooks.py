@@ -63,6 +63,7 @@ class TorchHooks(Hooks):
         self._has_autocast = hasattr(torch, "get_autocast_cpu_dtype")
         self._has_autocast_by_device = hasattr(torch, "get_autocast_dtype")  # from 2.4, which warns of the older way
         self._dispatch_modes = getattr(torch._C, "_len_torch_dispatch_stack", int)
+        self.uses_cuda = getattr(torch.cuda, "is_initialized", lambda: torch.cuda._initialized)
         self._callees: dict[Any, Callee | None] = {}
 
     @staticmethod
@@ -232,7 +233,7 @@ class TorchHooks(Hooks):
 
     def obstacle(self) -> str:
         torch = self.torch
-        is_capturing = torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()
+        is_capturing = self.uses_cuda() and getattr(torch.cuda, "is_current_stream_capturing", bool)()
         if is_capturing or self._is_transforming() or torch._C._get_tracing_state():
             return "calls under vmap, torch.func, a trace or a CUDA graph"
         return ""
@@ -244,7 +245,7 @@ class TorchHooks(Hooks):
         torch = self.torch
         if not self._has_autocast:
             return ""
-        device = "cuda" if torch.is_autocast_enabled() and torch.cuda.is_initialized() else "cpu"
+        device = "cuda" if torch.is_autocast_enabled() and self.uses_cuda() else "cpu"
         if self._has_autocast_by_device:
             dtype = torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device)
         elif device == "cuda":
@@ -268,10 +269,10 @@ class TorchHooks(Hooks):
         return tensor.shape, tensor.stride(), offset, tensor.dtype, tensor.requires_grad, tensor.is_cuda
 
     def random_state(self) -> Any:
-        return (self.torch.cuda if self.torch.cuda.is_initialized() else self.torch).get_rng_state().numpy()
+        return (self.torch.cuda if self.uses_cuda() else self.torch).get_rng_state().numpy()
 
     def reseeding(self, state: str) -> str:
-        return f"torch{'.cuda' if self.torch.cuda.is_initialized() else ''}.set_rng_state(torch.from_numpy({state}))"
+        return f"torch{'.cuda' if self.uses_cuda() else ''}.set_rng_state(torch.from_numpy({state}))"
 
     def settings(self) -> str:
         torch = self.torch

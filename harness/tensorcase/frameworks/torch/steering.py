@@ -23,6 +23,8 @@ TRANSFORMS = ("vmap", "grad", "grad_and_value", "jacrev", "jacfwd", "hessian")
 class TorchSteering(Steering):
     """The steering of torch, each of whose layers makes one call."""
 
+    hooks: TorchHooks
+
     def __init__(self, hooks: Hooks) -> None:
         super().__init__(hooks)
         torch = self.module
@@ -31,7 +33,6 @@ class TorchSteering(Steering):
         self._has_lazy_signs = hasattr(torch.Tensor, "is_neg")
 
     def listen(self, receiver: LayerReceiver, *, is_port: bool) -> None:
-        assert isinstance(self.hooks, TorchHooks)
         self.hooks.keeps_fast_paths = not is_port  # a whole transformer layer is one call there
         super().listen(receiver, is_port=is_port)
         for owner in filter(None, [self.module, getattr(self.module, "func", None)]):
@@ -121,7 +122,7 @@ class TorchSteering(Steering):
     def as_with_dropout(self, attention: Callable[..., Any]) -> Callable[..., Any]:
         """On the CPU, only the plainest kernel has dropout."""
         kernels = getattr(self.module.backends, "cuda", None)  # whose switches hold for the CPU too
-        if not hasattr(kernels, "enable_flash_sdp") or self.module.cuda.is_initialized():
+        if not hasattr(kernels, "enable_flash_sdp") or self.hooks.uses_cuda():
             return attention
         return functools.partial(_without_flash, kernels, attention)
 
@@ -132,7 +133,7 @@ class TorchSteering(Steering):
         torch = self.module
         with suppress(RuntimeError):
             tensor = torch.from_numpy(np.frombuffer(state, "uint8").copy())
-            (torch.cuda if torch.cuda.is_initialized() else torch).set_rng_state(tensor)
+            (torch.cuda if self.hooks.uses_cuda() else torch).set_rng_state(tensor)
 
 
 def _without_flash(kernels: Any, attention: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:

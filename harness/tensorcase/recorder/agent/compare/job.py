@@ -36,6 +36,8 @@ class CompareJob(AgentJob):
 
         side = self.process.request.side
         assert side is not None
+        if not hooks.can_record(framework):
+            return
         kind = hooks.class_for(framework)
         if self._run and issubclass(kind, type(self._run.hooks)):  # it builds on the framework that is compared
             hooks.create(framework, hooks.Interception.UNOBTRUSIVE).install(self._run)

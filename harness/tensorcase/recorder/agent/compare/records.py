@@ -76,8 +76,8 @@ class Called(NamedTuple):
 
 
 def computes(kind: str, results: Sequence[tuple[str, Sequence[int]]]) -> bool:
-    """Whether a call with results of these dtypes and shapes does more than fill a tensor or keep a count."""
-    return kind not in ("zero", "fill") and any(shape or "int" not in dtype for dtype, shape in results)
+    """Whether a call with results of these dtypes and shapes does more than fill, copy or keep a count."""
+    return kind not in ("zero", "fill", "clone") and any(shape or "int" not in dtype for dtype, shape in results)
 
 
 class BackwardBegan(NamedTuple):
