@@ -92,6 +92,7 @@ def test_a_right_training_agrees_in_every_stage(on_both):
     assert (done.document["differences"], done.document["complete"]) == ([], True)
 
 
+@pytest.mark.extended
 def test_rounding_is_no_difference_however_a_run_magnifies_it(on_both):
     done = on_both("""
         class Rounded(torch.autograd.Function):
@@ -103,6 +104,7 @@ def test_rounding_is_no_difference_however_a_run_magnifies_it(on_both):
     assert done.status == 0, done.out
 
 
+@pytest.mark.extended
 def test_other_seeds_are_no_difference(on_both):
     drawn = "x = torch.tensor(np.random.default_rng().normal(size=3)) * random.random() + np.random.rand()"
     done = on_both(f"torch.manual_seed(os.getpid())\n{drawn}\n{trained()}")
@@ -124,6 +126,7 @@ def test_a_wrong_gradient_is_put_down_to_its_call_alone(on_both):
     assert (found["op"], found["stage"], found["step"], found["repeats"]) == ("Kernel", "backward", 0, 5)
 
 
+@pytest.mark.extended
 def test_a_step_that_differs_names_the_setting(on_both):
     done = on_both(trained().replace("1e-2)", "1e-2, weight_decay=0.1 * IS_SECOND)"))
     (found,) = done.document["differences"]
@@ -131,6 +134,7 @@ def test_a_step_that_differs_names_the_setting(on_both):
     assert re.search(r"weight_decay is 0 on \S+, and 0.1 on", found["message"])
 
 
+@pytest.mark.extended
 def test_independent_differences_are_all_listed_and_their_consequences_are_not(on_both):
     done = on_both("""
         x = torch.randn(4, 5)
@@ -144,6 +148,7 @@ def test_independent_differences_are_all_listed_and_their_consequences_are_not(o
     assert "the shape [5] on" in found[2]["message"]
 
 
+@pytest.mark.extended
 def test_another_path_is_a_difference_only_if_other_values_come_of_it(on_both):
     source = """
         x = torch.randn(20)
@@ -159,12 +164,14 @@ def test_another_path_is_a_difference_only_if_other_values_come_of_it(on_both):
     assert places(other.document["differences"][0]) == ["y = x.relu()", "y = x.abs()"]
 
 
+@pytest.mark.extended
 def test_a_side_that_trains_for_longer_differs(on_both):
     done = on_both(trained(steps="3 + IS_SECOND"))
     assert done.status == 1
     assert "makes a backward pass here" in done.document["differences"][0]["message"]
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("source", "words"),
     [
@@ -216,6 +223,7 @@ def test_neither_side_sees_the_others_files_or_changes_the_users(on_both, tmp_pa
     assert (tmp_path / "best.pt").read_text() == "mine"
 
 
+@pytest.mark.extended
 def test_without_confinement_nothing_is_run(tmp_path, sides):
     (tmp_path / "train.py").write_text("import torch\nopen('written', 'w')")
     done = call(*WITHOUT_EITHER, *COMMAND, "compare", "train.py", *sides, cwd=tmp_path)
@@ -223,6 +231,7 @@ def test_without_confinement_nothing_is_run(tmp_path, sides):
     assert not (tmp_path / "written").exists()
 
 
+@pytest.mark.extended
 def test_tensors_larger_than_the_ring_pass_through_it(on_both):
     done = on_both("""
         x = torch.rand(12_000_000)
@@ -233,6 +242,7 @@ def test_tensors_larger_than_the_ring_pass_through_it(on_both):
     assert [each["op"] for each in done.document["differences"]] == ["add"], done.out
 
 
+@pytest.mark.extended
 def test_an_interrupt_ends_both_programs_and_leaves_no_values(tmp_path, sides):
     (tmp_path / "train.py").write_text(
         START + "while True:\n    torch.ones(3).mul(1 + IS_SECOND)\n    time.sleep(0.01)"
@@ -262,6 +272,7 @@ def wait_for_values(controller):
     return folders()
 
 
+@pytest.mark.extended
 def test_the_page_keeps_a_layers_name_as_text_and_replaces_no_file_of_the_users(on_both, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out/compare.html").write_text("mine")
@@ -304,6 +315,7 @@ def test_the_api_passes_arguments_and_gives_typed_differences(tmp_path, sides):
     assert (other.status, [(each.op, each.line) for each in other.differences]) == (1, [("softmax", 6)])
 
 
+@pytest.mark.extended
 def test_one_side_with_two_devices_tells_the_program_its_device(on_both):
     source = "assert os.environ['TENSORCASE_DEVICE'] == 'cpu' and not torch.cuda.is_available()\n" + trained()
     done = on_both(source, on=["--env", SMALL_TORCH, "--device", "cpu", "--device", "cpu"])
@@ -373,6 +385,7 @@ def test_without_a_program_the_verdicts_are_those_on_record():
     assert {name: changed.get(name) for name in differing} == differing
 
 
+@pytest.mark.extended
 def test_a_nan_at_a_singular_point_is_not_put_down_to_rounding(on_both):
     done = on_both("""
         class Distance(torch.autograd.Function):
@@ -390,6 +403,7 @@ def test_a_nan_at_a_singular_point_is_not_put_down_to_rounding(on_both):
     assert [(each["op"], each["stage"]) for each in done.document["differences"]] == [("Distance", "backward")]
 
 
+@pytest.mark.extended
 def test_a_tie_excuses_its_own_row_and_no_other(on_both):
     source = """
         class Last(torch.autograd.Function):
@@ -405,6 +419,7 @@ def test_a_tie_excuses_its_own_row_and_no_other(on_both):
     assert [on_both(source.format(slip)).status for slip in (0, 1)] == [0, 1]
 
 
+@pytest.mark.extended
 def test_a_call_whose_error_is_caught_leaves_its_layer_to_be_compared(on_both):
     done = on_both("""
         layer = nn.Linear(4, 4)
@@ -416,6 +431,7 @@ def test_a_call_whose_error_is_caught_leaves_its_layer_to_be_compared(on_both):
     assert (done.status, done.document["share_compared"]) == (0, 1), done.out
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("reentrant", [True, False])
 def test_checkpointed_code_is_compared_in_full(on_both, reentrant):
     done = on_both(f"""
@@ -426,6 +442,7 @@ def test_checkpointed_code_is_compared_in_full(on_both, reentrant):
     assert (done.status, done.document["share_compared"]) == (0, 1), done.out
 
 
+@pytest.mark.extended
 def test_a_call_that_only_one_side_refuses_differs_even_if_the_program_goes_on(on_both):
     done = on_both("""
         class Picky(torch.autograd.Function):

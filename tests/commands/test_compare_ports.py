@@ -37,6 +37,7 @@ def test_three_mistakes_are_named_in_one_run_each_with_its_cause():
     assert places(done.document["differences"][2]) == ["return self.head(x.mean((2, 3)))"] * 2
 
 
+@pytest.mark.extended
 def test_the_mended_port_agrees_as_either_side_whichever_option_names_it(tmp_path, launcher):
     port = changed(COMPARED / "port.py", MENDS, tmp_path)
     forwards = compare(COMPARED / "original.py", port, *SIDES)
@@ -44,6 +45,7 @@ def test_the_mended_port_agrees_as_either_side_whichever_option_names_it(tmp_pat
     assert (forwards.status, backwards.status) == (0, 0), forwards.out + backwards.out
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("changes", "op", "words"),
     [
@@ -127,6 +129,7 @@ IN_TORCH = {"framework": "torch", "optimizer": "torch.optim.Adam(model.parameter
 IN_PADDLE = {"framework": "paddle", "optimizer": "paddle.optimizer.Adam(parameters=model.parameters())"}
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("seen", "clearing", "words"),
     [
@@ -144,6 +147,7 @@ def test_a_gradient_matters_only_if_a_step_uses_it(tmp_path, seen, clearing, wor
     assert words in " ".join(done.out.split()), done.out
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(("rate", "status"), [(0.1, 0), (0.2, 1)])
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_update_by_hand_is_held_to_an_optimizers(tmp_path, rate, status, order):
@@ -157,6 +161,7 @@ def test_an_update_by_hand_is_held_to_an_optimizers(tmp_path, rate, status, orde
     assert done.status == status, done.out
 
 
+@pytest.mark.extended
 def test_a_port_that_still_drops_in_evaluation_differs(tmp_path):
     program = "import {0}\nmodel = {0}.nn.Sequential({0}.nn.Linear(4, 4), {0}.nn.Dropout(0.3))\n{1}\n"
     program += "model({0}.randn([5, 4]))"
